@@ -1,0 +1,1 @@
+"""Kala: a Telegram assistant whose team is a folder of Markdown notes."""

@@ -1,0 +1,1 @@
+"""The `kala` command. Each command imports only what it needs, so that all of them start quickly."""

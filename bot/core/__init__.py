@@ -1,0 +1,1 @@
+"""The values and protocols that everything else speaks, and the agent loop. No I/O."""

@@ -1,0 +1,139 @@
+"""The seam between Kala and a place to chat: Telegram or the terminal."""
+
+import hashlib
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from bot.core.errors import KalaError
+from bot.core.events import Emit
+
+TERMINAL = 0
+"""The chat id of the terminal. Telegram has no chat 0."""
+
+
+@dataclass(frozen=True, slots=True)
+class Address:
+    """One conversation: a chat, or a topic within it."""
+
+    chat: int
+    topic: int = 0
+
+    @property
+    def is_group(self) -> bool:
+        return self.chat < 0
+
+    def __str__(self) -> str:
+        return f"{self.chat}/{self.topic}"
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    kind: Literal["voice", "photo", "document", "unsupported"]
+    id: str
+    """What `Surface.download` takes."""
+    name: str
+    """As the sender gave it, so never safe as a path. For an unsupported one, what it is: "sticker"."""
+    size: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Incoming:
+    """A message that is addressed to Kala."""
+
+    key: str
+    """The same for every delivery of this message, and for no other."""
+    address: Address
+    user: int
+    text: str
+    name: str = ""
+    locale: str = ""
+    """The language of the sender's app, such as "id"."""
+    message_id: int = 0
+    replied_to: int = 0
+    """The id of Kala's message that this one replies to."""
+    quoted: str = ""
+    """The text that it replies to or quotes, whoever wrote that."""
+    forwarded_from: str = ""
+    attachments: tuple[Attachment, ...] = ()
+    may_continue: bool = False
+    """Part of an album or of a split paste, so that the rest may be on its way."""
+    continuation_only: bool = False
+    """Not addressed to Kala: it counts only as the rest of a message that may continue."""
+
+
+@dataclass(frozen=True, slots=True)
+class Tap:
+    key: str
+    address: Address
+    user: int
+    data: str
+    locale: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Button:
+    label: str
+    action: str = ""
+    """The handler that a tap starts. Empty when a run is itself waiting for the answer."""
+    argument: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    name: str
+    content: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class Post:
+    text: str
+    """Markdown of any length."""
+    speaker: str = ""
+    """The label shown above the text, as plain text."""
+    buttons: tuple[Button, ...] = ()
+    file: File | None = None
+    quiet: bool = False
+    """Arrives without a notification."""
+
+
+class Undeliverable(KalaError):
+    """The chat takes no messages, and trying again won't help: the bot was blocked or removed."""
+
+
+class Surface(Protocol):
+    async def post(self, key: str, address: Address, post: Post) -> None:
+        """Deliver a post whole, waiting out passing faults. Parts already sent under this key are not sent again."""
+
+    async def revise(self, key: str, address: Address, post: Post) -> None:
+        """Replace the text and buttons of a short post. Best effort: it never raises for a failed edit."""
+
+    async def close_buttons(self, key: str, address: Address) -> None:
+        """Take the buttons off a post. Best effort."""
+
+    def preview(self, key: str, address: Address, speaker: str) -> AbstractAsyncContextManager[Emit]:
+        """Show a reply as it forms. The post under the same key, if one follows, takes the preview's place."""
+
+    async def download(self, attachment: Attachment) -> bytes:
+        """The attachment's content, or a KalaError that says why not."""
+
+
+class Door(Protocol):
+    """Where a surface hands in what it receives. A call returns once that is stored, and raises if it can't be."""
+
+    async def receive(self, incoming: Incoming) -> None: ...
+
+    async def tap(self, tap: Tap) -> str:
+        """Returns a few words to flash to the person who tapped."""
+
+    async def migrate(self, old_chat: int, new_chat: int) -> None:
+        """A group has become a supergroup, under a new id."""
+
+
+def digest(key: str) -> str:
+    return hashlib.sha256(key.encode()).hexdigest()[:24]
+
+
+def button_data(key: str, index: int) -> str:
+    """What a tap on a post's button carries. It names the button only: its meaning stays in the database."""
+    return f"{digest(key)}:{index}"

@@ -1,0 +1,30 @@
+"""Putting other people's text into Kala's Markdown so that it stays text."""
+
+import re
+
+_SPECIAL = re.compile(r"[\\`*_\[\]<>~|#!&]|^[ \t]*[-+=]|(?<=\d)[.)](?=\s)", re.MULTILINE)
+
+
+def plain(text: str) -> str:
+    return _SPECIAL.sub(lambda found: f"{found[0][:-1]}\\{found[0][-1]}", text)
+
+
+def code(text: str) -> str:
+    ticks = _ticks(text, 1)
+    padding = " " if "`" in text else ""
+    return f"{ticks}{padding}{' '.join(text.splitlines())}{padding}{ticks}"
+
+
+def block(text: str, language: str = "") -> str:
+    ticks = _ticks(text, 3)
+    return f"{ticks}{language}\n{text}\n{ticks}"
+
+
+def shorten(text: str, width: int) -> str:
+    """One line of at most `width` characters."""
+    line = " ".join(text.split())
+    return line if len(line) <= width else f"{line[: width - 1]}…"
+
+
+def _ticks(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])

@@ -1,0 +1,44 @@
+"""What is said to a model and by it."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: str
+    """JSON as the model wrote it, so possibly broken."""
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    role: Literal["system", "user", "assistant", "tool"]
+    text: str = ""
+    calls: tuple[ToolCall, ...] = ()
+    call_id: str = ""
+    """For a tool's result, the call that it answers."""
+    images: tuple[str, ...] = ()
+    """Paths of pictures, read when the request is made."""
+    reasoning: str = ""
+    thinking_blocks: tuple[Json, ...] = ()
+    """Reasoning is never shown, but providers want it back within a tool loop."""
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    prompt: int = 0
+    completion: int = 0
+    usd: float | None = 0.0
+    """None when the price is unknown."""
+
+    @property
+    def tokens(self) -> int:
+        return self.prompt + self.completion
+
+    def __add__(self, other: "Usage") -> "Usage":
+        usd = None if self.usd is None or other.usd is None else self.usd + other.usd
+        return Usage(self.prompt + other.prompt, self.completion + other.completion, usd)

@@ -1,0 +1,77 @@
+"""The seam between the loop and any language model."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from bot.core.errors import KalaError
+from bot.core.events import Emit
+from bot.core.messages import Json, Message, Usage
+
+IMAGE_TOKENS = 1_600
+MESSAGE_TOKENS = 12
+
+
+@dataclass(frozen=True, slots=True)
+class ToolSpec:
+    name: str
+    description: str
+    parameters: Json
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    messages: Sequence[Message]
+    tools: Sequence[ToolSpec] = ()
+    max_tokens: int | None = None
+
+    def estimate(self) -> int:
+        """The prompt's tokens, erring high: budgets reserve this much before the provider has counted."""
+        tools = sum(estimate(tool.description + json.dumps(tool.parameters)) + MESSAGE_TOKENS for tool in self.tools)
+        return tools + sum(map(estimate_message, self.messages))
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    message: Message
+    usage: Usage
+    """Includes what failed attempts at this reply are known to have spent."""
+    model: str
+    """The model that answered, which after a fallback is not the one that was asked."""
+    cut_off: bool = False
+
+
+Fault = Literal["key", "credit", "rate", "timeout", "stream", "empty", "context", "vision", "unavailable", "request"]
+
+
+class ModelError(KalaError):
+    """A model call failed for good. `detail` holds the provider's words, and no secret."""
+
+    def __init__(self, fault: Fault, model: str, detail: str, usage: Usage | None = None) -> None:
+        super().__init__(f"{model}: {detail}")
+        self.fault, self.model, self.detail, self.usage = fault, model, detail, usage or Usage()
+
+
+class Model(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def lean(self) -> bool:
+        """Whether every prompt token costs real time, as on a CPU, so that prompts must stay short."""
+
+    async def complete(self, request: Request, emit: Emit) -> Reply:
+        """Stream the visible text to `emit` and return the whole reply, or raise ModelError."""
+
+    async def price(self, prompt: int, completion: int) -> float | None:
+        """What so many tokens cost in US dollars, or None when that is unknown."""
+
+
+def estimate(text: str) -> int:
+    return len(text.encode("utf-8", "replace")) // 3
+
+
+def estimate_message(message: Message) -> int:
+    calls = sum(estimate(call.id + call.name + call.arguments) + MESSAGE_TOKENS for call in message.calls)
+    return MESSAGE_TOKENS + estimate(message.text + message.reasoning) + calls + IMAGE_TOKENS * len(message.images)

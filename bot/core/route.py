@@ -1,0 +1,49 @@
+"""Who answers a message, and why."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Mode = Literal["persona", "parallel", "sequence", "kala"]
+Step = Literal["address", "rule", "router", "follow-up", "kala"]
+
+
+@dataclass(frozen=True, slots=True)
+class ChatState:
+    """What dispatch knows of the chat. Names that no persona has any more are ignored."""
+
+    pinned: str = ""
+    replied_to: str = ""
+    """The speaker of the message that this one replies to."""
+    last_persona: str = ""
+    last_reply: str = ""
+    seconds_since: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class Assignment:
+    persona: str
+    goal: str
+
+
+@dataclass(frozen=True, slots=True)
+class Route:
+    step: Step
+    reason: str
+    """One English sentence."""
+    stages: tuple[tuple[Assignment, ...], ...] = ()
+    """Stages run in order, and the assignments within one at the same time. No stages means Kala."""
+    matched: tuple[str, ...] = ()
+    """The words of the message that decided."""
+    runners_up: tuple[tuple[str, float], ...] = ()
+    suggested: tuple[str, ...] = ()
+    """The personas that the router would have chosen, when a prose rule gives the message to Kala instead."""
+
+    @property
+    def personas(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(assignment.persona for stage in self.stages for assignment in stage))
+
+    @property
+    def mode(self) -> Mode:
+        if len(self.personas) < 2:
+            return "persona" if self.personas else "kala"
+        return "sequence" if len(self.stages) > 1 else "parallel"

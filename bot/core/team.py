@@ -1,0 +1,148 @@
+"""The team as its notes describe it: one immutable snapshot of the vault."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+KALA = "Kala"
+TOOLSETS = ("notes", "memory", "schedule", "web", "browser", "terminal", "team")
+DEFAULT_TOOLSETS = ("notes", "memory", "schedule", "web")
+COMMANDS = (
+    *("start", "help", "team", "agent", "why", "new", "stop", "tasks", "memory", "undo", "reminders", "timezone"),
+    *("roundtable", "panel", "newagent", "usage", "model", "trace", "people", "trust"),
+)
+"""Kala's own chat commands, which no persona's command may shadow."""
+
+Strategy = Literal["confidence", "majority", "priority"]
+
+
+@dataclass(frozen=True, slots=True)
+class Prose:
+    """A note's text for a prompt, with comments removed and embeds resolved for each kind of reader."""
+
+    trusted: str = ""
+    shared: str = ""
+    """The same text with only the embeds that lie in `Shared/`."""
+
+    def seen_by(self, trusted: bool) -> str:
+        return self.trusted if trusted else self.shared
+
+
+@dataclass(frozen=True, slots=True)
+class Persona:
+    name: str
+    path: str = ""
+    """Relative to the vault, with forward slashes."""
+    note: Prose = Prose()
+    """What her prompt holds: the note without its properties and trigger phrases."""
+    domain: str = ""
+    """One line: her scope or description, and her row in SOUL.md's table."""
+    scope: tuple[str, ...] = ()
+    """The lines of her Scope section."""
+    triggers: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()
+    emoji: str = ""
+    command: str = ""
+    """Her chat command, without the slash: unique, and valid in Telegram."""
+    toolsets: tuple[str, ...] = DEFAULT_TOOLSETS
+    model: str = ""
+    enabled: bool = True
+    approve: tuple[str, ...] = ()
+    subscribes: tuple[str, ...] = ()
+
+    @property
+    def label(self) -> str:
+        return f"{self.emoji} {self.name}".strip()
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """An arrow rule. Its stages run in order, and the personas within one at the same time. No stages means Kala."""
+
+    phrases: tuple[str, ...]
+    stages: tuple[tuple[str, ...], ...]
+    line: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """A message and the persona, or Kala, that should have had it."""
+
+    text: str
+    persona: str
+
+
+@dataclass(frozen=True, slots=True)
+class Skill:
+    name: str
+    description: str
+    path: str
+    body: Prose
+
+
+@dataclass(frozen=True, slots=True)
+class Channel:
+    type: Literal["topic", "direct"]
+    durability: float = 86_400
+    """Seconds for which a topic keeps an event."""
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    """The properties of SOUL.md."""
+
+    max_concurrent_children: int = 10
+    max_spawn_depth: int = 1
+    task_tokens: int = 100_000
+    task_seconds: float = 600
+    run_tokens: int = 500_000
+    daily_usd: float | None = None
+    daily_tokens: int | None = None
+    guest_daily_tokens: int = 200_000
+    guest_messages_per_minute: int = 600
+    roundtable_node_tokens: int = 8_000
+    roundtable_run_tokens: int = 40_000
+    arbitration: Strategy = "confidence"
+    arbitration_threshold: float = 0.6
+    arbitration_priority: tuple[str, ...] = ()
+    arbitration_chat: int | None = None
+    """Where a panel with no winner is put to a person. None is the chat that asked."""
+    channels: Mapping[str, Channel] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    path: str
+    line: int
+    severity: Literal["error", "warning"]
+    message: str
+    """The cause and a suggested fix."""
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}: {self.message}"
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    soul: Prose = Prose()
+    """Who Kala is: SOUL.md without its properties, team table and dispatch rules."""
+    personas: tuple[Persona, ...] = ()
+    """The enabled ones."""
+    disabled: tuple[Persona, ...] = ()
+    rules: tuple[Rule, ...] = ()
+    prose_rules: tuple[str, ...] = ()
+    examples: tuple[Example, ...] = ()
+    skills: tuple[Skill, ...] = ()
+    prompts: Mapping[str, Prose] = field(default_factory=dict)
+    """The notes in `Shared/Prompts/` by lower-case file stem. They override Kala's own prompts."""
+    policy: Policy = field(default_factory=Policy)
+    problems: tuple[Problem, ...] = ()
+    embedded: frozenset[str] = frozenset()
+    """Case-folded paths of the notes that SOUL.md, personas, skills and prompts embed."""
+
+    def persona(self, name: str) -> Persona | None:
+        """The enabled persona with this name, command or alias, in any letter case."""
+        wanted = name.strip().lstrip("@/").casefold()
+        by_name = (p for p in self.personas if wanted in (p.name.casefold(), p.command))
+        by_alias = (p for p in self.personas if wanted in map(str.casefold, p.aliases))
+        return (next(by_name, None) or next(by_alias, None)) if wanted else None
