@@ -1,0 +1,129 @@
+"""`kala route`: explains dispatch, with no model."""
+
+import codecs
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from bot.cli.folder import vault_to_read
+from bot.core.errors import KalaError
+from bot.core.route import Route
+from bot.core.team import KALA
+from bot.dispatch import Dispatcher
+from bot.dispatch.evaluation import Outcome, Report, label, parse_rows
+from bot.vault import read_snapshot
+
+SHOWN_MISTAKES = 30
+
+
+def route(text: str | None, as_json: bool, evaluate: Path | None) -> int:
+    if text is not None and evaluate:
+        raise KalaError("Give either a message or --eval FILE, not both.")
+    snapshot = read_snapshot(vault_to_read())
+    dispatcher = Dispatcher(snapshot)
+    if evaluate:
+        rows = parse_rows(_read(evaluate), str(evaluate), snapshot)
+        report = Report(tuple(Outcome(row, dispatcher.route(row.text)) for row in rows))
+        _show(_report_json(report) if as_json else _report_text(report))
+        return 0
+    for message in _stdin_lines() if text is None else [text]:
+        found = dispatcher.route(message)
+        _show(_route_json(found) if as_json else _route_text(found, brief=text is None))
+    return 0
+
+
+def _show(text: str) -> None:
+    encoding = sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, "replace").decode(encoding), flush=True)
+
+
+def _stdin_lines() -> Iterator[str]:
+    """Read as bytes, so that a stray byte or carriage return can neither stop the run nor add a line."""
+    if sys.stdin.isatty():
+        print("Type one message a line. Ctrl-D ends.", file=sys.stderr)
+    for line in sys.stdin.buffer:
+        yield line.decode("utf-8-sig", "replace").rstrip("\r\n")
+
+
+def _read(path: Path) -> str:
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise KalaError(f"Can't read {path}: {error.strerror}. Give --eval a file of labelled messages.") from None
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", "replace")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", "replace")
+
+
+def _route_json(found: Route) -> str:
+    return json.dumps(
+        {
+            "mode": found.mode,
+            "personas": found.personas,
+            "reason": found.reason,
+            "step": found.step,
+            "matched": found.matched,
+            "runners_up": [{"persona": name, "score": score} for name, score in found.runners_up],
+            "suggested": found.suggested,
+            "stages": [[{"persona": a.persona, "goal": a.goal} for a in stage] for stage in found.stages],
+        }
+    )
+
+
+def _route_text(found: Route, brief: bool) -> str:
+    who = " then ".join(" + ".join(a.persona for a in stage) for stage in found.stages) or KALA
+    details = {
+        "step": found.step,
+        "why": found.reason,
+        "matched": ", ".join(found.matched),
+        "runners-up": ", ".join(f"{name} {score:.2f}" for name, score in found.runners_up),
+        "suggested": ", ".join(found.suggested),
+    }
+    if len(found.personas) > 1 and not brief:
+        details |= {f"for {a.persona}": a.goal for stage in found.stages for a in stage}
+    lines = [f"{name}: {' '.join(value.split())}" for name, value in details.items() if value]
+    return (" | " if brief else "\n  ").join([who, *lines])
+
+
+def _report_json(report: Report) -> str:
+    return json.dumps(
+        {
+            "rows": len(report.outcomes),
+            "coverage": report.coverage,
+            "precision": report.precision,
+            "false_routes": report.false_routes,
+            "confusions": [{"expected": want, "routed": got, "count": n} for (want, got), n in report.confusions],
+            "mistakes": [
+                {"line": o.row.line, "text": o.row.text, "expected": sorted(o.row.personas), "routed": o.route.personas}
+                for o in report.mistakes
+            ],
+        }
+    )
+
+
+def _report_text(report: Report) -> str:
+    def percent(rate: float | None) -> str:
+        return "   n/a" if rate is None else f"{rate:6.1%}"
+
+    mistakes = report.mistakes
+    lines = [
+        f"Messages      {len(report.outcomes):6}",
+        f"Coverage      {percent(report.coverage)}  of those in scope went to exactly the right personas",
+        f"Precision     {percent(report.precision)}  of those in scope that were routed went right",
+        f"False routes  {percent(report.false_routes)}  of those out of scope were routed",
+        "",
+        "Confusions (expected -> routed)" if mistakes else "No confusions.",
+        *(f"{count:5}  {want} -> {got}" for (want, got), count in report.confusions),
+    ]
+    if mistakes:
+        lines += ["", "Wrong routes"]
+    for outcome in mistakes[:SHOWN_MISTAKES]:
+        row = outcome.row
+        lines.append(f"  line {row.line}: {row.text[:80]!r}: {label(row.personas)} -> {label(outcome.route.personas)}")
+    if len(mistakes) > SHOWN_MISTAKES:
+        lines.append(f"  and {len(mistakes) - SHOWN_MISTAKES} more, which --json lists")
+    return "\n".join(lines)

@@ -1,0 +1,22 @@
+"""Tells Indonesian from English by their commonest words."""
+
+import re
+from typing import Literal
+
+from bot.dispatch.wordlists import lists
+
+SAMPLE_CHARS = 2_000
+
+
+def detect(text: str) -> Literal["id", "en"] | None:
+    """The language that most of the message's own words are in. Code, quotations, links and commands don't count."""
+    own = re.sub(r'```.*?(?:```|\Z)|`[^`]*`|"[^"]*"|“[^”]*”|https?://\S+|[/@]\w+', " ", text[:SAMPLE_CHARS], flags=re.S)
+    words = re.findall(r"[^\W\d_]+", re.sub("['’]", "", own.casefold()))
+    indonesian, english = (set(lists("languages")[code]) for code in ("id", "en"))
+    affixed = re.compile(r"\w{3,}(?:nya|kan|lah|kah)|(?:meng|meny|ber|nge)\w{4,}")
+    id_votes = sum(word in indonesian or bool(affixed.fullmatch(word)) for word in words)
+    en_votes = sum(word in english for word in words)
+    if id_votes == en_votes == 0:
+        return None
+    # Indonesians borrow English words freely, and the reverse is rare: so a tie is Indonesian.
+    return "id" if id_votes >= en_votes else "en"
