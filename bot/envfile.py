@@ -1,0 +1,111 @@
+"""Read `.env` as people type it. This module loads no library, so quick commands can afford it."""
+
+import codecs
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from bot.core.errors import KalaError
+
+ENV_FILE = Path(".env")
+MAX_ENV_BYTES = 1_000_000
+
+QUOTES = "\"'`“”„‘’"
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060"))
+"""What copying from a chat or a web page leaves behind."""
+_CLOSERS = {'"': '"”“', "“": '"”“', "”": '"”“', "„": '"”“', "'": "'’‘", "‘": "'’‘", "’": "'’‘", "`": "`"}
+_ASSIGNMENT = re.compile(r"(?:(?:export|set)\s++)?([A-Za-z_][\w.-]*+)\s*+=(.*)", re.IGNORECASE)
+_COMMENT = re.compile(r"^#(?:\s|$)|\s#")
+
+
+@dataclass(frozen=True, slots=True)
+class EnvFile:
+    values: Mapping[str, str]
+    """By upper-case key. An empty value means unset, so it is not here."""
+    warnings: tuple[str, ...] = ()
+    """They give a line's number and never its text, which may hold a secret."""
+
+
+def read_env(path: Path = ENV_FILE) -> EnvFile:
+    """The file's settings, or none when there is no file."""
+    values: dict[str, str] = {}
+    warnings = []
+    for number, line in enumerate(read_lines(path), start=1):
+        where = f"{path.name}:{number}"
+        if match := _assignment(line):
+            key, (value, closed) = match[1].upper(), _value(match[2])
+            if not closed:
+                warnings.append(f"{where}: the quote in {key} is never closed, so it was dropped. Close or remove it.")
+            if value and values.get(key, value) != value:
+                warnings.append(f"{where}: {key} is set twice, and this later line wins. Remove one of them.")
+            if value:
+                values[key] = value
+        elif _tidy(line) and not _tidy(line).startswith("#"):
+            warnings.append(f"{where}: this line was skipped. Write it as NAME=value, or start it with #.")
+    return EnvFile(values, tuple(warnings))
+
+
+def environment() -> dict[str, str]:
+    """The process's variables in the same form. `docker run --env-file` passes quotes on, so they are dropped here."""
+    by_precedence = sorted(os.environ.items(), key=lambda item: item[0].isupper())
+    values = ((key.upper(), _unquoted(_tidy(value))) for key, value in by_precedence)
+    return {key: value for key, value in values if value}
+
+
+def read_lines(path: Path) -> list[str]:
+    """The file's lines, whatever its encoding and line ends. A folder is somebody's virtualenv, and has none."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_ENV_BYTES + 1)
+    except (FileNotFoundError, IsADirectoryError):
+        return []
+    except OSError as error:
+        raise KalaError(f"Can't read {path.absolute()}: {error.strerror}. Give it to the user who runs Kala.") from None
+    if len(data) > MAX_ENV_BYTES:
+        raise KalaError(f"{path.absolute()} is over {MAX_ENV_BYTES:,} bytes. Start again from .env.example.")
+    text = decode(data).replace("\r\n", "\n").replace("\r", "\n")
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+def key_of(line: str) -> str | None:
+    """The upper-case key that a line sets."""
+    match = _assignment(line)
+    return match[1].upper() if match else None
+
+
+def decode(data: bytes) -> str:
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return data.decode("utf-32", "replace")
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", "replace")
+    if b"\0" in data[:2]:
+        return data.decode("utf-16-le" if data[0] else "utf-16-be", "replace")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", "replace")
+
+
+def _tidy(text: str) -> str:
+    # PowerShell's `>>` appends UTF-16 to a UTF-8 file, which leaves a NUL after each letter.
+    return text.translate(_INVISIBLE).replace("\0", "").strip()
+
+
+def _assignment(line: str) -> re.Match[str] | None:
+    return _ASSIGNMENT.fullmatch(_tidy(line))
+
+
+def _unquoted(text: str) -> str:
+    return text[1:-1].strip() if len(text) > 1 and text[-1] in _CLOSERS.get(text[0], "") else text
+
+
+def _value(raw: str) -> tuple[str, bool]:
+    """The value, and whether its quote was closed. Nothing is expanded: `$` and `\\` belong to keys and paths."""
+    text = raw.strip()
+    if closers := _CLOSERS.get(text[:1]):
+        if end := re.compile(rf"[{closers}]\s*+(?:#|$)").search(text, 1):
+            return text[1 : end.start()].strip(), True
+        return _COMMENT.split(text[1:], maxsplit=1)[0].strip(), False
+    return _COMMENT.split(raw, maxsplit=1)[0].strip(), True
