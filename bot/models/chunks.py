@@ -1,0 +1,156 @@
+"""The one parser for streamed chunks, whether they come from httpx, litellm or mistralrs."""
+
+import json
+import math
+import uuid
+from dataclasses import dataclass, field
+
+from bot.core.events import Emit
+from bot.core.messages import Json, Message, ToolCall, Usage
+from bot.core.model import Request, estimate
+from bot.models.faults import Failure, reported
+from bot.models.prices import Price, Tokens
+from bot.models.thinking import VisibleText
+
+MAX_REPLY_CHARS = 4_000_000
+CALL_SIGNATURE = "call_signature"
+"""The type of a thinking block that holds what Gemini's OpenAI endpoint attaches to a tool call."""
+
+
+@dataclass(slots=True)
+class _Call:
+    id: str = ""
+    name: str = ""
+    arguments: list[str] = field(default_factory=list)
+    signature: Json | None = None
+
+
+class Answer:
+    """One attempt's reply, as it forms."""
+
+    def __init__(self, request: Request, emit: Emit) -> None:
+        self.finish = ""
+        self.text = VisibleText(emit)
+        self._request = request
+        self._written: list[str] = []
+        self._size = 0
+        self._reasoning: list[str] = []
+        self._blocks: list[Json] = []
+        self._calls: list[_Call] = []
+        self._open_calls: dict[int | None, _Call] = {}
+        self._counted: Json = {}
+
+    @property
+    def cut_off(self) -> bool:
+        return self.finish in ("length", "max_tokens", "model_length", "content_filter")
+
+    def add(self, chunk: Json) -> None:
+        try:
+            self._counted = dict(chunk.get("usage") or self._counted)
+            if error := chunk.get("error"):
+                raise reported(error)
+            for choice in (chunk.get("choices") or [])[:1]:
+                self._add_delta(choice.get("delta") or choice.get("message") or {})
+                self.finish = str(choice.get("finish_reason") or self.finish)
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
+            raise Failure("stream", f"the reply is not in the chat format ({error})", passing=True) from error
+
+    def message(self) -> Message:
+        """The whole reply, once the stream has ended."""
+        if self.finish in ("", "error"):
+            raise Failure("stream", "the reply broke off before its end", passing=True)
+        text, calls = self.text.finish(self.cut_off), self._finished_calls()
+        if self.finish == "content_filter" and not (text or calls):
+            raise Failure("request", "the provider's content filter withheld the reply")
+        if self.cut_off and not (text or calls):
+            raise Failure("empty", "the model reached its length limit before it wrote an answer")
+        if not (text or calls):
+            raise Failure("empty", "the reply was empty", passing=True)
+        signatures = (
+            {"type": CALL_SIGNATURE, "id": call.id, "content": call.signature} for call in self._calls if call.signature
+        )
+        blocks = (*self._blocks, *signatures)
+        return Message("assistant", text, calls, reasoning="".join(self._reasoning), thinking_blocks=blocks)
+
+    def usage(self, price: Price | None) -> Usage:
+        """What the attempt spent: the provider's count, or else an estimate."""
+        if not (self._counted or self._written or self.finish):
+            return Usage()
+        counted, details = self._counted, self._counted.get("prompt_tokens_details")
+        tokens = Tokens(
+            _count(counted, "prompt_tokens") or self._request.estimate(),
+            _count(counted, "completion_tokens") or estimate("".join(self._written)) + 1,
+            _count(details, "cached_tokens") or _count(counted, "prompt_cache_hit_tokens"),
+            _count(counted, "cache_creation_input_tokens"),
+        )
+        usd = _amount(counted, "cost")
+        return Usage(tokens.prompt, tokens.completion, price.of(tokens) if usd is None and price else usd)
+
+    def _add_delta(self, delta: Json) -> None:
+        content = delta.get("content") or delta.get("refusal") or ""
+        if isinstance(content, list):
+            content = "".join(part.get("text") or "" for part in content)
+        if content:
+            self.text.feed(self._note(content))
+        if reasoning := delta.get("reasoning_content"):
+            self._reasoning.append(self._note(reasoning))
+        elif isinstance(unwanted_back := delta.get("reasoning"), str):
+            self._note(unwanted_back)
+        for block in delta.get("thinking_blocks") or delta.get("reasoning_details") or ():
+            self._add_block(block)
+        for fragment in delta.get("tool_calls") or ():
+            self._add_call(fragment)
+
+    def _add_block(self, piece: Json) -> None:
+        """A block's text comes in pieces, and its signature ends it."""
+        last = self._blocks[-1] if self._blocks else {}
+        same = all(last.get(key) == piece.get(key) for key in ("type", "index"))
+        if not last or not same or last.get("signature") or "data" in piece:
+            self._blocks.append(dict(piece))
+            return
+        for key, value in piece.items():
+            if value:
+                last[key] = (last.get(key) or "") + value if key in ("thinking", "text", "summary") else value
+
+    def _add_call(self, fragment: Json) -> None:
+        index, given_id, function = fragment.get("index"), fragment.get("id") or "", fragment.get("function") or {}
+        name, call = function.get("name") or "", self._open_calls.get(index)
+        # Some servers give every call the same index, or none.
+        if call is None or (name and call.name and (name != call.name or given_id not in ("", call.id))):
+            call = self._open_calls[index] = _Call()
+            self._calls.append(call)
+        call.id, call.name = call.id or str(given_id), call.name or self._note(name)
+        call.signature = fragment.get("extra_content") or call.signature
+        if arguments := function.get("arguments"):
+            call.arguments.append(self._note(arguments if isinstance(arguments, str) else json.dumps(arguments)))
+
+    def _finished_calls(self) -> tuple[ToolCall, ...]:
+        taken = {"", *(call.id for message in self._request.messages for call in message.calls)}
+        for call in self._calls:
+            if call.id in taken:  # otherwise it stays as it is: Gemini's ids carry signatures
+                call.id = f"call_{uuid.uuid4().hex[:24]}"
+            taken.add(call.id)
+        return tuple(ToolCall(c.id, c.name, _whole("".join(c.arguments)) or "{}") for c in self._calls if c.name)
+
+    def _note(self, written: str) -> str:
+        written = _whole(written)
+        self._size += len(written)
+        if self._size > MAX_REPLY_CHARS:
+            raise Failure("stream", f"the reply ran past {MAX_REPLY_CHARS:,} characters")
+        if written:
+            self._written.append(written)
+        return written
+
+
+def _whole(text: str) -> str:
+    """JSON can carry half of a surrogate pair, which no database or chat will take."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _amount(counts: object, key: str) -> float | None:
+    value = counts.get(key) if isinstance(counts, dict) else None
+    return value if isinstance(value, int | float) and 0 <= value < math.inf else None
+
+
+def _count(counts: object, key: str) -> int:
+    return int(_amount(counts, key) or 0)
