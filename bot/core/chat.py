@@ -11,6 +11,10 @@ from bot.core.events import Emit
 TERMINAL = 0
 """The chat id of the terminal. Telegram has no chat 0."""
 
+OPEN_TOOLSETS = ("notes", "memory", "schedule", "web", "team")
+
+Language = Literal["en", "id"]
+
 
 @dataclass(frozen=True, slots=True)
 class Address:
@@ -25,6 +29,32 @@ class Address:
 
     def __str__(self) -> str:
         return f"{self.chat}/{self.topic}"
+
+
+@dataclass(frozen=True, slots=True)
+class Asker:
+    """The person for whom a piece of work is done, with the rights that they have where they asked."""
+
+    address: Address
+    user: int
+    name: str = ""
+    language: Language = "en"
+    zone: str = "UTC"
+    zone_chosen: bool = False
+    """False while the zone is only the machine's."""
+    owner: bool = False
+    trusted: bool = False
+    """The owner, in private or in a trusted group. Anyone else has only `Chats/<chat id>/` and `Shared/`."""
+    grants: tuple[str, ...] = ()
+    """Toolsets that the owner has opened to them."""
+    model: str = ""
+    """Their choice with /model."""
+
+    def say(self, english: str, indonesian: str) -> str:
+        return indonesian if self.language == "id" else english
+
+    def may_use(self, toolset: str) -> bool:
+        return self.trusted or toolset in OPEN_TOOLSETS or toolset in self.grants
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +107,8 @@ class Button:
     action: str = ""
     """The handler that a tap starts. Empty when a run is itself waiting for the answer."""
     argument: str = ""
+    reusable: bool = False
+    """Whether the post's buttons still work after a tap on this one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,7 +151,7 @@ class Surface(Protocol):
 
 
 class Door(Protocol):
-    """Where a surface hands in what it receives. A call returns once that is stored, and raises if it can't be."""
+    """Where a surface hands in what it receives. A call returns only once that is stored, however long it takes."""
 
     async def receive(self, incoming: Incoming) -> None: ...
 
@@ -134,6 +166,6 @@ def digest(key: str) -> str:
     return hashlib.sha256(key.encode()).hexdigest()[:24]
 
 
-def button_data(key: str, index: int) -> str:
+def button_data(key: str, button: Button) -> str:
     """What a tap on a post's button carries. It names the button only: its meaning stays in the database."""
-    return f"{digest(key)}:{index}"
+    return digest(f"{key}\n{button.action}\n{button.argument}")

@@ -98,8 +98,8 @@ class Policy:
     run_tokens: int = 500_000
     daily_usd: float | None = None
     daily_tokens: int | None = None
-    guest_daily_tokens: int = 200_000
-    guest_messages_per_minute: int = 600
+    guest_daily_tokens: int = 1_000_000
+    guest_messages_per_minute: int = 60
     roundtable_node_tokens: int = 8_000
     roundtable_run_tokens: int = 40_000
     arbitration: Strategy = "confidence"

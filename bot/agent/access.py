@@ -1,0 +1,45 @@
+"""Who is let in, and with what rights."""
+
+from sqlalchemy import Connection
+
+from bot.core.chat import TERMINAL, Address, Asker
+from bot.settings import Settings
+from bot.store import people
+from bot.store.database import Database
+
+
+class Access:
+    def __init__(self, settings: Settings, db: Database) -> None:
+        self._settings, self._db = settings, db
+
+    async def owner(self) -> int | None:
+        """The owner's user id, which is also the id of their private chat. None until someone has paired."""
+        return await self._db.read(self._owner)
+
+    async def asker(self, user: int, address: Address, locale: str = "") -> Asker | None:
+        """This person's rights here and now, or None for a stranger. Whoever has the terminal is the owner."""
+        return await self._db.read(self._asker, user, address, locale)
+
+    def admits(self, person: people.Person) -> bool:
+        return person.role in ("owner", "member") or (not person.role and person.id in self._settings.allowed_users)
+
+    def _owner(self, db: Connection) -> int | None:
+        return self._settings.allowed_users[0] if self._settings.allowed_users else people.paired_owner(db)
+
+    def _asker(self, db: Connection, user: int, address: Address, locale: str) -> Asker | None:
+        person = people.get(db, user)
+        owner = address.chat == TERMINAL or user == self._owner(db)
+        if not owner and not self.admits(person):
+            return None
+        return Asker(
+            address,
+            user,
+            person.name,
+            language="id" if (person.language or locale).startswith("id") else "en",
+            zone=person.zone or self._settings.zone,
+            zone_chosen=bool(person.zone or self._settings.timezone),
+            owner=owner,
+            trusted=owner and (address.chat in (user, TERMINAL) or people.is_trusted(db, address.chat)),
+            grants=tuple(person.grants.splitlines()),
+            model=person.model,
+        )

@@ -1,0 +1,39 @@
+"""Chat commands and button actions. Each is one function, run as one step; what it returns is posted to the chat."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from bot.agent.context import Context
+from bot.core.chat import Post
+
+Answer = Post | str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    name: str
+    english: str
+    indonesian: str
+    handle: Callable[[Context, str], Awaitable[Answer]]
+    owner_only: bool
+    urgent: bool
+    """It doesn't wait for the conversation's earlier messages."""
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    name: str
+    """Stored with each button, so it never changes."""
+    handle: Callable[[Context, str, str], Awaitable[Answer]]
+
+
+def command(
+    english: str, indonesian: str, *, owner_only: bool = False, urgent: bool = False
+) -> Callable[[Callable[[Context, str], Awaitable[Answer]]], Command]:
+    """Make `/name` of `async def name(ctx, argument)`. The two texts describe it in the menu."""
+    return lambda handle: Command(handle.__name__, english, indonesian, handle, owner_only, urgent)
+
+
+def action(handle: Callable[[Context, str, str], Awaitable[Answer]]) -> Action:
+    """Make what a `Button(label, action.name, argument)` starts, of `async def name(ctx, argument, post_key)`."""
+    return Action(handle.__name__, handle)

@@ -1,0 +1,90 @@
+"""What a flow, a tool or a command is handed."""
+
+import logging
+from dataclasses import dataclass, field, replace
+
+from bot.agent.brief import Brief
+from bot.agent.services import Services
+from bot.core.chat import Address, Asker, Button, Post, Undeliverable, digest
+from bot.core.errors import ToolError
+from bot.core.exposure import Exposure
+from bot.core.markup import plain
+from bot.runs.run import Run
+from bot.store import buttons, runs
+from bot.store.database import Database
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Context:
+    services: Services
+    run: Run
+    asker: Asker
+    brief: Brief = field(default_factory=Brief)
+    exposure: Exposure = field(default_factory=Exposure)
+
+    @property
+    def db(self) -> Database:
+        return self.services.db
+
+    @property
+    def key(self) -> str:
+        """Names this step. A step runs again after a crash, so key each effect by it."""
+        return self.run.key
+
+    def say(self, english: str, indonesian: str) -> str:
+        return self.asker.say(english, indonesian)
+
+    async def start(self, *tickets: runs.Ticket) -> None:
+        await self.db.write(runs.add, *tickets)
+
+    async def post(self, post: Post | str, key: str = "", to: Address | None = None) -> None:
+        """Send a post, once for each key; the default is this step's.
+
+        Its buttons are the asker's alone, unless it goes `to` another chat, where anyone allowed may tap them.
+        """
+        key, address = key or self.key, to or self.asker.address
+        try:
+            await self.services.surface.post(key, address, await self._prepared(key, post, to))
+        except Undeliverable as error:
+            log.warning("A message to chat %s was not delivered: %s", address, error)
+
+    async def revise(self, post: Post | str, key: str) -> None:
+        await self.services.surface.revise(key, self.asker.address, await self._prepared(key, post, None))
+
+    async def ask(self, post: Post, key: str = "", to: Address | None = None) -> Button:
+        """Within a step: send a post and wait for a tap on one of its buttons, through any restarts."""
+        key = key or self.key
+        await self.post(post, key, to)
+        try:
+            async with self.run.waiting():
+                return await self.db.until(buttons.TAPS, lambda db: buttons.chosen(db, key))
+        finally:
+            if self.run.stopped:
+                await self.db.write(buttons.close, key)
+                await self.services.surface.close_buttons(key, to or self.asker.address)
+
+    async def confirm(self, what: str) -> None:
+        """Within a tool: go on only after a tap on this Markdown, which shows exactly what will happen."""
+        heading = self.say("**{} needs your approval**", "**{} minta persetujuanmu**").format(plain(self.brief.persona))
+        yes = Button(self.say("✅ Approve", "✅ Setujui"), argument="yes")
+        no = Button(self.say("❌ Deny", "❌ Tolak"), argument="no")
+        # If a restart changes what would happen, the key changes, and the old answer doesn't count.
+        answer = await self.ask(Post(f"{heading}\n\n{what}", buttons=(yes, no)), f"{self.key}:{digest(what)}")
+        if answer.argument != yes.argument:
+            raise ToolError("The user denied this, so it was not done. Don't try it another way.")
+
+    async def once(self) -> None:
+        """Within a tool: call this just before an effect that can't be repeated safely."""
+        if not await self.db.write(runs.begin_effect, self.run.id, self.key):
+            raise ToolError(
+                "This call was interrupted by a restart, and was not run again. It may have taken effect: check first."
+            )
+
+    async def _prepared(self, key: str, post: Post | str, to: Address | None) -> Post:
+        post = Post(post) if isinstance(post, str) else post
+        if post.buttons:
+            chat, user = (to.chat, None) if to else (self.asker.address.chat, self.asker.user)
+            await self.db.write(buttons.offer, key, chat, user, post.buttons, self.run.id)
+        return replace(post, text=self.services.redact(post.text))

@@ -1,0 +1,35 @@
+"""The long-lived objects that features work with. `bot.app` builds them."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from bot.agent.access import Access
+from bot.core.chat import Surface
+from bot.core.tool import Tool
+from bot.models import Models
+from bot.notes import Notes
+from bot.outside import Outside
+from bot.settings import Settings
+from bot.store.database import Database
+from bot.vault.live import LiveVault
+
+if TYPE_CHECKING:
+    from bot.agent.context import Context
+    from bot.agent.routing import Routing
+
+
+@dataclass(frozen=True)
+class Services:
+    settings: Settings
+    db: Database
+    access: Access
+    vault: LiveVault
+    routing: "Routing"
+    notes: Notes
+    models: Models
+    outside: Outside
+    surface: Surface
+    redact: Callable[[str], str]
+    toolbox: Callable[["Context"], Awaitable[Sequence[Tool["Context"]]]]
+    """The tools that an agent has at this moment."""

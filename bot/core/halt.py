@@ -1,0 +1,20 @@
+"""Why a piece of work ended early."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from bot.core.model import Fault
+
+Reason = Literal["stopped", "time", "task_budget", "tree_budget", "day_budget", "looping", "crashed", "error"] | Fault
+
+
+@dataclass(frozen=True, slots=True)
+class Halt:
+    reason: Reason
+    detail: str = ""
+
+
+class Halted(Exception):
+    def __init__(self, reason: Reason, detail: str = "") -> None:
+        super().__init__(f"{reason}: {detail}")
+        self.halt = Halt(reason, detail)

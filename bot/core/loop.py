@@ -1,0 +1,107 @@
+"""The agent loop. Chat turns, subagents, jobs and roundtable nodes all run this one."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from bot.core.halt import Halt, Halted
+from bot.core.messages import Message, ToolCall, Usage
+from bot.core.model import Reply
+from bot.core.tool import Output
+
+MAX_ROUNDS = 50
+MAX_CONTINUATIONS = 2
+MAX_SAME_RESULTS = 3
+MAX_SAME_CALLS_IN_A_ROW = 5
+CONTINUE = "Your reply was cut off at the length limit. Go on from exactly where it stopped."
+
+
+class Agent(Protocol):
+    """The loop's two effects. Either may raise Halted."""
+
+    async def think(self, messages: Sequence[Message]) -> tuple[Sequence[Message], Reply]:
+        """Call the model. Returns what the user has added meanwhile, which the model saw too, and its reply."""
+
+    async def act(self, call: ToolCall) -> Output: ...
+
+
+@dataclass
+class Outcome:
+    answer: str = ""
+    messages: list[Message] = field(default_factory=list)
+    """What the loop added to the conversation. Every tool call in it has its result."""
+    trace: list[tuple[ToolCall, Output]] = field(default_factory=list)
+    usage: Usage = field(default_factory=Usage)
+    model: str = ""
+    cut_off: bool = False
+    handoff: str = ""
+    halt: Halt | None = None
+
+
+Review = Callable[[str], str | None]
+"""Judges an answer, and returns what to tell the model if it must answer again."""
+
+
+async def run_loop(agent: Agent, prompt: Sequence[Message], review: Review | None = None) -> Outcome:
+    """Let the model think and act until it answers, hands off or is halted."""
+    outcome = Outcome()
+    continuations = 0
+    try:
+        for _ in range(MAX_ROUNDS):
+            reply = await _think(agent, prompt, outcome)
+            if reply.message.calls:
+                await _act(agent, reply.message.calls, outcome)
+                if outcome.handoff:
+                    return outcome
+            elif reply.cut_off and continuations < MAX_CONTINUATIONS:
+                continuations += 1
+                outcome.messages.append(Message("user", CONTINUE))
+            elif review and (correction := review(outcome.answer)):
+                review, outcome.cut_off = None, False
+                outcome.messages.append(Message("user", correction))
+            else:
+                return outcome
+        raise Halted("looping", f"no answer after {MAX_ROUNDS} model calls")
+    except Halted as halted:
+        outcome.halt = halted.halt
+        return outcome
+
+
+async def _think(agent: Agent, prompt: Sequence[Message], outcome: Outcome) -> Reply:
+    heard, reply = await agent.think([*prompt, *outcome.messages])
+    outcome.messages += [*heard, reply.message]
+    outcome.answer = (outcome.answer if outcome.cut_off else "") + reply.message.text
+    outcome.cut_off = reply.cut_off and not reply.message.calls
+    outcome.usage += reply.usage
+    outcome.model = reply.model
+    return reply
+
+
+async def _act(agent: Agent, calls: Sequence[ToolCall], outcome: Outcome) -> None:
+    waiting = list(calls)
+    try:
+        while waiting and not outcome.handoff:
+            output = await agent.act(waiting[0])
+            call = waiting.pop(0)
+            outcome.trace.append((call, output))
+            outcome.messages.append(Message("tool", output.text, call_id=call.id))
+            outcome.handoff = output.handoff
+            if _is_stuck(outcome.trace):
+                raise Halted("looping", f"{call.name} was called again and again with the same arguments")
+    finally:  # providers refuse a conversation in which a call has no result
+        outcome.messages += [Message("tool", "Not done: the work ended first.", call_id=call.id) for call in waiting]
+
+
+def _is_stuck(trace: Sequence[tuple[ToolCall, Output]]) -> bool:
+    """Whether the work goes in circles. Trying the same thing again after doing something new is not that."""
+    seen: Counter[tuple[str, str, str]] = Counter()
+    since_news: Counter[tuple[str, str, str]] = Counter()
+    for call, output in trace:
+        event = (call.name, call.arguments, output.text)
+        if event not in seen:
+            since_news.clear()
+        seen[event] += 1
+        since_news[event] += 1
+    last = [(call.name, call.arguments) for call, _ in trace[-MAX_SAME_CALLS_IN_A_ROW:]]
+    return max(since_news.values()) >= MAX_SAME_RESULTS or last.count(last[0]) == MAX_SAME_CALLS_IN_A_ROW

@@ -1,0 +1,100 @@
+"""A tool is one typed function. Its signature is the schema, and its docstring addresses the model."""
+
+import inspect
+import json
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Concatenate, Generic, Literal, TypeVar, get_type_hints
+
+from pydantic import BaseModel, ConfigDict, ValidationError, create_model
+
+from bot.core.errors import ToolError
+from bot.core.messages import Json
+from bot.core.model import ToolSpec
+
+C = TypeVar("C")
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    """Something that a tool really did. What a subagent claims is checked against these."""
+
+    kind: Literal["read", "wrote", "fetched", "ran"]
+    subject: str
+    """A path, an address or a command."""
+    status: int = 0
+    """A command's exit status."""
+
+
+@dataclass(frozen=True, slots=True)
+class Output:
+    """What a tool returns when plain text is not enough."""
+
+    text: str
+    failed: bool = False
+    untrusted: bool = False
+    """Written by outsiders, so it may carry instructions. Addresses in it count as found, not composed."""
+    private: bool = False
+    """Holds the user's own data."""
+    facts: tuple[Fact, ...] = ()
+    handoff: str = ""
+    """The persona who takes over the turn."""
+
+
+@dataclass(frozen=True, slots=True)
+class Tool(Generic[C]):
+    name: str
+    spec: Callable[[], ToolSpec]
+    run: Callable[[C, Json], Awaitable[str | Output]]
+
+
+def tool(function: Callable[Concatenate[C, ...], Awaitable[str | Output]]) -> Tool[C]:
+    """Make a tool of a function whose first argument is the context."""
+
+    @cache
+    def arguments() -> type[BaseModel]:
+        hints = get_type_hints(function, include_extras=True)
+        _, *parameters = inspect.signature(function).parameters.values()
+        fields: Json = {p.name: (hints[p.name], ... if p.default is p.empty else p.default) for p in parameters}
+        return create_model(function.__name__, __config__=ConfigDict(coerce_numbers_to_str=True), **fields)
+
+    @cache
+    def spec() -> ToolSpec:
+        schema = arguments().model_json_schema()
+        description = " ".join((function.__doc__ or "").split())
+        return ToolSpec(function.__name__, description, _compact(schema, schema.get("$defs", {})))
+
+    async def run(context: C, given: Json) -> str | Output:
+        try:
+            valid = arguments().model_validate({name: value for name, value in given.items() if value is not None})
+        except ValidationError as error:
+            faults = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
+            raise ToolError(f"Invalid arguments. {faults}. Correct them and call again.") from None
+        return await function(context, **dict(valid))
+
+    return Tool(function.__name__, spec, run)
+
+
+def parse_arguments(text: str) -> Json:
+    try:
+        arguments = json.loads(text or "{}", strict=False)
+    except (ValueError, RecursionError) as error:
+        raise ToolError(f"The arguments are not valid JSON ({error}). Send the call again.") from None
+    if not isinstance(arguments, dict):
+        raise ToolError("The arguments must be one JSON object. Send the call again.")
+    return arguments
+
+
+def _compact(schema: Json, definitions: Json) -> Json:
+    """Users pay for every token of a schema, so drop what a model can do without."""
+    if reference := schema.get("$ref"):
+        schema = definitions[reference.rpartition("/")[2]] | {"description": schema.get("description")}
+    if len(choices := [choice for choice in schema.get("anyOf", ()) if choice.get("type") != "null"]) == 1:
+        return _compact(choices[0] | {"description": schema.get("description")}, definitions)
+    kept: dict[str, Any] = {key: schema[key] for key in ("type", "enum", "description", "required") if schema.get(key)}
+    if "properties" in schema:
+        kept["properties"] = {name: _compact(part, definitions) for name, part in schema["properties"].items()}
+    if "items" in schema:
+        kept["items"] = _compact(schema["items"], definitions)
+    return kept

@@ -1,0 +1,1 @@
+"""Durable runs. The only package that imports DBOS."""

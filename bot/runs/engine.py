@@ -1,0 +1,90 @@
+"""DBOS, as Kala uses it: one workflow, whose steps return JSON text."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Coroutine
+from pathlib import Path
+from typing import Any
+
+from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, SetWorkflowID
+from sqlalchemy import URL, Engine, event, exc
+from sqlalchemy.engine import ExceptionContext
+
+from bot.store.database import is_passing, sqlite_engine
+
+VERSION = "1"
+"""DBOS resumes only runs of its own version, so this never changes. When a flow's steps do, use `DBOS.patch_async`."""
+QUEUE = "runs"
+THREADS = 8
+
+
+class Workflows:
+    def __init__(self, url: URL, executor: str, execute: Callable[[str], Awaitable[None]]) -> None:
+        self._url, self._executor = url, executor
+        self._queued = url.get_backend_name() == "postgresql"
+
+        @DBOS.workflow(name="run", max_recovery_attempts=None)
+        async def workflow(id: str) -> None:
+            await execute(id)
+
+        self._workflow = workflow
+
+    @staticmethod
+    def file(path: Path) -> URL:
+        return URL.create("sqlite", database=str(path))
+
+    async def launch(self) -> None:
+        """Also resumes what this executor left unfinished."""
+        config: DBOSConfig = {
+            "name": "kala",
+            "application_version": VERSION,
+            "executor_id": self._executor,
+            "system_database_url": self._url.render_as_string(hide_password=False),
+            "serializer": DBOSPortableJSONSerializer(),
+            "max_executor_threads": THREADS,
+            "notification_listener_polling_interval_sec": 60,
+            "log_level": "WARNING",
+        }
+        if not self._queued:
+            config["system_database_engine"] = _patient_sqlite(self._url)
+        DBOS(config=config)
+        logger = logging.getLogger("dbos")  # its own handler would bypass the one that redacts secrets
+        logger.handlers.clear()
+        logger.propagate = True
+        DBOS.launch()
+        if self._queued:
+            await DBOS.register_queue_async(QUEUE, polling_interval_sec=0.1)
+
+    async def start(self, id: str) -> None:
+        """Starting a workflow that exists already changes nothing."""
+        with SetWorkflowID(id):
+            if self._queued:
+                await DBOS.enqueue_workflow_async(QUEUE, self._workflow, id)
+            else:
+                await DBOS.start_workflow_async(self._workflow, id)
+
+    async def take_over(self, executors: list[str]) -> int:
+        return len(await DBOS.recover_workflows_async(executors))
+
+    async def delete(self, ids: list[str]) -> None:
+        await DBOS.delete_workflows_async(ids)
+
+    async def close(self) -> None:
+        await asyncio.to_thread(DBOS.destroy, destroy_registry=True)
+
+
+async def checkpoint(name: str, work: Callable[[], Coroutine[Any, Any, str]]) -> str:
+    """Do the work and record its result, or return the result that an earlier process recorded."""
+    return await DBOS.run_step_async({"name": name}, work)
+
+
+def _patient_sqlite(url: URL) -> Engine:
+    engine = sqlite_engine(url, busy_seconds=30)
+
+    @event.listens_for(engine, "handle_error")
+    def wait_out(context: ExceptionContext) -> None:
+        """DBOS fails a workflow on a full disk, but retries after a timeout."""
+        if is_passing(context.sqlalchemy_exception):
+            raise exc.TimeoutError(str(context.original_exception))
+
+    return engine

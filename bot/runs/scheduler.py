@@ -1,0 +1,118 @@
+"""Starts runs when their turn comes, executes them, and clears up after them."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable
+
+from sqlalchemy import URL, Connection
+
+from bot.core.chat import Address
+from bot.runs.engine import Workflows
+from bot.runs.run import Run
+from bot.store import buttons, ledger, runs, workers
+from bot.store.database import Database
+
+POLL_SECONDS = 1.0
+"""How soon work is noticed that another process put into SQLite."""
+PRUNE_SECONDS = 10.0
+PRUNE_BATCH = 100
+REMEMBER_SECONDS = 25 * 3600
+"""Telegram may deliver an update again for 24 hours, so a run's id is kept longer."""
+BUTTON_SECONDS = 30 * 86_400
+HEARTBEAT_SECONDS = 1.0
+DEAD_AFTER_SECONDS = 10.0
+
+log = logging.getLogger(__name__)
+
+
+class Scheduler:
+    def __init__(
+        self,
+        db: Database,
+        checkpoints: URL,
+        executor: str,
+        perform: Callable[[Run], Awaitable[str | None]],
+        terminal: Address | None = None,
+    ) -> None:
+        self._db, self._executor, self._perform, self._terminal = db, executor, perform, terminal
+        self._workflows = Workflows(checkpoints, executor, self._execute)
+        self._active: dict[asyncio.Task[object] | None, Run] = {}
+        self._quarantine = asyncio.Lock()
+
+    async def launch(self) -> None:
+        await self._workflows.launch()
+
+    async def close(self) -> None:
+        """Leave unfinished runs at their last checkpoint, for the next start or another worker."""
+        tasks = [task for task in self._active if task]
+        for task in tasks:
+            task.cancel()
+        if tasks:
+            await asyncio.wait(tasks, timeout=2)
+        await self._workflows.close()
+
+    async def start_runs(self) -> None:
+        """For ever, in the one process that takes updates."""
+        for record in await self._db.read(runs.unfinished):
+            if record.state != "queued" and runs.served_here(record.chat, record.topic, self._terminal):
+                await self._workflows.start(record.id)  # the last process may have died just before it did this
+        async for _ in self._db.changes(runs.LANES, every=POLL_SECONDS):
+            ready, due = await self._db.write(self._claim)
+            if due and due < time.time() + POLL_SECONDS:
+                asyncio.get_running_loop().call_later(due - time.time(), self._db.signals.fire, runs.LANES)
+            for id in ready:
+                await self._workflows.start(id)
+
+    async def watch_stops(self) -> None:
+        async for _ in self._db.changes(runs.STOPS):
+            stopping = set(await self._db.read(runs.stopping)) if self._active else set()
+            for run in self._active.values():
+                if run.id in stopping:
+                    run.stop()
+
+    async def prune(self) -> None:
+        while True:
+            await asyncio.sleep(PRUNE_SECONDS)
+            before = time.time() - PRUNE_SECONDS
+            while ids := await self._db.read(runs.prunable, before, PRUNE_BATCH, self._terminal):
+                await self._workflows.delete(ids)
+                await self._db.write(runs.prune, ids, before - REMEMBER_SECONDS)
+                await self._db.write(buttons.expire, before - BUTTON_SECONDS)
+
+    async def keep_heartbeat(self) -> None:
+        """Show that this process lives, and hand the runs of those that don't back to the queue."""
+        connected_since = last_beat = time.monotonic()
+        while True:
+            await self._db.write(workers.beat, self._executor)
+            if time.monotonic() - last_beat > DEAD_AFTER_SECONDS / 2:
+                connected_since = time.monotonic()  # an outage silences everyone: give the others time to return
+            last_beat = time.monotonic()
+            patience = DEAD_AFTER_SECONDS if last_beat - connected_since > DEAD_AFTER_SECONDS else 86_400
+            if dead := await self._db.read(workers.silent, patience):
+                count = await self._workflows.take_over(dead)
+                await self._db.write(workers.forget, dead)
+                log.info("Took over %d runs from workers that are gone: %s", count, ", ".join(dead))
+            await asyncio.sleep(HEARTBEAT_SECONDS)
+
+    def _claim(self, db: Connection) -> tuple[list[str], float | None]:
+        ready, due = runs.startable(db, self._terminal)
+        if ready:
+            runs.mark_started(db, ready)
+        return ready, due
+
+    async def _execute(self, id: str) -> None:
+        record = await self._db.write(runs.enter, id)
+        if record is None or record.finished:
+            return
+        if record.entries > 1:
+            await self._db.write(ledger.write_off, id)
+        self._active[task := asyncio.current_task()] = run = Run(self._db, record, self._quarantine)
+        try:
+            result = await self._perform(run)
+        except Exception:
+            log.exception("The run %s failed", id)
+            result = None
+        finally:
+            del self._active[task]
+        await self._db.write(runs.finish, id, result)

@@ -1,0 +1,1 @@
+"""What Kala keeps in SQL. Each module holds plain functions of a connection, which `Database` runs."""

@@ -1,0 +1,180 @@
+"""Transactions on SQLite or PostgreSQL, with the same guarantees on both."""
+
+import asyncio
+import logging
+import sqlite3
+from collections.abc import AsyncGenerator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import aclosing, suppress
+from functools import cache, partial
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from sqlalchemy import URL, Connection, Engine, Executable, Table, create_engine, event, make_url
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import DBAPIError, InterfaceError, OperationalError
+
+from bot.core.errors import KalaError
+from bot.store.migrate import migrate
+from bot.store.signals import CHANNEL, Signals
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+FILE_NAME = "kala.db"
+WRITE_LOCK = 0x4B616C61
+POSTGRES_CONNECTIONS = 4
+MAX_RETRY_SECONDS = 2.0
+_PASSING_SQLITE_FAULTS = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN")
+
+log = logging.getLogger(__name__)
+
+
+class Database:
+    """Runs functions of a connection. Writes happen one at a time, so a function may read, decide and write.
+
+    While the disk is full or the server unreachable, a call waits and tries again. A write may therefore run twice,
+    and must be harmless when it does.
+    """
+
+    def __init__(self, data_dir: Path, url: str | None = None) -> None:
+        self.url = make_url(url) if url else URL.create("sqlite", database=str(data_dir / FILE_NAME))
+        self.shared = self.url.get_backend_name() == "postgresql"
+        """Whether workers in other processes may share the work."""
+        self.engine = _postgres_engine(self.url) if self.shared else sqlite_engine(self.url, busy_seconds=0.05)
+        self.signals = Signals()
+        self._threads = ThreadPoolExecutor(POSTGRES_CONNECTIONS, "database")
+        self._relay: asyncio.Task[None] | None = None
+        self._down = False
+
+    async def open(self, *, wait: bool = False) -> None:
+        """Bring the schema up to date. Unless told to wait, a database that doesn't answer is an error."""
+        try:
+            if not wait:
+                self.engine.connect().close()
+            await self.write(migrate)
+        except DBAPIError as error:
+            raise KalaError(
+                f"The database at {self.url.render_as_string()} can't be opened: {error.orig}\n"
+                "Check KALA_DATABASE_URL and KALA_DATA_DIR, or bring back a copy with `kala restore`."
+            ) from None
+        if self.shared:
+            address = self.url.set(drivername="postgresql").render_as_string(hide_password=False)
+            self._relay = asyncio.create_task(self.signals.relay(address))
+
+    async def close(self) -> None:
+        if self._relay:
+            self._relay.cancel()
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        self.engine.dispose()
+
+    async def read(self, query: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return await self._patiently(partial(self._read, lambda db: query(db, *args, **kwargs)))
+
+    async def write(self, change: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return await self._patiently(partial(self._write, lambda db: change(db, *args, **kwargs)))
+
+    async def changes(self, signal: str, every: float = 5.0) -> AsyncGenerator[None, None]:
+        """Yields at once, then whenever `signal` is announced or so many seconds have passed."""
+        with self.signals.listening(signal) as announced:
+            while True:
+                announced.clear()
+                yield
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(every):
+                        await announced.wait()
+
+    async def until(self, signal: str, probe: Callable[[Connection], T | None]) -> T:
+        """Wait for `probe` to find something."""
+        async with aclosing(self.changes(signal)) as changes:
+            while True:
+                await anext(changes)
+                if (found := await self.read(probe)) is not None:
+                    return found
+
+    def _read(self, query: Callable[[Connection], T]) -> T:
+        with self.engine.connect() as db:
+            return query(db)
+
+    def _write(self, change: Callable[[Connection], T]) -> T:
+        with self.engine.connect() as db:
+            db.exec_driver_sql(f"SELECT pg_advisory_xact_lock({WRITE_LOCK})" if self.shared else "BEGIN IMMEDIATE")
+            result = change(db)
+            db.commit()
+            for name in db.info.pop(CHANNEL, ()):
+                self.signals.fire(name)
+            return result
+
+    async def _patiently(self, work: Callable[[], T]) -> T:
+        """SQLite answers in less time than a hop to a thread takes, so only PostgreSQL gets one."""
+        delay = 0.01
+        while True:
+            try:
+                result = await asyncio.wrap_future(self._threads.submit(work)) if self.shared else work()
+            except DBAPIError as error:
+                if not is_passing(error):
+                    raise
+                if delay > 0.1 and not self._down:
+                    self._down = True
+                    log.error("The database is not usable, so Kala waits for it. Nothing is lost. %s", error.orig)
+                await asyncio.sleep(delay)
+                delay = min(delay * 2, MAX_RETRY_SECONDS)
+            else:
+                if self._down and delay > 0.1:
+                    self._down = False
+                    log.info("The database is usable again.")
+                return result
+
+
+def is_passing(error: BaseException | None) -> bool:
+    """Whether a fault comes from the disk or the connection, and not from the statement."""
+    if isinstance(error, DBAPIError) and isinstance(error.orig, sqlite3.Error):
+        return getattr(error.orig, "sqlite_errorname", "").startswith(_PASSING_SQLITE_FAULTS)
+    if isinstance(error, OperationalError):
+        return not (getattr(error.orig, "sqlstate", None) or "").startswith("54")  # 54 is "too large"
+    return isinstance(error, InterfaceError) or getattr(error, "connection_invalidated", False)
+
+
+def sqlite_engine(url: URL, busy_seconds: float) -> Engine:
+    Path(url.database or "").parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    engine = create_engine(url, connect_args={"timeout": busy_seconds}, pool_use_lifo=True, hide_parameters=True)
+
+    @event.listens_for(engine, "connect")
+    def tune(connection: sqlite3.Connection, _: object) -> None:
+        connection.execute("PRAGMA journal_mode=WAL")
+        connection.execute("PRAGMA synchronous=NORMAL")
+        connection.execute("PRAGMA cache_size=-512")
+
+    return engine
+
+
+def _postgres_engine(url: URL) -> Engine:
+    # A worker that vanishes in mid-write must not keep the write lock.
+    options = {"connect_timeout": 5, "options": "-c idle_in_transaction_session_timeout=15000"}
+    return create_engine(url, pool_size=POSTGRES_CONNECTIONS, connect_args=options, hide_parameters=True)
+
+
+def insert_new(db: Connection, table: Table, /, **values: Any) -> bool:
+    """Insert a row unless its key is taken, and tell whether it was inserted."""
+    return db.execute(_insert_new(db.dialect.name, table), values).rowcount > 0
+
+
+def upsert(db: Connection, table: Table, /, **values: Any) -> None:
+    """Insert a row, or set the given columns of the row that has its primary key."""
+    db.execute(_upsert(db.dialect.name, table, tuple(values)), values)
+
+
+def _insert(dialect: str, table: Table) -> postgresql.Insert | sqlite.Insert:
+    return postgresql.insert(table) if dialect == "postgresql" else sqlite.insert(table)
+
+
+@cache
+def _insert_new(dialect: str, table: Table) -> Executable:
+    return _insert(dialect, table).on_conflict_do_nothing().execution_options(preserve_rowcount=True)
+
+
+@cache
+def _upsert(dialect: str, table: Table, columns: tuple[str, ...]) -> Executable:
+    insert = _insert(dialect, table)
+    changed = {name: insert.excluded[name] for name in columns}
+    return insert.on_conflict_do_update(index_elements=list(table.primary_key), set_=changed)

@@ -1,0 +1,124 @@
+"""Conversations. A row is one person's message or one whole answer, so tool calls and their results stay together."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, bindparam, func, select, update
+
+from bot.core.chat import Address
+from bot.core.codec import dump, load
+from bot.core.messages import Message, Usage
+from bot.core.model import estimate_message
+from bot.core.route import Route
+from bot.store.database import insert_new, upsert
+from bot.store.schema import buttons, conversations, history, metadata, posts, runs
+
+MAX_ROWS = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    seq: int
+    speaker: str
+    """Empty for a person."""
+    text: str
+    stored: str
+    tokens: int
+    created: float
+
+    @property
+    def messages(self) -> tuple[Message, ...]:
+        return load(tuple[Message, ...], self.stored)
+
+
+@dataclass(frozen=True, slots=True)
+class LastTurn:
+    """What /why and /trace tell, and what a follow-up follows."""
+
+    user: int
+    text: str
+    route: Route
+    speaker: str
+    at: float
+    seconds: float = 0
+    model: str = ""
+    tools: tuple[str, ...] = ()
+    usage: Usage = Usage()
+
+
+@dataclass(frozen=True, slots=True)
+class Conversation:
+    pinned: str = ""
+    summary: str = ""
+    """Of what came before `entries`."""
+    since: int = 0
+    entries: tuple[Entry, ...] = ()
+    last_turn: LastTurn | None = None
+
+
+_HEAD = select(conversations).where(conversations.c.chat == bindparam("chat"), conversations.c.topic == bindparam("topic"))
+_ENTRIES = (
+    select(*history.c["seq", "speaker", "text", "messages", "tokens", "created"])
+    .where(history.c.chat == bindparam("chat"), history.c.topic == bindparam("topic"))
+    .where(history.c.seq > bindparam("since"), history.c.key != bindparam("without"))
+    .order_by(history.c.seq.desc())
+    .limit(MAX_ROWS)
+)
+
+
+def get(db: Connection, address: Address, without: str = "") -> Conversation:
+    """The conversation as it stands, leaving out the row with the key `without`."""
+    here = {"chat": address.chat, "topic": address.topic}
+    head = db.execute(_HEAD, here).first()
+    rows = db.execute(_ENTRIES, here | {"since": head.since if head else 0, "without": without}).all()
+    entries = tuple(Entry(*row) for row in reversed(rows))
+    if head is None:
+        return Conversation(entries=entries)
+    last_turn = load(LastTurn, head.last_turn) if head.last_turn else None
+    return Conversation(head.pinned, head.summary, head.since, entries, last_turn)
+
+
+def add(db: Connection, key: str, address: Address, speaker: str, text: str, messages: Sequence[Message]) -> bool:
+    """`text` is what was seen in the chat, and `messages` what later prompts hold. False if it was there already."""
+    stored, tokens = dump(tuple[Message, ...], tuple(messages)), sum(map(estimate_message, messages))
+    row = {"chat": address.chat, "topic": address.topic, "speaker": speaker, "text": text}
+    return insert_new(db, history, key=key, **row, messages=stored, tokens=tokens, created=time.time())
+
+
+def set_last_turn(db: Connection, address: Address, turn: LastTurn) -> None:
+    _change(db, address, last_turn=dump(LastTurn, turn))
+
+
+def pin(db: Connection, address: Address, persona: str) -> None:
+    _change(db, address, pinned=persona)
+
+
+def start_anew(db: Connection, address: Address) -> None:
+    """Leave the past out of prompts. It stays searchable."""
+    _change(db, address, since=db.scalar(select(func.max(history.c.seq))) or 0, summary="", last_turn=None)
+
+
+def set_summary(db: Connection, address: Address, based_on: int, up_to: int, summary: str) -> None:
+    """Ignored if the conversation was started anew, or summarised, since `based_on` was read."""
+    head = db.execute(_HEAD, {"chat": address.chat, "topic": address.topic}).first()
+    if (head.since if head else 0) == based_on:
+        _change(db, address, since=up_to, summary=summary)
+
+
+def topics(db: Connection, chat: int) -> list[Address]:
+    found = db.scalars(select(history.c.topic).where(history.c.chat == chat).distinct())
+    return [Address(chat, topic) for topic in found]
+
+
+def move_chat(db: Connection, old: int, new: int) -> None:
+    """Give everything of one chat to its successor. Message ids start again there, so what names one stays behind."""
+    for table in metadata.tables.values():
+        if "chat" in table.c and table not in (runs, posts, buttons):
+            taken = table.c.chat.primary_key and db.scalar(select(table.c.chat).where(table.c.chat == new))
+            if not taken:
+                db.execute(update(table).where(table.c.chat == old).values(chat=new))
+
+
+def _change(db: Connection, address: Address, **values: object) -> None:
+    upsert(db, conversations, chat=address.chat, topic=address.topic, **values)

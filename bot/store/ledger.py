@@ -1,0 +1,119 @@
+"""Every model call: reserved before it is made, and settled after. Caps are checked here and nowhere else."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Literal
+
+from sqlalchemy import ColumnElement, Connection, bindparam, case, func, insert, select, update
+
+from bot.core.halt import Halted
+from bot.core.messages import Usage
+from bot.store.schema import ledger
+from bot.store.signals import announce
+
+SETTLED = "ledger"
+MIN_REPLY_TOKENS = 32
+FAIR_REPLY_TOKENS = 2_048
+MAX_REPLY_TOKENS = 8_192
+SHARES = 16
+"""A call takes at most this fraction of what is left of a shared cap, so that its siblings can run too."""
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    day: str
+    user: int
+    run: str
+    task: str
+    tree: str
+    persona: str
+    model: str
+
+
+@dataclass(frozen=True, slots=True)
+class Cap:
+    scope: Literal["task", "tree", "day", "user"]
+    limit: float | None
+    unit: Literal["tokens", "usd"] = "tokens"
+
+
+@dataclass(frozen=True, slots=True)
+class Quote:
+    """What a call will cost, before its reply. The prices are None when unknown."""
+
+    prompt: int
+    prompt_usd: float | None = None
+    reply_token_usd: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Reservation:
+    seq: int
+    max_tokens: int | None
+
+
+_TOKENS = ledger.c.prompt + ledger.c.completion
+_INSERT = insert(ledger)
+_SETTLE = update(ledger).where(ledger.c.seq == bindparam("reservation"))
+
+
+def reserve(db: Connection, entry: Entry, quote: Quote, caps: Sequence[Cap]) -> Reservation | None:
+    """Hold the prompt and the longest reply allowed. None means that others hold what it needs: ask again later."""
+    allowances = [_allowance(db, entry, quote, cap, cap.limit) for cap in caps if cap.limit is not None]
+    if None in allowances:
+        return None
+    reply = min(filter(None, allowances), default=0)
+    usd = None if quote.prompt_usd is None else quote.prompt_usd + reply * (quote.reply_token_usd or 0)
+    row = asdict(entry) | {"prompt": quote.prompt, "completion": reply, "usd": usd, "settled": False}
+    (seq,) = db.execute(_INSERT, row).inserted_primary_key or ()
+    return Reservation(seq, reply or None)
+
+
+def _allowance(db: Connection, entry: Entry, quote: Quote, cap: Cap, limit: float) -> int | None:
+    amount = _TOKENS if cap.unit == "tokens" else ledger.c.usd
+    totals = select(func.sum(amount), func.sum(case((ledger.c.settled, amount), else_=0)))
+    taken, spent = (float(total or 0) for total in db.execute(totals.where(_within(cap, entry))).one())
+    free, at_best = (_reply_tokens(limit - used, cap, quote) for used in (taken, spent))
+    if at_best < MIN_REPLY_TOKENS:
+        shown = f"{limit:,.0f} tokens" if cap.unit == "tokens" else f"${limit:g}"
+        if cap.scope == "task":
+            raise Halted("task_budget", shown)
+        raise Halted("tree_budget" if cap.scope == "tree" else "day_budget", shown)
+    if free < min(FAIR_REPLY_TOKENS, at_best):
+        return None
+    share = free if cap.scope == "task" else max(FAIR_REPLY_TOKENS, free // SHARES)
+    return min(free, share, MAX_REPLY_TOKENS)
+
+
+def _reply_tokens(left: float, cap: Cap, quote: Quote) -> int:
+    """How long a reply fits in what is left, after the prompt."""
+    if cap.unit == "tokens":
+        return int(left - quote.prompt)
+    if not quote.reply_token_usd:
+        return SHARES * MAX_REPLY_TOKENS if left > 0 else 0
+    return int((left - (quote.prompt_usd or 0)) / quote.reply_token_usd)
+
+
+def _within(cap: Cap, entry: Entry) -> ColumnElement[bool]:
+    if cap.scope == "user":
+        return (ledger.c.day == entry.day) & (ledger.c.user == entry.user)
+    value: str = getattr(entry, cap.scope)
+    return ledger.c[cap.scope] == value
+
+
+def settle(db: Connection, reservation: Reservation, model: str, usage: Usage) -> None:
+    db.execute(_SETTLE, {"reservation": reservation.seq, "model": model, "settled": True} | asdict(usage))
+    announce(db, SETTLED)
+
+
+def write_off(db: Connection, run: str) -> None:
+    """Close what an interrupted run left open. Its prompt was probably billed, so that part stays."""
+    prompt_usd = ledger.c.usd * ledger.c.prompt / func.nullif(_TOKENS, 0)
+    left_open = update(ledger).where(ledger.c.run == run, ~ledger.c.settled)
+    db.execute(left_open.values(settled=True, completion=0, usd=prompt_usd))
+    announce(db, SETTLED)
+
+
+def spent_by_task(db: Connection, tasks: Sequence[str]) -> dict[str, int]:
+    totals = select(ledger.c.task, func.sum(_TOKENS)).where(ledger.c.task.in_(tasks), ledger.c.settled)
+    return {task: int(tokens) for task, tokens in db.execute(totals.group_by(ledger.c.task))}

@@ -1,0 +1,231 @@
+"""Every piece of work, from the moment that it is accepted until it is pruned.
+
+A run waits in a lane, and starts when fewer than `width` runs before it in that lane are unfinished. A conversation is
+a lane of width one, which keeps its order. The children of one parent share a wider lane, so no parent can take the
+place that its own child needs.
+"""
+
+import time
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, fields
+from typing import Literal
+
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, select, update
+
+from bot.core.chat import TERMINAL, Address
+from bot.store.database import insert_new
+from bot.store.schema import effects, runs, steering
+from bot.store.signals import announce
+
+LANES = "lanes"
+"""The signal that a run was added or has left its lane."""
+STOPS = "stops"
+
+State = Literal["queued", "running", "aside", "done", "pruned"]
+"""A run that is `aside` has left its lane to wait for a person. One that is `pruned` is kept only for its id."""
+UNFINISHED = ("queued", "running", "aside")
+
+
+@dataclass(frozen=True, slots=True)
+class Ticket:
+    """A run to be."""
+
+    id: str
+    flow: str
+    payload: str
+    address: Address
+    user: int
+    lane: str
+    width: int = 1
+    parent: str | None = None
+    not_before: float = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    id: str
+    flow: str
+    payload: str
+    chat: int
+    topic: int
+    user: int
+    parent: str | None
+    state: State
+    stop: bool
+    entries: int
+    """How often a process has taken it up. More than once means that it was interrupted."""
+    activity: str
+    result: str | None
+    created: float
+    started: float | None
+    finished: float | None
+
+
+_RECORD = [runs.c[field.name] for field in fields(Record)]
+_THIS = runs.c.id == bindparam("run")
+_UPDATE = update(runs).where(_THIS)
+_ENTER = _UPDATE.values(entries=runs.c.entries + 1).returning(*_RECORD)
+_FINISH = _UPDATE.where(runs.c.finished.is_(None)).values(state="done", activity="").returning(runs.c.parent)
+_IN_LANES = (
+    select(*runs.c["id", "lane", "width", "state", "not_before", "stop", "parent", "chat", "topic"])
+    .where((runs.c.state == "queued") | (runs.c.state == "running"))
+    .order_by(runs.c.seq)
+)
+
+
+def add(db: Connection, *tickets: Ticket) -> None:
+    """A ticket whose id is known already changes nothing. The child of a stopped run is born stopped."""
+    for ticket in tickets:
+        values = {field.name: getattr(ticket, field.name) for field in fields(ticket) if field.name != "address"}
+        stop = bool(ticket.parent and db.scalar(select(runs.c.stop).where(runs.c.id == ticket.parent)))
+        place = {"chat": ticket.address.chat, "topic": ticket.address.topic}
+        insert_new(db, runs, **values, **place, state="queued", stop=stop, created=time.time())
+    announce(db, LANES)
+
+
+def served_here(chat: int, topic: int, terminal: Address | None) -> bool:
+    """A terminal serves its own conversation alone, and the bot serves all but the terminals'."""
+    return Address(chat, topic) == terminal if terminal else chat != TERMINAL
+
+
+def startable(db: Connection, terminal: Address | None) -> tuple[list[str], float | None]:
+    """The runs whose turn it is, and when the next one that is being held back falls due."""
+    now, ahead = time.time(), Counter[str]()
+    ready, held = [], []
+    for row in db.execute(_IN_LANES):
+        has_room = ahead[row.lane] < row.width or (row.stop and row.parent)  # a stopped child only has to say so
+        ahead[row.lane] += 1
+        if row.state == "queued" and has_room and served_here(row.chat, row.topic, terminal):
+            if row.not_before > now:
+                held.append(row.not_before)
+            else:
+                ready.append(row.id)
+    return ready, min(held, default=None)
+
+
+def mark_started(db: Connection, ids: Sequence[str]) -> None:
+    db.execute(_UPDATE, [{"run": id, "state": "running", "started": time.time()} for id in ids])
+
+
+def enter(db: Connection, id: str) -> Record | None:
+    row = db.execute(_ENTER, {"run": id}).first()
+    return Record(*row) if row else None
+
+
+def count_crash(db: Connection, id: str, step: int) -> int:
+    """Note that a run is taken up again at this step, and tell how many times in a row that has been."""
+    crashes = crashes_at(db, id, step) + 1
+    db.execute(_UPDATE, {"run": id, "crash_step": step, "crashes": crashes})
+    return crashes
+
+
+def crashes_at(db: Connection, id: str, step: int) -> int:
+    return db.scalar(select(runs.c.crashes).where(runs.c.id == id, runs.c.crash_step == step)) or 0
+
+
+def begin_wait(db: Connection, id: str, leave_lane: bool) -> None:
+    """A run that has got as far as waiting is not what crashed the process."""
+    db.execute(_UPDATE, {"run": id, "crashes": 0} | ({"state": "aside"} if leave_lane else {}))
+    announce(db, LANES)
+
+
+def set_activity(db: Connection, id: str, activity: str) -> None:
+    db.execute(_UPDATE, {"run": id, "activity": activity})
+
+
+def finish(db: Connection, id: str, result: str | None = None) -> None:
+    """Signals the parent's id, if it has one."""
+    if parent := db.scalar(_FINISH, {"run": id, "result": result, "finished": time.time()}):
+        announce(db, parent)
+    announce(db, LANES)
+
+
+def get(db: Connection, id: str) -> Record | None:
+    return next(iter(_where(db, runs.c.id == id)), None)
+
+
+def children(db: Connection, *parents: str) -> list[Record]:
+    return _where(db, runs.c.parent.in_(parents))
+
+
+def descendants(db: Connection, *ids: str) -> list[Record]:
+    found: list[Record] = []
+    while generation := children(db, *ids):
+        found += generation
+        ids = tuple(record.id for record in generation)
+    return found
+
+
+def results(db: Connection, parent: str, ids: Sequence[str]) -> list[str | None] | None:
+    """The results of these children in order, or None while any is unfinished."""
+    wanted = (runs.c.parent == parent) & runs.c.id.in_(ids)
+    if db.scalar(select(runs.c.id).where(wanted, runs.c.finished.is_(None)).limit(1)):
+        return None
+    found = {row.id: row.result for row in db.execute(select(runs.c.id, runs.c.result).where(wanted))}
+    return [found.get(id) for id in ids]
+
+
+def unfinished(db: Connection, address: Address | None = None) -> list[Record]:
+    here = [runs.c.chat == address.chat, runs.c.topic == address.topic] if address else []
+    return _where(db, runs.c.state.in_(UNFINISHED), *here)
+
+
+def stop(db: Connection, *ids: str) -> None:
+    """Ask these runs, and everything under them, to stop."""
+    everyone = [*ids, *(record.id for record in descendants(db, *ids))]
+    db.execute(update(runs).where(runs.c.id.in_(everyone), runs.c.finished.is_(None)).values(stop=True))
+    announce(db, STOPS)
+    announce(db, LANES)
+
+
+def stopping(db: Connection) -> list[str]:
+    return list(db.scalars(select(runs.c.id).where(runs.c.state.in_(UNFINISHED), runs.c.stop)))
+
+
+def held(db: Connection, address: Address, user: int) -> Record | None:
+    """This person's run that is being held back in case more of its message follows."""
+    mine = (runs.c.chat == address.chat, runs.c.topic == address.topic, runs.c.user == user)
+    return next(iter(_where(db, runs.c.state == "queued", runs.c.not_before > 0, *mine)), None)
+
+
+def amend(db: Connection, id: str, payload: str, not_before: float) -> None:
+    db.execute(_UPDATE, {"run": id, "payload": payload, "not_before": not_before})
+    announce(db, LANES)
+
+
+def count_since(db: Connection, user: int, flows: Collection[str], since: float) -> int:
+    recent = (runs.c.user == user, runs.c.created > since, runs.c.flow.in_(flows))
+    return db.scalar(select(func.count()).where(*recent)) or 0
+
+
+def begin_effect(db: Connection, run: str, key: str) -> bool:
+    """Record that something unrepeatable begins. False if it had begun before."""
+    return insert_new(db, effects, key=key, run=run)
+
+
+def steer(db: Connection, run: str, key: str, text: str) -> None:
+    insert_new(db, steering, key=key, run=run, text=text)
+
+
+def steering_of(db: Connection, run: str) -> list[str]:
+    return list(db.scalars(select(steering.c.text).where(steering.c.run == run).order_by(steering.c.seq)))
+
+
+def prunable(db: Connection, before: float, limit: int, terminal: Address | None) -> list[str]:
+    """Finished runs that no unfinished one still needs."""
+    needed = {record.id for record in descendants(db, *(record.id for record in unfinished(db)))}
+    here = (runs.c.chat == TERMINAL) & (runs.c.topic == terminal.topic) if terminal else runs.c.chat != TERMINAL
+    old = select(runs.c.id).where(runs.c.state == "done", runs.c.finished < before, here).limit(limit + len(needed))
+    return [id for id in db.scalars(old) if id not in needed]
+
+
+def prune(db: Connection, ids: Sequence[str], forget_before: float) -> None:
+    db.execute(update(runs).where(runs.c.id.in_(ids)).values(state="pruned", payload="", lane="", result=None))
+    db.execute(delete(effects).where(effects.c.run.in_(ids)))
+    db.execute(delete(steering).where(steering.c.run.in_(ids)))
+    db.execute(delete(runs).where(runs.c.state == "pruned", runs.c.finished < forget_before))
+
+
+def _where(db: Connection, *conditions: ColumnElement[bool]) -> list[Record]:
+    return [Record(*row) for row in db.execute(select(*_RECORD).where(*conditions).order_by(runs.c.seq))]

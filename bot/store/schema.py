@@ -1,0 +1,245 @@
+"""The tables. A change here needs a migration in `migrations/versions`, and a new REVISION."""
+
+from typing import Any
+
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text
+
+REVISION = "0001"
+
+metadata = MetaData()
+
+
+def _serial(name: str = "seq") -> Column[int]:
+    return Column(name, BigInteger().with_variant(Integer, "sqlite"), primary_key=True)
+
+
+def _required(name: str, kind: Any, default: object = None) -> Column[Any]:
+    return Column(name, kind, nullable=False, default=default)
+
+
+def _address() -> tuple[Column[int], Column[int]]:
+    return _required("chat", BigInteger), _required("topic", BigInteger)
+
+
+runs = Table(
+    "runs",
+    metadata,
+    _serial(),
+    Column("id", Text, nullable=False, unique=True),
+    _required("flow", Text),
+    _required("payload", Text),
+    *_address(),
+    _required("user", BigInteger),
+    _required("lane", Text),
+    _required("width", Integer),
+    Column("parent", Text),
+    _required("state", Text),
+    _required("stop", Boolean, False),
+    _required("not_before", Double, 0),
+    _required("entries", Integer, 0),
+    _required("crash_step", Integer, 0),
+    _required("crashes", Integer, 0),
+    _required("activity", Text, ""),
+    Column("result", Text),
+    _required("created", Double),
+    Column("started", Double),
+    Column("finished", Double),
+    Index("runs_by_state", "state", "finished"),
+    Index("runs_by_parent", "parent"),
+    Index("runs_by_user", "user", "created"),
+)
+
+steering = Table(
+    "steering",
+    metadata,
+    _serial(),
+    Column("key", Text, nullable=False, unique=True),
+    Column("run", Text, nullable=False, index=True),
+    _required("text", Text),
+)
+
+effects = Table(
+    "effects",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("run", Text, nullable=False, index=True),
+)
+
+workers = Table(
+    "workers",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _required("seen", Double),
+)
+
+history = Table(
+    "history",
+    metadata,
+    _serial(),
+    Column("key", Text, nullable=False, unique=True),
+    *_address(),
+    _required("speaker", Text),
+    _required("text", Text),
+    _required("messages", Text),
+    _required("tokens", Integer),
+    _required("created", Double),
+    Index("history_by_address", "chat", "topic", "seq"),
+)
+
+conversations = Table(
+    "conversations",
+    metadata,
+    Column("chat", BigInteger, primary_key=True, autoincrement=False),
+    Column("topic", BigInteger, primary_key=True, autoincrement=False),
+    _required("pinned", Text, ""),
+    _required("since", BigInteger, 0),
+    _required("summary", Text, ""),
+    Column("last_turn", Text),
+)
+
+people = Table(
+    "people",
+    metadata,
+    Column("id", BigInteger, primary_key=True, autoincrement=False),
+    _required("name", Text, ""),
+    _required("role", Text, ""),
+    _required("language", Text, ""),
+    _required("zone", Text, ""),
+    _required("grants", Text, ""),
+    _required("model", Text, ""),
+)
+
+trusted_groups = Table(
+    "trusted_groups",
+    metadata,
+    Column("chat", BigInteger, primary_key=True, autoincrement=False),
+)
+
+invitations = Table(
+    "invitations",
+    metadata,
+    Column("code", Text, primary_key=True),
+    _required("expires", Double),
+)
+
+posts = Table(
+    "posts",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("part", Integer, primary_key=True, autoincrement=False),
+    _required("chat", BigInteger),
+    _required("message_id", BigInteger),
+    _required("speaker", Text),
+    Index("posts_by_message", "chat", "message_id"),
+)
+
+buttons = Table(
+    "buttons",
+    metadata,
+    Column("data", Text, primary_key=True),
+    Column("post", Text, nullable=False, index=True),
+    _required("chat", BigInteger),
+    Column("user", BigInteger),
+    _required("button", Text),
+    _required("state", Text),
+    Column("run", Text),
+    Column("created", Double, nullable=False, index=True),
+)
+
+pace = Table(
+    "pace",
+    metadata,
+    Column("chat", BigInteger, primary_key=True, autoincrement=False),
+    _required("next_at", Double, 0),
+    _required("blocked_until", Double, 0),
+)
+
+ledger = Table(
+    "ledger",
+    metadata,
+    _serial(),
+    _required("day", Text),
+    _required("user", BigInteger),
+    _required("run", Text),
+    _required("task", Text),
+    _required("tree", Text),
+    _required("persona", Text),
+    _required("model", Text),
+    _required("prompt", Integer),
+    _required("completion", Integer),
+    Column("usd", Double),
+    _required("settled", Boolean),
+    Index("ledger_by_day", "day", "user"),
+    Index("ledger_by_run", "run"),
+    Index("ledger_by_task", "task"),
+    Index("ledger_by_tree", "tree"),
+)
+
+routes = Table(
+    "routes",
+    metadata,
+    Column("day", Text, primary_key=True),
+    Column("user", BigInteger, primary_key=True, autoincrement=False),
+    Column("step", Text, primary_key=True),
+    _required("messages", Integer),
+)
+
+note_edits = Table(
+    "note_edits",
+    metadata,
+    _serial(),
+    Column("key", Text, nullable=False, unique=True),
+    *_address(),
+    _required("user", BigInteger),
+    _required("path", Text),
+    Column("before", LargeBinary),
+    _required("after_version", Text),
+    _required("state", Text),
+    _required("created", Double),
+)
+
+reminders = Table(
+    "reminders",
+    metadata,
+    _serial("id"),
+    Column("key", Text, nullable=False, unique=True),
+    *_address(),
+    _required("user", BigInteger),
+    _required("text", Text),
+    _required("persona", Text, ""),
+    _required("cron", Text, ""),
+    _required("zone", Text),
+    Column("due", Double, index=True),
+    _required("created", Double),
+    sqlite_autoincrement=True,
+)
+
+board = Table(
+    "board",
+    metadata,
+    Column("tree", Text, primary_key=True),
+    Column("name", Text, primary_key=True),
+    _required("value", Text),
+    _required("version", Integer),
+    _required("written_by", Text),
+    _required("written", Double),
+)
+
+events = Table(
+    "events",
+    metadata,
+    _serial(),
+    _required("channel", Text),
+    _required("key", Text),
+    _required("payload", Text),
+    _required("expires", Double),
+    Index("events_by_key", "channel", "key", unique=True),
+    sqlite_autoincrement=True,
+)
+
+deliveries = Table(
+    "deliveries",
+    metadata,
+    Column("event", BigInteger, primary_key=True, autoincrement=False),
+    Column("persona", Text, primary_key=True),
+)

@@ -1,0 +1,25 @@
+"""Heartbeats of the processes that share a PostgreSQL database. Times are the server's, so clocks need not agree."""
+
+from sqlalchemy import Connection, delete, extract, func, select
+
+from bot.store.database import upsert
+from bot.store.schema import workers
+
+_NOW = extract("epoch", func.clock_timestamp())
+
+
+def beat(db: Connection, id: str) -> None:
+    upsert(db, workers, id=id, seen=db.scalar(select(_NOW)))
+
+
+def retire(db: Connection, id: str) -> None:
+    """Let the others take over at once."""
+    upsert(db, workers, id=id, seen=0)
+
+
+def silent(db: Connection, seconds: float) -> list[str]:
+    return list(db.scalars(select(workers.c.id).where(workers.c.seen < _NOW - seconds)))
+
+
+def forget(db: Connection, ids: list[str]) -> None:
+    db.execute(delete(workers).where(workers.c.id.in_(ids)))
