@@ -1,0 +1,70 @@
+"""Routing examples: under a heading for each persona, a bullet for each message that should go to her."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from bot.core import markup
+from bot.core.errors import KalaError
+from bot.core.team import KALA, Example, Problem
+from bot.vault.document import Document, from_text
+from bot.vault.layout import EXAMPLES
+from bot.vault.outline import Line
+from bot.vault.phrases import plain
+from bot.vault.roster import Roster, is_kala
+
+_INTRODUCTION = "# Routing Examples\n\nEach message goes to the persona above it, and so do messages like it."
+_BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+")
+_ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
+
+
+def read_examples(document: Document, roster: Roster) -> tuple[list[Example], list[Problem]]:
+    examples, unknown = [], {}
+    for heading, _, text in _bullets(document.lines):
+        if persona := roster.find(heading.title):
+            examples += [Example(text, persona.name)] if persona.enabled else []
+        elif is_kala(heading.title):
+            examples.append(Example(text, KALA))
+        elif heading not in unknown:
+            message = f"The examples under this heading are not used. {roster.advice(heading.title)}"
+            unknown[heading] = Problem(document.note.path, heading.number, "warning", message)
+    return examples, list(unknown.values())
+
+
+def with_example(text: str, example: Example) -> str:
+    """The note with this message under its persona, and under no other."""
+    message = " ".join(example.text.replace("\0", "").split())
+    document = from_text(EXAMPLES, text if text.strip() else (text := _INTRODUCTION))
+    if document.note.broken:
+        raise KalaError(f"The example was not saved. {document.note.problems[0]}")
+    if not message:
+        return text
+    bullets = list(_bullets(document.lines))
+    stale = {number for _, numbers, old in bullets if old.casefold() == message.casefold() for number in numbers}
+    headings = [line for line in document.lines if line.kind == "heading"]
+    heading = next((line for line in headings if line.title.casefold() == plain(example.persona).casefold()), None)
+    bullet = "- " + markup.plain(message).replace("%%", r"\%\%")
+    lines = [[] if number in stale else [line] for number, line in enumerate(text.rstrip("\n").split("\n"), 1)]
+    if heading:
+        underlined = not heading.text.lstrip().startswith("#")
+        last = max(
+            (numbers[-1] for above, numbers, _ in bullets if above is heading), default=heading.number + underlined
+        )
+        lines[last - 1].append(bullet)
+    else:
+        lines.append(["", f"## {example.persona}", bullet])
+    return "".join(f"{line}\n" for group in lines for line in group)
+
+
+def _bullets(lines: Sequence[Line]) -> Iterator[tuple[Line, list[int], str]]:
+    """Each message with its heading and its line numbers."""
+    heading = None
+    for index, line in enumerate(lines):
+        if line.kind == "heading":
+            heading = line
+        elif heading and line.kind == "item" and (bullet := _BULLET.match(line.text)):
+            end = index + 1
+            while end < len(lines) and lines[end].kind == "wrapped":
+                end += 1
+            text = " ".join([line.text[bullet.end() :], *(wrapped.text for wrapped in lines[index + 1 : end])])
+            if text.strip():
+                yield heading, [part.number for part in lines[index:end]], _ESCAPED.sub(r"\1", " ".join(text.split()))

@@ -1,0 +1,94 @@
+"""The notes that a snapshot is made of. Each is parsed once, and a broken one keeps its last good version."""
+
+import posixpath
+from dataclasses import dataclass, replace
+
+from bot.core.team import Problem
+from bot.vault.disk import Disk, File
+from bot.vault.document import Document, from_bytes, refused
+from bot.vault.layout import CHATS, SHARED, fold, is_debris, is_note
+
+_EMPTIED = "This note is now empty. Write it again, or delete the file if it should go."
+_OFFLOADED = "iCloud has taken this note off the disk. Choose Keep Downloaded for the vault."
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    file: File
+    good: Document | None
+    problems: tuple[Problem, ...]
+    real_path: str
+
+
+class Library:
+    def __init__(self, disk: Disk) -> None:
+        self._disk = disk
+        self._last: dict[str, Entry] = {}
+        self._found: dict[str, str] = {}
+        self.entries: dict[str, Entry] = {}
+        """What this reading has opened."""
+
+    def begin(self) -> None:
+        self._disk.begin()
+        self._last, self.entries = self.entries, {}
+
+    def open(self, path: str) -> Document | None:
+        if path not in self.entries:
+            last = self._last.get(path)
+            file = self._disk.file(path) or self._offloaded(path)
+            if file is None:
+                return None
+            self.entries[path] = last if last and last.file == file else _entry(path, file, last)
+        return self.entries[path].good
+
+    def notes_in(self, top: str | None) -> list[str]:
+        """The notes in a folder and below it."""
+        paths = []
+        for folder, listing in self._disk.walk(top) if top else ():
+            names = (name[1:].removesuffix(".icloud") if name.endswith(".icloud") else name for name in listing.files)
+            paths += [f"{folder}/{name}" for name in dict.fromkeys(names) if is_note(name) and not is_debris(name)]
+        return paths
+
+    def find(self, name: str, beside: str) -> str | None:
+        """The note that a link means: beside the linking note, from the root, in `Shared/`, or the shallowest."""
+        nearby = [posixpath.normpath(posixpath.join(folder, name)) for folder in (beside, "", SHARED)]
+        nearby = [path for path in nearby if not is_debris(path)]
+        if found := next(filter(self._disk.exists, nearby), None):
+            return found
+        if is_debris(name):
+            return next(filter(None, map(self._disk.locate, nearby)), None)
+        known = self._found.get(fold(name))
+        return known if known and self._disk.exists(known) else self._search(name)
+
+    def _search(self, name: str) -> str | None:
+        """While a note is missing, every folder is a dependency, since it may appear in any of them."""
+        before, wanted, title = self._disk.used(), f"/{fold(name)}", posixpath.basename(name)
+        for folder, listing in self._disk.walk("", skip="" if fold(name).startswith(f"{fold(CHATS)}/") else CHATS):
+            if (found := listing.find(title)) and fold(f"/{(path := posixpath.join(folder, found))}").endswith(wanted):
+                self._disk.release(keep=before)
+                self._found[fold(name)] = path
+                return path
+        return None
+
+    def _offloaded(self, path: str) -> File | None:
+        folder, name = posixpath.split(path)
+        return File(error=_OFFLOADED) if self._disk.exists(posixpath.join(folder, f".{name}.icloud")) else None
+
+
+def _entry(path: str, file: File, last: Entry | None) -> Entry:
+    document = refused(path, file.error) if file.error else from_bytes(path, file.raw)
+    kept = last if last and last.good and not _is_empty(last.good) else None
+    if kept and not document.note.broken and _is_empty(document):
+        document = refused(path, _EMPTIED)
+    if not document.note.broken:
+        return Entry(file, document, document.note.problems, file.real_path)
+    if not kept:
+        return Entry(file, None, document.note.problems, file.real_path)
+    problems = (
+        replace(p, message=f"{p.message} Until then its last good version is used.") for p in document.note.problems
+    )
+    return Entry(file, kept.good, tuple(problems), kept.real_path)
+
+
+def _is_empty(document: Document) -> bool:
+    return not document.note.properties and not document.note.body.strip()

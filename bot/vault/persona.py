@@ -1,0 +1,223 @@
+"""One note as a persona."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from bot.core.markup import shorten
+from bot.core.team import DEFAULT_TOOLSETS, KALA, TOOLSETS, Persona, Problem
+from bot.vault.document import Document, from_text
+from bot.vault.outline import Line, Section, prose, sections
+from bot.vault.phrases import has_quotes, listed, phrases, plain, quoted, unique, unmarked
+from bot.vault.properties import Note, flatten
+from bot.vault.text import decode
+
+MAX_NAME_CHARS = 64
+MAX_DOMAIN_CHARS = 300
+"""A domain is one line of Kala's roster, which is paid for in every prompt of hers."""
+
+KEYS = ("name", "description", "aliases", "emoji", "triggers", "toolsets", "model", "enabled", "approve", "subscribes")
+_SYNONYMS = {
+    **dict.fromkeys(("trigger_phrases", "pemicu", "frasa_pemicu"), "triggers"),
+    **dict.fromkeys(("disabled", "active", "aktif"), "enabled"),
+    **dict.fromkeys(("approval", "approvals"), "approve"),
+    "nama": "name",
+    "alias": "aliases",
+}
+_SWITCH = {
+    **dict.fromkeys(("", "true", "yes", "y", "on", "1", "ya", "iya", "aktif"), True),
+    **dict.fromkeys(("false", "no", "n", "off", "0", "tidak", "nonaktif", "mati"), False),
+}
+_FOREIGN_MODELS = {"sonnet", "opus", "haiku", "opusplan", "inherit", "default", "auto", "fast", "none", "null", "~"}
+_FILE_PREFIX = re.compile(r"agent?\s*[-–—_]\s*", re.IGNORECASE)
+_TITLE = re.compile(r"(\W*+)agent?\s*[:：]\s*(.*)", re.IGNORECASE)
+_NAME = re.compile(r"([^\w]*+)(.*?)(?:\s[-–—|]\s.*|\s?[(—].*|[:,].*)?")
+_TRIGGERS_ON = re.compile(r"\b(?:trigger(?:s|ed)?(?: on| by| phrases| include)?|pemicu)\b:?((?:(?!\.\s).)*)", re.I)
+
+
+def parse_persona(path: str, text: str) -> tuple[Persona | None, list[Problem]]:
+    """Read a draft that is not on disk. Its embeds stay as typed, and its command may clash with the team's."""
+    document = from_text(path, decode(text.encode("utf-8", "replace")).text)
+    persona, problems = (None, []) if document.note.broken else read_persona(document)
+    return persona, [*document.note.problems, *problems]
+
+
+def is_persona(document: Document) -> bool:
+    note = document.note
+    return bool(_named_as_persona(note.path) or _title(document.lines) or note.text("name") or note.text("description"))
+
+
+def read_persona(document: Document) -> tuple[Persona | None, list[Problem]]:
+    note, lines = document.note, document.lines
+    if not is_persona(document):
+        return None, []
+    if not note.properties and not note.body.strip():
+        return None, [note.problem("", "This note is empty, so it is no persona yet. Start it with `# Agent: Name`.")]
+    name, emoji = _name(document)
+    if not name or name.casefold() == KALA.casefold():
+        return None, [note.problem("name", f"A persona needs a name other than {KALA}. Give her one.", "error")]
+    found = sections(lines)
+    triggers, spent = _triggers(lines, [section for section in found if section.topic == "triggers"])
+    scopes = [(lines[section.start], _scope(lines, section)) for section in found if section.topic == "scope"]
+    kept = [line for index, line in enumerate(lines) if index not in spent]
+    persona = Persona(
+        name=name,
+        path=note.path,
+        note=prose(kept if any(line.text.strip() for line in kept) else [Line(1, note.text("description"))]),
+        domain=shorten(_domain(note, scopes, kept), MAX_DOMAIN_CHARS),
+        scope=unique([text for _, scope in scopes for text in scope]),
+        triggers=unique([*listed(note.properties.get("triggers", "")), *triggers, *_described_triggers(note)]),
+        aliases=listed(note.properties.get("aliases", "")),
+        emoji=shorten(note.text("emoji") or emoji, 32),
+        command=command_for(name),
+        toolsets=_toolsets(note),
+        model=_model(note),
+        enabled=_SWITCH.get(note.text("enabled").casefold(), False),
+        approve=tuple(tool.lower() if tool.istitle() or tool.isupper() else tool for tool in _words(note, "approve")),
+        subscribes=listed(note.properties.get("subscribes", "")),
+    )
+    return persona, _problems(note)
+
+
+def command_for(name: str) -> str:
+    letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
+    return "_".join(re.findall("[a-z0-9]+", letters))[:32].rstrip("_") or "persona"
+
+
+def name_in(path: str) -> str:
+    """The name that a file's name, or a link to it, gives."""
+    stem = re.sub(r"(?:\.agent)?(?:\.md)+$", "", PurePosixPath(path).name, flags=re.IGNORECASE)
+    prefix = _FILE_PREFIX.match(stem)
+    return " ".join(unicodedata.normalize("NFC", stem[prefix.end() if prefix else 0 :]).split())
+
+
+def _named_as_persona(path: str) -> bool:
+    return _FILE_PREFIX.match(PurePosixPath(path).name) is not None
+
+
+def _title(lines: Sequence[Line]) -> re.Match[str] | None:
+    own = [line for line in lines if not line.depth and line.kind not in ("blank", "divider", "code")]
+    heading = next((line for line in own if line.kind == "heading"), None)
+    candidates = [*([heading] if heading else []), *own[:1]]
+    return next(filter(None, (_TITLE.fullmatch(line.title[:300]) for line in candidates)), None)
+
+
+def _name(document: Document) -> tuple[str, str]:
+    """The name, and the emoji if the title has one."""
+    filed, title = name_in(document.note.path), _title(document.lines)
+    parts = _NAME.fullmatch(title[2]) if title else None
+    titled = re.sub(r"[^\w.'’+#]+$", "", parts[2]).rstrip(".") if parts else ""
+    emoji = re.search("[\u2190-\u2bff\U0001f000-\U0001faff][^\\w\\s(:]*", title[0]) if title else None
+    name = plain(document.note.text("name")).strip('@"“”') or titled
+    if "{{" in (title[0] if title and name == titled else name):  # a template's placeholder
+        name = ""
+    if name.casefold() == filed.casefold() and (name.isupper() or name.islower()):
+        name = filed
+    if not name:
+        name = filed.title() if filed.islower() and _named_as_persona(document.note.path) else filed
+    return shorten(name, MAX_NAME_CHARS), emoji[0] if emoji else ""
+
+
+def _triggers(lines: Sequence[Line], found: list[Section]) -> tuple[list[str], set[int]]:
+    """The phrases, and the lines that held them. Sentences among them stay in the prompt."""
+    triggers: list[str] = []
+    spent: set[int] = set()
+    for section in found:
+        inline = phrases(section.inline)
+        if section.inline and not inline:
+            continue
+        triggers += inline
+        spent.add(section.start)
+        body = lines[section.start + 1 : section.end]
+        marked = bool(inline) or any(line.kind == "item" or has_quotes(line.text) for line in body)
+        for index, text, indexes in _unwrapped(lines, section):
+            line = lines[index]
+            silent = line.kind in ("blank", "heading", "underline", "divider") or text.startswith(("```", "~~~"))
+            held = [] if silent or _is_remark(line, text, marked) else phrases(text)
+            triggers += held
+            if held or silent or not re.search(r"\w", text) or text.rstrip("*_").endswith(":"):
+                spent.update(indexes)
+    return triggers, spent
+
+
+def _unwrapped(lines: Sequence[Line], section: Section) -> list[tuple[int, str, range]]:
+    """A section's lines, joined where an editor wrapped one inside quotes."""
+    joined: list[tuple[int, str, range]] = []
+    for index in range(section.start + 1, section.end):
+        text = unmarked(lines[index].text)
+        if joined and lines[index].kind == "wrapped" and _quote_open(text) + _quote_open(joined[-1][1]) == 2:
+            start, above, _ = joined.pop()
+            joined.append((start, f"{above} {text}", range(start, index + 1)))
+        else:
+            joined.append((index, text, range(index, index + 1)))
+    return joined
+
+
+def _quote_open(text: str) -> bool:
+    return sum(map(text.count, '"“”')) % 2 == 1
+
+
+def _is_remark(line: Line, text: str, marked: bool) -> bool:
+    """Whether a line talks about the phrases. Where others are in quotes or bullets, a bare sentence does."""
+    if has_quotes(text):
+        return False
+    if text.rstrip("*_").endswith(":") or "[!" in line.text or "![[" in text:
+        return True
+    sentence = text.rstrip("*_").endswith((".", "!")) or (text[:1].isupper() and not re.search("[,;]", text))
+    return line.kind != "item" and (sentence if marked else len(re.split("[,;]", text)[0].split()) > 6)
+
+
+def _described_triggers(note: Note) -> list[str]:
+    """Agent files for other tools list theirs in the description: "Triggers on: 'a', 'b'"."""
+    return [phrase for found in _TRIGGERS_ON.finditer(note.text("description")) for phrase in quoted(found[1])]
+
+
+def _scope(lines: Sequence[Line], section: Section) -> list[str]:
+    if lines[section.start].private:
+        return []
+    body = lines[section.start + 1 : section.end]
+    texts = [unmarked(line.text) for line in body if line.kind in ("text", "item", "wrapped") and not line.private]
+    return [text for text in map(plain, [section.inline, *texts]) if text]
+
+
+def _domain(note: Note, scopes: list[tuple[Line, list[str]]], lines: list[Line]) -> str:
+    labelled = (scope for head, scope in scopes if head.kind != "heading")
+    description = re.split(r"\\n|(?:Examples?: ?)?<example>", note.text("description"))[0].strip()
+    opening = (
+        plain(line.text) for line in lines if line.kind == "text" and not line.private and line.text[0].isalpha()
+    )
+    return (
+        "; ".join(next(labelled, []))
+        or description
+        or note.text("scope")
+        or "; ".join(text.rstrip(".") for _, scope in scopes for text in scope)
+        or next(opening, "")
+    )
+
+
+def _words(note: Note, key: str) -> list[str]:
+    return re.findall(r"[\w*][\w.*-]*", " ".join(flatten(note.properties.get(key, ""))))
+
+
+def _toolsets(note: Note) -> tuple[str, ...]:
+    """An unknown name is kept, as it may be an MCP server's. Another program's `tools` grants nothing."""
+    if note.properties.get("toolsets", "") in ("", "null", "~"):
+        return DEFAULT_TOOLSETS
+    names = [name for name in _words(note, "toolsets") if name.lower() not in ("none", "and", "dan")]
+    return unique([name.lower() if name.lower() in TOOLSETS else name for name in names])
+
+
+def _model(note: Note) -> str:
+    model = note.text("model")
+    for_another_tool = "/" not in model and any(key in note.properties for key in ("tools", "color"))
+    return "" if for_another_tool or " " in model or model.lower().partition("[")[0] in _FOREIGN_MODELS else model
+
+
+def _problems(note: Note) -> list[Problem]:
+    meant_for_kala = set(_words(note, "tools")) & set(TOOLSETS) or "tool" in note.properties
+    synonyms = {**_SYNONYMS, **dict.fromkeys(("tools", "tool") if meant_for_kala else (), "toolsets")}
+    problems = note.near_misses(KEYS, synonyms)
+    if note.text("enabled").casefold() not in _SWITCH:
+        problems.append(note.problem("enabled", "`enabled` is not clear, so she is off. Write `true` or `false`."))
+    return problems
