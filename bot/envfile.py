@@ -54,6 +54,15 @@ def environment() -> dict[str, str]:
     return {key: value for key, value in values if value}
 
 
+def setting(key: str) -> str | None:
+    """One variable, unchecked, for a command that can't wait for `load_settings`."""
+    return environment().get(key) or read_env().values.get(key)
+
+
+def absolute(path: Path | str) -> Path:
+    return Path(os.path.expanduser(path)).absolute()
+
+
 def read_lines(path: Path) -> list[str]:
     """The file's lines, whatever its encoding and line ends. A folder is somebody's virtualenv, and has none."""
     try:

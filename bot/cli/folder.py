@@ -8,10 +8,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from bot.core.errors import KalaError
-from bot.envfile import environment, read_env
+from bot.envfile import absolute, setting
 
 STAGING = ".kala-starter"
 """Starter notes wait in this folder of the vault until they are moved into place, so a crash can be resumed."""
+TEMPLATE_WARNING = "vault/ is the template that git tracks, and your notes would land in it. Set KALA_VAULT=my-vault."
 
 
 def starter_vault() -> Path:
@@ -20,10 +21,13 @@ def starter_vault() -> Path:
     return package / "starter" if (package / "starter").is_dir() else package.parent / "vault"
 
 
+def is_template(root: Path) -> bool:
+    return root.resolve() == starter_vault()
+
+
 def vault_to_read() -> Path:
     """The configured vault, or the starter until there is one. It skips the other settings, to start quickly."""
-    chosen = environment().get("KALA_VAULT") or read_env().values.get("KALA_VAULT") or "vault"
-    root = Path(os.path.expanduser(chosen)).absolute()
+    root = absolute(setting("KALA_VAULT") or "vault")
     if root.is_dir():
         return root
     check_can_create(root)
@@ -35,6 +39,8 @@ def ensure_vault(root: Path) -> list[Path]:
     """Give the starter notes to a vault that has no team yet, and return the ones added. No note is overwritten."""
     if not root.is_dir():
         check_can_create(root)
+    if is_template(root):
+        print(f"Warning: {TEMPLATE_WARNING}", file=sys.stderr)
     staging = root / STAGING
     try:
         root.mkdir(exist_ok=True)
