@@ -1,0 +1,63 @@
+# One process on SQLite:      docker compose up -d
+# With PostgreSQL and workers: docker compose --profile postgres up -d
+# docs/setup.md has the steps for each.
+
+x-kala: &kala
+  build: .
+  restart: unless-stopped
+  stop_grace_period: 30s
+  env_file: .env
+  environment:
+    KALA_VAULT: /bot/my-vault
+    KALA_DATA_DIR: /bot/.kala
+  volumes:
+    - type: bind
+      source: ${KALA_VAULT:-my-vault}
+      target: /bot/my-vault
+      bind:
+        create_host_path: false # Docker would make it root's, and Kala could not write to it
+    - data:/bot/.kala
+  cap_drop: [ALL]
+  # Docker's defaults forbid the namespaces that bubblewrap needs, so the terminal tool is off. This line turns it
+  # on, at the price of a weaker wall between the container and the host.
+  # security_opt: [seccomp=unconfined, apparmor=unconfined, systempaths=unconfined]
+
+services:
+  kala:
+    <<: *kala
+    depends_on:
+      postgres:
+        condition: service_healthy
+        required: false
+
+  worker:
+    <<: *kala
+    profiles: [postgres]
+    command: [worker]
+    deploy:
+      replicas: 2
+    healthcheck:
+      disable: true # the image's check is for the process that takes updates
+    depends_on:
+      postgres:
+        condition: service_healthy
+      kala:
+        condition: service_started
+
+  postgres:
+    image: postgres:17
+    profiles: [postgres]
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: kala
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-}
+    volumes:
+      - postgres:/var/lib/postgresql/data
+    healthcheck:
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, kala]
+      interval: 5s
+      retries: 12
+
+volumes:
+  data:
+  postgres:
