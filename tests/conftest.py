@@ -1,0 +1,34 @@
+import pytest
+
+from tests.harness import Bot
+from tests.postgres import Postgres, programs
+
+
+@pytest.fixture
+def bot(tmp_path):
+    """A bot of this test's own, not yet started."""
+    with Bot(tmp_path) as fresh:
+        yield fresh
+
+
+@pytest.fixture(scope="module")
+def running(tmp_path_factory):
+    with Bot(tmp_path_factory.mktemp("bot")) as shared:
+        yield shared.start()
+
+
+@pytest.fixture
+def kala(running):
+    """A running bot that a module's tests share, each with a new conversation and a model that says "ok"."""
+    running.llm.script, running.llm.latency = lambda _: "ok", 0
+    running.ask("/new", "🆕")
+    running.llm.requests.clear()
+    return running
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if programs() is None:
+        pytest.skip("PostgreSQL's server is not installed")
+    with Postgres() as cluster:
+        yield cluster
