@@ -1,0 +1,172 @@
+"""Read `mcp.json` as people write it: pasted from a server's README, or from another program's settings."""
+
+import json
+import re
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from bot.core.errors import KalaError
+from bot.core.team import TOOLSETS
+
+FILE = "mcp.json"
+MAX_FILE_BYTES = 1_000_000
+CALL_SECONDS = 120.0
+
+_STRING = r'"(?:[^"\\\n]|\\.)*+"'
+_COMMENT = re.compile(rf"({_STRING}|\"[^\n]*)|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
+_TRAILING_COMMA = re.compile(rf"({_STRING}|\"[^\n]*)|,(?=\s*+[}}\]])")
+_EXAMPLE = '{"mcpServers": {"name": {"command": "…", "args": ["…"]}}}'
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Server:
+    """Its repr shows nothing, since any of its values may be a secret."""
+
+    name: str
+    command: str = ""
+    args: tuple[str, ...] = ()
+    env: Mapping[str, str] = field(default_factory=dict)
+    cwd: str = ""
+    url: str = ""
+    headers: Mapping[str, str] = field(default_factory=dict)
+    sse: bool = False
+    timeout: float = CALL_SECONDS
+
+
+@dataclass(frozen=True, slots=True)
+class Config:
+    servers: Mapping[str, Server] = field(default_factory=dict)
+    problems: Mapping[str, str] = field(default_factory=dict)
+    """What is wrong with each entry that can't be used. One such entry doesn't spoil the others."""
+
+
+def server_names(path: Path) -> tuple[str, ...]:
+    """The toolsets that the file declares. A missing or broken file declares none."""
+    try:
+        config = read_config(path)
+    except KalaError:
+        return ()
+    return (*config.servers, *config.problems)
+
+
+def problems(path: Path) -> tuple[str, ...]:
+    """Everything that is wrong with the file, each with its fix."""
+    try:
+        return tuple(read_config(path).problems.values())
+    except KalaError as error:
+        return (str(error),)
+
+
+def read_config(path: Path) -> Config:
+    servers, faults = {}, {}
+    for key, entry in _entries(_parse(_read(path))).items():
+        name = key.strip()
+        try:
+            if server := _server(name, entry):
+                servers[name] = server
+        except ValueError as error:
+            faults[name] = f"{FILE}: the server {name!r} {error}"
+    return Config(servers, faults)
+
+
+def _read(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+    except FileNotFoundError:
+        return ""
+    except OSError as error:
+        raise KalaError(f"{FILE} can't be read: {error.strerror}. Check that it is a file that Kala may read.") from None
+    if len(content) > MAX_FILE_BYTES:
+        raise KalaError(f"{FILE} is over {MAX_FILE_BYTES:,} bytes. Keep only the servers in it.")
+    try:
+        text = content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError:
+        text = content.decode("cp1252", "replace")
+    return re.sub(r"\r\n?", "\n", text)
+
+
+def _parse(text: str) -> object:
+    """Comments and trailing commas become blanks, so that an error still names the right line and column."""
+    for pattern in (_COMMENT, _TRAILING_COMMA):
+        text = pattern.sub(lambda found: found[1] or re.sub(r".", " ", found[0]), text)
+    try:
+        return json.loads(text, strict=False) if text.strip() else {}
+    except json.JSONDecodeError as error:
+        raise KalaError(
+            f"{FILE}:{error.lineno}:{error.colno}: {error.msg}. Look there for a missing comma or bracket, "
+            "curly quotes, or a backslash that should be doubled."
+        ) from None
+    except (RecursionError, ValueError):
+        raise KalaError(f"{FILE} is nested too deeply, or holds too long a number. Write it as {_EXAMPLE}.") from None
+
+
+def _entries(document: object) -> dict[str, Any]:
+    if isinstance(document, dict):
+        listed = (value for key, value in document.items() if _folded(key) in ("mcpservers", "servers"))
+        entries = next(listed, None if document else {})
+        if isinstance(entries, dict):
+            return entries
+    raise KalaError(f'{FILE} has no "mcpServers" object. Write it as {_EXAMPLE}.')
+
+
+def _server(name: str, written: object) -> Server | None:
+    if not isinstance(written, dict):
+        raise ValueError('must be an object with a "command" or a "url".')
+    entry = {_folded(key): value for key, value in written.items() if value is not None}
+    if _text(entry, "disabled").lower() == "true" or _text(entry, "enabled").lower() == "false":
+        return None
+    if name.casefold() in TOOLSETS:
+        raise ValueError("has the name of a built-in toolset. Rename it.")
+    command, url = _text(entry, "command"), _text(entry, "url") or _text(entry, "serverurl") or _text(entry, "httpurl")
+    if bool(command) == bool(url):
+        raise ValueError('needs either a "command" or a "url".')
+    if url and not url.lower().startswith(("http://", "https://")):
+        raise ValueError('has a "url" that starts with neither http:// nor https://.')
+    sse = "sse" in (_text(entry, "type").lower(), _text(entry, "transport").lower())
+    env, headers = _pairs(entry, "env"), _pairs(entry, "headers")
+    return Server(name, command, _arguments(entry), env, _text(entry, "cwd"), url, headers, sse, _timeout(entry))
+
+
+def _text(entry: Mapping[str, object], key: str) -> str:
+    return _scalar(entry.get(key, ""), key).strip()
+
+
+def _arguments(entry: Mapping[str, object]) -> tuple[str, ...]:
+    arguments = entry.get("args", [])
+    if isinstance(arguments, str):
+        try:
+            return tuple(shlex.split(arguments))
+        except ValueError:
+            pass
+    if not isinstance(arguments, list):
+        raise ValueError('needs a list for "args", such as ["-y", "name"].')
+    return tuple(_scalar(argument, "args") for argument in arguments)
+
+
+def _pairs(entry: Mapping[str, object], key: str) -> dict[str, str]:
+    pairs = entry.get(key, {})
+    if not isinstance(pairs, dict):
+        raise ValueError(f'needs an object for "{key}", such as {{"NAME": "value"}}.')
+    return {name.strip(): _scalar(value, key).strip() for name, value in pairs.items() if value is not None}
+
+
+def _timeout(entry: Mapping[str, object]) -> float:
+    """Some programs count it in seconds and others in milliseconds. Nobody means a call of over an hour."""
+    text = _text(entry, "timeout") or str(CALL_SECONDS)
+    if not re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", text) or not float(text):
+        raise ValueError('needs a number of seconds above zero for "timeout".')
+    return float(text) / 1000 if float(text) > 3600 else float(text)
+
+
+def _scalar(value: object, key: str) -> str:
+    if isinstance(value, dict | list):
+        raise ValueError(f'has a list or an object in "{key}", where text belongs.')
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def _folded(key: str) -> str:
+    return re.sub(r"[\s_-]", "", key).lower()
