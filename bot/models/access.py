@@ -1,8 +1,11 @@
 """Which address and key each model gets."""
 
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
+from bot.models.faults import Failure
 from bot.models.prices import entry
 from bot.settings import Settings
 
@@ -20,6 +23,26 @@ _HOSTS = {
     "generativelanguage.googleapis.com": "gemini",
     "openrouter.ai": "openrouter",
 }
+_KEY_ALIASES = {"gemini": "GOOGLE_API_KEY", "huggingface": "HF_TOKEN", "together_ai": "TOGETHERAI_API_KEY"}
+_AWS = {
+    "aws_access_key_id": "AWS_ACCESS_KEY_ID",
+    "aws_secret_access_key": "AWS_SECRET_ACCESS_KEY",
+    "aws_session_token": "AWS_SESSION_TOKEN",
+    "aws_region_name": "AWS_REGION_NAME AWS_REGION AWS_DEFAULT_REGION",
+    "aws_profile_name": "AWS_PROFILE",
+    "api_key": "AWS_BEARER_TOKEN_BEDROCK",
+}
+_OPTIONS = {
+    "azure": {"api_version": "AZURE_API_VERSION", "azure_ad_token": "AZURE_AD_TOKEN"},
+    "bedrock": _AWS,
+    "sagemaker": _AWS,
+    "vertex_ai": {
+        "vertex_project": "VERTEXAI_PROJECT",
+        "vertex_location": "VERTEXAI_LOCATION",
+        "vertex_credentials": "VERTEXAI_CREDENTIALS GOOGLE_APPLICATION_CREDENTIALS",
+    },
+}
+"""litellm's arguments and their variables. As arguments, keys stay out of the environment that children inherit."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,17 +52,21 @@ class Access:
     provider: str
     base: str | None
     key: str | None = field(repr=False)
+    options: Mapping[str, str] = field(repr=False)
 
     @property
     def model(self) -> str:
         return self.name.removeprefix(f"{self.provider}/")
 
     @property
-    def listed_as(self) -> tuple[str, ...]:
-        """The names that its price may stand under."""
-        seller = _seller(self.provider, self.base)
-        own = f"{seller}/{self.model}"
-        return (own, self.model) if seller == self.provider else (own,)
+    def seller(self) -> str:
+        return _seller(self.provider, self.base)
+
+    def check_key(self) -> None:
+        if not self.key and self.base == OPENAI_BASE:
+            raise Failure("key", "there is no key: set KALA_MODEL_API_KEY or OPENAI_API_KEY")
+        if self.key and not (self.key.isascii() and self.key.isprintable()):
+            raise Failure("key", "the key holds a character that no key has: copy it again")
 
 
 def provider_of(name: str) -> str:
@@ -48,26 +75,34 @@ def provider_of(name: str) -> str:
 
 
 def access(name: str, settings: Settings) -> Access:
-    def variable(name: str) -> str | None:
-        value = settings.provider_env.get(name)
-        return value.get_secret_value().strip() if value else None
+    def first(*variables: str) -> str | None:
+        values = (settings.provider_env.get(variable.upper()) for variable in variables)
+        return next((value.get_secret_value().strip() for value in values if value), None)
 
     provider = provider_of(name)
+    family = provider.partition("_")[0]  # ollama_chat reads OLLAMA_API_BASE
     base = key = None
     if settings.model and provider == provider_of(settings.model):
         base = settings.model_api_base
         key = settings.model_api_key.get_secret_value().strip() if settings.model_api_key else None
+    base = base or first(f"{provider}_API_BASE", f"{provider}_BASE_URL", f"{family}_API_BASE")
     if provider == "openai":
-        base = base or variable("OPENAI_BASE_URL") or variable("OPENAI_API_BASE") or OPENAI_BASE
-        key = key or variable(f"{_seller(provider, base).upper()}_API_KEY") or variable("OPENAI_API_KEY")
-    return Access(name, provider, base, key)
+        base = (base or OPENAI_BASE).rstrip("/")
+    key = key or first(f"{_seller(provider, base)}_API_KEY", f"{family}_API_KEY", _KEY_ALIASES.get(provider, ""))
+    options = {option: first(*variables.split()) for option, variables in _OPTIONS.get(provider, {}).items()}
+    return Access(name, provider, base, key, {option: value for option, value in options.items() if value})
 
 
 def secrets(settings: Settings) -> tuple[str, ...]:
-    keys = (value.get_secret_value() for name, value in settings.provider_env.items() if name.endswith("_KEY"))
+    keys = (
+        value.get_secret_value() for name, value in settings.provider_env.items() if name.endswith(("KEY", "TOKEN"))
+    )
     return tuple(secret.strip() for secret in (*settings.secrets, *keys))
 
 
 def _seller(provider: str, base: str | None) -> str:
     """Who really serves an `openai/` model."""
-    return _HOSTS.get(urlsplit(base or "").hostname or "", provider) if provider == "openai" else provider
+    with suppress(ValueError):
+        if provider == "openai":
+            return _HOSTS.get(urlsplit(base or "").hostname or "", provider)
+    return provider

@@ -1,42 +1,78 @@
 """From a model's name to something that answers."""
 
-from bot.core.errors import KalaError
+import asyncio
+import logging
+
 from bot.core.model import Model
 from bot.models.access import access, secrets
 from bot.models.connections import Connections
 from bot.models.direct import Direct
+from bot.models.faults import Failure, redact
+from bot.models.local.chat import DEFAULT, LocalChat
+from bot.models.provider import Provider
 from bot.models.resilient import Backend, ResilientModel
+from bot.models.via_litellm import ViaLitellm
+from bot.models.voice import Voice
 from bot.settings import Settings
+
+log = logging.getLogger(__name__)
 
 
 class Models:
+    """Every model of one running Kala. With `scripted`, every name gives that model."""
+
     def __init__(self, settings: Settings, scripted: Model | None = None) -> None:
         self._settings, self._scripted = settings, scripted
+        self._main = settings.model or DEFAULT
+        self._secrets = secrets(settings)
         self._connections = Connections()
+        self._voice = Voice(settings, self._connections)
         self._backends: dict[str, Backend] = {}
 
     def get(self, name: str = "") -> Model:
+        """The named model, or KALA_MODEL, with retries and fallbacks. A wrong name fails when it is called."""
         if self._scripted:
             return self._scripted
-        names = dict.fromkeys((name or self._settings.model or "local/default", *self._settings.fallback_models))
-        return ResilientModel([*map(self._backend, names)], self._settings.model_timeout, secrets(self._settings))
+        names = dict.fromkeys((name.strip() or self._main, *self._settings.fallback_models))
+        return ResilientModel([*map(self._backend, names)], self._settings.model_timeout, self._secrets)
 
     def fast(self) -> Model:
         return self.get(self._settings.fast_model or "")
 
     async def warm_up(self) -> None:
-        """Load what the configured models need."""
+        """Load what the configured models need. A problem is logged here, and raised by the call that meets it."""
+        if self._scripted:
+            return
+        spares = filter(None, (self._settings.fast_model, *self._settings.fallback_models))
+        providers = [self._backend(name).provider for name in dict.fromkeys((self._main, *spares))]
+        # A local spare would hold gigabytes that it may never need.
+        await asyncio.gather(*(self._warm(p) for p in providers if p is providers[0] or not p.local))
 
     async def transcribe(self, audio: bytes, filename: str, language: str | None) -> str:
-        raise KalaError("Voice notes are not supported yet.")
+        """The words of a recording, never empty, or a KalaError that says why not."""
+        return await self._voice.transcribe(audio, filename, language)
 
     async def close(self) -> None:
+        await asyncio.gather(*(backend.provider.close() for backend in self._backends.values()))
         await self._connections.close()
 
+    async def _warm(self, provider: Provider) -> None:
+        try:
+            await provider.price()
+            await provider.prepare()
+        except Failure as failure:
+            log.warning("%s can't be used: %s", provider.name, redact(failure.detail, self._secrets))
+
     def _backend(self, name: str) -> Backend:
+        name = DEFAULT if name == "local" else name
         if name not in self._backends:
-            way = access(name, self._settings)
-            if way.provider != "openai":
-                raise KalaError(f"{name}: only openai/ models are supported yet.")
-            self._backends[name] = Backend(Direct(way, self._connections))
+            # The local default takes the name of the model that it loaded, which must not be loaded twice.
+            same = (backend for backend in self._backends.values() if backend.provider.name == name)
+            self._backends[name] = next(same, None) or Backend(self._provider(name))
         return self._backends[name]
+
+    def _provider(self, name: str) -> Provider:
+        way = access(name, self._settings)
+        if way.provider == "local":
+            return LocalChat(name, self._settings)
+        return Direct(way, self._connections) if way.provider == "openai" else ViaLitellm(way)

@@ -41,7 +41,8 @@ class Dialect:
         """The dialect that avoids this complaint about this body, if there is one."""
         complaint = complaint.lower()
         unwanted = re.search(_UNWANTED, complaint)
-        if "tools" in body and _NO_TOOLS.search(complaint):
+        with_tools = "tools" in body or any("tool_calls" in message for message in body["messages"])
+        if with_tools and _NO_TOOLS.search(complaint):
             return replace(self, tools=False)
         if "stream_options" in body and re.search("stream_options|include_usage", complaint):
             return replace(self, usage=False)
@@ -82,11 +83,10 @@ def _tool(tool: ToolSpec) -> Json:
 
 
 def _call(call: ToolCall, blocks: Iterable[Json]) -> Json:
-    signed = {
-        "extra_content": b["content"] for b in blocks if (b.get("type"), b.get("id")) == (CALL_SIGNATURE, call.id)
-    }
     function = {"name": call.name, "arguments": _valid(call.arguments)}
-    return {"id": call.id, "type": "function", "function": function, **signed}
+    written = {"id": call.id, "type": "function", "function": function}
+    signature = next((b["content"] for b in blocks if (b.get("type"), b.get("id")) == (CALL_SIGNATURE, call.id)), None)
+    return written | {"extra_content": signature} if signature else written
 
 
 def _valid(arguments: str) -> str:

@@ -25,14 +25,13 @@ class Direct:
         self.name = access.name
         self._access, self._connections = access, connections
         self._base = access.base or OPENAI_BASE
-        self._listing = Listing(*access.listed_as)
+        self._listing = Listing(access.seller, access.model)
 
     async def prepare(self) -> None:
-        key = self._access.key
-        if not key and self._base == OPENAI_BASE:
-            raise Failure("key", "there is no key: set KALA_MODEL_API_KEY or OPENAI_API_KEY")
-        if key and not (key.isascii() and key.isprintable()):
-            raise Failure("key", "the key holds a character that no key has: copy it again")
+        self._access.check_key()
+
+    async def close(self) -> None:
+        """Its connections belong to every direct model."""
 
     async def price(self) -> Price | None:
         return await self._listing.price()

@@ -52,10 +52,10 @@ FREE = Price((Rates(),))
 
 
 class Listing:
-    """One model's price, looked up once, under the first of its names that the table has."""
+    """One model's price, looked up once."""
 
-    def __init__(self, *names: str) -> None:
-        self._names = names
+    def __init__(self, seller: str, model: str) -> None:
+        self._seller, self._model = seller, model
         self._lookup: asyncio.Future[Price | None] | None = None
 
     async def price(self) -> Price | None:
@@ -63,7 +63,9 @@ class Listing:
         return await asyncio.shield(self._lookup)
 
     def _find(self) -> Price | None:
-        found = next(filter(None, map(entry, self._names)), {})
+        found = entry(f"{self._seller}/{self._model}") or entry(self._model)
+        if not str(found.get("litellm_provider")).startswith(self._seller):
+            return None
         if "input_cost_per_token" not in found or "output_cost_per_token" not in found:
             return None
         tiers = (_rates(found, tier[1], int(tier[2]) * 1000) for tier in map(_TIER.fullmatch, found) if tier)

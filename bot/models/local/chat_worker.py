@@ -1,0 +1,120 @@
+"""The process that runs mistralrs. Arguments: a folder for its notes, then the models to try."""
+
+import json
+import os
+import re
+import sys
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any
+
+from bot.core.errors import KalaError
+from bot.core.messages import Json
+from bot.models.local.hub import load_first, weight_bytes
+from bot.models.local.machine import GB, free_memory
+from bot.models.local.process import Channel
+
+MAX_TOKENS = 768
+MEMORY_PER_BYTE = 1.4
+SAMPLING: Json = {"temperature": 0.5, "top_p": 0.9, "top_k": 20, "repetition_penalty": 1.05}
+
+
+class Engine:
+    def __init__(self, folder: Path) -> None:
+        import mistralrs
+
+        # F32 reads a prompt fastest, but doubles the memory. Quantising would make reading three times slower.
+        small = weight_bytes(folder) < min(GB, free_memory() / 3)
+        dtype = mistralrs.ModelDType.F32 if small else mistralrs.ModelDType.F16
+        which: Any = mistralrs.Which.Plain(model_id=str(folder), dtype=dtype)
+        self._runner = mistralrs.Runner(which, max_seqs=1, prefix_cache_n=4, token_source="none")
+        self._takes_tools = bool(re.search(r"\btools\b", _template(folder)))
+
+    def stream(self, body: Json) -> Iterator[Json]:
+        """Refusals are worded as a server's are, so that they get the same handling."""
+        messages = body["messages"]
+        if not self._takes_tools and ("tools" in body or any("tool_calls" in message for message in messages)):
+            yield _refusal("this model does not support tools")
+        elif any(isinstance(message["content"], list) for message in messages):
+            yield _refusal("a local model cannot see images")
+        else:
+            try:
+                yield from map(_chunk, self._send(body))
+            except ValueError as error:
+                too_long = "sequence length" in str(error)
+                yield _refusal("the prompt is too long for the model's context window" if too_long else str(error))
+
+    def _send(self, body: Json) -> Any:
+        import mistralrs
+
+        tools = [json.dumps(tool) for tool in body.get("tools", ())]
+        request = mistralrs.ChatCompletionRequest(
+            model="default",
+            messages=[_message(message) for message in body["messages"]],
+            max_tokens=min(body.get("max_tokens", MAX_TOKENS), MAX_TOKENS),
+            tool_schemas=tools or None,
+            tool_choice=mistralrs.ToolChoice.Auto if tools else None,
+            enable_thinking=False,
+            stream=True,
+            **SAMPLING,
+        )
+        return self._runner.send_chat_completion_request(request)
+
+
+def main() -> None:
+    channel, inbox = Channel(), SimpleQueue[Json]()
+    threading.Thread(target=_listen, args=(inbox,), daemon=True).start()
+    try:
+        source, engine = load_first(sys.argv[2:], Engine, MEMORY_PER_BYTE, Path(sys.argv[1]))
+    except KalaError as error:
+        channel.send({"problem": str(error)})
+        return
+    channel.send({"source": source})
+    while True:
+        if (asked := inbox.get()) and inbox.empty():
+            for chunk in engine.stream(asked["body"]):
+                channel.send({"request": asked["request"], "chunk": chunk})
+                if not inbox.empty():
+                    break
+            channel.send({"request": asked["request"]})
+
+
+def _listen(inbox: SimpleQueue[Json]) -> None:
+    with open(os.dup(0), "rb") as lines:
+        for line in lines:
+            inbox.put(json.loads(line))
+    os._exit(0)  # Kala has gone, perhaps by kill -9
+
+
+def _template(folder: Path) -> str:
+    if (separate := folder / "chat_template.jinja").exists():
+        return separate.read_text("utf-8")
+    return str(json.loads((folder / "tokenizer_config.json").read_bytes()).get("chat_template"))
+
+
+def _message(message: Json) -> Json:
+    kept = {key: message[key] for key in ("role", "tool_calls", "tool_call_id") if key in message}
+    return kept | {"content": message["content"].encode(errors="replace").decode()}
+
+
+def _refusal(reason: str) -> Json:
+    return {"error": {"code": 400, "message": reason}}
+
+
+def _chunk(chunk: Any) -> Json:
+    choice, usage = chunk.choices[0], chunk.usage
+    calls = [
+        {"id": call.id, "function": {"name": call.function.name, "arguments": call.function.arguments}}
+        for call in choice.delta.tool_calls or ()
+    ]
+    delta = {"content": choice.delta.content, "tool_calls": calls}
+    return {
+        "choices": [{"delta": delta, "finish_reason": choice.finish_reason}],
+        "usage": usage and {"prompt_tokens": usage.prompt_tokens, "completion_tokens": usage.completion_tokens},
+    }
+
+
+if __name__ == "__main__":
+    main()

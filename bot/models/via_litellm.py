@@ -1,0 +1,141 @@
+"""Every other hosted provider, through litellm."""
+
+import asyncio
+import logging
+import os
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from typing import Any
+
+from bot.core.messages import Json
+from bot.models.access import Access
+from bot.models.faults import Failure, refusal
+from bot.models.prices import Listing, Price
+
+READ_SECONDS = 3600
+"""Kala's own clock ends a call long before this."""
+
+_OFFLINE = {
+    "LITELLM_MODE": "PRODUCTION",  # or it would load .env into the environment
+    "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+    "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "True",
+}
+
+
+class ViaLitellm:
+    local = False
+
+    def __init__(self, access: Access) -> None:
+        self.name = access.name
+        self._access = access
+        self._listing = Listing(access.seller, access.model)
+        self._import: asyncio.Future[Any] | None = None
+
+    async def prepare(self) -> None:
+        self._access.check_key()
+        await self._litellm()
+
+    async def price(self) -> Price | None:
+        return await self._listing.price()
+
+    async def stream(self, body: Json) -> AsyncGenerator[Json]:
+        litellm = await self._litellm()
+        messages = [self._message(message) for message in body["messages"]]
+        if self._is_claude:
+            messages = _marked_for_cache(messages)
+        with _translated(streaming=False):
+            response = await litellm.acompletion(**body | {"messages": messages}, **self._options())
+        try:
+            with _translated(streaming=True):
+                async for chunk in response:
+                    yield _as_sent(chunk.model_dump(warnings=False), response)
+        finally:
+            with suppress(Exception):
+                await response.aclose()
+
+    async def transcribe(self, audio: bytes, filename: str, language: str | None) -> str:
+        litellm = await self._litellm()
+        with _translated(streaming=False):
+            spoken = {"language": language} if language else {}
+            return str((await litellm.atranscription(file=(filename, audio), **spoken, **self._options())).text or "")
+
+    async def close(self) -> None:
+        if self._import and self._import.done():
+            with suppress(Exception):
+                await self._import.result().close_litellm_async_clients()
+
+    @property
+    def _is_claude(self) -> bool:
+        return self._access.provider == "anthropic" or "claude" in self._access.model
+
+    def _message(self, message: Json) -> Json:
+        """After a fallback the history may hold another provider's reasoning, which Claude would refuse unsigned."""
+        unwanted = "reasoning_content" if self._is_claude else "thinking_blocks"
+        return {key: value for key, value in message.items() if key != unwanted}
+
+    def _options(self) -> Json:
+        access = self._access
+        given = {"api_base": access.base, "api_key": access.key, **access.options}
+        fixed = {"model": self.name, "max_retries": 0, "timeout": READ_SECONDS}
+        return fixed | {name: value for name, value in given.items() if value}
+
+    async def _litellm(self) -> Any:
+        self._import = self._import or asyncio.ensure_future(asyncio.to_thread(_import_litellm))
+        return await asyncio.shield(self._import)
+
+
+@cache
+def _import_litellm() -> Any:
+    os.environ.update(_OFFLINE)
+    import litellm
+
+    litellm.suppress_debug_info = True
+    litellm.disable_hf_tokenizer_download = True
+    for name in ("LiteLLM", "LiteLLM Router", "LiteLLM Proxy", "openai"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)  # they log whole requests and raw errors, with keys
+    return litellm
+
+
+def _as_sent(chunk: Json, response: Any) -> Json:
+    """litellm makes up a finish for a stream that merely stopped."""
+    if not (response.received_finish_reason or response.intermittent_finish_reason):
+        for choice in chunk.get("choices") or ():
+            choice["finish_reason"] = None
+    return chunk
+
+
+def _marked_for_cache(messages: list[Json]) -> list[Json]:
+    """The system prompt is the same in every turn, and the history so far begins the next request."""
+    ends = (0, len(messages) - 1)
+    return [_marked(message) if index in ends else message for index, message in enumerate(messages)]
+
+
+def _marked(message: Json) -> Json:
+    mark, content = {"cache_control": {"type": "ephemeral"}}, message["content"]
+    if message["role"] == "tool":
+        return message | mark
+    if not content:
+        return message
+    parts = content if isinstance(content, list) else [{"type": "text", "text": content}]
+    return message | {"content": [*parts[:-1], parts[-1] | mark]}
+
+
+@contextmanager
+def _translated(streaming: bool) -> Iterator[None]:
+    """litellm's errors share no base class, and some are plain Exception."""
+    try:
+        yield
+    except Exception as raised:
+        error = getattr(raised, "original_exception", None) or raised
+        kind, status = type(error).__name__, getattr(error, "status_code", None)
+        words = str(getattr(error, "message", error)).partition("Traceback (most recent call last)")[0]
+        if kind == "ContextWindowExceededError":
+            raise Failure("context", words) from None
+        if "LLM Provider NOT provided" in words:
+            raise Failure("request", "litellm knows no such provider: a name looks like anthropic/<model>") from None
+        headers = getattr(error, "litellm_response_headers", None) or getattr(error, "headers", None) or {}
+        failure = refusal(status if isinstance(status, int) else 500, words, headers)
+        if streaming and failure.fault == "unavailable":
+            failure.fault = "stream"
+        raise failure from None

@@ -1,0 +1,83 @@
+"""Turning a voice note into text."""
+
+import asyncio
+import re
+from pathlib import PurePath
+from typing import Protocol
+
+from bot.core.errors import KalaError, MissingExtra
+from bot.models.access import access, provider_of, secrets
+from bot.models.connections import Connections
+from bot.models.direct import Direct
+from bot.models.faults import Failure, redact
+from bot.models.local import whisper
+from bot.models.resilient import Retries
+from bot.models.via_litellm import ViaLitellm
+from bot.settings import Settings
+
+MAX_AUDIO_BYTES = 25_000_000
+
+
+class Transcriber(Protocol):
+    async def transcribe(self, audio: bytes, filename: str, language: str | None) -> str: ...
+
+
+class Voice:
+    def __init__(self, settings: Settings, connections: Connections) -> None:
+        self._settings, self._connections = settings, connections
+        named = settings.voice_model or ""
+        self._whisper = whisper.LocalWhisper(named.removeprefix("local").removeprefix("/"), settings)
+
+    async def transcribe(self, audio: bytes, filename: str, language: str | None) -> str:
+        if not audio:
+            raise KalaError("The recording is empty. Record it again.")
+        if len(audio) > MAX_AUDIO_BYTES:
+            raise KalaError(f"The recording is over {MAX_AUDIO_BYTES // 10**6} MB. Send it in shorter parts.")
+        language = re.split("[-_]", language or "")[0].lower() or None
+        problems = []
+        for name in self._names():
+            try:
+                text = await self._ask(name, audio, _safe_name(filename), language)
+            except Failure as failure:
+                problems.append(f"{name}: {redact(failure.detail, secrets(self._settings)).rstrip('.')}.")
+                continue
+            if not text.strip():
+                raise KalaError("No speech was heard in the recording. Record it again.")
+            return text.strip()
+        raise KalaError(f"The recording could not be transcribed. {' '.join(problems)} Check KALA_VOICE_MODEL.")
+
+    def _names(self) -> list[str]:
+        settings = self._settings
+        if settings.voice_model:
+            return [settings.voice_model]
+        names = ["local"] if whisper.installed() else []
+        if settings.model and provider_of(settings.model) == "openai":
+            groq = access(settings.model, settings).seller == "groq"
+            names.append("openai/whisper-large-v3-turbo" if groq else "openai/whisper-1")
+        if not names:
+            missing = MissingExtra("Transcribing voice notes here", "voice")
+            raise KalaError(f"{missing} Or set KALA_VOICE_MODEL to a provider's, such as openai/whisper-1.")
+        return names
+
+    async def _ask(self, name: str, audio: bytes, filename: str, language: str | None) -> str:
+        way = access(name, self._settings)
+        if way.provider == "local":
+            return await self._whisper.transcribe(audio, filename, language)
+        provider = Direct(way, self._connections) if way.provider == "openai" else ViaLitellm(way)
+        await provider.prepare()
+        retries = Retries()
+        while True:
+            try:
+                async with asyncio.timeout(self._settings.model_timeout):
+                    return await provider.transcribe(audio, filename, language)
+            except TimeoutError:
+                raise Failure("timeout", f"nothing arrived for {self._settings.model_timeout:g} seconds") from None
+            except Failure as failure:
+                if not await retries.wait(failure):
+                    raise
+
+
+def _safe_name(filename: str) -> str:
+    """Providers go by the ending, and not all know Telegram's `.oga`."""
+    ending = PurePath(filename).suffix.lower()
+    return f"voice{ending}" if re.fullmatch(r"\.(mp3|mp4|m4a|mpeg|mpga|wav|webm|flac|aac)", ending) else "voice.ogg"
