@@ -1,0 +1,7 @@
+"""The vault as tools see it: reading, searching, writing and memory, each within the rights of the person asking."""
+
+from bot.notes.files import Note
+from bot.notes.notes import Notes
+from bot.notes.recall import Recall
+
+__all__ = ["Note", "Notes", "Recall"]

@@ -1,0 +1,187 @@
+"""Which file a path means for the person asking, and whether they may have it."""
+
+import os
+import posixpath
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from bot.core.chat import Asker
+from bot.core.errors import ToolError
+from bot.core.markup import shorten
+from bot.core.team import Snapshot
+from bot.settings import Settings
+from bot.vault import layout
+from bot.vault.layout import fold, is_under
+
+MAX_PATH_BYTES = 1000
+MAX_NAME_BYTES = 240
+"""File systems allow 255, and a free name may need a number."""
+TEXT_SUFFIXES = (".md", ".markdown", ".txt", ".csv", ".tsv", ".json")
+MCP_FILE = "mcp.json"
+
+_SUFFIX = re.compile(r"\.[a-z][a-z0-9]{0,7}$", re.IGNORECASE)
+_JOINER_IN_USE = re.compile(r"(?<=[^\0-\x7f])[\u200c\u200d](?=[^\0-\x7f])")  # within an emoji, or a Persian word
+_BLANKS = "\u034f\u115f\u1160\u2800\u3164\uffa0"
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    path: str
+    """Relative to the vault, as it is spelt on disk once links are followed."""
+    named: str
+    """The same, before links are followed."""
+    file: Path
+
+
+class Places:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._secret_files = [Path(".env").absolute(), Path(MCP_FILE).absolute()]
+
+    @property
+    def root(self) -> Path:
+        return Path(os.path.realpath(self._settings.vault))
+
+    def to_read(self, asker: Asker, path: str) -> Place:
+        return self._place(asker, self._spelt(asker, path))
+
+    def to_write(self, asker: Asker, path: str, *, text: bool = True) -> Place:
+        """A text note's name gets `.md` if it has no suffix."""
+        spelt = self._spelt(asker, path)
+        if text and not _SUFFIX.search(spelt) and not path.rstrip().endswith("/") and not (self.root / spelt).is_dir():
+            spelt = layout.locate(self.root, f"{spelt}.md")
+        place = self._place(asker, spelt)
+        if not asker.trusted and not all(is_under(name, home(asker)) for name in (place.named, place.path)):
+            raise ToolError(f"{layout.SHARED}/ is read-only in this chat. Write to a path outside it.")
+        if any(map(_is_invisible, _JOINER_IN_USE.sub("", spelt))) and not place.file.exists():
+            raise ToolError(f"The path {spelt!a} holds a character that can't be seen. Leave it out.")
+        return place
+
+    def allows(self, asker: Asker, path: str) -> bool:
+        """Whether they may read this vault-relative path, as it stands."""
+        try:
+            self._place(asker, path)
+        except ToolError:
+            return False
+        return True
+
+    def instructs(self, place: Place, snapshot: Snapshot) -> bool:
+        names = {name for path in (place.path, place.named) for name in (path, _skeleton(path))}
+        places = (layout.SOUL, layout.EXAMPLES, layout.AGENTS, layout.SKILLS, layout.PROMPTS)
+        return any(layout.instructs(name, snapshot) for name in names) or any(
+            is_under(place.path, self.real(layout.locate(self.root, path))) for path in places
+        )
+
+    def real(self, path: str) -> str:
+        root = self.root
+        return Path(os.path.relpath(os.path.realpath(root / path), root)).as_posix()
+
+    @cached_property
+    def data_folder(self) -> str:
+        """Where the data folder lies in the vault. It starts with a dot if that is nowhere."""
+        return self.real(str(self._settings.data_dir))
+
+    def _spelt(self, asker: Asker, path: str) -> str:
+        root, parts = self.root, self._parts(path)
+        if len(parts) > 1 and fold(parts[0]) == "vault" and not (asker.trusted and root.joinpath(*parts).exists()):
+            del parts[0]
+        if asker.trusted or fold(parts[0]) == fold(layout.SHARED):
+            return layout.locate(root, "/".join(parts))
+        if fold(parts[0]) == fold(layout.CHATS):
+            if parts[1:2] != [str(asker.address.chat)]:
+                raise _not_theirs(asker)
+            del parts[:2]
+        return layout.locate(root, "/".join([home(asker), *parts]))
+
+    def _parts(self, typed: str) -> list[str]:
+        path = typed.strip().replace("\\", "/")
+        if any(unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp") for character in path[:MAX_PATH_BYTES]):
+            raise ToolError(f"The path {path[:80]!a} holds a control character. Leave it out.")
+        for top in (self._settings.vault, self.root):
+            path = path.removeprefix(f"{top.as_posix()}/")
+        parts = [part for part in path.split("/") if part not in ("", ".")]
+        sizes = [len(part.encode("utf-8", "replace")) for part in parts]
+        if sum(sizes) + len(sizes) > MAX_PATH_BYTES or max(sizes, default=0) > MAX_NAME_BYTES:
+            raise ToolError(f"That path is too long. Keep a name within {MAX_NAME_BYTES} bytes.")
+        if not parts:
+            raise ToolError("The path is empty. Give one such as Content/Drafts/Title.md.")
+        known = map(fold, ("Vault", layout.SHARED, "Content", layout.JOURNAL, layout.REPORTS, layout.INBOX))
+        absolute = re.match(r"~?/|[A-Za-z]:/|\w+://", path) and fold(parts[0]) not in known
+        if absolute or ".." in parts:
+            raise ToolError(f"{shorten(typed, 80)} leads out of the vault. Give a path from its root, without `..`.")
+        _refuse_hidden("/".join(parts))
+        return parts
+
+    def _place(self, asker: Asker, named: str) -> Place:
+        path = self.real(named)
+        if path == ".." or path.startswith("../"):
+            raise ToolError(f"{named} is a link that leads out of the vault, so it is closed to tools.")
+        if not asker.trusted and not any(is_under(path, folder) for folder in folders(asker)):
+            raise _not_theirs(asker)
+        _refuse_hidden(path, named)
+        place = Place(path, named, self.root / path)
+        if self._is_kalas_own(place):
+            raise ToolError(f"{named} holds Kala's settings or data, so it is closed to tools.")
+        return place
+
+    def _is_kalas_own(self, place: Place) -> bool:
+        path = _skeleton(place.path)
+        if self.data_folder == ".":
+            in_data = "/" not in path and not layout.is_note(path)
+        else:
+            in_data = is_under(path, _skeleton(self.data_folder))
+        database = re.search(r"\.(?:db|sqlite3?)(?:-wal|-shm|-journal)?$", path, re.IGNORECASE)
+        return bool(in_data or database or fold(path) == MCP_FILE) or any(
+            _same_file(place.file, secret) for secret in self._secret_files
+        )
+
+
+def home(asker: Asker) -> str:
+    """The folder that holds this person's USER.md, MEMORY.md and notes."""
+    return "" if asker.trusted else f"{layout.CHATS}/{asker.address.chat}"
+
+
+def folders(asker: Asker) -> tuple[str, ...]:
+    """The only folders that they may read. None are named for the whole vault."""
+    return () if asker.trusted else (home(asker), layout.SHARED)
+
+
+def is_received(path: str) -> bool:
+    """Whether it lies in an Inbox, where outsiders' files land."""
+    return fold(layout.INBOX) in fold(path).split("/")[:-1]
+
+
+def written_by_others(asker: Asker, path: str) -> bool:
+    """Whether it may carry an outsider's instructions: it was received, or it belongs to another chat."""
+    own = f"{layout.CHATS}/{asker.address.chat}"
+    return is_received(path) or (is_under(path, layout.CHATS) and not is_under(path, own))
+
+
+def _not_theirs(asker: Asker) -> ToolError:
+    return ToolError(f"This chat has only {home(asker)}/, and {layout.SHARED}/ to read. Use a path there.")
+
+
+def _refuse_hidden(path: str, shown: str = "") -> None:
+    if any(part.startswith(".") or not part for part in _skeleton(path).split("/")):
+        raise ToolError(f"{shown or path} is hidden or in a hidden folder, so it is closed to tools. Use another path.")
+
+
+def _skeleton(path: str) -> str:
+    """What the path may come to on another machine that the vault is synced to, or in a reader's eye."""
+    visible = "".join(character for character in path if not _is_invisible(character))
+    parts = unicodedata.normalize("NFKC", visible.replace("…", "_").replace("／", "_")).split("/")
+    return posixpath.join(*(part.strip().rstrip(". ") or "." for part in parts))
+
+
+def _is_invisible(character: str) -> bool:
+    return unicodedata.category(character) == "Cf" or character in _BLANKS
+
+
+def _same_file(one: Path, other: Path) -> bool:
+    try:
+        return one.samefile(other)
+    except OSError:
+        return fold(str(one)) == fold(os.path.realpath(other))

@@ -1,0 +1,78 @@
+"""The journal of Kala's writes to the vault, which makes each happen once and lets it be taken back."""
+
+import time
+from dataclasses import dataclass
+from typing import Literal
+
+from sqlalchemy import Connection, delete, select, update
+
+from bot.core.chat import Asker
+from bot.store.database import upsert
+from bot.store.schema import effects
+from bot.store.schema import note_edits as edits
+
+UNDO_DEPTH = 20
+"""For each person in each chat."""
+KEPT_SECONDS = 30 * 86_400
+
+State = Literal["begun", "undoable", "final"]
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    key: str
+    path: str
+    before: bytes | None
+    """None for a new note."""
+    after_version: str
+    state: State = "begun"
+
+
+_EDITS = select(*edits.c["key", "path", "before", "after_version", "state"])
+
+
+def get(db: Connection, key: str) -> Edit | None:
+    row = db.execute(_EDITS.where(edits.c.key == key)).first()
+    return Edit(*row) if row else None
+
+
+def begin(db: Connection, asker: Asker, edit: Edit) -> None:
+    drop(db, edit.key)
+    who = {"chat": asker.address.chat, "topic": asker.address.topic, "user": asker.user}
+    what = {"key": edit.key, "path": edit.path, "before": edit.before, "after_version": edit.after_version}
+    db.execute(edits.insert().values(**who, **what, state="begun", created=time.time()))
+
+
+def drop(db: Connection, key: str) -> None:
+    db.execute(delete(edits).where(edits.c.key == key))
+
+
+def finish(db: Connection, asker: Asker, key: str, undoable: bool) -> None:
+    db.execute(update(edits).where(edits.c.key == key).values(state="undoable"))
+    theirs = select(edits.c.key).where(edits.c.chat == asker.address.chat, edits.c.user == asker.user)
+    newest_first = theirs.where(edits.c.state == "undoable").order_by(edits.c.seq.desc())
+    close(db, *(db.scalars(newest_first.offset(UNDO_DEPTH)) if undoable else [key]))
+    db.execute(delete(edits).where(edits.c.created < time.time() - KEPT_SECONDS))
+
+
+def close(db: Connection, *keys: str) -> None:
+    """These can't be taken back any more. Their keys stay, so that a repeated write is still recognised."""
+    if keys:
+        db.execute(update(edits).where(edits.c.key.in_(keys)).values(state="final", before=None))
+
+
+def last_undoable(db: Connection, asker: Asker) -> Edit | None:
+    theirs = _EDITS.where(edits.c.chat == asker.address.chat, edits.c.user == asker.user, edits.c.state == "undoable")
+    row = db.execute(theirs.order_by(edits.c.seq.desc()).limit(1)).first()
+    return Edit(*row) if row else None
+
+
+def mark_seen(db: Connection, run: str, version: str, part: str) -> None:
+    """Record that a run's model was shown this part of a version. The record goes when the run's effects do."""
+    upsert(db, effects, key=f"{run}:saw:{version}:{part}", run=run)
+
+
+def parts_seen(db: Connection, run: str, version: str) -> set[str]:
+    prefix = f"{run}:saw:{version}:"
+    keys = db.scalars(select(effects.c.key).where(effects.c.run == run))
+    return {key.removeprefix(prefix) for key in keys if key.startswith(prefix)}
