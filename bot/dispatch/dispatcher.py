@@ -1,46 +1,78 @@
-"""The five steps of dispatch."""
+"""The five steps of dispatch. The first that applies wins."""
 
-import re
-from collections.abc import Callable
+from dataclasses import replace
 
-from bot.core.route import Assignment, ChatState, Route
-from bot.core.team import Persona, Problem, Snapshot
+from bot.core.route import Assignment, ChatState, Route, Step
+from bot.core.team import KALA, Example, Problem, Snapshot
+from bot.dispatch.address import AddressBook
+from bot.dispatch.followup import follows_up
+from bot.dispatch.message import Message
+from bot.dispatch.overlaps import Locate, find_overlaps
+from bot.dispatch.router import Router
+from bot.dispatch.rules import RuleBook
 
-
-def _holds(text: str, phrase: str) -> bool:
-    return bool(re.search(rf"(?<!\w){re.escape(phrase)}(?!\w)", text, re.I))
+NEW_CHAT = ChatState()
 
 
 class Dispatcher:
+    """Fits itself to one snapshot, so build it off the event loop. It never changes after that."""
+
     def __init__(self, snapshot: Snapshot) -> None:
-        self.snapshot = snapshot
+        self._snapshot = snapshot
+        examples = tuple(Example(e.text, name) for e in snapshot.examples if (name := self._speaker(e.persona)))
+        self._corrections = {_gist(example.text): example for example in examples}
+        self._addresses = AddressBook(snapshot)
+        self._rules = RuleBook(snapshot)
+        self._router = Router(replace(snapshot, examples=tuple(self._corrections.values())))
 
-    def route(self, text: str, state: ChatState = ChatState()) -> Route:  # noqa: B008
-        address = re.match(r"\s*(?:[/@](\w+)(?:@\w+)?|(\w+),)\s*", text)
-        if address and (persona := self.snapshot.persona(address[1] or address[2])):
-            return Route("address", "The message addresses her.", ((Assignment(persona.name, text[address.end() :]),),))
-        if persona := self.snapshot.persona(state.replied_to) or self.snapshot.persona(state.pinned):
-            return Route("address", "The chat addresses her.", ((Assignment(persona.name, text),),))
-        for rule in self.snapshot.rules:
-            if any(_holds(text, phrase) for phrase in rule.phrases):
-                stages = tuple(tuple(Assignment(name, text) for name in stage) for stage in rule.stages)
-                return Route("rule", "A rule in SOUL.md matches.", stages)
-        found: dict[str, Assignment] = {}
-        for clause in re.split(r"\b(?:dan|and)\b", text):
-            owners = [p.name for p in self.snapshot.personas if any(_holds(clause, t) for t in p.triggers)]
-            if len(owners) == 1:
-                found.setdefault(owners[0], Assignment(owners[0], clause.strip()))
-        if found:
-            return Route("router", "A trigger matches.", (tuple(found.values()),))
-        return Route("kala", "No persona clearly fits.")
+    def route(self, text: str, state: ChatState = NEW_CHAT) -> Route:
+        message = Message.read(text)
+        corrected = self._corrected(text)
+        if addressed := self._addresses.route(message):
+            return corrected or addressed
+        if settled := self._chat_address(text, state) or corrected or self._rules.route(message):
+            return settled
+        routed = self._rules.defer(self._router.route(message))
+        if routed.stages or routed.suggested:
+            return routed
+        return self._follow_up(message, state, routed) or routed
 
-    def overlaps(self, locate: Callable[[Persona, str], int] | None = None) -> list[Problem]:
-        owners: dict[str, Persona] = {}
-        return [
-            Problem(
-                p.path, locate(p, t) if locate else 1, "warning", f'{other.name} has "{t}" too. Keep it in one note.'
-            )
-            for p in self.snapshot.personas
-            for t in p.triggers
-            if (other := owners.setdefault(t.casefold(), p)) is not p
-        ]
+    def overlaps(self, locate: Locate | None = None) -> list[Problem]:
+        """Warnings for personas that overlap. `locate` gives the line of a phrase in a persona's file."""
+        return find_overlaps(self._snapshot.personas, locate or (lambda persona, phrase: 1))
+
+    def _speaker(self, name: str) -> str:
+        """The name of an enabled persona or Kala, as the snapshot spells it. Empty for anyone else."""
+        if persona := self._snapshot.persona(name):
+            return persona.name
+        return KALA if name.strip().casefold() == KALA.casefold() else ""
+
+    def _corrected(self, text: str) -> Route | None:
+        if example := self._corrections.get(_gist(text)):
+            return _to(example.persona, text, "router", f"This message was corrected to {example.persona} before.")
+        return None
+
+    def _chat_address(self, text: str, state: ChatState) -> Route | None:
+        # Kala signs merged answers and notices too, so a reply to her is routed like any message.
+        if persona := self._snapshot.persona(state.replied_to):
+            return _to(persona.name, text, "address", f"The message replies to {persona.name}.")
+        if name := self._speaker(state.pinned):
+            return _to(name, text, "address", f"{name} is pinned here with /agent.")
+        return None
+
+    def _follow_up(self, message: Message, state: ChatState, unrouted: Route) -> Route | None:
+        persona = self._snapshot.persona(state.last_persona)
+        if not persona or not (how := follows_up(message, state)):
+            return None
+        route = _to(persona.name, message.text, "follow-up", f"The message {how} {persona.name}'s last reply.")
+        return replace(route, runners_up=tuple(pair for pair in unrouted.runners_up if pair[0] != persona.name))
+
+
+def _to(name: str, text: str, step: Step, reason: str) -> Route:
+    return Route(step, reason, () if name == KALA else ((Assignment(name, text),),))
+
+
+def _gist(text: str) -> str:
+    """The same for two copies of a message that differ in letter case, spacing or closing punctuation."""
+    plain = " ".join(text.casefold().split())
+    return plain.rstrip(".!? ") or plain

@@ -1,0 +1,159 @@
+"""Step 1: finds the personas that a message speaks to. A name that it only speaks of is no address."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from bot.core.route import Assignment, Route
+from bot.core.team import KALA, Snapshot
+from bot.dispatch.clauses import Clause, Link
+from bot.dispatch.masking import HIDDEN
+from bot.dispatch.message import Message
+from bot.dispatch.wordlists import grammar
+from bot.dispatch.words import Word, holds, phrase_at, spellings, split_words
+
+MAX_LEAD_IN = 5
+"""How many small words may come before a name: "eh coba tanya ke Antareja"."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Name:
+    persona: str
+    first: int
+    stop: int
+    """The name covers `words[first:stop]`."""
+
+
+class AddressBook:
+    def __init__(self, snapshot: Snapshot) -> None:
+        aliases = [(alias, p.name) for p in snapshot.personas for alias in p.aliases]
+        names = [(name, p.name) for p in snapshot.personas for name in (p.command, p.name)]
+        self._personas: dict[str, str] = {}
+        self._longest = 1
+        for name, persona in [*aliases, (KALA, KALA), *names]:
+            self._longest = max(self._longest, len(words := spellings(name)))
+            if words:
+                self._personas[_key(words)] = persona
+
+    def route(self, message: Message) -> Route | None:
+        names = list(self._names(message.words))
+        marked = [name for name in names if _is_marked(message, name)]
+        if marked:
+            return _route(message, marked, [_marked_span(message, name) for name in marked])
+        called = _called(message, names)
+        return _route(message, called, []) if called else None
+
+    def _names(self, words: tuple[Word, ...]) -> Iterator[_Name]:
+        texts = tuple(word.text for word in words)
+        index = 0
+        while index < len(texts):
+            stops = range(min(len(texts), index + self._longest), index, -1)
+            stop = next((stop for stop in stops if _key(texts[index:stop]) in self._personas), None)
+            if stop:
+                yield _Name(self._personas[_key(texts[index:stop])], index, stop)
+            index = stop or index + 1
+
+
+def _key(words: tuple[str, ...]) -> str:
+    return "".join(words).replace("_", "")
+
+
+def _is_marked(message: Message, name: _Name) -> bool:
+    """Whether it is a `/command` that opens the message, or an `@name` that is not the subject of the sentence."""
+    start = message.words[name.first].start
+    sign, before = message.masked[start - 1 : start], message.masked[: max(0, start - 1)]
+    if sign == "/":
+        return not before.strip()
+    if sign != "@" or before[-1:].isalnum():
+        return False
+    lead_in = [word.text for word in message.words[max(0, name.first - 3) : name.first]]
+    return not (holds(lead_in[-1:], "about") or holds(lead_in[-1:], "showing") or holds(lead_in, "refusal"))
+
+
+def _marked_span(message: Message, name: _Name) -> tuple[int, int]:
+    end = message.words[name.stop - 1].end
+    tail = re.match(r"(?:@\w+)?[,:]?[ \t]*", message.text[end : end + 80])
+    return message.words[name.first].start - 1, end + (tail.end() if tail else 0)
+
+
+def _called(message: Message, names: list[_Name]) -> list[_Name]:
+    """The names of a vocative or an order: "Srikandi, …", "hai Srikandi", "tanya Srikandi", "…, Srikandi?"."""
+    if not names:
+        return []
+    texts = [word.text for word in message.words]
+    group = names[:1]
+    for name in names[1:]:
+        if grammar("and").issuperset(texts[group[-1].stop : name.first]):
+            group.append(name)
+    lead_in, rest = texts[: group[0].first], message.words[group[-1].stop :]
+    if len(lead_in) <= MAX_LEAD_IN and HIDDEN not in message.masked[: message.words[group[0].first].start]:
+        if _is_summons(lead_in) and not (
+            rest and rest[0].text in grammar("naming") - {"yang"} and not _paused(message, group[-1].stop)
+        ):
+            return group
+        if grammar("greeting").issuperset(lead_in) and _speaks_to(message, group[-1].stop, greeted=bool(lead_in)):
+            return group
+    last = names[-1]
+    closes = last.stop == len(texts) and "," in _gap(message, last.first)
+    return [last] if closes and len(names) == 1 and not message.words[last.first - 1].proper else []
+
+
+def _is_summons(lead_in: list[str]) -> bool:
+    rest = [text for text in lead_in if text not in grammar("summoning")]
+    small = grammar("filler") | grammar("greeting") | {"ke", "sama", "pendapat"}
+    return len(rest) < len(lead_in) and small.issuperset(rest) and lead_in[-1] not in ("me", "saya")
+
+
+def _speaks_to(message: Message, index: int, greeted: bool) -> bool:
+    """Whether the words after an opening name are said to her."""
+    rest = Clause(message.words[index:], Link.NONE, 0, 0)
+    if not rest.words:
+        return True
+    if _paused(message, index):
+        listed = rest.words[0].text in grammar("and") or (
+            message.text[rest.words[0].start].isupper()
+            and not rest.head
+            and not rest.is_request
+            and ("," in _gap(message, index + 1) or holds(rest.texts[1:2], "and"))
+        )
+        return not listed and not phrase_at(rest.texts, len(rest.texts) - 2, "identifying")
+    if rest.texts[0] in grammar("naming"):
+        return False
+    return (
+        greeted
+        or rest.texts[0] in ("tolong", "please", "coba", "bantu", "bantuin")
+        or (rest.is_command and not rest.head)
+    )
+
+
+def _paused(message: Message, index: int) -> bool:
+    return bool(re.search(r"[,:!\n]", _gap(message, index)))
+
+
+def _gap(message: Message, index: int) -> str:
+    """What stands before the word at this place."""
+    words = message.words
+    return message.masked[words[index - 1].end : words[index].start] if 0 < index < len(words) else ""
+
+
+def _route(message: Message, names: list[_Name], cuts: list[tuple[int, int]]) -> Route:
+    matched = tuple(message.quote(message.words[name.first : name.stop]) for name in names)
+    names = [name for name in names if name.persona != KALA]
+    if not names:
+        return Route("address", f"The message addresses {KALA}.", matched=matched)
+    bounds = [0, *(edge for cut in cuts for edge in cut), len(message.text)]
+    parts = [message.text[start:stop] for start, stop in zip(bounds[::2], bounds[1::2], strict=True)]
+    while len(parts) > 2 and _only_joins(parts[0] + " " + parts[1]):
+        parts[:2] = [""]
+    goal = "".join(parts).strip() or message.text
+    stages: list[dict[str, Assignment]] = [{}]
+    for previous, name in zip([None, *names], names, strict=False):
+        if previous and holds([w.text for w in message.words[previous.stop : name.first]][-3:], "then"):
+            stages.append({})
+        stages[-1][name.persona] = Assignment(name.persona, goal)
+    reason = f"The message addresses {' and '.join(dict.fromkeys(name.persona for name in names))}."
+    return Route("address", reason, tuple(tuple(stage.values()) for stage in stages), matched)
+
+
+def _only_joins(text: str) -> bool:
+    return len(text) < 20 and (grammar("and") | grammar("then")).issuperset(word.text for word in split_words(text))

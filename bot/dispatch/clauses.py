@@ -1,0 +1,212 @@
+"""Splits a message into clauses, and leaves out those that its sender refuses or puts off."""
+
+import re
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from itertools import takewhile
+
+from bot.dispatch.masking import HIDDEN
+from bot.dispatch.wordlists import grammar
+from bot.dispatch.words import WORD, Word, forms, holds, phrase_at, to_words
+
+MAX_WORDS = 160
+OPENING_WORDS = 50
+CLOSING_WORDS = 30
+"""A message past `MAX_WORDS` is mostly pasted, and what it asks for stands in its first or last line."""
+
+
+class Link(IntEnum):
+    """How a clause is joined to the one before it, weakest first."""
+
+    NONE = 0
+    AND = 1
+    COMMA = 2
+    SENTENCE = 3
+    COLON = 4
+    BESIDES = 5
+    THEN = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Clause:
+    words: tuple[Word, ...]
+    link: Link
+    start: int
+    stop: int
+    """Where it stands in the message, hidden parts included."""
+
+    @property
+    def texts(self) -> tuple[str, ...]:
+        return tuple(word.text for word in self.words)
+
+    @property
+    def head(self) -> int:
+        """The place of the first word that is no filler."""
+        return sum(1 for _ in takewhile(grammar("filler").__contains__, self.texts))
+
+    @property
+    def is_command(self) -> bool:
+        """Whether it opens with a verb, or with its object and then a verb: "hasilnya catat ya"."""
+        opening = [text for text in self.texts if text not in grammar("filler")][:2]
+        if opening and not opening[0].endswith("nya"):
+            del opening[1:]
+        return any(not text.endswith("nya") and not grammar("verb").isdisjoint(forms(text)) for text in opening)
+
+    @property
+    def is_request(self) -> bool:
+        opening = self.texts[: self.head + 1]
+        asks = not grammar("asking").isdisjoint(opening) or not grammar("auxiliary").isdisjoint(opening[:2])
+        return asks or self.is_command or not grammar("wishing").isdisjoint(opening)
+
+    @property
+    def is_question(self) -> bool:
+        """Indonesian often asks at the end: "harganya berapa", "sudah aman belum"."""
+        return not grammar("asking").isdisjoint(self.texts) or self.texts[-1] in ("tidak", "belum")
+
+    def joined(self, following: "Clause") -> "Clause":
+        return replace(self, words=self.words + following.words, stop=following.stop)
+
+
+def read_words(masked: str) -> list[Word]:
+    tokens = list(WORD.finditer(masked))
+    if len(tokens) > MAX_WORDS:
+        first_break = masked.find("\n", tokens[0].end())
+        last_break = masked.rfind("\n", 0, tokens[-1].start())
+        opening = [token for token in tokens[:OPENING_WORDS] if first_break < 0 or token.start() < first_break]
+        tokens = opening + [token for token in tokens[-CLOSING_WORDS:] if token.start() > last_break]
+    return to_words(tokens)
+
+
+def split(masked: str, words: Sequence[Word], phrases: Sequence[range] = ()) -> list[Clause]:
+    """The clauses that ask for something. `phrases` are runs of words to keep whole."""
+    pieces = list(_pieces(masked, words, {index for phrase in phrases for index in phrase[1:]}))
+    return _without_refused(pieces, {words[index] for phrase in phrases for index in phrase})
+
+
+def _pieces(masked: str, words: Sequence[Word], inside: Container[int]) -> Iterator[Clause]:
+    texts = [word.text for word in words]
+    held: list[Word] = []
+    link, start, index = Link.NONE, 0, 0
+    while index < len(words):
+        word = words[index]
+        found, size = Link.NONE, 0
+        if index not in inside:
+            found, size = _joiner(masked, words, texts, index)
+            if any(index + offset in inside for offset in range(1, size + 1)):
+                found, size = Link.NONE, 0
+            found = max(found, _punctuation(masked, words, index))
+        if found and held:
+            gap = masked[held[-1].end : word.start]
+            yield Clause(tuple(held), link, start, held[-1].end + max(map(gap.rfind, HIDDEN + "?)")) + 1)
+            held, link = [], Link.NONE
+        if not held and index:
+            start = word.start if not size else start
+        link = max(link, found)
+        held += [] if size else [word]
+        index += size or 1
+    if held:
+        yield Clause(tuple(held), link, start, len(masked))
+
+
+def _punctuation(masked: str, words: Sequence[Word], index: int) -> Link:
+    if not index:
+        return Link.NONE
+    before, word = words[index - 1], words[index]
+    gap = masked[before.end : word.start]
+    if len(gap) == 1 and gap != "\n" and before.text[-1:].isdigit() and word.text[:1].isdigit():
+        return Link.NONE
+    if "->" in gap or "→" in gap:
+        return Link.THEN
+    if re.search(r"\n *[-*•] |\s\+\s", gap):
+        return Link.BESIDES
+    if ":" in gap:
+        return Link.COLON
+    if re.search(r"[!?;\n]|\.\s", gap):
+        return Link.SENTENCE
+    if re.search(r"[,—–]|\s-\s|\.\.", gap):
+        return Link.COMMA
+    return Link.AND if "&" in gap and " " in gap else Link.NONE
+
+
+def _joiner(masked: str, words: Sequence[Word], texts: Sequence[str], index: int) -> tuple[Link, int]:
+    """The link that the words here make, and how many words it takes."""
+    word = words[index]
+    if _is_list_number(masked, word):
+        return Link.BESIDES, 1
+    if size := phrase_at(texts, index, "then"):
+        rest = Clause(tuple(words[index + size : index + size + 6]), Link.NONE, 0, 0)
+        after_pause = bool(_punctuation(masked, words, index))
+        if index + size == len(words) or (not after_pause and _punctuation(masked, words, index + size)):
+            return Link.NONE, 0
+        if after_pause or rest.is_request or not index or _surely_then(texts, index):
+            return Link.THEN, size
+    if texts[index] == "baru" and _punctuation(masked, words, index) and "dulu" in texts[max(0, index - 3) : index]:
+        return Link.THEN, 1
+    if size := phrase_at(texts, index, "besides"):
+        return Link.BESIDES, size
+    if texts[index] in grammar("but"):
+        return Link.COMMA, 1
+    return (Link.AND, 1) if texts[index] in grammar("and") else (Link.NONE, 0)
+
+
+def _surely_then(texts: Sequence[str], index: int) -> bool:
+    """Not so in "minggu lalu" (last week) or "error terus" (keeps failing)."""
+    if texts[index] == "lalu":
+        return texts[index - 1] not in grammar("period")
+    return texts[index] != "selanjutnya"
+
+
+def _is_list_number(masked: str, word: Word) -> bool:
+    if len(word.text) != 1 or not word.text.isdigit() or masked[word.end : word.end + 2] not in (". ", ") "):
+        return False
+    return word.text == "1" or any(f"{int(word.text) - 1}{mark} " in masked for mark in ".)")
+
+
+def _without_refused(pieces: list[Clause], in_phrases: Container[Word]) -> list[Clause]:
+    kept: list[Clause] = []
+    refusing = False
+    for piece in pieces:
+        texts = piece.texts
+        if refusing and piece.link is Link.AND and "saja" not in texts:
+            continue
+        refusing = False
+        if not (refusal := _refusal(piece, in_phrases)):
+            kept.append(piece)
+        elif grammar("filler").issuperset(texts[refusal.stop :]) and piece.words[-1] not in in_phrases:
+            # It looks back: to its own clause ("risetnya ga usah"), or else to the one before ("…, eh ga jadi").
+            if refusal.start <= piece.head and kept and piece.link <= Link.SENTENCE and len(refusal) + piece.head > 1:
+                kept.pop()
+        else:
+            if refusal.start > piece.head:
+                kept.append(replace(piece, words=piece.words[: refusal.start]))
+            resumed = next((i for i in range(refusal.stop + 1, len(texts)) if texts[i] in grammar("instead")), None)
+            if resumed:
+                kept.append(Clause(piece.words[resumed:], Link.COMMA, piece.words[resumed].start, piece.stop))
+            refusing = not resumed
+    return kept
+
+
+def _refusal(piece: Clause, in_phrases: Container[Word]) -> range | None:
+    """Where the first refusal stands. One that is part of a trigger ("don't miss") is none."""
+    texts, head = piece.texts, piece.head
+    index = 0
+    while index < len(texts):
+        if size := phrase_at(texts, index, "no refusal"):
+            index += size
+            continue
+        size = phrase_at(texts, index, "refusal") or _put_off(texts, index)
+        if not size and (index <= head or texts[index] == "do") and (weak := phrase_at(texts, index, "weak refusal")):
+            rest = replace(piece, words=piece.words[index + weak :])
+            names_work = rest.is_command or any(word in in_phrases for word in rest.words[: rest.head + 1])
+            size = weak if names_work or "dulu" in rest.texts[:2] or texts[index] == "do" else 0
+        if size and piece.words[index] not in in_phrases:
+            return range(index, index + size)
+        index += 1
+    return None
+
+
+def _put_off(texts: Sequence[str], index: int) -> int:
+    size = phrase_at(texts, index, "put off")
+    closes = size and grammar("filler").issuperset(texts[index + size :])
+    return size if closes and not holds(texts[:index], "framing") else 0

@@ -1,0 +1,61 @@
+"""Step 4: tells a short message that carries on the last exchange from one that changes the subject."""
+
+from bot.core.route import ChatState
+from bot.dispatch.clauses import Clause, Link
+from bot.dispatch.concepts import read_terms
+from bot.dispatch.message import Message
+from bot.dispatch.wordlists import grammar
+from bot.dispatch.words import forms, holds, phrase_at, spellings
+
+MAX_SECONDS = 600
+MAX_WORDS = 14
+REPLY_CHARS = 4_000
+QUESTION_CHARS = 200
+"""A question this near the end of her reply is waiting for an answer."""
+
+
+def follows_up(message: Message, state: ChatState) -> str:
+    """How the message carries on, in words that complete "The message …". Empty when it doesn't."""
+    if state.seconds_since > MAX_SECONDS or not 0 < len(message.words) <= MAX_WORDS:
+        return ""
+    clause = Clause(message.words, Link.NONE, 0, len(message.text))
+    if _refers_back(clause, state.last_reply):
+        return "refers back to"
+    return "answers a question in" if _answers(clause, message.text, state.last_reply) else ""
+
+
+def _refers_back(clause: Clause, reply: str) -> bool:
+    """A cue is needed, and the weaker it is, the fewer words may be new to the conversation."""
+    texts, new = clause.texts, _new_words(clause, reply)
+    if holds(texts, "new subject") and (new or not holds(texts, "revising")):
+        return False
+    asks = clause.is_question
+    opens = any(phrase_at(texts, index, "revising") for index in range(clause.head + 1))
+    points = holds(texts, "pointing") or any(text.endswith("nya") and len(text) > 6 for text in texts)
+    if opens or (points and not asks and (clause.is_command or holds(texts, "revising"))):
+        return new <= (1 if asks and not opens else 3)
+    if holds(texts, "revising") or holds(texts, "choosing"):
+        return new <= 1
+    if points:
+        return new <= (1 if asks or clause.is_request else 0)
+    return (
+        new == 0
+        and (asks or texts == ("lagi",) or texts == ("lagi", "dong"))
+        and len(texts) <= 4
+        and not holds(texts, "clock")
+    )
+
+
+def _new_words(clause: Clause, reply: str) -> int:
+    said = {term.concept for term in read_terms(spellings(reply[-REPLY_CHARS:]))}
+    cues = grammar("revising") | grammar("choosing") | grammar("manner") | grammar("verb")
+    terms = (term for term in read_terms(clause.texts) if term.is_content and term.concept not in said)
+    return sum(cues.isdisjoint(forms(term.text)) and term.root not in cues for term in terms)
+
+
+def _answers(clause: Clause, text: str, reply: str) -> bool:
+    if "?" not in reply[-QUESTION_CHARS:] or holds(clause.texts, "new subject"):
+        return False
+    if _new_words(clause, reply) == 0 and not clause.is_question:
+        return True
+    return not (clause.is_question or clause.is_command or "?" in text or clause.texts[0] in grammar("auxiliary"))

@@ -1,0 +1,32 @@
+"""A message, read once for all the steps of dispatch."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from bot.dispatch import clauses
+from bot.dispatch.clauses import Clause
+from bot.dispatch.masking import mask
+from bot.dispatch.phrases import Owner, PhraseBook
+from bot.dispatch.words import Word
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    text: str
+    masked: str
+    words: tuple[Word, ...]
+
+    @classmethod
+    def read(cls, text: str) -> Self:
+        masked = mask(text)
+        return cls(text, masked, tuple(clauses.read_words(masked)))
+
+    def clauses(self, book: PhraseBook[Owner]) -> list[Clause]:
+        """What it asks for. A phrase of the book is never split, whatever words or commas it holds."""
+        phrases = [range(match.first, match.stop) for match in book.exact(self.words)]
+        return clauses.split(self.masked, self.words, phrases)
+
+    def quote(self, words: Sequence[Word]) -> str:
+        """These words as they were typed."""
+        return " ".join(self.text[start:end] for start, end in dict.fromkeys((w.start, w.end) for w in words))

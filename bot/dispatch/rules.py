@@ -1,0 +1,55 @@
+"""Step 2: the dispatch rules of SOUL.md."""
+
+import re
+from dataclasses import replace
+
+from bot.core.route import Assignment, Route
+from bot.core.team import KALA, Rule, Snapshot
+from bot.dispatch.message import Message
+from bot.dispatch.phrases import Likeness, PhraseBook
+
+
+class RuleBook:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._rules = [rule for written in snapshot.rules if (rule := _enforceable(written, snapshot))]
+        self._phrases = PhraseBook((phrase, i) for i, rule in enumerate(self._rules) for phrase in rule.phrases)
+        prose = "\n".join(snapshot.prose_rules).casefold()
+        self._in_prose = {p.name for p in snapshot.personas if any(_names(prose, n) for n in (p.name, *p.aliases))}
+
+    def route(self, message: Message) -> Route | None:
+        """The route of the first arrow rule whose phrase the message says, and doesn't quote or refuse."""
+        if not self._rules:
+            return None
+        found = [
+            (match, clause)
+            for clause in message.clauses(self._phrases)
+            for match in self._phrases.find(clause.words)
+            if match.likeness is not Likeness.SYNONYM
+        ]
+        if not found:
+            return None
+        match, clause = min(found, key=lambda pair: pair[0].owner)
+        rule = self._rules[match.owner]
+        who = " then ".join(map(" + ".join, rule.stages)) or KALA
+        stages = tuple(tuple(Assignment(name, message.text) for name in stage) for stage in rule.stages)
+        typed = message.quote(clause.words[match.first : match.stop])
+        return Route("rule", f'A rule in SOUL.md sends "{match.phrase}" to {who}.', stages, (typed,))
+
+    def defer(self, route: Route) -> Route:
+        """Only the model can read a prose rule, so work for several personas goes to Kala when one names any of them."""
+        named = next((name for name in route.personas if name in self._in_prose), None)
+        if len(route.personas) < 2 or not named:
+            return route
+        reason = f"The router suggests {' and '.join(route.personas)}, but a prose rule names {named}, so Kala decides."
+        return replace(route, step="kala", reason=reason, stages=(), suggested=route.personas)
+
+
+def _enforceable(rule: Rule, snapshot: Snapshot) -> Rule | None:
+    """The rule without the personas that are gone or turned off. None when it names only those."""
+    stages = [tuple(dict.fromkeys(p.name for name in stage if (p := snapshot.persona(name)))) for stage in rule.stages]
+    return replace(rule, stages=tuple(filter(None, stages))) if any(stages) or not stages else None
+
+
+def _names(prose: str, name: str) -> bool:
+    name = name.casefold()
+    return bool(name) and name in prose and bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", prose))

@@ -1,0 +1,155 @@
+"""Turns text into words that can be compared: one spelling, no accents, no slang, and their possible roots."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from rapidfuzz.distance import OSA
+
+from bot.dispatch.wordlists import grammar, lists
+
+MAX_WORD_CHARS = 40
+"""Anything longer is a key or a blob, and is compared as it stands."""
+MIN_ROOT_CHARS = 3
+
+# An emoji or a character of an unspaced script is a word of its own.
+_ALONE = "\u2600-\u27bf\u3040-\u30ff\u4e00-\u9fff\U0001f300-\U0001faff"
+_LETTER = rf"(?:[^\W{_ALONE}]|[\u0300-\u036f])"
+WORD = re.compile(rf"[{_ALONE}]|{_LETTER}++(?:['’]{_LETTER}++|-(?i:nya|in|kan|ku|mu)\b)*+(?:\+\+|#)?")
+
+_CLITICS = ("nya", "lah", "kah", "ku", "mu")
+_VERB_ENDINGS = ("kan", "in", "i")
+# Each Indonesian verb prefix, with the first letters that it may have swallowed: menulis and nulis are both tulis.
+_PREFIXES = {
+    **{"di": ("",), "meng": ("", "k"), "meny": ("s",), "mem": ("", "p"), "men": ("", "t"), "me": ("",)},
+    **{"menge": ("",), "nge": ("",), "ng": ("", "k"), "ny": ("s", "c"), "n": ("t",), "memper": ("",), "per": ("",)},
+}
+_ENGLISH_ENDINGS = {"s": ("",), "es": ("",), "ies": ("y",), "ing": ("", "e"), "ed": ("", "e"), "ied": ("y",)}
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    text: str
+    """In lower case and standard spelling."""
+    start: int
+    end: int
+    proper: bool = False
+    """Capitalised inside a sentence, so probably a name."""
+
+
+def split_words(text: str) -> list[Word]:
+    return to_words(WORD.finditer(text))
+
+
+def to_words(tokens: Iterable[re.Match[str]]) -> list[Word]:
+    words: list[Word] = []
+    for token in tokens:
+        proper = bool(words) and token[0].istitle() and token.start() - words[-1].end == 1
+        spelt = _spell(token[0]) if len(token[0]) <= MAX_WORD_CHARS else (token[0].casefold(),)
+        words += [Word(part, *token.span(), proper) for part in spelt]
+    return words
+
+
+def spellings(text: str) -> tuple[str, ...]:
+    return tuple(word.text for word in split_words(text))
+
+
+@lru_cache(maxsize=8192)
+def _spell(token: str) -> tuple[str, ...]:
+    plain = token.casefold()
+    if not plain.isascii():
+        plain = "".join(c for c in unicodedata.normalize("NFKD", plain) if not unicodedata.combining(c)).casefold()
+    plain = re.sub(r"([a-z])\1{2,}", r"\1", re.sub("['’-]", "", plain))
+    return _slang().get(plain, (plain,))
+
+
+@cache
+def _slang() -> dict[str, tuple[str, ...]]:
+    return {typed: tuple(standard.split()) for standard, forms in lists("slang").items() for typed in forms}
+
+
+@cache
+def dictionary() -> frozenset[str]:
+    """Every word in the lists: these are known to be real, so never a typing error."""
+    entries = (
+        entry for name in ("concepts", "grammar", "languages") for items in lists(name).values() for entry in items
+    )
+    return frozenset(" ".join(entries).replace("|", " ").split())
+
+
+@cache
+def function_words() -> frozenset[str]:
+    return grammar("filler") | grammar("function")
+
+
+@lru_cache(maxsize=8192)
+def forms(word: str) -> tuple[str, ...]:
+    """The word, then what it may be an inflection of. Derived nouns (periset, debugger) stay whole."""
+    if len(word) > MAX_WORD_CHARS or word in function_words():
+        return (word,)
+    found = [word, *_without(word, _CLITICS)]
+    found += [stem for form in found for stem in _without(form, _VERB_ENDINGS)]
+    found += [stem for form in found for stem in _unprefixed(form)]
+    found += _english_stems(word)
+    found += [standard[0] for form in found[1:] if len(standard := _slang().get(form, ())) == 1]
+    shortest = 2 if word.endswith(("nya", "ku")) and len(word) <= 5 else min(len(word), MIN_ROOT_CHARS)  # PR-nya, CV-ku
+    return tuple(dict.fromkeys(form for form in found if len(form) >= shortest))
+
+
+def _without(word: str, endings: Sequence[str]) -> list[str]:
+    return [word.removesuffix(ending) for ending in endings if word.endswith(ending)]
+
+
+def _unprefixed(word: str) -> Iterator[str]:
+    for prefix, swallowed in _PREFIXES.items():
+        if word.startswith(prefix) and (prefix != "per" or word.endswith(_VERB_ENDINGS)):
+            yield from (letter + word.removeprefix(prefix) for letter in swallowed)
+
+
+def _english_stems(word: str) -> Iterator[str]:
+    for ending, restored in _ENGLISH_ENDINGS.items():
+        if word.endswith(ending) and not word.endswith("ss"):
+            stem = word.removesuffix(ending)
+            yield from (stem + letter for letter in restored)
+            if ending in ("ing", "ed") and stem[-1:] == stem[-2:-1]:
+                yield stem[:-1]
+
+
+def is_known(word: str) -> bool:
+    roots = (root for root in (*forms(word), *_without(word, ("an", "er"))) if len(root) > MIN_ROOT_CHARS)
+    return word in dictionary() or not dictionary().isdisjoint(roots)
+
+
+def is_typo(typed: str, meant: str) -> bool:
+    """Whether a slip or dropped vowels explain the difference. Short words have too many real neighbours for more."""
+    if len(meant) < 4 or typed[:1] != meant[0] or typed.startswith(meant) or not meant.isalpha():
+        return False
+    if consonants(typed) == consonants(meant) and OSA.distance(typed, meant) == len(meant) - len(typed):
+        return True
+    if OSA.distance(typed, meant, score_cutoff=1) != 1:
+        return False
+    return len(meant) >= 6 or sorted(typed) == sorted(meant) or (len(meant) == 5 and len(typed) != 5)
+
+
+def consonants(word: str) -> str:
+    return word[:1] + re.sub("[aeiou]", "", word[1:])
+
+
+def phrase_at(texts: Sequence[str], index: int, label: str) -> int:
+    """The length of the longest phrase of a grammar class that starts here, or 0."""
+    candidates = _by_first_word(label).get(texts[index], ()) if 0 <= index < len(texts) else ()
+    return next((len(phrase) for phrase in candidates if tuple(texts[index : index + len(phrase)]) == phrase), 0)
+
+
+def holds(texts: Sequence[str], label: str) -> bool:
+    return any(phrase_at(texts, index, label) for index in range(len(texts)))
+
+
+@cache
+def _by_first_word(label: str) -> dict[str, list[tuple[str, ...]]]:
+    index: dict[str, list[tuple[str, ...]]] = {}
+    for phrase in sorted((tuple(phrase.split()) for phrase in grammar(label)), key=len, reverse=True):
+        index.setdefault(phrase[0], []).append(phrase)
+    return index
