@@ -209,8 +209,11 @@ reminders = Table(
     _required("persona", Text, ""),
     _required("cron", Text, ""),
     _required("zone", Text),
-    Column("due", Double, index=True),
-    _required("created", Double),
+    _required("language", Text),
+    _required("due", Double),
+    _required("movable_until", Double, 0),
+    _required("ended", Boolean, False),
+    Index("reminders_by_due", "ended", "due"),
     sqlite_autoincrement=True,
 )
 

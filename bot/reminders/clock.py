@@ -1,0 +1,79 @@
+"""Turning what falls due into runs, each exactly once."""
+
+import asyncio
+import logging
+import time
+from contextlib import suppress
+
+from bot.agent.orders import Errand
+from bot.agent.services import Services
+from bot.core.chat import TERMINAL, Address, Asker
+from bot.core.exposure import Exposure, addresses_in
+from bot.core.markup import plain, shorten
+from bot.reminders import wording
+from bot.reminders.ringing import LATE_AFTER_SECONDS, Ring
+from bot.reminders.times import next_firing
+from bot.reminders.zones import follow
+from bot.store import reminders
+from bot.store.reminders import Reminder
+from bot.store.runs import Ticket
+
+POLL_SECONDS = 3.0
+"""How soon a reminder is noticed that another process put into SQLite."""
+TERMINAL_HEAD_START = 1.0
+"""The bot waits this long with a reminder from the terminal, so that a terminal that is still open gets it."""
+
+log = logging.getLogger(__name__)
+
+
+async def keep_time(services: Services, terminal: Address | None) -> None:
+    """For ever. A terminal fires only what was set in a terminal; the bot fires everything."""
+    began = time.time()
+    if terminal is None:
+        await _follow_settings(services)
+    with services.db.signals.listening(reminders.CHANGED) as changed:
+        while True:
+            changed.clear()
+            wake = time.time() + POLL_SECONDS
+            for reminder in await services.db.read(reminders.due_by, wake, only_terminal=terminal is not None):
+                due = reminder.due + (TERMINAL_HEAD_START if reminder.chat == TERMINAL and not terminal else 0)
+                if due > time.time():
+                    wake = min(wake, due)
+                else:
+                    await _fire(services, reminder, terminal, began)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(wake - time.time()):
+                    await changed.wait()
+
+
+async def _follow_settings(services: Services) -> None:
+    """KALA_TIMEZONE, or the machine's zone, may have changed since the last start."""
+    for user, chat in await services.db.read(reminders.owners):
+        if asker := await services.access.asker(user, Address(chat)):
+            await services.db.write(follow, asker, time.time())
+
+
+async def _fire(services: Services, reminder: Reminder, terminal: Address | None, began: float) -> None:
+    user, address = reminder.user, terminal or reminder.address
+    if reminder.chat == TERMINAL and (owner := await services.access.owner()):
+        user, address = owner, terminal or Address(owner)
+    if address.chat == TERMINAL and not terminal:
+        return  # it waits for a terminal, or for an owner to pair
+    asker, now = await services.access.asker(user, address, reminder.language), time.time()
+    if asker is None:
+        log.info("Reminder %d is not sent, because its user is no longer allowed.", reminder.id)
+    late = reminder.due < max(began, now - LATE_AFTER_SECONDS)
+    following = next_firing(reminder.cron, reminder.zone, now) if reminder.cron else None
+    await services.db.write(reminders.fire, reminder, following, _ticket(reminder, asker, late) if asker else None)
+
+
+def _ticket(reminder: Reminder, asker: Asker, late: bool) -> Ticket:
+    """It has a lane of its own, so it neither waits for a busy chat nor holds one up."""
+    lane = f"reminder:{reminder.id}"
+    id = f"{lane}:{reminder.due:.0f}"
+    if not reminder.persona:
+        return Ring(asker, reminder.text, reminder.due, late).ticket(id, lane=lane)
+    remark = f"\n*{wording.lateness(asker, reminder.due)}*" if late else ""
+    heading = f"⏰ {plain(shorten(reminder.text, wording.SUMMARY_CHARACTERS))}{remark}"
+    exposure = Exposure(addresses=addresses_in(reminder.text))
+    return Errand(asker, reminder.persona, reminder.text, heading, exposure, hops=1).ticket(id, lane=lane)

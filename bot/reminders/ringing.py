@@ -1,0 +1,69 @@
+"""A plain reminder as it arrives: no model call, and buttons for Done and Snooze."""
+
+import time
+from dataclasses import dataclass
+
+from bot.agent.commands import action
+from bot.agent.context import Context
+from bot.agent.orders import Order, flow
+from bot.core.chat import Button, Post
+from bot.core.markup import plain, shorten
+from bot.core.messages import Message
+from bot.core.team import KALA
+from bot.reminders import wording
+from bot.store import history, reminders
+from bot.store.reminders import Reminder
+
+LATE_AFTER_SECONDS = 30
+REVISED_CHARACTERS = 1_000
+
+
+@dataclass(frozen=True)
+class Ring(Order):
+    FLOW = "reminder"
+
+    text: str
+    due: float
+    late: bool = False
+
+
+@flow
+async def ring(ctx: Context, order: Ring) -> None:
+    async def deliver() -> bool:
+        late = order.late or time.time() - order.due > LATE_AFTER_SECONDS
+        remark = f"\n\n*{wording.lateness(ctx.asker, order.due)}*" if late else ""
+        said = Message("assistant", f"⏰ Reminder: {order.text}")
+        await ctx.db.write(history.add, ctx.run.id, ctx.asker.address, KALA, said.text, [said])
+        await ctx.post(Post(f"⏰ {plain(order.text)}{remark}", buttons=_buttons(ctx, order.text)))
+        return late
+
+    await ctx.run.step("ring", bool, deliver, firm=True)
+
+
+@action
+async def reminder_done(ctx: Context, text: str, post_key: str) -> None:
+    await ctx.revise(f"✅ {_brief(text)}", post_key)
+
+
+@action
+async def snooze(ctx: Context, argument: str, post_key: str) -> None:
+    minutes, _, text = argument.partition(" ")
+    asker, due = ctx.asker, time.time() + 60 * int(minutes)
+    later = Reminder(
+        ctx.key, asker.address.chat, asker.address.topic, asker.user, text, asker.zone, asker.language, due
+    )
+    later = await ctx.db.write(reminders.add, later)
+    until = ctx.say("Snoozed until {}.", "Ditunda sampai {}.").format(wording.when(asker, later.due))
+    await ctx.revise(f"💤 {_brief(text)}\n\n{until}", post_key)
+
+
+def _buttons(ctx: Context, text: str) -> tuple[Button, ...]:
+    return (
+        Button(ctx.say("✅ Done", "✅ Selesai"), reminder_done.name, text),
+        Button(ctx.say("💤 Snooze 10 min", "💤 Tunda 10 menit"), snooze.name, f"10 {text}"),
+        Button(ctx.say("💤 1 hour", "💤 1 jam"), snooze.name, f"60 {text}"),
+    )
+
+
+def _brief(text: str) -> str:
+    return plain(shorten(text, REVISED_CHARACTERS))

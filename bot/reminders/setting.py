@@ -1,0 +1,101 @@
+"""Setting a reminder or a job, within each person's limits."""
+
+import time
+from dataclasses import replace
+from datetime import timedelta
+
+from sqlalchemy import Connection
+
+from bot.agent.context import Context
+from bot.core.chat import Asker, Post
+from bot.core.errors import ToolError
+from bot.core.markup import block, plain, storable
+from bot.core.team import KALA
+from bot.reminders import times, wording
+from bot.reminders.zones import zone_buttons, zone_offer
+from bot.store import reminders
+from bot.store.reminders import Reminder
+
+MAX_REMINDERS = 500
+MAX_JOBS = 50
+MAX_TEXT_CHARACTERS = 4_000
+MIN_JOB_MINUTES = 5
+
+
+async def set_reminder(ctx: Context, text: str, at: str, cron: str, persona: str) -> Reminder:
+    """Within a tool: store it, and tell the person exactly when it will come."""
+    reminder = await ctx.db.read(reminders.by_key, ctx.key)
+    if reminder is None:
+        draft = _timed(await _draft(ctx, text, persona), ctx.asker, at.strip(), " ".join(cron.split()))
+        # Unattended work could otherwise set jobs that set jobs.
+        if draft.persona and (ctx.exposure.tainted or ctx.brief.hops):
+            await ctx.db.read(_check_room, ctx.asker, draft)
+            await ctx.confirm(_proposal(ctx.asker, draft, at))
+        reminder = await ctx.db.write(_add, ctx.asker, draft)
+    await ctx.post(_confirmation(ctx.asker, reminder))
+    return reminder
+
+
+async def _draft(ctx: Context, text: str, persona: str) -> Reminder:
+    text = ctx.services.redact(storable(text)).strip()
+    if not text:
+        raise ToolError("`text` is missing. Say what to remind the user of, or what the job is.")
+    if len(text) > MAX_TEXT_CHARACTERS:
+        raise ToolError(f"`text` is over {MAX_TEXT_CHARACTERS:,} characters. Put the details in a note, and name it.")
+    asker, name = ctx.asker, await _persona_name(ctx, persona.strip())
+    return Reminder(
+        ctx.key, asker.address.chat, asker.address.topic, asker.user, text, asker.zone, asker.language, 0, name
+    )
+
+
+async def _persona_name(ctx: Context, name: str) -> str:
+    if not name or name.casefold() == KALA.casefold():
+        return name and KALA
+    snapshot = await ctx.services.vault.snapshot()
+    if persona := snapshot.persona(name):
+        return persona.name
+    names = ", ".join([KALA, *(persona.name for persona in snapshot.personas)])
+    raise ToolError(f"There is no persona called {name!r}. Leave it out for a plain reminder, or choose from: {names}.")
+
+
+def _timed(draft: Reminder, asker: Asker, at: str, cron: str) -> Reminder:
+    now = time.time()
+    if bool(at) == bool(cron):
+        raise ToolError("Give exactly one of `at`, for a single time, and `cron`, to repeat.")
+    if at:
+        moment = times.parse_at(at, asker.zone, now)
+        guessed = moment.on_the_clock and not asker.zone_chosen
+        return replace(draft, due=moment.due, movable_until=moment.due if guessed else 0)
+    due = times.first_firing(cron, asker.zone, now)
+    if draft.persona and times.shortest_gap(cron, now) < timedelta(minutes=MIN_JOB_MINUTES):
+        raise ToolError(f"A job costs tokens, so it may run at most every {MIN_JOB_MINUTES} minutes. Space it out.")
+    return replace(draft, due=due, cron=cron)
+
+
+def _add(db: Connection, asker: Asker, draft: Reminder) -> Reminder:
+    _check_room(db, asker, draft)
+    return reminders.add(db, draft)
+
+
+def _check_room(db: Connection, asker: Asker, draft: Reminder) -> None:
+    limit, kind = (MAX_JOBS, "jobs") if draft.persona else (MAX_REMINDERS, "reminders")
+    alike = [r for r in reminders.of(db, asker) if bool(r.persona) == bool(draft.persona) and r.key != draft.key]
+    if len(alike) >= limit:
+        raise ToolError(f"The user has {limit} {kind}, which is the limit. Ask which to cancel; /reminders lists them.")
+
+
+def _proposal(asker: Asker, job: Reminder, at: str) -> str:
+    """It names no next time, so that it reads the same after a restart and the answer still counts."""
+    heading = asker.say("A new job for **{}**", "Tugas terjadwal baru untuk **{}**").format(plain(job.persona))
+    timing = wording.rhythm(asker, job.cron) if job.cron else plain(at)
+    return f"{heading}\n{timing}, {wording.zone_label(asker.zone, job.due)}\n\n{block(job.text)}"
+
+
+def _confirmation(asker: Asker, reminder: Reminder) -> Post:
+    kind = (
+        asker.say("Job set", "Tugas dijadwalkan") if reminder.persona else asker.say("Reminder set", "Pengingat dibuat")
+    )
+    text = f"🗓 **{kind}:** {wording.summary(reminder)}\n{wording.timing(asker, reminder)}"
+    if asker.zone_chosen:
+        return Post(text, quiet=True)
+    return Post(f"{text}\n\n{zone_offer(asker)}", buttons=zone_buttons(), quiet=True)

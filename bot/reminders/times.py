@@ -1,0 +1,91 @@
+"""From what a model writes to a moment. Pure: moments are Unix times, and zones are IANA names."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from itertools import islice, pairwise
+from zoneinfo import ZoneInfo
+
+from cronsim import CronSim, CronSimError
+
+from bot.core.errors import ToolError
+from bot.core.markup import shorten
+
+MAX_YEARS_AHEAD = 50
+MAX_CRON_CHARACTERS = 300
+
+_DURATION = re.compile(r"P(?=.*\d)(?:(\d{1,4})W)?(?:(\d{1,5})D)?(?:T(?:(\d{1,6})H)?(?:(\d{1,7})M)?(?:(\d{1,9})S)?)?")
+_HAS_TIME = re.compile(r"\d[T ]\d")
+
+
+@dataclass(frozen=True, slots=True)
+class Moment:
+    due: float
+    on_the_clock: bool
+    """It was given as a time on the person's own clock, and not as a wait or in another zone."""
+
+
+def local(moment: float, zone: str) -> datetime:
+    return datetime.fromtimestamp(moment, ZoneInfo(zone))
+
+
+def parse_at(at: str, zone: str, now: float) -> Moment:
+    text = at.strip().upper()
+    moment = _after(wait, now) if (wait := _DURATION.fullmatch(text)) else _dated(text, zone)
+    today = f"It is now {local(now, zone):%Y-%m-%dT%H:%M:%S} in {zone}."
+    if moment.due <= now:
+        raise ToolError(f"{at} is in the past. {today} Give a later time, or ask the user.")
+    if moment.due > now + MAX_YEARS_AHEAD * 366 * 86_400:
+        raise ToolError(f"{at} is over {MAX_YEARS_AHEAD} years away. {today} Give an earlier time.")
+    return moment
+
+
+def first_firing(cron: str, zone: str, now: float) -> float:
+    form = 'Use five fields, "minute hour day month weekday", such as "0 7 * * 1-5".'
+    if len(cron) > MAX_CRON_CHARACTERS or len(cron.split()) != 5:
+        raise ToolError(f"{shorten(cron, 60)!r} is not a cron expression. {form}")
+    try:
+        due = next_firing(cron, zone, now)
+    except CronSimError as error:
+        raise ToolError(f"The cron expression {cron!r} is wrong: {error}. {form}") from None
+    if due is None:
+        raise ToolError(f"The cron expression {cron!r} never comes round. {form}")
+    return due
+
+
+def next_firing(cron: str, zone: str, after: float) -> float | None:
+    # During the second pass of a repeated hour, cronsim offers a time from the first.
+    moments = (firing.timestamp() for firing in CronSim(cron, local(after, zone)))
+    return next((moment for moment in moments if moment > after), None)
+
+
+def shortest_gap(cron: str, now: float) -> timedelta:
+    """Between two firings, on the clock. The sample is enough to cross an hour however the minutes are chosen."""
+    firings = islice(CronSim(cron, local(now, "UTC")), 64)
+    return min((later - earlier for earlier, later in pairwise(firings)), default=timedelta.max)
+
+
+def same_clock_time(moment: float, old_zone: str, new_zone: str) -> float:
+    return local(moment, old_zone).replace(tzinfo=ZoneInfo(new_zone)).timestamp()
+
+
+def _after(wait: re.Match[str], now: float) -> Moment:
+    weeks, days, hours, minutes, seconds = (int(part or 0) for part in wait.groups())
+    length = timedelta(weeks=weeks, days=days, hours=hours, minutes=minutes, seconds=seconds)
+    return Moment(now + length.total_seconds(), on_the_clock=False)
+
+
+def _dated(text: str, zone: str) -> Moment:
+    form = "Write `at` as 2030-01-31T09:00, or as a wait such as PT20M."
+    try:
+        given = datetime.fromisoformat(text)
+        due = given.replace(tzinfo=given.tzinfo or ZoneInfo(zone)).timestamp()
+        shown = local(due, zone).replace(tzinfo=None)
+    except (ValueError, OverflowError):
+        raise ToolError(f"{shorten(text, 60)!r} is not a real date and time. {form}") from None
+    if not _HAS_TIME.search(text):
+        raise ToolError(f"{text} has no time of day. {form}")
+    on_the_clock = shown == given.replace(tzinfo=None)
+    if not on_the_clock and not given.tzinfo:
+        raise ToolError(f"{text} does not exist in {zone}, as the clocks go forward then. Try {shown:%Y-%m-%dT%H:%M}.")
+    return Moment(due, on_the_clock)
