@@ -120,7 +120,7 @@ class Disk:
         return set(self._used)
 
     def _remembered(self, cache: dict[str, _Seen[T]], path: str, read: Callable[[str], T]) -> T:
-        seen, now, stamp = cache.get(path), time.monotonic(), self._stamp(path)
+        seen, stamp, now = cache.get(path), self._stamp(path), time.monotonic()
         if seen is None or seen.stamp != stamp or not seen.settled:
             since = seen.since if seen and seen.stamp == stamp else now
             seen = cache[path] = _Seen(stamp, since, _past_tick(stamp, now - since), read(path))

@@ -42,7 +42,7 @@ def with_example(text: str, example: Example) -> str:
     stale = {number for _, numbers, old in bullets if old.casefold() == message.casefold() for number in numbers}
     headings = [line for line in document.lines if line.kind == "heading"]
     heading = next((line for line in headings if line.title.casefold() == plain(example.persona).casefold()), None)
-    bullet = "- " + markup.plain(message).replace("%%", r"\%\%")
+    bullet = "- " + re.sub(r'%(?=%)|(?<=%)%|^"', r"\\\g<0>", markup.plain(message))
     lines = [[] if number in stale else [line] for number, line in enumerate(text.rstrip("\n").split("\n"), 1)]
     if heading:
         underlined = not heading.text.lstrip().startswith("#")
@@ -52,7 +52,10 @@ def with_example(text: str, example: Example) -> str:
         lines[last - 1].append(bullet)
     else:
         lines.append(["", f"## {example.persona}", bullet])
-    return "".join(f"{line}\n" for group in lines for line in group)
+    edited = "".join(f"{line}\n" for group in lines for line in group)
+    if all(message != kept for _, _, kept in _bullets(from_text(EXAMPLES, edited).lines)):
+        raise KalaError(f"The example was not saved: {EXAMPLES} is full or ends in an open code block. Tidy it.")
+    return edited
 
 
 def _bullets(lines: Sequence[Line]) -> Iterator[tuple[Line, list[int], str]]:
@@ -66,5 +69,5 @@ def _bullets(lines: Sequence[Line]) -> Iterator[tuple[Line, list[int], str]]:
             while end < len(lines) and lines[end].kind == "wrapped":
                 end += 1
             text = " ".join([line.text[bullet.end() :], *(wrapped.text for wrapped in lines[index + 1 : end])])
-            if text.strip():
-                yield heading, [part.number for part in lines[index:end]], _ESCAPED.sub(r"\1", " ".join(text.split()))
+            if text := re.sub(r'^"([^"]*)"$', r"\1", " ".join(text.split())):
+                yield heading, [part.number for part in lines[index:end]], _ESCAPED.sub(r"\1", text)

@@ -128,7 +128,8 @@ def _opens(line: Line) -> tuple[Topic, str] | None:
     text = line.text.strip().strip("#") if line.kind == "heading" else unmarked(line.text)
     label = _LABEL.fullmatch(text)
     name, inline = (label[1], label[2].strip()) if label else (text, "")
-    if len(name) > 80 or (line.kind == "item" and not label):
+    in_a_sentence = line.kind == "item" or (line.kind == "wrapped" and not _BOLD_LINE.fullmatch(line.text))
+    if len(name) > 80 or (in_a_sentence and not label):
         return None
     words = " ".join(re.findall(r"[^\W\d_]+", re.split(r"\(|/| [-–—] ", name)[0].casefold()))
     topic = _TOPIC.fullmatch(words)

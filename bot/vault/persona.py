@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import PurePosixPath
 
 from bot.core.markup import shorten
@@ -89,7 +90,8 @@ def name_in(path: str) -> str:
     """The name that a file's name, or a link to it, gives."""
     stem = re.sub(r"(?:\.agent)?(?:\.md)+$", "", PurePosixPath(path).name, flags=re.IGNORECASE)
     prefix = _FILE_PREFIX.match(stem)
-    return " ".join(unicodedata.normalize("NFC", stem[prefix.end() if prefix else 0 :]).split())
+    name = stem[prefix.end() if prefix else 0 :].encode("utf-8", "replace").decode()  # file names may be any bytes
+    return " ".join(unicodedata.normalize("NFC", name).split())
 
 
 def _named_as_persona(path: str) -> bool:
@@ -183,10 +185,9 @@ def _scope(lines: Sequence[Line], section: Section) -> list[str]:
 
 def _domain(note: Note, scopes: list[tuple[Line, list[str]]], lines: list[Line]) -> str:
     labelled = (scope for head, scope in scopes if head.kind != "heading")
-    description = re.split(r"\\n|(?:Examples?: ?)?<example>", note.text("description"))[0].strip()
-    opening = (
-        plain(line.text) for line in lines if line.kind == "text" and not line.private and line.text[0].isalpha()
-    )
+    description = re.split(r"(?:Examples?: ?)?(?:\\n|<example>)", note.text("description"))[0].strip()
+    top = takewhile(lambda line: line.level < 2, lines)
+    opening = (plain(line.text) for line in top if line.kind == "text" and not line.private and line.text[0].isalpha())
     return (
         "; ".join(next(labelled, []))
         or description

@@ -33,8 +33,7 @@ def unmarked(line: str) -> str:
 
 def plain(text: str) -> str:
     """Text as Obsidian shows it: links as their labels, no emphasis, single spaces."""
-    text = _LINK.sub(r"\1", _WIKILINK.sub(lambda link: link[2] or link[1], text))
-    text = _EMPHASIS.sub("", text).replace("\u200b", "").replace("\ufeff", "")
+    text = _EMPHASIS.sub("", _labels(text)).replace("\u200b", "").replace("\ufeff", "")
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
@@ -58,11 +57,11 @@ def mask_quotes(text: str) -> str:
 
 def phrases(text: str) -> list[str]:
     """The phrases of a list. Remarks around quoted phrases are left out."""
-    text = _STRUCK.sub("", text)
+    text = _labels(_STRUCK.sub("", text))
     masked, parts, start = mask_quotes(text), [], 0
-    for end in [*(separator.start() for separator in _SEPARATOR.finditer(masked)), len(text)]:
+    for end, after in [*(separator.span() for separator in _SEPARATOR.finditer(masked)), (len(text), 0)]:
         parts.append((text[start:end], masked[start:end]))
-        start = end + 1 + 2 * masked.startswith("/", end + 1) * masked[end : end + 1].isspace()
+        start = after
     remarks = any(_QUOTE in mask and re.search(r"\w", mask) for _, mask in parts)
     found = []
     for part, mask in parts:
@@ -85,6 +84,10 @@ def unique(items: list[str]) -> tuple[str, ...]:
     for item in items:
         first.setdefault(item.casefold(), item)
     return tuple(first.values())
+
+
+def _labels(text: str) -> str:
+    return _LINK.sub(r"\1", _WIKILINK.sub(lambda link: link[2] or link[1], text))
 
 
 def _tidy(items: list[str]) -> list[str]:

@@ -18,6 +18,7 @@ MAX_NESTING = 20
 
 Value: TypeAlias = "str | list[Value] | dict[str, Value]"
 
+_ALIASES = "YAML aliases (`*name`) are refused, as they can grow without end. Write the value out."
 _OPENING = re.compile(r"\s*+-{3,}+[^\S\n]*+(?:\n|\Z)")
 _CLOSING = re.compile(r"^(?:-{3,}+|\.\.\.)[^\S\n]*+(?:\n|\Z)", re.MULTILINE)
 _INDENTED_CLOSING = re.compile(r"^[^\S\n]++-{3,}+[^\S\n]*+(?:\n|\Z)", re.MULTILINE)
@@ -70,7 +71,7 @@ def split(text: str, path: str = "") -> Note:
         return Note(text, path)
     closing = _CLOSING.search(text, opening.end()) or _INDENTED_CLOSING.search(text, opening.end())
     block = text[opening.end() : closing.start() if closing else None]
-    if not _holds_properties(block):
+    if not _holds_properties(block, closed=bool(closing)):
         return Note(text, path)
     line = text.count("\n", 0, opening.end() - 1) + 1
     try:
@@ -109,7 +110,8 @@ def with_property(text: str, key: str, value: str | bool | int | float) -> str:
     entry = f"{key}: {json.dumps(value, ensure_ascii=False)}"
     if note.body == text:
         return f"---\n{entry}\n---\n{text}"
-    lines = text[: len(text) - len(note.body)].removesuffix("\n").split("\n")
+    head = text[: len(text) - len(note.body)].removesuffix("\n")
+    lines = head.split("\n")
     closing = len(lines) - 1
     start = note.key_lines.get(normal_key(key), closing + 1) - 1
     end = min((number - 1 for number in note.key_lines.values() if number - 1 > start), default=closing)
@@ -118,16 +120,22 @@ def with_property(text: str, key: str, value: str | bool | int | float) -> str:
     first = lines[min(note.key_lines.values(), default=closing + 1) - 1]
     remark = re.fullmatch(r"""[^#"']*[^#"'\s](\s+#.*)""", lines[start])
     lines[start:end] = [first[: len(first) - len(first.lstrip())] + entry + (remark[1] if remark else "")]
-    return "\n".join([*lines, note.body])
+    return "\n".join(lines) + text[len(head) :]
 
 
-def _holds_properties(block: str) -> bool:
-    """A note may also open with a horizontal rule."""
+def _holds_properties(block: str, *, closed: bool) -> bool:
+    """A note may also open with a horizontal rule. Its headings then look like YAML's comments."""
     first = _FIRST_ENTRY.search(block)
     if not first:
         return not _BODY_HEADING.search(block)
-    above = block[: first.start()]
-    return bool(_KEY.match(first[1])) and not _BODY_HEADING.search(above) and "##" not in above
+    above, entry = block[: first.start()], first[1]
+    if not closed:
+        return not above.strip() and bool(
+            re.fullmatch(r"[a-z_]+\s*", block) or (_KEY.match(entry) and not (above and entry[0].isupper()))
+        )
+    if _BODY_HEADING.search(above) or "##" in above:
+        return "\n\n" not in above and bool(_KEY.match(entry)) and not _BODY_HEADING.search(block, first.start())
+    return bool(_KEY.match(entry))
 
 
 def _read(block: str, first: int) -> tuple[dict[str, Value], dict[str, int], list[tuple[int, str]]]:
@@ -138,6 +146,7 @@ def _read(block: str, first: int) -> tuple[dict[str, Value], dict[str, int], lis
     key_lines: dict[str, int] = {}
     warnings = []
     entries = _yaml(block)
+    valid = entries is not None
     if entries is None:
         if _BODY_HEADING.search(block):
             raise _Refused("The properties run on into the note. Put a line of `---` after the last one.")
@@ -146,7 +155,7 @@ def _read(block: str, first: int) -> tuple[dict[str, Value], dict[str, int], lis
         warnings.append((first + guessed, message))
     for offset, typed, value in entries:
         key = normal_key(typed)
-        if key in properties and properties[key] != value:
+        if key in properties and valid:
             warnings.append((first + offset, f"`{shorten(key, 40)}` is set twice, and this one counts. Delete one."))
         properties[key], key_lines[key] = value, first + offset
     return properties, key_lines, warnings
@@ -162,7 +171,7 @@ def _yaml(block: str) -> list[tuple[int, str, Value]] | None:
     try:
         for event in yaml.parse(block, loader):
             if isinstance(event, yaml.AliasEvent) and event.anchor in anchors:
-                raise _Refused("YAML aliases (`*name`) are refused, as they can grow without end. Write the value out.")
+                raise _Refused(_ALIASES)
             if isinstance(event, yaml.NodeEvent):
                 anchors.add(None if isinstance(event, yaml.AliasEvent) else event.anchor)
                 top += [event] if depth == 1 else []
@@ -181,14 +190,14 @@ def _yaml(block: str) -> list[tuple[int, str, Value]] | None:
 def _line_by_line(block: str) -> tuple[list[tuple[int, str, Value]], int]:
     """Entry by entry, so that one slip spoils no other. Also gives the line of the first slip."""
     if (anchor := re.search(r"[:-] +&([\w-]+)", block)) and re.search(rf"[ \[,]\*{anchor[1]}\b", block):
-        raise _Refused("YAML aliases (`*name`) are refused, as they can grow without end. Write the value out.")
+        raise _Refused(_ALIASES)
     lines = block.split("\n")
     starts = [(number, key) for number, line in enumerate(lines) if (key := _KEY.match(line))]
     entries, slips = [], []
     for (start, key), end in zip(starts, [*(number for number, _ in starts[1:]), len(lines)], strict=False):
         value, rest = lines[start][key.end() :].strip(), lines[start + 1 : end]
         parsed = _yaml("\n".join([f"key: {value}", *rest]))
-        if not parsed or not lines[start][key.end() - 1 :].startswith(": ") and value:
+        if not parsed or (value and not lines[start].startswith(": ", key.end() - 1)):
             slips.append(start)
         entries.append((start, key[1], parsed[0][2] if parsed else _as_typed(value, rest)))
     return entries, min(slips, default=0)

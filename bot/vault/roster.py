@@ -11,10 +11,14 @@ from bot.vault.layout import AGENTS
 from bot.vault.persona import name_in
 from bot.vault.phrases import link_targets, plain
 
+MAX_SUGGESTIONS = 50
+"""Looking for a close name is slow, so it stops after so many."""
+
 
 class Roster:
     def __init__(self, personas: Iterable[Persona]) -> None:
         self.problems: list[Problem] = []
+        self._suggestions = 0
         self.personas = self._with_commands(self._without_duplicates(personas))
         self._by_key: dict[str, Persona] = {}
         for persona in self.personas:
@@ -32,7 +36,8 @@ class Roster:
     def advice(self, mention: str) -> str:
         """What to say of a name that is nobody's."""
         name = shorten(name_in(plain(link_targets(mention))), 64)
-        close = get_close_matches(_key(name), self._by_key, 1, 0.7)
+        self._suggestions += 1
+        close = get_close_matches(_key(name), self._by_key, 1, 0.7) if self._suggestions <= MAX_SUGGESTIONS else []
         fix = f"Did you mean {self._by_key[close[0]].name}?" if close else f"Add {AGENTS}/Agent-{name or 'Name'}.md."
         return f"No persona is called “{name}”. {fix}"
 

@@ -1,19 +1,21 @@
 """SOUL.md: who Kala is, her team's table and her dispatch rules."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from bot.core.markup import shorten
 from bot.core.team import Problem, Prose, Rule
 from bot.vault.document import Document
 from bot.vault.outline import Line, Section, prose, sections
+from bot.vault.persona import MAX_DOMAIN_CHARS
 from bot.vault.phrases import has_quotes, link_targets, mask_quotes, phrases, plain, unique, unmarked
 from bot.vault.roster import Roster, is_kala
 
 MAX_RULE_CHARS = 10_000
-MAX_SUGGESTIONS = 50
-"""Past so many problems, no close name is looked for."""
 
+_PLAIN = ("text", "item", "wrapped")
 _ARROW = re.compile(r"(?<![-=–—])[-=–—]++\\?(?:>|&gt;)|[→⇒⟶➔➜➡]\ufe0f?")
 _THEN = re.compile(rf"(?:\b(?:and|dan) )?\b(?:then|lalu|kemudian|terus)\b|{_ARROW.pattern}", re.IGNORECASE)
 _AND = re.compile(r"[+&,]|\b(?:and|dan)\b", re.IGNORECASE)
@@ -66,12 +68,12 @@ class _Reader:
     def _team(self, table: list[int], in_section: bool) -> None:
         rows = [(self._lines[i], _cells(self._lines[i])) for i in table if not _RULER.fullmatch(self._lines[i].text)]
         header = rows.pop(0)[1] if rows and not any(map(self._roster.find, rows[0][1])) else []
-        hits = [column for _, cells in rows for column, cell in enumerate(cells) if self._roster.find(cell)]
+        hits = Counter(column for _, cells in rows for column, cell in enumerate(cells) if self._roster.find(cell))
         named = [column for column, title in enumerate(header) if _NAME_COLUMN.search(title)]
-        described = [column for column, title in enumerate(header) if _DOMAIN_COLUMN.search(title)]
+        described = {column for column, title in enumerate(header) if _DOMAIN_COLUMN.search(title)}
         if not (hits or named) or not (in_section or (hits and named and described)):
             return
-        column = max([*named, *sorted(set(hits))], key=hits.count)
+        column = max([*named, *sorted(hits)], key=hits.__getitem__)
         self._spent.update(table)
         for line, cells in rows:
             mention = "".join(cells[column : column + 1])
@@ -79,9 +81,11 @@ class _Reader:
                 others = [cell for at, cell in enumerate(cells) if at != column and (at in described or not described)]
                 texts = [text for text in map(plain, others) if re.search(r"[^\W\d]", text) and not line.private]
                 known = self._soul.domains.get(persona.name)
-                self._soul.domains[persona.name] = "; ".join([known, *texts] if known else texts)
+                self._soul.domains[persona.name] = shorten(
+                    "; ".join([known, *texts] if known else texts), MAX_DOMAIN_CHARS
+                )
             elif re.search(r"\w", mention) and not is_kala(mention):
-                self._warn(line, f"This row has no persona's note. {self._advice(mention)}")
+                self._warn(line, f"This row has no persona's note. {self._roster.advice(mention)}")
 
     def _dispatch(self, section: Section) -> None:
         head = self._lines[section.start]
@@ -99,7 +103,7 @@ class _Reader:
     def _stray_rules(self) -> None:
         """A rule counts wherever it stands, if there is no mistaking it: quoted phrases, an arrow and known names."""
         for index, line in enumerate(self._lines):
-            if index in self._spent or line.kind not in ("item", "text", "wrapped") or not _ARROW.search(line.text):
+            if index in self._spent or line.kind not in _PLAIN or not _ARROW.search(line.text):
                 continue
             text = unmarked(line.text)
             left, stages = _sides(text)
@@ -120,7 +124,7 @@ class _Reader:
         if not found or not names:
             self._warn(line, 'This rule is not enforced: one side is empty. Write it as `"phrase" -> Name`.')
         elif unknown:
-            self._warn(line, f"This rule is not enforced. {self._advice(unknown[0])}")
+            self._warn(line, f"This rule is not enforced. {self._roster.advice(unknown[0])}")
         elif off:
             self._warn(line, f"This rule is not enforced while {off[0].name} is off. Turn her on with /team.")
         elif any(team) and any(not stage for stage in team[:-1]):
@@ -134,9 +138,6 @@ class _Reader:
             if (first := self._claimed.setdefault(phrase.casefold(), line.number)) != line.number:
                 self._warn(line, f"The rule on line {first} already has “{phrase}”. Keep it in one of them.")
         self._soul.rules.append(rule)
-
-    def _advice(self, mention: str) -> str:
-        return self._roster.advice(mention) if len(self._soul.problems) < MAX_SUGGESTIONS else "Check the name."
 
     def _warn(self, line: Line, message: str) -> None:
         self._soul.problems.append(Problem(self._path, line.number, "warning", message))
@@ -165,17 +166,16 @@ def _entries(lines: Sequence[Line], indexes: range) -> Iterator[tuple[list[int],
         if entry and not _goes_on(lines[entry[0]], texts[-1], line, arrow, has_arrow):
             yield entry, " ".join(texts)
             entry, texts, arrow = [], [], False
-        if line.kind in ("text", "item", "wrapped", "code") and not _RULER.fullmatch(text or " "):
-            if line.kind != "code" or has_arrow:
-                entry, arrow = entry or [], arrow or has_arrow
-                entry.append(index)
-                texts.append(text)
+        if not _RULER.fullmatch(text or " ") and (line.kind in _PLAIN or (line.kind == "code" and has_arrow)):
+            arrow = arrow or has_arrow
+            entry.append(index)
+            texts.append(text)
     if entry:
         yield entry, " ".join(texts)
 
 
 def _goes_on(first: Line, above: str, line: Line, had_arrow: bool, has_arrow: bool) -> bool:
-    if line.kind != "wrapped" or line.text.lstrip().startswith(("•", "|", "–", "-")) and not has_arrow:
+    if line.kind != "wrapped" or line.text.lstrip().startswith(("•", "|")):
         return False
     if had_arrow:
         joints = (above.split()[-1], line.text.split()[0] if line.text.strip() else "")
@@ -187,7 +187,7 @@ def _tables(lines: Sequence[Line]) -> Iterator[list[int]]:
     """Runs of lines with pipes. Markdown's own rules would split `[[Note|label]]` in two and drop a column."""
     table: list[int] = []
     for index, line in enumerate(lines):
-        if line.kind in ("text", "wrapped", "item") and "|" in link_targets(line.text):
+        if line.kind in _PLAIN and "|" in link_targets(line.text):
             table.append(index)
         elif table and line.kind != "blank":
             yield table

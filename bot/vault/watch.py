@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from watchdog.observers.api import BaseObserver
 
 DEBOUNCE_SECONDS = 0.1
-ROOT_CHECK_SECONDS = 2.0
+ROOT_CHECK_SECONDS = 1.0
 RESCAN_SECONDS = 900.0
 BLIND_RESCAN_SECONDS = 30.0
 """Where events don't arrive, or only those of this machine's own edits."""
@@ -70,9 +70,11 @@ class Watcher:
         """Return when the watch must be made anew: one on a replaced folder stays alive, and silent."""
         interval = RESCAN_SECONDS if observer and not _is_remote(self._root) else BLIND_RESCAN_SECONDS
         rescanned = time.monotonic()
-        while _identity(self._root) == identity and (not observer or _is_alive(observer)):
+        while True:
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._closing.wait(), ROOT_CHECK_SECONDS)
+                return
+            if _identity(self._root) != identity or (observer and not _is_alive(observer)):
                 return
             if time.monotonic() - rescanned > interval:
                 rescanned = time.monotonic()
@@ -122,7 +124,7 @@ def _observe(root: Path, changed: Callable[[str | None], None]) -> "BaseObserver
         paths = [os.fsdecode(path) for path in (event.src_path, event.dest_path) if path]
         inside = [path[len(top) + 1 :].replace(os.sep, "/") for path in paths]
         for path in inside or [""]:
-            if not is_debris(path) and not (event.is_directory and event.event_type == "created"):
+            if not is_debris(path):
                 changed(None if event.is_directory or not path else path)
 
     return _start(Path(top), report, recursive=True)

@@ -1,0 +1,112 @@
+"""`kala check`: what Kala read in the vault, and what needs mending."""
+
+import json
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import asdict
+from difflib import get_close_matches
+from functools import cache
+from pathlib import Path
+
+from bot.cli.folder import starter_vault, vault_to_read
+from bot.core.errors import KalaError
+from bot.core.markup import shorten
+from bot.core.team import TOOLSETS, Persona, Problem, Snapshot
+from bot.dispatch import Dispatcher
+from bot.vault import layout, read_snapshot
+from bot.vault.comments import uncommented_lines
+from bot.vault.diagram import write_diagram
+from bot.vault.properties import split
+from bot.vault.text import decode
+
+MCP_CONFIG = Path("mcp.json")
+
+
+def check(as_json: bool, diagram: bool) -> int:
+    """Print the report. The exit status is 1 when it holds an error."""
+    root = vault_to_read()
+    snapshot = read_snapshot(root)
+    problems = sorted(_problems(root, snapshot), key=lambda problem: (problem.path, problem.line))
+    print(_json(snapshot, problems) if as_json else _report(snapshot, problems))
+    if diagram:
+        if root == starter_vault() and not root.is_relative_to(Path.cwd()):
+            raise KalaError("There is no vault to draw in yet. Run `kala init` first.")
+        print(f"Drew the team in {write_diagram(root, snapshot)}", file=sys.stderr if as_json else sys.stdout)
+    return int(any(problem.severity == "error" for problem in problems))
+
+
+def _problems(root: Path, snapshot: Snapshot) -> Iterator[Problem]:
+    @cache
+    def text_of(path: str) -> str:
+        return decode((root / path).read_bytes()).text
+
+    def locate(persona: Persona, phrase: str) -> int:
+        return _line_of(phrase, text_of(persona.path))
+
+    yield from snapshot.problems
+    yield from Dispatcher(snapshot).overlaps(locate)
+    if not (root / layout.locate(root, layout.SOUL)).exists():
+        yield Problem(layout.SOUL, 1, "warning", "There is no SOUL.md. Add one that says who Kala is.")
+    try:
+        known = [*TOOLSETS, *_mcp_servers()]
+    except KalaError as error:
+        known = [*TOOLSETS]
+        yield Problem(str(MCP_CONFIG), 1, "error", str(error))
+    for persona in (*snapshot.personas, *snapshot.disabled):
+        for name in (name for name in persona.toolsets if name not in known):
+            line = split(text_of(persona.path)).key_lines.get("toolsets", 1)
+            yield Problem(persona.path, line, "warning", _unknown_toolset(name, known))
+
+
+def _mcp_servers() -> list[str]:
+    from bot.outside.mcp_config import server_names
+
+    return list(server_names(MCP_CONFIG))
+
+
+def _unknown_toolset(name: str, known: list[str]) -> str:
+    close = get_close_matches(name.lower(), known, 1, 0.7)
+    fix = f"Did you mean `{close[0]}`?" if close else f"Choose from {', '.join(known)}, or declare it in {MCP_CONFIG}."
+    return f"There is no toolset called `{name}`. {fix}"
+
+
+def _line_of(phrase: str, text: str) -> int:
+    """Where a phrase stands as an item of a list, or else where it is last mentioned."""
+    words = r"\s+".join(map(re.escape, phrase.split()))
+    mentions = [(number, line) for number, line in uncommented_lines(text) if re.search(words, line, re.IGNORECASE)]
+    item = re.compile(rf"(?:^|[^\w\s])\s?{words}\s?(?:[^\w\s]|$)", re.IGNORECASE)
+    return max([number for number, line in mentions if item.search(line)] or [n for n, _ in mentions], default=1)
+
+
+def _json(snapshot: Snapshot, problems: list[Problem]) -> str:
+    def described(personas: tuple[Persona, ...]) -> list[dict[str, object]]:
+        return [{key: getattr(p, key) for key in ("name", "path", "domain", "triggers", "toolsets")} for p in personas]
+
+    team = {"personas": described(snapshot.personas), "disabled": described(snapshot.disabled)}
+    return json.dumps({**team, "problems": [asdict(problem) for problem in problems]})
+
+
+def _report(snapshot: Snapshot, problems: list[Problem]) -> str:
+    width = max((len(persona.name) for persona in snapshot.personas), default=0)
+    team = [
+        f"{p.name:<{width}}  {_counted(len(p.triggers), 'trigger'):>11}  {shorten(p.domain, 60)}"
+        for p in snapshot.personas
+    ]
+    if snapshot.disabled:
+        team.append(f"Off: {', '.join(persona.name for persona in snapshot.disabled)}")
+    listed = [f"{problem.path}:{problem.line}: {problem.severity}: {problem.message}" for problem in problems]
+    errors = sum(problem.severity == "error" for problem in problems)
+    counts = {
+        "persona": len(snapshot.personas),
+        "rule": len(snapshot.rules),
+        "error": errors,
+        "warning": len(problems) - errors,
+    }
+    summary = ", ".join(_counted(count, noun) for noun, count in counts.items())
+    report = "\n\n".join("\n".join(part) for part in (team, listed, [f"{summary}."]) if part)
+    return re.sub("[\0-\t\v-\x1f\x7f-\x9f\ud800-\udfff]", "\ufffd", report)  # a note must not steer the terminal
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
