@@ -1,6 +1,5 @@
 """Read `.env` as people type it. This module loads no library, so quick commands can afford it."""
 
-import codecs
 import os
 import re
 from collections.abc import Mapping
@@ -8,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bot.core.errors import KalaError
+from bot.vault.text import Text, decode
 
 ENV_FILE = Path(".env")
 MAX_ENV_BYTES = 1_000_000
@@ -28,12 +28,16 @@ class EnvFile:
     """They give a line's number and never its text, which may hold a secret."""
 
 
-def read_env(path: Path = ENV_FILE) -> EnvFile:
+def read_env() -> EnvFile:
     """The file's settings, or none when there is no file."""
+    return parse_env(read_text(ENV_FILE).text)
+
+
+def parse_env(text: str) -> EnvFile:
     values: dict[str, str] = {}
     warnings = []
-    for number, line in enumerate(read_lines(path), start=1):
-        where = f"{path.name}:{number}"
+    for number, line in enumerate(text.split("\n"), start=1):
+        where = f"{ENV_FILE}:{number}"
         if match := _assignment(line):
             key, (value, closed) = match[1].upper(), _value(match[2])
             if not closed:
@@ -63,38 +67,24 @@ def absolute(path: Path | str) -> Path:
     return Path(os.path.expanduser(path)).absolute()
 
 
-def read_lines(path: Path) -> list[str]:
-    """The file's lines, whatever its encoding and line ends. A folder is somebody's virtualenv, and has none."""
+def read_text(path: Path) -> Text:
+    """The file's text, whatever its encoding. A folder called `.env` is somebody's virtualenv, and has none."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_ENV_BYTES + 1)
     except (FileNotFoundError, IsADirectoryError):
-        return []
+        return Text()
     except OSError as error:
         raise KalaError(f"Can't read {path.absolute()}: {error.strerror}. Give it to the user who runs Kala.") from None
     if len(data) > MAX_ENV_BYTES:
         raise KalaError(f"{path.absolute()} is over {MAX_ENV_BYTES:,} bytes. Start again from .env.example.")
-    text = decode(data).replace("\r\n", "\n").replace("\r", "\n")
-    return text.removesuffix("\n").split("\n") if text else []
+    return decode(data)
 
 
 def key_of(line: str) -> str | None:
     """The upper-case key that a line sets."""
     match = _assignment(line)
     return match[1].upper() if match else None
-
-
-def decode(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return data.decode("utf-32", "replace")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
-    if b"\0" in data[:2]:
-        return data.decode("utf-16-le" if data[0] else "utf-16-be", "replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
 
 
 def _tidy(text: str) -> str:

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from bot.core.errors import KalaError
 from bot.envfile import absolute, setting
+from bot.vault import read_snapshot
+from bot.vault.layout import AGENTS, SOUL, is_under, locate
 
 STAGING = ".kala-starter"
 """Starter notes wait in this folder of the vault until they are moved into place, so a crash can be resumed."""
@@ -22,23 +24,22 @@ def starter_vault() -> Path:
 
 
 def is_template(root: Path) -> bool:
-    return root.resolve() == starter_vault()
+    return root.resolve().is_relative_to(starter_vault())
 
 
 def vault_to_read() -> Path:
     """The configured vault, or the starter until there is one. It skips the other settings, to start quickly."""
     root = absolute(setting("KALA_VAULT") or "vault")
+    _check_place(root)
     if root.is_dir():
         return root
-    check_can_create(root)
     print(f"There is no vault at {root} yet, so this is the starter vault. `kala run` copies it.", file=sys.stderr)
     return starter_vault()
 
 
 def ensure_vault(root: Path) -> list[Path]:
     """Give the starter notes to a vault that has no team yet, and return the ones added. No note is overwritten."""
-    if not root.is_dir():
-        check_can_create(root)
+    _check_place(root)
     if is_template(root):
         print(f"Warning: {TEMPLATE_WARNING}", file=sys.stderr)
     staging = root / STAGING
@@ -56,24 +57,26 @@ def ensure_vault(root: Path) -> list[Path]:
 
 def has_team(root: Path) -> bool:
     """Whether the vault has a SOUL.md or any persona. Once it does, a missing note was the owner's choice."""
-    return _taken(root / "SOUL.md") or any(_is_persona(note) for note in (root / "Shared/Agents").rglob("*.[mM][dD]"))
+    if os.path.lexists(root / locate(root, SOUL)):
+        return True
+    snapshot = read_snapshot(root)
+    broken = (problem for problem in snapshot.problems if is_under(problem.path, AGENTS))
+    return bool(snapshot.personas or snapshot.disabled or any(broken))
 
 
-def check_can_create(root: Path) -> None:
+def check_own_vault(root: Path) -> None:
+    """Raise unless private notes may be put there."""
+    _check_place(root)
+    if is_template(root):
+        raise KalaError(TEMPLATE_WARNING)
+
+
+def _check_place(root: Path) -> None:
     """A missing parent is most often a typing error or a disk that isn't mounted, so nothing is made there."""
-    if os.path.lexists(root):
+    if os.path.lexists(root) and not root.is_dir():
         raise KalaError(f"KALA_VAULT is {root}, which is not a folder. Set it to the folder that holds your notes.")
     if not root.parent.is_dir():
         raise KalaError(f"KALA_VAULT is {root}, but there is no folder {root.parent}. Correct the path, or create it.")
-
-
-def _is_persona(note: Path) -> bool:
-    return note.stem.casefold() != "readme" and not note.name.startswith(".") and note.parent.name != ".trash"
-
-
-def _taken(path: Path) -> bool:
-    """Letter case is ignored, as it is on the laptops that a vault syncs to."""
-    return path.parent.is_dir() and path.name.casefold() in map(str.casefold, os.listdir(path.parent))
 
 
 def _stage(staging: Path) -> None:
@@ -95,12 +98,13 @@ def _stage(staging: Path) -> None:
 
 def _move_in(staging: Path, root: Path) -> list[Path]:
     added = []
-    for folder, _, names in os.walk(staging):
-        home = root / Path(folder).relative_to(staging)
-        home.mkdir(exist_ok=True)
-        for name in names:
-            if not _taken(home / name):
-                with suppress(FileNotFoundError):  # another worker moved it
-                    added.append(Path(folder, name).rename(home / name))
+    for source in sorted(staging.rglob("*")):
+        # Letter case is ignored, as it is on the laptops that a vault syncs to.
+        target = root / locate(root, source.relative_to(staging).as_posix())
+        if source.is_dir():
+            target.mkdir(exist_ok=True)
+        elif not os.path.lexists(target):
+            with suppress(FileNotFoundError):  # another worker moved it
+                added.append(source.rename(target))
     shutil.rmtree(staging, ignore_errors=True)
-    return sorted(added)
+    return added

@@ -1,0 +1,1 @@
+"""What `kala init`, `kala doctor` and `kala import` are made of."""
