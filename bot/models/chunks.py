@@ -24,6 +24,13 @@ class _Call:
     arguments: list[str] = field(default_factory=list)
     signature: Json | None = None
 
+    def is_ended_by(self, call_id: str, name: str, arguments: str) -> bool:
+        """Some servers give every call the same index or none, and some repeat the name in every fragment."""
+        if not (name and self.name):
+            return False
+        restarts = arguments.startswith("{") and bool(self.arguments) and self.arguments[-1].endswith("}")
+        return restarts or name != self.name or call_id not in ("", self.id)
+
 
 class Answer:
     """One attempt's reply, as it forms."""
@@ -114,15 +121,16 @@ class Answer:
 
     def _add_call(self, fragment: Json) -> None:
         index, given_id, function = fragment.get("index"), fragment.get("id") or "", fragment.get("function") or {}
-        name, call = function.get("name") or "", self._open_calls.get(index)
-        # Some servers give every call the same index, or none.
-        if call is None or (name and call.name and (name != call.name or given_id not in ("", call.id))):
+        name, written = function.get("name") or "", function.get("arguments") or ""
+        arguments = written if isinstance(written, str) else json.dumps(written)
+        call = self._open_calls.get(index)
+        if call is None or call.is_ended_by(given_id, name, arguments):
             call = self._open_calls[index] = _Call()
             self._calls.append(call)
         call.id, call.name = call.id or str(given_id), call.name or self._note(name)
         call.signature = fragment.get("extra_content") or call.signature
-        if arguments := function.get("arguments"):
-            call.arguments.append(self._note(arguments if isinstance(arguments, str) else json.dumps(arguments)))
+        if arguments:
+            call.arguments.append(self._note(arguments))
 
     def _finished_calls(self) -> tuple[ToolCall, ...]:
         taken = {"", *(call.id for message in self._request.messages for call in message.calls)}

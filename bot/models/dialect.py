@@ -23,7 +23,9 @@ _NO_TOOLS = re.compile(
     r"|support tool use|enable-auto-tool-choice|--jinja"
 )
 _LIMIT = re.compile(r"max_(completion_|output_|new_)?tokens|maxoutputtokens")
-_TOO_HIGH = re.compile(r"too large|at most|less than|range|maximum|exceed|<=")
+_TOO_HIGH = re.compile(
+    r"tokens\W{0,3}(is too large|must be less than|: ?\d+ >)|range|maximum (value|allowed)|less than or equal"
+)
 
 
 @dataclass(frozen=True, slots=True)

@@ -84,7 +84,7 @@ class Direct:
                 answered = True
                 yield response
         except (httpx.InvalidURL, httpx.UnsupportedProtocol):
-            raise Failure("request", "KALA_MODEL_API_BASE is not an address like https://host/v1") from None
+            raise Failure("request", "the base URL is not an address like https://host/v1") from None
         except (httpx.HTTPError, OSError) as error:
             cause = str(error) or type(error).__name__
             if answered:

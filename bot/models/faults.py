@@ -21,7 +21,7 @@ _CONTEXT = re.compile(
 )
 _CREDIT = re.compile(r"insufficient[ _](quota|credit|balance|funds)|credit balance|billing[ _]hard", re.IGNORECASE)
 _KEY = re.compile(r"api[ _-]?key|authentication|unauthori[sz]ed", re.IGNORECASE)
-_VISION = re.compile(r"image|vision|multi-?modal|content.{0,20}must be a string", re.IGNORECASE)
+_VISION = re.compile(r"image|\bvision|multi-?modal|content.{0,20}must be a string", re.IGNORECASE)
 _KEY_SHAPE = re.compile(r"\b(?:sk-|gsk_|xai-|hf_|AIza)[\w*.-]{8,}|(?<=[?&]key=)[^\s&\"']+|(?<=://)[^\s/@]{1,200}(?=@)")
 
 

@@ -22,6 +22,8 @@ BACKOFF_SECONDS = (0.4, 1.2)
 MAX_WAIT_SECONDS = 8
 DEADLINE_SECONDS = 900
 
+_MENDABLE = ("request", "unavailable", "context")
+
 
 @dataclass(slots=True)
 class Backend:
@@ -105,9 +107,7 @@ class _Call:
             try:
                 return await self._attempt(backend.provider, body, deadline)
             except Failure as failure:
-                if failure.fault in ("request", "unavailable") and (
-                    new := backend.dialect.mended(failure.detail, body)
-                ):
+                if failure.fault in _MENDABLE and (new := backend.dialect.mended(failure.detail, body)):
                     log.info("%s refused part of a request, and now gets %s.", backend.provider.name, new)
                     backend.dialect = new
                 elif pictured and blames_images(failure):

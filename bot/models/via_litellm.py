@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+import warnings
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -11,7 +12,7 @@ from typing import Any
 from bot.core.messages import Json
 from bot.models.access import Access
 from bot.models.faults import Failure, refusal
-from bot.models.prices import Listing, Price
+from bot.models.prices import Listing, Price, entry
 
 READ_SECONDS = 3600
 """Kala's own clock ends a call long before this."""
@@ -44,10 +45,12 @@ class ViaLitellm:
         messages = [self._message(message) for message in body["messages"]]
         if self._is_claude:
             messages = _marked_for_cache(messages)
-        with _translated(streaming=False):
+        elif self._is_blind and any(isinstance(message["content"], list) for message in messages):
+            raise Failure("vision", "this model cannot see images")
+        with _translated():
             response = await litellm.acompletion(**body | {"messages": messages}, **self._options())
         try:
-            with _translated(streaming=True):
+            with _translated():
                 async for chunk in response:
                     yield _as_sent(chunk.model_dump(warnings=False), response)
         finally:
@@ -56,7 +59,7 @@ class ViaLitellm:
 
     async def transcribe(self, audio: bytes, filename: str, language: str | None) -> str:
         litellm = await self._litellm()
-        with _translated(streaming=False):
+        with _translated():
             spoken = {"language": language} if language else {}
             return str((await litellm.atranscription(file=(filename, audio), **spoken, **self._options())).text or "")
 
@@ -68,6 +71,11 @@ class ViaLitellm:
     @property
     def _is_claude(self) -> bool:
         return self._access.provider == "anthropic" or "claude" in self._access.model
+
+    @property
+    def _is_blind(self) -> bool:
+        """litellm leaves pictures out of DeepSeek's requests without a word, and the model would guess."""
+        return self._access.provider == "deepseek" and not entry(self.name).get("supports_vision")
 
     def _message(self, message: Json) -> Json:
         """After a fallback the history may hold another provider's reasoning, which Claude would refuse unsigned."""
@@ -88,6 +96,7 @@ class ViaLitellm:
 @cache
 def _import_litellm() -> Any:
     os.environ.update(_OFFLINE)
+    warnings.filterwarnings("ignore", message=".*`ReadOnly` qualifier")  # about litellm's own types
     import litellm
 
     litellm.suppress_debug_info = True
@@ -122,7 +131,7 @@ def _marked(message: Json) -> Json:
 
 
 @contextmanager
-def _translated(streaming: bool) -> Iterator[None]:
+def _translated() -> Iterator[None]:
     """litellm's errors share no base class, and some are plain Exception."""
     try:
         yield
@@ -135,7 +144,4 @@ def _translated(streaming: bool) -> Iterator[None]:
         if "LLM Provider NOT provided" in words:
             raise Failure("request", "litellm knows no such provider: a name looks like anthropic/<model>") from None
         headers = getattr(error, "litellm_response_headers", None) or getattr(error, "headers", None) or {}
-        failure = refusal(status if isinstance(status, int) else 500, words, headers)
-        if streaming and failure.fault == "unavailable":
-            failure.fault = "stream"
-        raise failure from None
+        raise refusal(status if isinstance(status, int) else 500, words, headers) from None
