@@ -146,6 +146,9 @@ class Surface(Protocol):
     def preview(self, key: str, address: Address, speaker: str) -> AbstractAsyncContextManager[Emit]:
         """Show a reply as it forms. The post under the same key, if one follows, takes the preview's place."""
 
+    async def discard(self, key: str, address: Address) -> None:
+        """No post will follow under this key: remove what its preview has left. Best effort."""
+
     async def download(self, attachment: Attachment) -> bytes:
         """The attachment's content, or a KalaError that says why not."""
 

@@ -1,20 +1,42 @@
 """The messages that Kala has sent, so that none is sent twice and a reply to one finds its speaker."""
 
-from sqlalchemy import Connection, bindparam, select
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, bindparam, delete, select
 
 from bot.store.database import upsert
 from bot.store.schema import posts
 
-_PARTS = select(posts.c.part, posts.c.message_id).where(posts.c.key == bindparam("key"))
+PREVIEW = -1
+"""The part number of a message that shows a reply as it forms."""
+
+_PARTS = select(posts.c.part, posts.c.chat, posts.c.message_id).where(posts.c.key == bindparam("key"))
+
+
+@dataclass(frozen=True, slots=True)
+class Sent:
+    chat: int
+    """A message's id means something only in this chat, even after the group has migrated."""
+    message_id: int
 
 
 def record(db: Connection, key: str, part: int, chat: int, message_id: int, speaker: str) -> None:
     upsert(db, posts, key=key, part=part, chat=chat, message_id=message_id, speaker=speaker)
 
 
-def parts(db: Connection, key: str) -> dict[int, int]:
-    """The message id of each part that has been sent under this key."""
-    return {row.part: row.message_id for row in db.execute(_PARTS, {"key": key})}
+def parts(db: Connection, key: str) -> dict[int, Sent]:
+    """Each part that has been sent under this key."""
+    return {row.part: Sent(row.chat, row.message_id) for row in db.execute(_PARTS, {"key": key})}
+
+
+def promote_preview(db: Connection, key: str, preview: Sent, speaker: str) -> None:
+    """The preview's message now holds the first part."""
+    forget_preview(db, key)
+    record(db, key, 0, preview.chat, preview.message_id, speaker)
+
+
+def forget_preview(db: Connection, key: str) -> None:
+    db.execute(delete(posts).where(posts.c.key == key, posts.c.part == PREVIEW))
 
 
 def speaker_of(db: Connection, chat: int, message_id: int) -> str:

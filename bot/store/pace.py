@@ -1,0 +1,43 @@
+"""When each chat may next be written to. Every process reads the same rows, so they share Telegram's limits."""
+
+from sqlalchemy import Connection, bindparam, delete, select
+
+from bot.store.database import upsert
+from bot.store.schema import pace
+
+OVERALL = 0
+"""The row for the bot as a whole. Telegram has no chat 0."""
+OVERALL_GAP_SECONDS = 1 / 20
+"""Of Telegram's 30 requests a second, this leaves 10 for final replies."""
+BOOKING_SECONDS = 2.0
+"""How far ahead turns are given out, so that those that nobody uses can't pile up."""
+
+_ROW = select(pace.c.next_at, pace.c.blocked_until).where(pace.c.chat == bindparam("chat"))
+_PRUNE = delete(pace).where(pace.c.next_at < bindparam("now"), pace.c.blocked_until < bindparam("now"))
+
+
+def blocked_until(db: Connection, chat: int) -> float:
+    return _times(db, chat)[1]
+
+
+def block(db: Connection, chat: int, until: float) -> None:
+    upsert(db, pace, chat=chat, blocked_until=max(until, blocked_until(db, chat)))
+
+
+def book(db: Connection, chat: int, now: float, gap: float) -> tuple[bool, float]:
+    """Ask for a turn that keeps the chat for `gap` seconds. Gives (True, its time) or (False, when to ask again)."""
+    if (free := max(_times(db, chat))) > now:
+        return False, free
+    turn = max(now, _times(db, OVERALL)[0])
+    if turn > now + BOOKING_SECONDS:
+        return False, turn
+    db.execute(_PRUNE, {"now": now})
+    upsert(db, pace, chat=OVERALL, next_at=turn + OVERALL_GAP_SECONDS)
+    if gap:
+        upsert(db, pace, chat=chat, next_at=turn + gap)
+    return True, turn
+
+
+def _times(db: Connection, chat: int) -> tuple[float, float]:
+    row = db.execute(_ROW, {"chat": chat}).first()
+    return (row.next_at, row.blocked_until) if row else (0.0, 0.0)

@@ -1,0 +1,122 @@
+"""Getting one post into a chat whole, and once."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from functools import partial
+
+from telegram.error import ChatMigrated, Forbidden, TelegramError
+
+from bot.core.chat import Address, Post, Undeliverable
+from bot.store import posts
+from bot.store.posts import PREVIEW, Sent
+from bot.telegram.client import says
+from bot.telegram.line import Line
+from bot.telegram.parts import Part, is_photo, parts_of
+from bot.telegram.text import MAX_LENGTH, Text, split
+
+_NO_CHAT = ("chat not found", "peer_id_invalid", "rights to send text", "rights to send a message", "chat_write_forb")
+_NO_TOPIC = ("thread not found", "topic_deleted", "topic_closed", "topic_id_invalid")
+
+Migrate = Callable[[int, int], Awaitable[None]]
+
+log = logging.getLogger(__name__)
+
+
+class Delivery:
+    def __init__(self, line: Line, key: str, address: Address, post: Post, migrate: Migrate) -> None:
+        self._line, self._key, self._address, self._post, self._migrate = line, key, address, post, migrate
+
+    async def run(self) -> None:
+        is_long = len(self._post.text) > MAX_LENGTH
+        layout = partial(parts_of, self._key, self._post)
+        parts = await asyncio.to_thread(layout) if is_long else layout()
+        sent = await self._line.db.read(posts.parts, self._key)
+        if preview := sent.get(PREVIEW):
+            if parts and 0 not in sent and await self._take_over(preview, parts[0]):
+                sent[0] = preview
+            else:
+                await delete_preview(self._line, self._key, preview)
+        for number, part in enumerate(parts):
+            if number not in sent:
+                await self._deliver(number, part)
+
+    async def _take_over(self, preview: Sent, part: Part) -> bool:
+        if part.file:
+            return False
+        try:
+            await self._line.patiently(preview.chat, partial(self._line.edit, preview, part))
+        except TelegramError as error:
+            reason = self._line.client.explain(error)
+            log.info("The preview in chat %d can't be edited (%s), so the reply goes anew.", preview.chat, reason)
+            return False
+        await self._line.db.write(posts.promote_preview, self._key, preview, self._post.speaker)
+        return True
+
+    async def _deliver(self, number: int, part: Part) -> None:
+        """Send a part. What Telegram refuses is tried in a plainer form: a photo as a document, text without styles."""
+        as_photo = bool(part.file and is_photo(part.file))
+        try:
+            await self._reach(partial(self._send, number, part, as_photo))
+        except TelegramError as error:
+            reason = self._line.client.explain(error)
+            if not part.file and says(error, "text is empty", "must be non-empty"):
+                return  # it holds only characters that don't show
+            if not (as_photo or part.body.spans):
+                log.error("Telegram refused a message to chat %s: %s", self._address, reason)
+                raise Undeliverable(f"Telegram refused the message: {reason}") from None
+            log.warning("Telegram refused a message to chat %s (%s), so it goes in plain form.", self._address, reason)
+            await self._deliver_plain(number, part)
+
+    async def _deliver_plain(self, number: int, part: Part) -> None:
+        *first, last = [Text(part.body.text)] if part.file else split(part.body.unstyled())
+        try:
+            for body in first:
+                await self._reach(partial(self._send, None, Part(body), False))
+            await self._reach(partial(self._send, number, replace(part, body=last), False))
+        except TelegramError as error:
+            reason = self._line.client.explain(error)
+            log.error("Telegram refused a message to chat %s in plain form too: %s", self._address, reason)
+            raise Undeliverable(f"Telegram refused the message: {reason}") from None
+
+    async def _reach(self, send: Callable[[], Awaitable[None]]) -> None:
+        """Send to wherever the conversation now is."""
+        while True:
+            address = self._address
+            try:
+                return await self._line.patiently(address.chat, send)
+            except ChatMigrated as moved:
+                log.info("The group %d has migrated to %d, so its messages go there.", address.chat, moved.new_chat_id)
+                self._address = Address(moved.new_chat_id)
+                await self._migrate(address.chat, moved.new_chat_id)
+            except TelegramError as error:
+                reason = self._line.client.explain(error)
+                if isinstance(error, Forbidden) or says(error, *_NO_CHAT):
+                    log.warning(
+                        "Chat %d takes no messages: the bot is blocked or not in it (%s).", address.chat, reason
+                    )
+                    raise Undeliverable(f"Chat {address.chat} takes no messages from the bot: {reason}") from None
+                if not (address.topic and says(error, *_NO_TOPIC)):
+                    raise
+                log.warning("The topic %s is deleted or closed (%s), so the chat gets its reply.", address, reason)
+                self._address = Address(address.chat)
+
+    async def _send(self, number: int | None, part: Part, as_photo: bool) -> None:
+        """A /stop or a shutdown must not come between sending and recording."""
+
+        async def send_and_record() -> None:
+            sent = await self._line.send(self._address, part, quiet=self._post.quiet or bool(number), as_photo=as_photo)
+            if number is not None:
+                record = (self._key, number, sent.chat, sent.message_id, self._post.speaker)
+                await self._line.db.write(posts.record, *record)
+
+        await asyncio.shield(self._line.spawn(send_and_record()))
+
+
+async def delete_preview(line: Line, key: str, preview: Sent) -> None:
+    try:
+        await line.patiently(preview.chat, partial(line.client.delete_message, preview.chat, preview.message_id))
+    except TelegramError as error:
+        log.info("The preview in chat %d can't be deleted: %s", preview.chat, line.client.explain(error))
+    await line.db.write(posts.forget_preview, key)

@@ -1,0 +1,121 @@
+"""Requests to a chat, within Telegram's rate limits and through its passing faults."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any, TypeVar
+
+from telegram import LinkPreviewOptions, Message
+from telegram.error import BadRequest, ChatMigrated, InvalidToken, RetryAfter, TelegramError, TimedOut
+
+from bot.core.chat import Address
+from bot.store import pace
+from bot.store.database import Database
+from bot.store.posts import Sent
+from bot.telegram.client import Client, is_refusal, pauses, retry_after, says
+from bot.telegram.parts import Part
+
+T = TypeVar("T")
+
+PRIVATE_GAP_SECONDS = 1.0
+GROUP_GAP_SECONDS = 3.5
+"""Of a group's 20 messages a minute, this leaves 3 for final replies."""
+
+NO_LINK_PREVIEW = LinkPreviewOptions(is_disabled=True)
+"""A preview would have Telegram fetch an address that a model composed."""
+
+log = logging.getLogger(__name__)
+
+
+class Line:
+    def __init__(self, client: Client, db: Database) -> None:
+        self.client, self.db = client, db
+        self.token_doubted = asyncio.Event()
+        self._tasks: set[asyncio.Task[Any]] = set()
+
+    def spawn(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+        """Run work that outlives its caller, and that `close` gives time to finish."""
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    async def close(self, seconds: float) -> None:
+        if self._tasks:
+            await asyncio.wait(self._tasks, timeout=seconds)
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self.client.request.shutdown()
+
+    async def turn(self, chat: int, *, keeps_chat: bool = True) -> None:
+        """Wait until a draft or an edit may go to the chat."""
+        gap = (GROUP_GAP_SECONDS if chat < 0 else PRIVATE_GAP_SECONDS) if keeps_chat else 0
+        booked = False
+        while not booked:
+            booked, when = await self.db.write(pace.book, chat, time.time(), gap)
+            await asyncio.sleep(when - time.time())
+        await self._unblocked(chat)
+
+    async def patiently(self, chat: int, request: Callable[[], Awaitable[T]]) -> T:
+        """Make a request at once, and again until Telegram accepts or refuses it."""
+        waits = pauses()
+        while True:
+            await self._unblocked(chat)
+            try:
+                return await request()
+            except TelegramError as error:
+                if is_refusal(error) or isinstance(error, ChatMigrated):
+                    raise
+                await self.note(chat, error)
+                await asyncio.sleep(0 if retry_after(error) else next(waits))
+
+    async def note(self, chat: int, error: TelegramError) -> None:
+        """Log a passing fault, and let every process know of a 429."""
+        if isinstance(error, RetryAfter):
+            seconds = retry_after(error)
+            log.warning("Telegram asks for a pause of %g s in chat %d (429). Kala waits, then goes on.", seconds, chat)
+            await self.db.write(pace.block, chat, time.time() + seconds)
+        elif isinstance(error, InvalidToken):
+            log.error("Telegram refused the token (401). Messages to chat %d wait for a valid one.", chat)
+            self.token_doubted.set()
+        elif isinstance(error, TimedOut):
+            log.warning("A request to chat %d timed out. Kala sends it again, so it may show twice.", chat)
+        else:
+            log.warning("A request to chat %d failed (%s). Kala tries again.", chat, self.client.explain(error))
+
+    async def send(self, address: Address, part: Part, *, quiet: bool = False, as_photo: bool = False) -> Sent:
+        common: dict[str, Any] = {
+            "message_thread_id": address.topic or None,
+            "reply_markup": part.keyboard,
+            "disable_notification": quiet or None,
+        }
+        message: Message
+        if part.file:
+            upload = self.client.send_photo if as_photo else self.client.send_document
+            caption = {"caption": part.body.text or None, "caption_entities": part.entities}
+            message = await upload(address.chat, part.file.content, filename=part.file.name, **(common | caption))
+        else:
+            message = await self.client.send_message(
+                address.chat, part.body.text, entities=part.entities, link_preview_options=NO_LINK_PREVIEW, **common
+            )
+        return Sent(address.chat, message.message_id)
+
+    async def edit(self, sent: Sent, part: Part) -> None:
+        try:
+            await self.client.edit_message_text(
+                part.body.text,
+                sent.chat,
+                sent.message_id,
+                entities=part.entities,
+                reply_markup=part.keyboard,
+                link_preview_options=NO_LINK_PREVIEW,
+            )
+        except BadRequest as error:
+            if not says(error, "not modified"):
+                raise
+
+    async def _unblocked(self, chat: int) -> None:
+        while (left := await self.db.read(pace.blocked_until, chat) - time.time()) > 0:
+            await asyncio.sleep(left)

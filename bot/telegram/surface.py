@@ -1,0 +1,129 @@
+"""Telegram as the rest of Kala sees it."""
+
+import asyncio
+import logging
+import re
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+
+from telegram.error import TelegramError
+
+from bot.core.chat import Address, Attachment, Door, Post
+from bot.core.errors import KalaError
+from bot.core.events import Emit
+from bot.core.markup import shorten, storable
+from bot.settings import Settings
+from bot.store import posts
+from bot.store.database import Database
+from bot.telegram.client import CONNECT_SECONDS, Client, is_refusal, retry_after, says
+from bot.telegram.delivery import Delivery, delete_preview
+from bot.telegram.intake import Intake
+from bot.telegram.line import Line
+from bot.telegram.polling import poll
+from bot.telegram.preview import Preview
+from bot.telegram.revisions import Revisions
+
+MAX_COMMANDS = 100
+MAX_DESCRIPTION = 256
+MAX_DOWNLOAD_BYTES = 20 * 2**20
+DOWNLOAD_PAUSES = (0.5, 2.0, 5.0)
+CLOSING_SECONDS = 2.0
+
+_COMMAND = re.compile(r"[a-z0-9_]{1,32}")
+
+log = logging.getLogger(__name__)
+
+
+class Telegram:
+    def __init__(self, settings: Settings, db: Database) -> None:
+        if settings.telegram_token is None:
+            raise KalaError("KALA_TELEGRAM_TOKEN is not set. Get a token from @BotFather, or run `kala init`.")
+        self.username = ""
+        self._settings, self._db = settings, db
+        self._client = Client(settings.telegram_token.get_secret_value(), settings.telegram_api_url)
+        self._line = Line(self._client, db)
+        self._revisions = Revisions(self._line)
+        self._previews: dict[str, Preview] = {}
+        self._door: Door | None = None
+
+    async def connect(self) -> None:
+        """Learn who the bot is, waiting for as long as Telegram is out of reach."""
+        me = await self._client.insist(lambda: self._client.get_me(read_timeout=CONNECT_SECONDS))
+        self.username = me.username or ""
+
+    async def serve(self, door: Door) -> None:
+        """Hand in updates until cancelled. A refused token is a KalaError."""
+        if not self.username:
+            await self.connect()
+        self._door, intake = door, Intake(self._line, door)
+        if url := self._settings.webhook_url:
+            from bot.telegram.webhook import serve_webhook
+
+            await serve_webhook(self._settings, url, self._line, intake)
+        else:
+            await poll(self._client, intake)
+
+    async def set_commands(self, commands: Sequence[tuple[str, str]], language: str | None = None) -> None:
+        """Fill the menu with the commands whose names Telegram allows. Best effort."""
+        menu: dict[str, str] = {}
+        for name, description in commands:
+            if _COMMAND.fullmatch(name) and len(menu) < MAX_COMMANDS:
+                menu.setdefault(name, shorten(storable(description), MAX_DESCRIPTION) or name)
+        try:
+            await self._client.set_my_commands(list(menu.items()), language_code=language, read_timeout=CONNECT_SECONDS)
+        except TelegramError as error:
+            log.warning("The menu of commands was not updated: %s", self._client.explain(error))
+
+    async def close(self) -> None:
+        await self._line.close(CLOSING_SECONDS)
+
+    async def post(self, key: str, address: Address, post: Post) -> None:
+        await self._end_preview(key)
+        for preview in self._previews.values() if post.buttons else ():
+            if preview.address == address:
+                preview.rest()
+        await Delivery(self._line, key, address, post, self._migrate).run()
+
+    async def revise(self, key: str, address: Address, post: Post) -> None:
+        self._revisions.revise(key, post)
+
+    async def close_buttons(self, key: str, address: Address) -> None:
+        self._revisions.close_buttons(key)
+
+    @asynccontextmanager
+    async def preview(self, key: str, address: Address, speaker: str) -> AsyncIterator[Emit]:
+        preview = self._previews[key] = Preview(self._line, key, address, speaker)
+        try:
+            yield preview.emit
+        finally:
+            self._previews.pop(key, None)
+            await preview.stop()
+
+    async def discard(self, key: str, address: Address) -> None:
+        await self._end_preview(key)
+        if preview := (await self._db.read(posts.parts, key)).get(posts.PREVIEW):
+            await delete_preview(self._line, key, preview)
+
+    async def download(self, attachment: Attachment) -> bytes:
+        too_large = f"The file is larger than the {MAX_DOWNLOAD_BYTES >> 20} MB that Telegram lets a bot download."
+        if attachment.size > MAX_DOWNLOAD_BYTES:
+            raise KalaError(too_large)
+        waits = iter(DOWNLOAD_PAUSES)
+        while True:
+            try:
+                file = await self._client.get_file(attachment.id)
+                return bytes(await file.download_as_bytearray())
+            except TelegramError as error:
+                if is_refusal(error) or (pause := next(waits, None)) is None:
+                    failed = f"Telegram didn't hand over the file ({self._client.explain(error)}). Send it again."
+                    raise KalaError(too_large if says(error, "too big") else failed) from None
+                await asyncio.sleep(retry_after(error) or pause)
+
+    async def _end_preview(self, key: str) -> None:
+        if preview := self._previews.get(key):
+            await preview.stop()
+
+    async def _migrate(self, old_chat: int, new_chat: int) -> None:
+        """A worker has no door, and leaves this to the process that gets Telegram's notice."""
+        if self._door:
+            await self._door.migrate(old_chat, new_chat)
