@@ -1,0 +1,42 @@
+"""Posts as text that is safe to print, with or without colours."""
+
+import re
+
+from bot.core.chat import Post
+
+_CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_CODE_OR_ESCAPE = re.compile(r"(?<!`)(`++).*?(?<!`)\1(?!`)|\\([!-/:-@\[-`{-~])", re.DOTALL)
+
+
+def harmless(text: str) -> str:
+    """Whatever could steer a terminal, or reorder what it shows, becomes a visible mark."""
+    return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def bare(post: Post) -> str:
+    """For a pipe. An answer stays as it was written; Kala's own notices lose their Markdown escapes."""
+    if post.speaker:
+        return harmless(f"{post.speaker}:\n{post.text}")
+    return harmless(_CODE_OR_ESCAPE.sub(lambda found: found[2] or found[0], post.text))
+
+
+def styled(post: Post, width: int) -> str:
+    """Rendered Markdown, whose only escape codes are its colours."""
+    from markdown_it import MarkdownIt
+    from rich.console import Console
+    from rich.markdown import Markdown
+    from rich.segment import Segment, Segments
+    from rich.text import Text
+
+    # rich's own parser would drop `List<int>` as HTML, and join the lines of a paragraph.
+    markdown = Markdown("", code_theme="ansi_dark", hyperlinks=False, style="dim" if post.quiet else "none")
+    markdown.parsed = (
+        MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"]).parse(harmless(post.text))
+    )
+    for token in (child for parent in markdown.parsed for child in parent.children or ()):
+        token.type = "hardbreak" if token.type == "softbreak" else token.type
+    console = Console(width=width, force_terminal=True)
+    parts = [*(console.render(Text(post.speaker, "bold cyan")) if post.speaker else ()), *console.render(markdown)]
+    with console.capture() as captured:  # cleaned again, since `&#13;` became a character only when it was parsed
+        console.print(Segments(Segment(harmless(part.text), part.style) for part in parts))
+    return "\n".join(line.rstrip(" ") for line in captured.get().split("\n")).strip("\n")
