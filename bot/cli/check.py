@@ -14,13 +14,14 @@ from bot.core.errors import KalaError
 from bot.core.markup import shorten
 from bot.core.team import TOOLSETS, Persona, Problem, Snapshot
 from bot.dispatch import Dispatcher
+from bot.outside import mcp_config
 from bot.vault import layout, read_snapshot
 from bot.vault.comments import uncommented_lines
 from bot.vault.diagram import write_diagram
 from bot.vault.properties import split
 from bot.vault.text import decode
 
-MCP_CONFIG = Path("mcp.json")
+MCP_CONFIG = Path(mcp_config.FILE)
 
 
 def check(as_json: bool, diagram: bool) -> int:
@@ -48,21 +49,12 @@ def _problems(root: Path, snapshot: Snapshot) -> Iterator[Problem]:
     yield from Dispatcher(snapshot).overlaps(locate)
     if not (root / layout.locate(root, layout.SOUL)).exists():
         yield Problem(layout.SOUL, 1, "warning", "There is no SOUL.md. Add one that says who Kala is.")
-    try:
-        known = [*TOOLSETS, *_mcp_servers()]
-    except KalaError as error:
-        known = [*TOOLSETS]
-        yield Problem(str(MCP_CONFIG), 1, "error", str(error))
+    yield from (Problem(str(MCP_CONFIG), 1, "warning", message) for message in mcp_config.problems(MCP_CONFIG))
+    known = [*TOOLSETS, *mcp_config.server_names(MCP_CONFIG)]
     for persona in (*snapshot.personas, *snapshot.disabled):
         for name in (name for name in persona.toolsets if name not in known):
             line = split(text_of(persona.path)).key_lines.get("toolsets", 1)
             yield Problem(persona.path, line, "warning", _unknown_toolset(name, known))
-
-
-def _mcp_servers() -> list[str]:
-    from bot.outside.mcp_config import server_names
-
-    return list(server_names(MCP_CONFIG))
 
 
 def _unknown_toolset(name: str, known: list[str]) -> str:
@@ -105,7 +97,9 @@ def _report(snapshot: Snapshot, problems: list[Problem]) -> str:
     }
     summary = ", ".join(_counted(count, noun) for noun, count in counts.items())
     report = "\n\n".join("\n".join(part) for part in (team, listed, [f"{summary}."]) if part)
-    return re.sub("[\0-\t\v-\x1f\x7f-\x9f\ud800-\udfff]", "\ufffd", report)  # a note must not steer the terminal
+    report = re.sub("[\0-\t\v-\x1f\x7f-\x9f]", "?", report)  # a note must not steer the terminal
+    encoding = sys.stdout.encoding or "utf-8"
+    return report.encode(encoding, "replace").decode(encoding)
 
 
 def _counted(count: int, noun: str) -> str:

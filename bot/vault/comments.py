@@ -15,7 +15,8 @@ _CLOSERS = {"%%": "%%", "<!--": "-->"}
 
 def uncommented_lines(text: str, first: int = 1) -> list[tuple[int, str]]:
     """The lines with their numbers. A line that held only a comment is left out."""
-    pieces, touched, position, number = [], set(), 0, first
+    touched: set[int] = set()
+    pieces, position, number = [], 0, first
     for start, end in _comments(text):
         number += text.count("\n", position, start)
         breaks = text.count("\n", start, end)

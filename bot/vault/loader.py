@@ -84,6 +84,8 @@ class Loader:
             elif document and is_persona(document):
                 document = self._embeds.expand(document)
                 self._parsed[path] = known if known and known[0] == document else (document, *read_persona(document))
+            elif document:
+                del self._library.entries[path]  # a README, say, has no last good version worth keeping
         self._problems += [problem for _, _, problems in self._parsed.values() for problem in problems]
         return [persona for _, persona, _ in self._parsed.values() if persona]
 

@@ -30,7 +30,7 @@ _SWITCH = {
     **dict.fromkeys(("", "true", "yes", "y", "on", "1", "ya", "iya", "aktif"), True),
     **dict.fromkeys(("false", "no", "n", "off", "0", "tidak", "nonaktif", "mati"), False),
 }
-_FOREIGN_MODELS = {"sonnet", "opus", "haiku", "opusplan", "inherit", "default", "auto", "fast", "none", "null", "~"}
+_FOREIGN_MODELS = {"sonnet", "opus", "haiku", "opusplan", "inherit", "default", "auto", "fast", "none"}
 _FILE_PREFIX = re.compile(r"agent?\s*[-–—_]\s*", re.IGNORECASE)
 _TITLE = re.compile(r"(\W*+)agent?\s*[:：]\s*(.*)", re.IGNORECASE)
 _NAME = re.compile(r"([^\w]*+)(.*?)(?:\s[-–—|]\s.*|\s?[(—].*|[:,].*)?")
@@ -203,7 +203,7 @@ def _words(note: Note, key: str) -> list[str]:
 
 def _toolsets(note: Note) -> tuple[str, ...]:
     """An unknown name is kept, as it may be an MCP server's. Another program's `tools` grants nothing."""
-    if note.properties.get("toolsets", "") in ("", "null", "~"):
+    if note.properties.get("toolsets", "") == "":
         return DEFAULT_TOOLSETS
     names = [name for name in _words(note, "toolsets") if name.lower() not in ("none", "and", "dan")]
     return unique([name.lower() if name.lower() in TOOLSETS else name for name in names])

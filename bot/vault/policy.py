@@ -21,14 +21,13 @@ _SECONDS = {
     **dict.fromkeys(("w", "week", "weeks", "minggu"), 604_800),
 }
 _NO_LIMIT = ("none", "off", "no", "false", "unlimited")
-_UNSET = ("", "null", "~", [])
 
 
 def read_policy(note: Note, last: Policy) -> tuple[Policy, list[Problem]]:
     """A value that can't be read keeps the one in `last`."""
     values, problems = {}, note.near_misses(_FIELDS, {"max_children": "max_concurrent_children"})
     for key, (read, example) in _FIELDS.items():
-        if note.properties.get(key, "") in _UNSET:
+        if not note.properties.get(key):
             continue
         try:
             values[key] = read(note.properties[key])

@@ -157,7 +157,7 @@ def _read(block: str, first: int) -> tuple[dict[str, Value], dict[str, int], lis
         key = normal_key(typed)
         if key in properties and valid:
             warnings.append((first + offset, f"`{shorten(key, 40)}` is set twice, and this one counts. Delete one."))
-        properties[key], key_lines[key] = value, first + offset
+        properties[key], key_lines[key] = "" if value in ("null", "~") else value, first + offset
     return properties, key_lines, warnings
 
 

@@ -101,7 +101,7 @@ class _Reader:
             self._spent.update(indexes)
 
     def _stray_rules(self) -> None:
-        """A rule counts wherever it stands, if there is no mistaking it: quoted phrases, an arrow and known names."""
+        """A rule counts under any heading if it has a bullet or quotes, an arrow, and only known names."""
         for index, line in enumerate(self._lines):
             if index in self._spent or line.kind not in _PLAIN or not _ARROW.search(line.text):
                 continue
@@ -109,7 +109,8 @@ class _Reader:
             left, stages = _sides(text)
             names = [name for stage in stages for name in stage]
             known = all(is_kala(name) or self._roster.find(name) for name in names)
-            if names and known and has_quotes(left[:310]) and left[0] in "\"“'‘" and self._arrow_rule(line, text):
+            marked = line.kind == "item" or left.startswith(('"', "“", "'", "‘"))
+            if names and known and marked and self._arrow_rule(line, text):
                 self._spent.add(index)
 
     def _arrow_rule(self, line: Line, text: str) -> bool:

@@ -1,4 +1,7 @@
 import json
+import re
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -24,6 +27,15 @@ def test_the_starter_vault_is_clean(run, monkeypatch):
     monkeypatch.setenv("KALA_VAULT", str(starter_vault()))
     status, report = run()
     assert (status, report["problems"], len(report["personas"]), len(report["disabled"])) == (0, [], 9, 9)
+
+
+def test_the_manuals_examples_are_clean(vault, run):
+    manual = (Path(__file__).parents[2] / "docs/personas.md").read_text(encoding="utf-8")
+    persona, soul = re.findall(r"```markdown\n(.*?)```", manual, re.DOTALL)
+    shutil.copytree(starter_vault() / "Shared", vault.root / "Shared")
+    vault.persona("Semar", persona)
+    vault.write("SOUL.md", soul)
+    assert (run()[1]["problems"], len(vault.read().rules)) == ([], 3)
 
 
 def test_json(vault, run):

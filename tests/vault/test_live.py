@@ -118,6 +118,12 @@ async def test_a_broken_note_keeps_its_last_good_version(vault, live, broken):
     assert (await triggers(live), (await live.snapshot()).problems) == (["pulih"], ())
 
 
+async def test_an_emptied_readme_is_no_error(vault, live):
+    for text in ("Satu berkas, satu persona.", ""):
+        vault.write("Shared/Agents/README.md", text)
+        assert (await live.snapshot()).problems == ()
+
+
 async def test_a_note_that_icloud_offloads_stays(vault, live):
     await live.start()
     (vault.root / "Shared/Agents/Agent-Semar.md").rename(vault.root / "Shared/Agents/.Agent-Semar.md.icloud")

@@ -95,6 +95,7 @@ def test_other_notes_are_not_personas(text):
         ("toolsets: []", ()),
         ("toolsets: none", ()),
         ("toolsets:", DEFAULT_TOOLSETS),
+        ("toolsets: null", DEFAULT_TOOLSETS),
         ("tools: Bash, terminal", DEFAULT_TOOLSETS),
         ("tools:\n  bash: true", DEFAULT_TOOLSETS),
     ],

@@ -32,6 +32,7 @@ BOTH, IN_TURN = (("Semar", "Dewi Kunti"),), (("Semar",), ("Dewi Kunti",))
         ('- "a b", "c"\n  -> Semar then Dewi Kunti', IN_TURN),
         ('- "a b", "c" -> Semar + Dewi Kunti then Kala', BOTH),
         ('```\n"a b", "c" -> Semar + Dewi Kunti\n```', BOTH),
+        ("## Aturan\n- a b, c -> Semar + Dewi Kunti", BOTH),
         ('### Toko\n- "a b", "c" -> KALA', ()),
         ('## Lain-lain\n- "a b", "c" -> Semar + Dewi Kunti', BOTH),
     ],
