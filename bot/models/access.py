@@ -93,13 +93,6 @@ def access(name: str, settings: Settings) -> Access:
     return Access(name, provider, base, key, {option: value for option, value in options.items() if value})
 
 
-def secrets(settings: Settings) -> tuple[str, ...]:
-    keys = (
-        value.get_secret_value() for name, value in settings.provider_env.items() if name.endswith(("KEY", "TOKEN"))
-    )
-    return tuple(secret.strip() for secret in (*settings.secrets, *keys))
-
-
 def _seller(provider: str, base: str | None) -> str:
     """Who really serves an `openai/` model."""
     with suppress(ValueError):

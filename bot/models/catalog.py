@@ -4,7 +4,7 @@ import asyncio
 import logging
 
 from bot.core.model import Model
-from bot.models.access import access, secrets
+from bot.models.access import access
 from bot.models.connections import Connections
 from bot.models.direct import Direct
 from bot.models.faults import Failure, redact
@@ -24,7 +24,7 @@ class Models:
     def __init__(self, settings: Settings, scripted: Model | None = None) -> None:
         self._settings, self._scripted = settings, scripted
         self._main = settings.model or DEFAULT
-        self._secrets = secrets(settings)
+        self._secrets = settings.secrets
         self._connections = Connections()
         self._voice = Voice(settings, self._connections)
         self._backends: dict[str, Backend] = {}

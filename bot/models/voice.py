@@ -6,7 +6,7 @@ from pathlib import PurePath
 from typing import Protocol
 
 from bot.core.errors import KalaError, MissingExtra
-from bot.models.access import access, provider_of, secrets
+from bot.models.access import access, provider_of
 from bot.models.connections import Connections
 from bot.models.direct import Direct
 from bot.models.faults import Failure, redact
@@ -39,7 +39,7 @@ class Voice:
             try:
                 text = await self._ask(name, audio, _safe_name(filename), language)
             except Failure as failure:
-                problems.append(f"{name}: {redact(failure.detail, secrets(self._settings)).rstrip('.')}.")
+                problems.append(f"{name}: {redact(failure.detail, self._settings.secrets).rstrip('.')}.")
                 continue
             if not text.strip():
                 raise KalaError("No speech was heard in the recording. Record it again.")

@@ -75,10 +75,15 @@ async def test_a_folder_whose_template_has_tools_gets_them(build, weights, tmp_p
     (folder / "tokenizer_config.json").unlink()
     (folder / "tokenizer_config.json").write_text(json.dumps(config))
     models = build(model=f"local/{folder}")
-    called = [Message("assistant", calls=(ToolCall("c", "read_note", "{}"),)), Message("tool", "Paris", call_id="c")]
-    messages = [*FRANCE.messages, *called, *FRANCE.messages]
-    bare, offered = [await ask(models, Request(messages, tools, max_tokens=8)) for tools in ([], [READ])]
-    assert offered.usage.prompt > bare.usage.prompt + 20
+
+    async def prompt_tokens(arguments, tools):
+        call = Message("assistant", calls=(ToolCall("c", "read_note", json.dumps(arguments)),))
+        messages = [*FRANCE.messages, call, Message("tool", "Paris", call_id="c"), *FRANCE.messages]
+        return (await ask(models, Request(messages, tools, max_tokens=8))).usage.prompt
+
+    bare = await prompt_tokens({}, [])
+    assert await prompt_tokens({}, [READ]) > bare + 20
+    assert await prompt_tokens({"path": "word " * 30}, []) > bare + 20
 
 
 async def test_a_small_machine_downloads_nothing(build, workers, monkeypatch, caplog):

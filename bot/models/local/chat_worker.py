@@ -20,6 +20,8 @@ MAX_TOKENS = 768
 MEMORY_PER_BYTE = 1.4
 SAMPLING: Json = {"temperature": 0.5, "top_p": 0.9, "top_k": 20, "repetition_penalty": 1.05}
 
+_CALL = "<tool_call>"
+
 
 class Engine:
     def __init__(self, folder: Path) -> None:
@@ -95,8 +97,11 @@ def _template(folder: Path) -> str:
 
 
 def _message(message: Json) -> Json:
-    kept = {key: message[key] for key in ("role", "tool_calls", "tool_call_id") if key in message}
-    return kept | {"content": message["content"].encode(errors="replace").decode()}
+    """mistralrs drops a past message's tool calls, so they are written into its text, the way that Qwen writes them."""
+    functions = (call["function"] for call in message.get("tool_calls", ()))
+    calls = (json.dumps(f | {"arguments": json.loads(f["arguments"])}, ensure_ascii=False) for f in functions)
+    text = "\n".join(filter(None, [message["content"], *(f"{_CALL}\n{call}\n</tool_call>" for call in calls)]))
+    return {"role": message["role"], "content": text.encode(errors="replace").decode()}
 
 
 def _refusal(reason: str) -> Json:
@@ -109,7 +114,7 @@ def _chunk(chunk: Any) -> Json:
         {"id": call.id, "function": {"name": call.function.name, "arguments": call.function.arguments}}
         for call in choice.delta.tool_calls or ()
     ]
-    delta = {"content": choice.delta.content, "tool_calls": calls}
+    delta = {"content": (choice.delta.content or "").replace(_CALL, ""), "tool_calls": calls}
     return {
         "choices": [{"delta": delta, "finish_reason": choice.finish_reason}],
         "usage": usage and {"prompt_tokens": usage.prompt_tokens, "completion_tokens": usage.completion_tokens},

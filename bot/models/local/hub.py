@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
@@ -96,6 +96,7 @@ def _cached(repo: str) -> Path | None:
 
 def _download(repo: str, memory: float) -> Path:
     from huggingface_hub import HfApi, constants, get_hf_file_metadata, hf_hub_download, hf_hub_url
+    from huggingface_hub.utils.tqdm import disable_progress_bars
 
     listed = HfApi().model_info(repo, files_metadata=True, timeout=HUB_SECONDS).siblings or []
     files = [file for file in listed if "/" not in file.rfilename and any(fnmatch(file.rfilename, p) for p in _FILES)]
@@ -109,9 +110,11 @@ def _download(repo: str, memory: float) -> Path:
     _require("memory", free_memory(), sum(sizes) * memory)
     _require("disk", free_disk(Path(constants.HF_HUB_CACHE)), sum(sizes) + SPARE_DISK)
     say(f"Downloading {repo} ({sum(sizes) / GB:.1f} GB). This happens once.")
-    # The weights come last, so that a copy which has them is whole.
-    names = sorted((file.rfilename for file in files), key=_is_weights)
-    return [Path(hf_hub_download(repo, name)) for name in names][-1].parent
+    # The weights come last, so that a copy which has them is whole. Only they are worth a progress bar.
+    for name in sorted((file.rfilename for file in files), key=_is_weights):
+        with nullcontext() if _is_weights(name) else disable_progress_bars():
+            path = hf_hub_download(repo, name)
+    return Path(path).parent
 
 
 def _is_weights(name: str) -> bool:

@@ -9,7 +9,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TextIO
 
-import bot
 from bot.core.messages import Json
 from bot.models.faults import Failure
 from bot.settings import Settings
@@ -27,10 +26,10 @@ async def start(worker: str, settings: Settings, *arguments: str) -> Process:
     """The worker's first argument is the folder where it may keep files."""
     hub = {name: value.get_secret_value() for name, value in settings.provider_env.items() if name.startswith("HF_")}
     quiet = {"RUST_LOG": "off", "HF_HUB_DISABLE_TELEMETRY": "1", "HF_HUB_VERBOSITY": "error"}
-    inherited = {name: value for name, value in os.environ.items() if value not in settings.secrets}
-    package = Path(bot.__file__).parent.parent
+    secrets = settings.secrets
+    inherited = {name: value for name, value in os.environ.items() if value not in secrets}
     # Unless it is installed, Kala is found only by this process's own search path.
-    found = {"PYTHONPATH": os.pathsep.join(dict.fromkeys([*filter(None, sys.path), str(package)]))}
+    found = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
     return await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-m", f"bot.models.local.{worker}", str(settings.data_dir / "models"), *arguments),
         stdin=PIPE,
