@@ -30,7 +30,7 @@ def is_template(root: Path) -> bool:
 def vault_to_read() -> Path:
     """The configured vault, or the starter until there is one. It skips the other settings, to start quickly."""
     root = absolute(setting("KALA_VAULT") or "vault")
-    _check_place(root)
+    check_place(root)
     if root.is_dir():
         return root
     print(f"There is no vault at {root} yet, so this is the starter vault. `kala run` copies it.", file=sys.stderr)
@@ -39,7 +39,7 @@ def vault_to_read() -> Path:
 
 def ensure_vault(root: Path) -> list[Path]:
     """Give the starter notes to a vault that has no team yet, and return the ones added. No note is overwritten."""
-    _check_place(root)
+    check_place(root)
     if is_template(root):
         print(f"Warning: {TEMPLATE_WARNING}", file=sys.stderr)
     staging = root / STAGING
@@ -66,12 +66,12 @@ def has_team(root: Path) -> bool:
 
 def check_own_vault(root: Path) -> None:
     """Raise unless private notes may be put there."""
-    _check_place(root)
+    check_place(root)
     if is_template(root):
         raise KalaError(TEMPLATE_WARNING)
 
 
-def _check_place(root: Path) -> None:
+def check_place(root: Path) -> None:
     """A missing parent is most often a typing error or a disk that isn't mounted, so nothing is made there."""
     if os.path.lexists(root) and not root.is_dir():
         raise KalaError(f"KALA_VAULT is {root}, which is not a folder. Set it to the folder that holds your notes.")

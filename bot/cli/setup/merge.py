@@ -32,7 +32,7 @@ def merged_soul(soul: str, incoming: str, origin: str, team: Mapping[str, str]) 
     lines = re.findall(".*\n?", soul)
     starts = _section_starts(soul)
     cut = min(starts.values(), default=len(lines))
-    if team and "team" not in starts:
+    if team and "team" not in starts | _section_starts(new):
         rows = "".join(f"| {name} | {domain.replace('|', '/')} |\n" for name, domain in team.items())
         new = _joined(new, f"## Your Team\n\n| Agent | Domain |\n|---|---|\n{rows}")
     return _joined(_joined("".join(lines[:cut]), new), "".join(lines[cut:]))

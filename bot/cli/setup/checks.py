@@ -1,0 +1,211 @@
+"""The checks of `kala doctor`. `kala init` tries its answers with the same ones."""
+
+import asyncio
+import logging
+import os
+from importlib.util import find_spec
+from urllib.parse import urlsplit
+
+from bot.cli.folder import TEMPLATE_WARNING, check_place, has_team, is_template
+from bot.cli.setup.findings import Finding
+from bot.core.errors import KalaError, MissingExtra
+from bot.core.events import ignore
+from bot.core.messages import Message
+from bot.core.model import Fault, ModelError, Request, ToolSpec
+from bot.envfile import ENV_FILE
+from bot.settings import Settings
+from bot.settings.values import POSTGRES
+
+MODEL_SECONDS = 60
+DATABASE_SECONDS = 15
+SHOWN_PROBLEMS = 5
+
+_PING = Request(
+    [Message("user", "Call the ping tool with the word pong.")],
+    [
+        ToolSpec(
+            "ping",
+            "Shows that tool calls work.",
+            {"type": "object", "properties": {"word": {"type": "string"}}, "required": ["word"]},
+        )
+    ],
+)
+_MODEL_FIXES: dict[Fault, str] = {
+    "key": "Copy the key again from the provider's page into KALA_MODEL_API_KEY.",
+    "credit": "Add credit at the provider.",
+    "rate": "Wait a minute, or raise the limit at the provider.",
+}
+
+
+def env_file(settings: Settings) -> list[Finding]:
+    if not ENV_FILE.is_file():
+        return [Finding("note", "Settings", f"There is no .env in {os.getcwd()}. `kala init` writes one.")]
+    if settings.secrets and ENV_FILE.stat().st_mode & 0o044:
+        return [Finding("warn", "Settings", "Other users of this machine can read .env. Run: chmod 600 .env")]
+    return [Finding("ok", "Settings", f"{ENV_FILE.absolute()}, in the time zone {settings.zone}")]
+
+
+def telegram(settings: Settings) -> list[Finding]:
+    return introduce(settings)[1]
+
+
+def introduce(settings: Settings) -> tuple[str, list[Finding]]:
+    """The bot's user name, if Telegram knows the token, and what else it says."""
+    if not settings.telegram_token:
+        return "", [Finding("note", "Telegram", "No token, so Kala chats in the terminal. `kala init` adds one.")]
+    from bot.telegram.probe import probe
+
+    try:
+        facts = asyncio.run(probe(settings.telegram_token.get_secret_value(), settings.telegram_api_url))
+    except KalaError as error:
+        return "", [Finding("FAIL", "Telegram", str(error))]
+    findings = [
+        Finding("ok", "Telegram", f"The token is that of @{facts.username}."),
+        _webhook(settings.webhook_url, facts.webhook_url.rstrip("/"), facts.webhook_error),
+        _privacy(facts.privacy_mode),
+    ]
+    return facts.username, findings
+
+
+def _webhook(wanted: str | None, actual: str, error: str) -> Finding:
+    if actual and actual != wanted:
+        # Only the host is shown: other programs put secrets in the path.
+        text = (
+            f"Telegram sends this bot's messages to another address, on {urlsplit(actual).hostname}, and starting Kala "
+            "takes them over. Stop the program there, or ask @BotFather for a second bot."
+        )
+        return Finding("warn", "Webhook", text)
+    if actual and error:
+        text = f"Telegram's last failure was: {error}. Check that your proxy forwards to KALA_WEBHOOK_LISTEN."
+        return Finding("warn", "Webhook", text)
+    if wanted:
+        return Finding("ok", "Webhook", "It is set." if actual else "Kala sets it when it starts.")
+    return Finding("ok", "Webhook", "None is set, so long polling is free.")
+
+
+def _privacy(on: bool) -> Finding:
+    if not on:
+        return Finding("ok", "Groups", "Privacy mode is off, so @mentions arrive.")
+    text = (
+        "Privacy mode is on, so in a group only commands and replies reach Kala. For @mentions too, make the bot "
+        "an admin there, or send /setprivacy to @BotFather and add the bot again."
+    )
+    return Finding("note", "Groups", text)
+
+
+def models(settings: Settings) -> list[Finding]:
+    names = dict.fromkeys((settings.model or "local", *filter(None, (settings.fast_model, *settings.fallback_models))))
+    alone = settings.model_copy(update={"fallback_models": ()})  # or a fallback would answer for a broken model
+    logging.getLogger("bot.models").setLevel(logging.ERROR)  # its warnings would repeat the findings
+    return [_local(name) if name.partition("/")[0] == "local" else asyncio.run(_hosted(name, alone)) for name in names]
+
+
+async def _hosted(name: str, settings: Settings) -> Finding:
+    from bot.models import Models
+
+    catalog = Models(settings)
+    try:
+        reply = await asyncio.wait_for(catalog.get(name).complete(_PING, ignore), MODEL_SECONDS)
+    except ModelError as error:
+        fix = _MODEL_FIXES.get(error.fault, "Check the model's name, KALA_MODEL_API_BASE and the network.")
+        return Finding("FAIL", "Model", f"{str(error).rstrip('.')}. {fix}")
+    except TimeoutError:
+        return Finding("FAIL", "Model", f"{name} gave no answer in {MODEL_SECONDS} s. Try again, or choose another.")
+    finally:
+        await catalog.close()
+    if any(call.name == "ping" for call in reply.message.calls):
+        return Finding("ok", "Model", f"{name} answers, and calls tools.")
+    text = f"{name} answers, but made no tool call. Notes, reminders and the web need a model that does."
+    return Finding("warn", "Model", text)
+
+
+def _local(name: str) -> Finding:
+    from bot.models.local.chat import DEFAULT, DEFAULTS, HOSTED
+    from bot.models.local.hub import fitting
+
+    try:
+        source = fitting(DEFAULTS)[0] if name in ("local", DEFAULT) else name
+    except KalaError as error:
+        return Finding("warn", "Model", f"No hosted model is set, and {error}. {HOSTED}")
+    if not find_spec("mistralrs"):
+        return Finding("warn", "Model", f"{MissingExtra('A local model', 'local')} {HOSTED}")
+    return Finding("note", "Model", f"{source} is to run on this machine, and was not tried. A hosted model is better.")
+
+
+def vault(settings: Settings) -> list[Finding]:
+    from bot.vault import read_snapshot
+
+    root = settings.vault
+    try:
+        check_place(root)
+    except KalaError as error:
+        return [Finding("FAIL", "Vault", str(error))]
+    if not os.access(root if root.is_dir() else root.parent, os.W_OK):
+        return [Finding("FAIL", "Vault", f"Kala can't write to {root}. Give it to the user who runs Kala.")]
+    if not has_team(root):
+        return [Finding("note", "Vault", f"{root} has no team yet. `kala run` copies the starter notes there.")]
+    snapshot = read_snapshot(root)
+    problems = sorted(snapshot.problems, key=lambda problem: problem.severity)
+    findings = [Finding("FAIL" if p.severity == "error" else "warn", "Vault", str(p)) for p in problems]
+    if len(findings) > SHOWN_PROBLEMS:
+        findings[SHOWN_PROBLEMS:] = [Finding("note", "Vault", "There are more. `kala check` lists them all.")]
+    if is_template(root):
+        findings.append(Finding("warn", "Vault", TEMPLATE_WARNING))
+    return findings or [Finding("ok", "Vault", f"{root} has {len(snapshot.personas)} persona(s) on the team.")]
+
+
+def watcher(settings: Settings) -> list[Finding]:
+    from bot.vault.watch import BLIND_RESCAN_SECONDS, events_arrive
+
+    if not settings.vault.is_dir():
+        return []
+    if events_arrive(settings.vault):
+        return [Finding("ok", "Watcher", "Edits announce themselves.")]
+    text = (
+        f"Edits here don't announce themselves. Personas still apply at once, but search may lag by "
+        f"{BLIND_RESCAN_SECONDS:g} s. Keep the vault on a local disk, or raise the fs.inotify limits."
+    )
+    return [Finding("warn", "Watcher", text)]
+
+
+def sandbox(settings: Settings) -> list[Finding]:
+    from bot.outside.sandbox import probe_sandbox
+
+    if not (problem := probe_sandbox().problem):
+        state = Finding("ok", "Sandbox", "bubblewrap starts, so commands run in it.")
+    elif settings.terminal_unsandboxed:
+        state = Finding("warn", "Sandbox", f"Commands run unconfined, after a tap, because {problem}")
+    else:
+        state = Finding("warn", "Sandbox", f"The terminal tool is off, because {problem}")
+    missing = (mount.path for mount in settings.terminal_mounts if not os.access(mount.path, os.R_OK))
+    fix = "is missing or unreadable. Correct it in KALA_TERMINAL_MOUNTS."
+    return [state, *(Finding("warn", "Sandbox", f"{path} {fix}") for path in missing)]
+
+
+def database(settings: Settings) -> list[Finding]:
+    url = settings.database_url.get_secret_value() if settings.database_url else None
+    if url and url.startswith(POSTGRES) and not find_spec("psycopg"):
+        return [Finding("FAIL", "Database", str(MissingExtra("PostgreSQL", "postgres")))]
+    try:
+        return [Finding("ok", "Database", f"{asyncio.run(_open(settings, url))} opens and takes writes.")]
+    except KalaError as error:
+        text = str(error)
+    except TimeoutError:
+        text = f"It took no write in {DATABASE_SECONDS} s. Free some disk space, or stop the program that locks it."
+    except OSError as error:
+        text = f"Can't use {settings.data_dir}: {error.strerror}. Set KALA_DATA_DIR to a folder that Kala may write to."
+    return [Finding("FAIL", "Database", text)]
+
+
+async def _open(settings: Settings, url: str | None) -> str:
+    from bot.store.database import Database
+
+    store = Database(settings.data_dir, url)
+    try:
+        await asyncio.wait_for(store.open(), DATABASE_SECONDS)
+    finally:
+        await store.close()
+    return f"PostgreSQL on {store.url.host}" if store.shared else str(store.url.database)
+
+
+EVERY_CHECK = (env_file, telegram, models, vault, watcher, sandbox, database)

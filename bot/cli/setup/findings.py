@@ -1,0 +1,29 @@
+"""The outcome of one check, and how it is shown."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import typer
+
+from bot.secrets import Redactor
+
+Status = Literal["ok", "note", "warn", "FAIL"]
+_COLOURS = {"ok": "green", "note": "blue", "warn": "yellow", "FAIL": "red"}
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    status: Status
+    subject: str
+    text: str
+    """Unless all is well, the cause and the fix."""
+
+
+def show(findings: Sequence[Finding], secrets: Iterable[str]) -> bool:
+    """Print them, and tell whether none is a failure."""
+    redact = Redactor(secrets)
+    for finding in findings:
+        status = typer.style(f"{finding.status:5}", fg=_COLOURS[finding.status])
+        typer.echo(f"{status}{finding.subject}: " + redact(finding.text).replace("\n", "\n     "))
+    return all(finding.status != "FAIL" for finding in findings)

@@ -1,0 +1,171 @@
+"""The questions of `kala init`. A flag answers its question, and each answer is checked before it is kept."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+
+import typer
+
+from bot.cli.folder import check_own_vault, is_template, starter_vault
+from bot.cli.setup import checks
+from bot.cli.setup.findings import Finding, show
+from bot.cli.setup.providers import PROVIDERS
+from bot.core.errors import KalaError
+from bot.envfile import QUOTES, absolute
+from bot.settings import KEYS, TOKEN_ALIAS, Settings, settings_from
+from bot.settings.zones import machine_zone
+
+Answers = dict[str, str]
+"""By the key in `.env`. An empty answer unsets its key."""
+
+TOKEN, API_URL, USERS = "KALA_TELEGRAM_TOKEN", "KALA_TELEGRAM_API_URL", "KALA_ALLOWED_USERS"
+MODEL, BASE, KEY = "KALA_MODEL", "KALA_MODEL_API_BASE", "KALA_MODEL_API_KEY"
+ZONE, VAULT = "KALA_TIMEZONE", "KALA_VAULT"
+
+
+@dataclass(frozen=True, slots=True)
+class ModelChoice:
+    provider: str | None = None
+    model: str | None = None
+    base: str | None = None
+    key: str | None = None
+
+
+class Interview:
+    def __init__(self, current: Mapping[str, str], *, asks: bool, goes_online: bool) -> None:
+        self._current, self._asks, self._goes_online = current, asks, goes_online
+        self.answers: Answers = {}
+        self.username = ""
+        """The bot's, once Telegram has confirmed the token."""
+
+    def telegram(self, token: str | None, api_url: str | None, users: str | None) -> None:
+        def answer(retry: bool) -> Answers:
+            typed = token
+            if self._asks and (retry or token is None):
+                typer.echo("\nIn Telegram, send /newbot to @BotFather. It answers with a token.")
+                has_one = TOKEN in self._current or TOKEN_ALIAS in self._current
+                typed = _secret("Token", "keeps the current one" if has_one else "skips Telegram")
+            return _given({TOKEN: typed, API_URL: api_url, USERS: users})
+
+        self._settle((TOKEN, API_URL, USERS), answer, self._check_token)
+
+    def model(self, flags: ModelChoice) -> None:
+        def answer(retry: bool) -> Answers:
+            choice = ModelChoice() if retry else flags
+            return self._model_answers(self._ask_model(choice) if self._asks else choice)
+
+        self._settle((MODEL, BASE, KEY), answer, self._check_model)
+
+    def timezone(self, zone: str | None) -> None:
+        def answer(retry: bool) -> Answers:
+            known = self._current.get(ZONE) or machine_zone()
+            asked = self._asks and (retry or zone is None)
+            return {ZONE: _ask("\nTime zone, such as Asia/Jakarta or WIB", known) if asked else zone or known}
+
+        settings = self._settle((ZONE,), answer, lambda settings: [Finding("ok", "Time zone", settings.zone)])
+        self.answers[ZONE] = settings.zone
+
+    def vault(self, folder: str | None) -> None:
+        def answer(retry: bool) -> Answers:
+            known = self._current.get(VAULT) or "vault"
+            if is_template(absolute(known)) or (VAULT not in self._current and starter_vault().parent == absolute(".")):
+                known = "my-vault"
+            asked = self._asks and (retry or folder is None)
+            return {VAULT: _ask("\nVault: a new folder, or your Obsidian vault", known) if asked else folder or known}
+
+        def check(settings: Settings) -> list[Finding]:
+            check_own_vault(settings.vault)
+            return []
+
+        self._settle((VAULT,), answer, check)
+
+    def _settle(
+        self, keys: Iterable[str], answer: Callable[[bool], Answers], check: Callable[[Settings], list[Finding]]
+    ) -> Settings:
+        """Ask until the answer works. Kala's other settings are left out, so that a bad one can't stop this step."""
+        others = KEYS.keys() - keys
+        retry = False
+        while True:
+            answers = answer(retry)
+            variables = {key: value for key, value in {**self._current, **answers}.items() if key not in others}
+            try:
+                settings = settings_from(variables)
+                findings = check(settings)
+            except KalaError as error:
+                if not self._asks:
+                    raise KalaError(f"{error}\nNothing was written.") from None
+                typer.secho(str(error), fg="red")
+            else:
+                if show(findings, settings.secrets) or self._keeps_failed():
+                    self.answers |= answers
+                    return settings
+            retry = True
+
+    def _keeps_failed(self) -> bool:
+        if not self._asks:
+            raise KalaError("Nothing was written. Mend that, or pass --no-check to save the settings untested.")
+        return not typer.confirm("Try again? No keeps it as it is", default=True)
+
+    def _check_token(self, settings: Settings) -> list[Finding]:
+        if not (self._goes_online and settings.telegram_token):
+            return []
+        self.username, findings = checks.introduce(settings)
+        return findings
+
+    def _check_model(self, settings: Settings) -> list[Finding]:
+        return checks.models(settings) if self._goes_online else []
+
+    def _ask_model(self, flags: ModelChoice) -> ModelChoice:
+        name = flags.provider or ("litellm" if flags.model else self._ask_provider())
+        if name not in PROVIDERS or name == "local":
+            return ModelChoice(name, flags.model, flags.base, flags.key)
+        provider, base = PROVIDERS[name], flags.base
+        if base is None and name in ("custom", "ollama"):
+            base = _ask("The server's address, ending in /v1", provider.base)
+        model = flags.model or _ask("Model", provider.suggested)
+        key = _secret("API key", "if it needs none, or has one already") if flags.key is None else flags.key
+        return ModelChoice(name, model, base, key)
+
+    def _ask_provider(self) -> str | None:
+        typer.echo("\nWhich provider should answer?")
+        for number, (name, provider) in enumerate(PROVIDERS.items(), start=1):
+            typer.echo(f"{number:4}. {name:11}{provider.about}")
+        names: dict[str, str | None] = {name: name for name in PROVIDERS}
+        names |= {str(number): name for number, name in enumerate(PROVIDERS, start=1)}
+        if current := self._current.get(MODEL):
+            names[current.lower()] = None
+        while (typed := _ask("Number or name", current or "1").lower()) not in names:
+            typer.echo(f"Type a number from 1 to {len(PROVIDERS)}.")
+        return names[typed]
+
+    def _model_answers(self, choice: ModelChoice) -> Answers:
+        answers = _given({MODEL: choice.model, BASE: choice.base})
+        if choice.provider:
+            provider = PROVIDERS[choice.provider]
+            model, base = choice.model or provider.suggested, choice.base or provider.base
+            if not model and choice.provider != "local":
+                raise KalaError(f"--provider {choice.provider} needs --model too.")
+            if not base and choice.provider == "custom":
+                raise KalaError("--provider custom needs --api-base too.")
+            answers = {MODEL: provider.qualified(model) if model else "", BASE: base}
+        elif choice.model and choice.base and "/" not in choice.model:
+            answers[MODEL] = PROVIDERS["custom"].qualified(choice.model)
+        if MODEL in self._current and _seller({**self._current, **answers}) != _seller(self._current):
+            answers = {BASE: "", KEY: ""} | answers  # one provider's key must never be sent to another
+        return answers | _given({KEY: choice.key})
+
+
+def _seller(variables: Mapping[str, str]) -> tuple[str, list[str]]:
+    return variables.get(MODEL, "").partition("/")[0], variables.get(BASE, "").split("/")[:3]
+
+
+def _given(answers: Mapping[str, str | None]) -> Answers:
+    return {key: value.strip() for key, value in answers.items() if value is not None}
+
+
+def _ask(question: str, default: str) -> str:
+    return str(typer.prompt(question, default=default or None)).strip().strip(QUOTES)
+
+
+def _secret(name: str, on_enter: str) -> str | None:
+    typed = typer.prompt(f"{name} (hidden; Enter {on_enter})", default="", hide_input=True, show_default=False)
+    return str(typed).strip().strip(QUOTES) or None

@@ -1,0 +1,42 @@
+"""The providers that `kala init` offers. Those with OpenAI's format take the direct path, which is the lightest."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Provider:
+    about: str
+    prefix: str = "openai/"
+    suggested: str = ""
+    base: str = ""
+    hosts_others: bool = False
+    """Its own model names start with a maker's, such as `openai/gpt-oss-120b`."""
+
+    def qualified(self, model: str) -> str:
+        """A model's name as Kala knows it, from that or from the provider's own."""
+        has_prefix = model.startswith(self.prefix) and not (self.hosts_others and model.count("/") == 1)
+        return model if has_prefix else self.prefix + model
+
+
+PROVIDERS = {
+    "openrouter": Provider(
+        "many models on one key",
+        suggested="deepseek/deepseek-v4-flash",
+        base="https://openrouter.ai/api/v1",
+        hosts_others=True,
+    ),
+    "deepseek": Provider("DeepSeek", suggested="deepseek-v4-flash", base="https://api.deepseek.com/v1"),
+    "groq": Provider(
+        "open models, served fast",
+        suggested="openai/gpt-oss-120b",
+        base="https://api.groq.com/openai/v1",
+        hosts_others=True,
+    ),
+    "openai": Provider("GPT", suggested="gpt-5.4-mini"),
+    "anthropic": Provider("Claude", prefix="anthropic/", suggested="claude-sonnet-5"),
+    "gemini": Provider("Google's Gemini", prefix="gemini/", suggested="gemini-flash-latest"),
+    "ollama": Provider("your own Ollama server", base="http://localhost:11434/v1"),
+    "custom": Provider("any other server with OpenAI's format"),
+    "litellm": Provider("any other provider, by its litellm name", prefix=""),
+    "local": Provider("a small model on this machine: free, but slow and weak", prefix="local/"),
+}
