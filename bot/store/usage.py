@@ -1,0 +1,45 @@
+"""Totals of the ledger, and of how messages were routed."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from sqlalchemy import Connection, bindparam, func, select, update
+
+from bot.store.database import insert_new
+from bot.store.schema import ledger, routes
+
+_COUNT = (
+    update(routes)
+    .where(routes.c.day == bindparam("on"), routes.c.user == bindparam("whose"), routes.c.step == bindparam("by"))
+    .values(messages=routes.c.messages + 1)
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Total:
+    name: str
+    calls: int
+    tokens: int
+    usd: float | None
+    """What the calls with a known price cost. None when no call had one."""
+    unpriced_calls: int
+
+
+def count_route(db: Connection, day: str, user: int, step: str) -> None:
+    if not db.execute(_COUNT, {"on": day, "whose": user, "by": step}).rowcount:
+        insert_new(db, routes, day=day, user=user, step=step, messages=1)
+
+
+def routes_since(db: Connection, day: str, user: int | None) -> dict[str, int]:
+    counts = select(routes.c.step, func.sum(routes.c.messages)).where(routes.c.day >= day).group_by(routes.c.step)
+    return {step: int(n) for step, n in db.execute(counts if user is None else counts.where(routes.c.user == user))}
+
+
+def totals(db: Connection, by: Literal["day", "persona", "model", "task"], day: str, user: int | None) -> list[Total]:
+    """From `day` on, for one person or for everyone, largest first."""
+    tokens = ledger.c.prompt + ledger.c.completion
+    query = select(ledger.c[by], func.count(), func.sum(tokens), func.sum(ledger.c.usd), func.count(ledger.c.usd))
+    query = query.where(ledger.c.day >= day, ledger.c.settled, tokens > 0)
+    query = query if user is None else query.where(ledger.c.user == user)
+    rows = db.execute(query.group_by(ledger.c[by]).order_by(func.sum(tokens).desc()))
+    return [Total(name, calls, int(spent), usd, calls - priced) for name, calls, spent, usd, priced in rows]
