@@ -87,7 +87,9 @@ class Bot:
     def spawn(self, *arguments):
         with (self.home / "kala.log").open("ab") as log:
             streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
-            process = subprocess.Popen([KALA, *arguments], cwd=self.home, env=self.env, start_new_session=True, **streams)
+            process = subprocess.Popen(
+                [KALA, *arguments], cwd=self.home, env=self.env, start_new_session=True, **streams
+            )
         self._processes.append(process)
         return process
 

@@ -35,5 +35,8 @@ def command(
 
 
 def action(handle: Callable[[Context, str, str], Awaitable[Answer]]) -> Action:
-    """Make what a `Button(label, action.name, argument)` starts, of `async def name(ctx, argument, post_key)`."""
+    """Make what a `Button(label, action.name, argument)` starts, of `async def name(ctx, argument, source)`.
+
+    The source is the key of the post that was tapped or, after `Context.await_text`, the text that was typed.
+    """
     return Action(handle.__name__, handle)

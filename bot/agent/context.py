@@ -1,17 +1,21 @@
 """What a flow, a tool or a command is handed."""
 
 import logging
+import time
 from dataclasses import dataclass, field, replace
 
 from bot.agent.brief import Brief
 from bot.agent.services import Services
 from bot.core.chat import Address, Asker, Button, Post, Undeliverable, digest
+from bot.core.codec import dump
 from bot.core.errors import ToolError
 from bot.core.exposure import Exposure
 from bot.core.markup import plain
 from bot.runs.run import Run
-from bot.store import buttons, runs
+from bot.store import buttons, people, runs
 from bot.store.database import Database
+
+AWAIT_SECONDS = 600
 
 log = logging.getLogger(__name__)
 
@@ -59,6 +63,7 @@ class Context:
         await self.post(post, key, to)
         try:
             async with self.run.waiting():
+                await self.db.write(buttons.wait_on, key, self.run.id)
                 return await self.db.until(buttons.TAPS, lambda db: buttons.chosen(db, key))
         finally:
             if self.run.stopped:
@@ -74,6 +79,11 @@ class Context:
         answer = await self.ask(Post(f"{heading}\n\n{what}", buttons=(yes, no)), f"{self.key}:{digest(what)}")
         if answer.argument != yes.argument:
             raise ToolError("The user denied this, so it was not done. Don't try it another way.")
+
+    async def await_text(self, action: str, argument: str) -> None:
+        """Give the asker's next message to an action, in place of a turn."""
+        awaited = people.Awaited(self.asker.address, action, argument, time.time() + AWAIT_SECONDS)
+        await self.db.write(people.change, self.asker.user, awaited=dump(people.Awaited, awaited))
 
     async def once(self) -> None:
         """Within a tool: call this just before an effect that can't be repeated safely."""

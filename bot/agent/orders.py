@@ -47,6 +47,15 @@ class Errand(Order):
     hops: int = 0
 
 
+@dataclass(frozen=True)
+class Notice(Order):
+    """A message from Kala herself, which must arrive whatever happens to the process."""
+
+    FLOW = "notice"
+
+    text: str
+
+
 O = TypeVar("O", bound=Order)  # noqa: E741
 
 

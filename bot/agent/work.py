@@ -24,12 +24,19 @@ MAX_SHRINKS = 4
 log = logging.getLogger(__name__)
 
 
-async def work(
-    ctx: Context, prompt: Sequence[Message], emit: Emit = ignore, review: Review | None = None
-) -> tuple[Outcome, Exposure]:
-    """Run the loop on `ctx.brief`, outside any step. Returns its outcome, and what it has been exposed to by then."""
+@dataclass(frozen=True, slots=True)
+class Work:
+    outcome: Outcome
+    exposure: Exposure
+    overflowed: bool
+    """The prompt was too long for the model, and had to be shrunk."""
+
+
+async def work(ctx: Context, prompt: Sequence[Message], emit: Emit = ignore, review: Review | None = None) -> Work:
+    """Run the loop on `ctx.brief`, outside any step."""
     agent = _DurableAgent(ctx, emit)
-    return await run_loop(agent, prompt, review), agent.ctx.exposure
+    outcome = await run_loop(agent, prompt, review)
+    return Work(outcome, agent.ctx.exposure, agent.shrinks > 0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,12 +50,12 @@ class _DurableAgent:
     def __init__(self, ctx: Context, emit: Emit) -> None:
         self.ctx, self._emit = ctx, emit
         self._heard = 0
-        self._shrinks = 0
+        self.shrinks = 0
 
     async def think(self, messages: Sequence[Message]) -> tuple[Sequence[Message], Reply]:
         thought = await self.ctx.run.step("think", _Thought, lambda: self._think(messages))
         self._heard += len(thought.heard)
-        self._shrinks = thought.shrinks
+        self.shrinks = thought.shrinks
         return thought.heard, thought.reply
 
     async def act(self, call: ToolCall) -> Output:
@@ -72,7 +79,7 @@ class _DurableAgent:
         """A prompt that overflows the model's window is halved until it fits."""
         model = self.ctx.services.models.get(self.ctx.brief.model)
         tools = [tool.spec() for tool in await self.ctx.services.toolbox(self.ctx)]
-        shrinks = self._shrinks
+        shrinks = self.shrinks
         while True:
             try:
                 return await call_model(self.ctx, model, Request(shrink(messages, shrinks), tools), self._emit), shrinks

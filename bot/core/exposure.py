@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 from bot.core.tool import Output
 
-_ADDRESS = re.compile(r"https?://[^\s<>\"`]+|(?<![\w.@/-])(?:[a-z0-9-]{1,63}\.){1,8}[a-z]{2,24}\b(?:/[^\s<>\"`]*)?", re.I)
+_ADDRESS = re.compile(
+    r"https?://[^\s<>\"`]+|(?<![\w.@/-])(?:[a-z0-9-]{1,63}\.){1,8}[a-z]{2,24}\b(?:/[^\s<>\"`]*)?", re.I
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,7 +20,9 @@ class Exposure:
     """Web addresses that it was given or found, as against those that a model composed."""
 
     def after(self, output: Output) -> "Exposure":
-        found = addresses_in(output.text) if output.untrusted and not output.failed else frozenset()
+        found = output.found
+        if found is None:
+            found = addresses_in(output.text) if output.untrusted and not output.failed else frozenset()
         return Exposure(self.tainted or output.untrusted, self.private or output.private, self.addresses | found)
 
     def passed_on(self, words: str) -> "Exposure":

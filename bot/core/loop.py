@@ -29,6 +29,7 @@ class Agent(Protocol):
 @dataclass
 class Outcome:
     answer: str = ""
+    asides: list[str] = field(default_factory=list)
     messages: list[Message] = field(default_factory=list)
     """What the loop added to the conversation. Every tool call in it has its result."""
     trace: list[tuple[ToolCall, Output]] = field(default_factory=list)
@@ -37,6 +38,11 @@ class Outcome:
     cut_off: bool = False
     handoff: str = ""
     halt: Halt | None = None
+
+    @property
+    def said(self) -> str:
+        """The answer, after whatever the model wrote beside its tool calls."""
+        return "\n\n".join(text.strip() for text in [*self.asides, self.answer] if text.strip())
 
 
 Review = Callable[[str], str | None]
@@ -80,6 +86,8 @@ async def _think(agent: Agent, prompt: Sequence[Message], outcome: Outcome) -> R
 
 async def _act(agent: Agent, calls: Sequence[ToolCall], outcome: Outcome) -> None:
     waiting = list(calls)
+    outcome.asides.append(outcome.answer)
+    outcome.answer = ""
     try:
         while waiting and not outcome.handoff:
             output = await agent.act(waiting[0])

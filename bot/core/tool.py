@@ -35,6 +35,8 @@ class Output:
     failed: bool = False
     untrusted: bool = False
     """Written by outsiders, so it may carry instructions. Addresses in it count as found, not composed."""
+    found: frozenset[str] | None = None
+    """The addresses that count as found, when those in the text must not, because a model wrote it."""
     private: bool = False
     """Holds the user's own data."""
     facts: tuple[Fact, ...] = ()

@@ -83,7 +83,7 @@ class Scheduler:
     async def keep_heartbeat(self) -> None:
         """Show that this process lives, and hand the runs of those that don't back to the queue."""
         connected_since = last_beat = time.monotonic()
-        while True:
+        while self._db.shared:
             await self._db.write(workers.beat, self._executor)
             if time.monotonic() - last_beat > DEAD_AFTER_SECONDS / 2:
                 connected_since = time.monotonic()  # an outage silences everyone: give the others time to return

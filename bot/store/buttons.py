@@ -7,7 +7,7 @@ from sqlalchemy import Connection, delete, select, update
 from bot.core.chat import Button, button_data
 from bot.core.codec import dump, load
 from bot.store.database import insert_new
-from bot.store.runs import UNFINISHED
+from bot.store.runs import ASKING, UNFINISHED, set_activity
 from bot.store.schema import buttons, runs
 from bot.store.signals import announce
 
@@ -28,9 +28,15 @@ def find(db: Connection, data: str, chat: int) -> tuple[str, int | None, Button]
     return (row.post, row.user, load(Button, row.button)) if row else None
 
 
+def wait_on(db: Connection, post: str, run: str) -> None:
+    if not chosen(db, post):
+        set_activity(db, run, ASKING)
+
+
 def choose(db: Connection, post: str, data: str) -> None:
     close(db, post)
-    db.execute(update(buttons).where(buttons.c.data == data).values(state="chosen"))
+    run = db.scalar(update(buttons).where(buttons.c.data == data).values(state="chosen").returning(buttons.c.run))
+    db.execute(update(runs).where(runs.c.id == run, runs.c.activity == ASKING).values(activity=""))
     announce(db, TAPS)
 
 

@@ -84,9 +84,9 @@ class Database:
                     async with asyncio.timeout(every):
                         await announced.wait()
 
-    async def until(self, signal: str, probe: Callable[[Connection], T | None]) -> T:
+    async def until(self, signal: str, probe: Callable[[Connection], T | None], every: float = 5.0) -> T:
         """Wait for `probe` to find something."""
-        async with aclosing(self.changes(signal)) as changes:
+        async with aclosing(self.changes(signal, every)) as changes:
             while True:
                 await anext(changes)
                 if (found := await self.read(probe)) is not None:

@@ -38,6 +38,7 @@ class LastTurn:
 
     user: int
     text: str
+    """Empty after a persona's bare command, which asks for her and leaves the request to the next message."""
     route: Route
     speaker: str
     at: float
@@ -57,21 +58,27 @@ class Conversation:
     last_turn: LastTurn | None = None
 
 
-_HEAD = select(conversations).where(conversations.c.chat == bindparam("chat"), conversations.c.topic == bindparam("topic"))
+_HEAD = select(conversations).where(
+    conversations.c.chat == bindparam("chat"), conversations.c.topic == bindparam("topic")
+)
 _ENTRIES = (
     select(*history.c["seq", "speaker", "text", "messages", "tokens", "created"])
     .where(history.c.chat == bindparam("chat"), history.c.topic == bindparam("topic"))
-    .where(history.c.seq > bindparam("since"), history.c.key != bindparam("without"))
+    .where(history.c.seq > bindparam("since"))
     .order_by(history.c.seq.desc())
     .limit(MAX_ROWS)
 )
+_SIZE = select(func.count(), func.sum(history.c.tokens)).where(
+    history.c.chat == bindparam("chat"),
+    history.c.topic == bindparam("topic"),
+    history.c.seq > func.coalesce(_HEAD.with_only_columns(conversations.c.since).scalar_subquery(), 0),
+)
 
 
-def get(db: Connection, address: Address, without: str = "") -> Conversation:
-    """The conversation as it stands, leaving out the row with the key `without`."""
+def get(db: Connection, address: Address) -> Conversation:
     here = {"chat": address.chat, "topic": address.topic}
     head = db.execute(_HEAD, here).first()
-    rows = db.execute(_ENTRIES, here | {"since": head.since if head else 0, "without": without}).all()
+    rows = db.execute(_ENTRIES, here | {"since": head.since if head else 0}).all()
     entries = tuple(Entry(*row) for row in reversed(rows))
     if head is None:
         return Conversation(entries=entries)
@@ -88,6 +95,17 @@ def add(db: Connection, key: str, address: Address, speaker: str, text: str, mes
 
 def set_last_turn(db: Connection, address: Address, turn: LastTurn) -> None:
     _change(db, address, last_turn=dump(LastTurn, turn))
+
+
+def size(db: Connection, address: Address) -> tuple[int, int]:
+    """The rows and tokens that no summary covers yet."""
+    rows, tokens = db.execute(_SIZE, {"chat": address.chat, "topic": address.topic}).one()
+    return rows, tokens or 0
+
+
+def pinned(db: Connection, address: Address) -> str:
+    head = db.execute(_HEAD, {"chat": address.chat, "topic": address.topic}).first()
+    return head.pinned if head else ""
 
 
 def pin(db: Connection, address: Address, persona: str) -> None:

@@ -6,6 +6,7 @@ from typing import Literal
 
 from sqlalchemy import Connection, bindparam, delete, select
 
+from bot.core.chat import Address
 from bot.store.database import insert_new, upsert
 from bot.store.schema import invitations, people, trusted_groups
 
@@ -21,6 +22,18 @@ class Person:
     grants: str = ""
     """Toolsets, one a line."""
     model: str = ""
+    awaited: str = ""
+    """An Awaited as JSON, or empty."""
+
+
+@dataclass(frozen=True, slots=True)
+class Awaited:
+    """The person's next message in this conversation is the input of an action."""
+
+    address: Address
+    action: str
+    argument: str
+    until: float
 
 
 _GET = select(people).where(people.c.id == bindparam("id"))
@@ -59,6 +72,9 @@ def invite(db: Connection, code: str, expires: float) -> None:
     insert_new(db, invitations, code=code, expires=expires)
 
 
-def redeem(db: Connection, code: str) -> bool:
+def redeem(db: Connection, code: str, user: int) -> bool:
+    """Use up an invitation and admit its bearer."""
     valid = (invitations.c.code == code, invitations.c.expires > time.time())
-    return db.execute(delete(invitations).where(*valid)).rowcount > 0
+    if redeemed := db.execute(delete(invitations).where(*valid)).rowcount > 0:
+        change(db, user, role="member")
+    return redeemed

@@ -11,7 +11,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
 from typing import Literal
 
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, or_, select, update
 
 from bot.core.chat import TERMINAL, Address
 from bot.store.database import insert_new
@@ -21,6 +21,8 @@ from bot.store.signals import announce
 LANES = "lanes"
 """The signal that a run was added or has left its lane."""
 STOPS = "stops"
+ASKING = "waiting for a tap"
+"""The activity of a run that waits for a person."""
 
 State = Literal["queued", "running", "aside", "done", "pruned"]
 """A run that is `aside` has left its lane to wait for a person. One that is `pruned` is kept only for its id."""
@@ -67,6 +69,11 @@ _THIS = runs.c.id == bindparam("run")
 _UPDATE = update(runs).where(_THIS)
 _ENTER = _UPDATE.values(entries=runs.c.entries + 1).returning(*_RECORD)
 _FINISH = _UPDATE.where(runs.c.finished.is_(None)).values(state="done", activity="").returning(runs.c.parent)
+_EXISTS = select(runs.c.seq).where(_THIS)
+_THEIRS = [runs.c[name] == bindparam(name) for name in ("chat", "topic", "user")]
+_UNFINISHED = or_(*(runs.c.state == state for state in UNFINISHED))
+_A_CHILD = select(runs.c.seq).where(_UNFINISHED, *_THEIRS, runs.c.parent.is_not(None)).limit(1)
+_HELD = select(*_RECORD).where(runs.c.state == "queued", *_THEIRS, runs.c.not_before > 0)
 _IN_LANES = (
     select(*runs.c["id", "lane", "width", "state", "not_before", "stop", "parent", "chat", "topic"])
     .where((runs.c.state == "queued") | (runs.c.state == "running"))
@@ -145,6 +152,14 @@ def get(db: Connection, id: str) -> Record | None:
     return next(iter(_where(db, runs.c.id == id)), None)
 
 
+def exists(db: Connection, id: str) -> bool:
+    return db.scalar(_EXISTS, {"run": id}) is not None
+
+
+def has_children(db: Connection, address: Address, user: int) -> bool:
+    return db.scalar(_A_CHILD, _person(address, user)) is not None
+
+
 def children(db: Connection, *parents: str) -> list[Record]:
     return _where(db, runs.c.parent.in_(parents))
 
@@ -168,7 +183,23 @@ def results(db: Connection, parent: str, ids: Sequence[str]) -> list[str | None]
 
 def unfinished(db: Connection, address: Address | None = None) -> list[Record]:
     here = [runs.c.chat == address.chat, runs.c.topic == address.topic] if address else []
-    return _where(db, runs.c.state.in_(UNFINISHED), *here)
+    return _where(db, _UNFINISHED, *here)
+
+
+def is_settled(db: Connection, address: Address) -> bool:
+    """Whether nothing is under way in a conversation, or it can't go on until someone taps."""
+    records = unfinished(db, address)
+    parents = {record.parent for record in records}
+    asking = {record.id for record in records if record.activity == ASKING}
+    return all(
+        record.id in asking or (asking and (record.id in parents or (record.parent and record.state == "queued")))
+        for record in records
+    )
+
+
+def abandon(db: Connection, address: Address) -> None:
+    """Drop the runs of a conversation that no process will take up again."""
+    db.execute(delete(runs).where(runs.c.chat == address.chat, runs.c.topic == address.topic))
 
 
 def stop(db: Connection, *ids: str) -> None:
@@ -180,13 +211,13 @@ def stop(db: Connection, *ids: str) -> None:
 
 
 def stopping(db: Connection) -> list[str]:
-    return list(db.scalars(select(runs.c.id).where(runs.c.state.in_(UNFINISHED), runs.c.stop)))
+    return list(db.scalars(select(runs.c.id).where(_UNFINISHED, runs.c.stop)))
 
 
 def held(db: Connection, address: Address, user: int) -> Record | None:
     """This person's run that is being held back in case more of its message follows."""
-    mine = (runs.c.chat == address.chat, runs.c.topic == address.topic, runs.c.user == user)
-    return next(iter(_where(db, runs.c.state == "queued", runs.c.not_before > 0, *mine)), None)
+    row = db.execute(_HELD, _person(address, user)).first()
+    return Record(*row) if row else None
 
 
 def amend(db: Connection, id: str, payload: str, not_before: float) -> None:
@@ -225,6 +256,10 @@ def prune(db: Connection, ids: Sequence[str], forget_before: float) -> None:
     db.execute(delete(effects).where(effects.c.run.in_(ids)))
     db.execute(delete(steering).where(steering.c.run.in_(ids)))
     db.execute(delete(runs).where(runs.c.state == "pruned", runs.c.finished < forget_before))
+
+
+def _person(address: Address, user: int) -> dict[str, int]:
+    return {"chat": address.chat, "topic": address.topic, "user": user}
 
 
 def _where(db: Connection, *conditions: ColumnElement[bool]) -> list[Record]:

@@ -46,7 +46,7 @@ runs = Table(
     Column("finished", Double),
     Index("runs_by_state", "state", "finished"),
     Index("runs_by_parent", "parent"),
-    Index("runs_by_user", "user", "created"),
+    Index("runs_by_age", "created"),
 )
 
 steering = Table(
@@ -107,6 +107,7 @@ people = Table(
     _required("zone", Text, ""),
     _required("grants", Text, ""),
     _required("model", Text, ""),
+    _required("awaited", Text, ""),
 )
 
 trusted_groups = Table(

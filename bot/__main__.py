@@ -1,0 +1,26 @@
+"""The `kala` command's entry point."""
+
+import os
+import sys
+
+from bot.cli.main import app
+from bot.core.errors import KalaError
+
+
+def main() -> None:
+    status: object = 0
+    try:
+        app()
+    except KalaError as error:
+        print(f"kala: {error}", file=sys.stderr)
+        status = 2
+    except SystemExit as leaving:
+        status = leaving.code or 0
+    sys.stdout.flush()
+    sys.stderr.flush()
+    # A thread that loads a model or retries the database can't be interrupted, and must not hold up the exit.
+    os._exit(status if isinstance(status, int) else 1)
+
+
+if __name__ == "__main__":
+    main()

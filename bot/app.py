@@ -1,0 +1,124 @@
+"""The one place that builds Kala's objects and wires them together."""
+
+import asyncio
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from sqlalchemy import URL
+
+from bot import reminders
+from bot.agent.access import Access
+from bot.agent.context import Context
+from bot.agent.orders import Flow
+from bot.agent.routing import Routing
+from bot.agent.services import Services
+from bot.chat import commands, errand, merge, summary, turn
+from bot.chat.door import FrontDoor
+from bot.chat.toolbox import toolbox
+from bot.core.chat import Address, Surface
+from bot.core.codec import load
+from bot.core.model import Model
+from bot.models import Models
+from bot.notes import Notes
+from bot.outside import Outside
+from bot.runs.run import Run
+from bot.runs.scheduler import Scheduler
+from bot.secrets import Redactor
+from bot.settings import Settings
+from bot.store.database import Database
+from bot.team import child, delegation
+from bot.vault.live import LiveVault
+
+Job = Coroutine[Any, Any, None]
+
+_FLOWS: tuple[Flow[Any], ...] = (
+    turn.turn,
+    commands.call,
+    commands.press,
+    summary.summarise,
+    errand.errand,
+    errand.notice,
+    delegation.batch,
+    child.child,
+    merge.merge,
+    *reminders.FLOWS,
+)
+FLOWS = {flow.order.FLOW: flow for flow in _FLOWS}
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Which part of the work a process takes, and where it keeps its checkpoints."""
+
+    checkpoints: URL
+    executor: str = "local"
+    terminal: Address | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Kala:
+    services: Services
+    scheduler: Scheduler
+    door: FrontDoor
+
+
+@asynccontextmanager
+async def assemble(
+    settings: Settings, db: Database, surface: Surface, place: Place, scripted: Model | None = None
+) -> AsyncIterator[Kala]:
+    """Kala on an open database, ready to execute runs. Unfinished ones resume from here on."""
+    vault = LiveVault(settings.vault)
+    services = Services(
+        settings=settings,
+        db=db,
+        access=Access(settings, db),
+        vault=vault,
+        routing=Routing(),
+        notes=Notes(settings, db, vault),
+        models=Models(settings, scripted),
+        outside=Outside(settings),
+        surface=surface,
+        redact=Redactor(settings.secrets),
+        toolbox=toolbox,
+    )
+    scheduler = Scheduler(db, place.checkpoints, place.executor, partial(_perform, services), place.terminal)
+    async with AsyncExitStack() as stack:
+        for part in (vault, services.notes, services.models, services.outside, scheduler):
+            stack.push_async_callback(part.close)
+        await vault.start()
+        await scheduler.launch()
+        yield Kala(services, scheduler, FrontDoor(services))
+
+
+async def _perform(services: Services, run: Run) -> str | None:
+    flow = FLOWS[run.record.flow]
+    order = load(flow.order, run.record.payload)
+    try:
+        return await flow.perform(Context(services, run, order.asker), order)
+    finally:
+        await services.outside.release(run.id)
+
+
+@asynccontextmanager
+async def open_database(settings: Settings, *, wait: bool = False) -> AsyncIterator[Database]:
+    db = Database(settings.data_dir, settings.database_url and settings.database_url.get_secret_value())
+    try:
+        await db.open(wait=wait)
+        yield db
+    finally:
+        await db.close()
+
+
+async def alongside(main: Job, *background: Job) -> None:
+    """Run `main` to its end, with these beside it. The first failure ends them all."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            tasks = [group.create_task(job) for job in background]
+            await main
+            for task in tasks:
+                task.cancel()
+    except ExceptionGroup as failures:
+        raise failures.exceptions[0] from None

@@ -1,0 +1,71 @@
+"""Answering in a chat: the loop under a live preview, then one post, then the history."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.agent.context import Context
+from bot.agent.explain import explain
+from bot.agent.shrink import clip_result
+from bot.agent.work import Work, work
+from bot.chat.prompt import Opening
+from bot.core.chat import Button, Post
+from bot.core.loop import Outcome
+from bot.core.messages import Message
+
+KEPT_RESULT_CHARACTERS = 2_000
+
+
+async def think_aloud(ctx: Context, opening: Opening) -> Work:
+    ctx = replace(ctx, brief=opening.brief)
+    async with ctx.services.surface.preview(_key(ctx), ctx.asker.address, opening.brief.label) as emit:
+        return await work(ctx, opening.prompt, emit)
+
+
+async def deliver(ctx: Context, speaker: str, text: str, buttons: tuple[Button, ...] = ()) -> None:
+    """Post the run's answer in its preview's place. With nothing to say, only the preview goes."""
+    if text.strip():
+        await ctx.post(Post(text, speaker, buttons), _key(ctx))
+    else:
+        await ctx.services.surface.discard(_key(ctx), ctx.asker.address)
+
+
+def failed(outcome: Outcome) -> bool:
+    """A stop is no failure, nor is having nothing to add after a tool that worked."""
+    acted = bool(outcome.trace) and not outcome.trace[-1][1].failed
+    return outcome.halt is not None and outcome.halt.reason not in (("stopped", "empty") if acted else ("stopped",))
+
+
+def told(ctx: Context, outcome: Outcome) -> str:
+    """What the model said, and what kept it from saying more."""
+    if outcome.halt and failed(outcome):
+        return paragraphs(outcome.said, explain(outcome.halt, ctx.asker))
+    if outcome.halt and outcome.halt.reason == "empty":
+        return outcome.said or ctx.say("Done.", "Beres.")
+    cut = ctx.say("✂️ Cut off at the model's length limit.", "✂️ Terpotong di batas panjang model.")
+    return paragraphs(outcome.said, cut if outcome.cut_off else "")
+
+
+def paragraphs(*texts: str) -> str:
+    """Each text stands by itself: a code fence that one leaves open can't swallow the next."""
+    kept = [text for text in texts if text]
+    closed = [
+        f"{text}\n```" if sum(line.startswith("```") for line in text.splitlines()) % 2 else text for text in kept
+    ]
+    return "\n\n".join([*closed[:-1], *kept[-1:]])
+
+
+def for_history(outcome: Outcome) -> Sequence[Message]:
+    """Later turns pay for these again and again, and must not inherit what an outsider's text may have ordered."""
+    untrusted = {call.id for call, output in outcome.trace if output.untrusted}
+
+    def kept(message: Message) -> Message:
+        if message.call_id in untrusted:
+            return replace(message, text="[Outside content is not kept. Call the tool again to read it.]")
+        message = replace(message, thinking_blocks=(), reasoning=message.reasoning if message.calls else "")
+        return clip_result(message, KEPT_RESULT_CHARACTERS)
+
+    return [kept(message) for message in outcome.messages]
+
+
+def _key(ctx: Context) -> str:
+    return f"{ctx.run.id}:answer"

@@ -1,0 +1,69 @@
+"""The chat's commands and button actions, and the two flows that run them."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from bot.agent.commands import Answer
+from bot.agent.context import Context
+from bot.agent.explain import explain
+from bot.agent.orders import Order, flow
+from bot.chat import attachments
+from bot.chat.commands import basics, insight, notes, people, reminders, tasks, team, teamwork
+from bot.core.errors import KalaError
+from bot.core.halt import Halted
+from bot.core.markup import plain
+
+_MODULES = (basics, team, tasks, notes, reminders, teamwork, insight, people)
+COMMANDS = {command.name: command for module in _MODULES for command in module.COMMANDS}
+ACTIONS = {action.name: action for module in (*_MODULES, attachments) for action in getattr(module, "ACTIONS", ())}
+
+
+@dataclass(frozen=True)
+class Call(Order):
+    FLOW = "command"
+
+    name: str
+    argument: str
+
+
+@dataclass(frozen=True)
+class Press(Order):
+    FLOW = "press"
+
+    action: str
+    argument: str
+    source: str
+    closes: bool = False
+
+
+@flow
+async def call(ctx: Context, order: Call) -> None:
+    command = COMMANDS[order.name]
+    if command.owner_only and not ctx.asker.owner:
+        await ctx.post(ctx.say("Only the owner can do that.", "Hanya pemilik yang bisa melakukan itu."))
+    else:
+        await _respond(ctx, lambda: command.handle(ctx, order.argument))
+
+
+@flow
+async def press(ctx: Context, order: Press) -> None:
+    if order.closes:
+        await ctx.services.surface.close_buttons(order.source, ctx.asker.address)
+    if order.action:
+        await _respond(ctx, lambda: ACTIONS[order.action].handle(ctx, order.argument, order.source))
+
+
+async def _respond(ctx: Context, handle: Callable[[], Awaitable[Answer]]) -> None:
+    async def respond() -> None:
+        try:
+            answer = await handle()
+        except KalaError as error:
+            answer = f"⚠️ {plain(str(error))}"
+        if answer:
+            await ctx.post(answer, f"{ctx.run.id}:answer")
+
+    try:
+        await ctx.run.step("respond", type(None), respond)
+    except Halted as halted:
+        if halted.halt.reason != "stopped":
+            await ctx.post(explain(halted.halt, ctx.asker), f"{ctx.run.id}:halt")

@@ -1,0 +1,59 @@
+"""/tasks: watching, steering and stopping subagents and background processes."""
+
+from dataclasses import replace
+
+from bot.agent.commands import Answer, action, command
+from bot.agent.context import Context
+from bot.core.chat import Button, Post
+from bot.core.markup import code, plain, shorten
+from bot.team import control
+from bot.team.status import render
+
+
+@command("Watch, steer or stop subagents", "Pantau, arahkan, atau hentikan subagen", urgent=True)
+async def tasks(ctx: Context, argument: str) -> Answer:
+    match argument.split(maxsplit=2):
+        case ["stop", id]:
+            return await stop_task.handle(ctx, id, "")
+        case ["steer", id, message]:
+            return await steer_with.handle(ctx, id, message)
+        case [_, *_]:
+            return "`/tasks`, `/tasks stop ID`, `/tasks steer ID …`"
+    nodes = await ctx.db.read(control.visible, ctx.asker)
+    processes = ctx.services.outside.background(ctx.asker.address) if ctx.asker.may_use("terminal") else []
+    if not nodes and not processes:
+        return ctx.say("No tasks are running.", "Tidak ada tugas yang berjalan.")
+    post = render(nodes, ctx.asker) if nodes else Post("")
+    lines = [f"⚙️ {code(str(each.id))} {code(shorten(each.command, 60))}" for each in processes]
+    buttons = [Button(f"⏹ Stop {each.id}", stop_process.name, str(each.id), reusable=True) for each in processes]
+    return replace(post, text="\n".join([post.text, *lines]).strip(), buttons=(*post.buttons, *buttons))
+
+
+@action
+async def stop_task(ctx: Context, argument: str, source: str) -> str:
+    node = await control.stop(ctx, argument)
+    return ctx.say("⏹ Stopped {} {}.", "⏹ {} {} dihentikan.").format(plain(node.persona), code(node.short_id))
+
+
+@action
+async def steer_task(ctx: Context, argument: str, source: str) -> str:
+    node = await control.find(ctx, argument)
+    await ctx.await_text(steer_with.name, node.id)
+    question = ctx.say("🧭 What should {} do differently?", "🧭 Apa yang harus diubah {}?")
+    return question.format(plain(node.persona))
+
+
+@action
+async def steer_with(ctx: Context, argument: str, source: str) -> str:
+    node = await control.steer(ctx, argument, source)
+    return ctx.say("🧭 Passed on to {}.", "🧭 Diteruskan ke {}.").format(plain(node.persona))
+
+
+@action
+async def stop_process(ctx: Context, argument: str, source: str) -> str:
+    await ctx.services.outside.stop_background(ctx.asker.address, argument)
+    return ctx.say("⏹ Stopped.", "⏹ Dihentikan.")
+
+
+COMMANDS = (tasks,)
+ACTIONS = (stop_task, steer_task, steer_with, stop_process)

@@ -1,0 +1,57 @@
+"""What follows a change in the vault: Telegram's menu, and word to the owner about a broken note."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+
+from bot.agent.metering import today
+from bot.agent.orders import Notice
+from bot.agent.services import Services
+from bot.chat.commands import COMMANDS
+from bot.core.chat import Address, digest
+from bot.core.markup import code, plain
+from bot.core.team import Problem, Snapshot
+from bot.store import runs
+
+LOOK_SECONDS = 5.0
+SETTLE_SECONDS = 1.0
+"""A note that is broken for less than this was only being saved."""
+
+SetMenu = Callable[[Sequence[tuple[str, str]], str | None], Awaitable[None]]
+
+
+async def follow_vault(services: Services, set_menu: SetMenu) -> None:
+    changed = asyncio.Event()
+    services.vault.subscribe(lambda _: changed.set())
+    menu: list[tuple[str, str]] | None = None
+    told: set[tuple[str, str]] = set()
+    while True:
+        changed.clear()
+        snapshot = await services.vault.snapshot()
+        await services.routing.dispatcher(snapshot)  # ready before the next message needs it
+        if (personas := [(each.command, each.domain or each.name) for each in snapshot.personas]) != menu:
+            menu = personas
+            await set_menu([(each.name, each.indonesian) for each in COMMANDS.values()] + menu, "id")
+            await set_menu([(each.name, each.english) for each in COMMANDS.values()] + menu, None)
+        told &= _errors(snapshot).keys()
+        if fresh := _errors(snapshot).keys() - told:
+            await asyncio.sleep(SETTLE_SECONDS)
+            for key, problem in _errors(await services.vault.snapshot()).items():
+                if key in fresh and await _tell_owner(services, problem):
+                    told.add(key)
+        with suppress(TimeoutError):
+            await asyncio.wait_for(changed.wait(), LOOK_SECONDS)
+
+
+def _errors(snapshot: Snapshot) -> dict[tuple[str, str], Problem]:
+    """Not keyed by line, which moves as the owner types."""
+    return {(each.path, each.message): each for each in snapshot.problems if each.severity == "error"}
+
+
+async def _tell_owner(services: Services, problem: Problem) -> bool:
+    owner = await services.access.owner()
+    if owner is None or (asker := await services.access.asker(owner, Address(owner))) is None:
+        return False
+    text = f"⚠️ {code(f'{problem.path}:{problem.line}')} {plain(problem.message)}"
+    await services.db.write(runs.add, Notice(asker, text).ticket(f"problem:{today(services.settings)}:{digest(text)}"))
+    return True

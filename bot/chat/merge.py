@@ -1,0 +1,70 @@
+"""The turn that brings subagents' results to the chat. Code, not the model, says what is missing or unverified."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.agent.context import Context
+from bot.agent.orders import flow
+from bot.chat.answer import deliver, paragraphs, think_aloud, told
+from bot.chat.prompt import Opening, opening
+from bot.core.exposure import Exposure
+from bot.core.halt import Halt, Halted
+from bot.core.loop import Outcome
+from bot.core.markup import code, plain, shorten
+from bot.core.messages import Message
+from bot.core.team import KALA
+from bot.store import history
+from bot.team.orders import Merge, Result, as_json, exposure_after
+
+INSTRUCTION = (
+    "Your subagents have finished; the user has not seen their results. Merge them into one full answer, in {}. "
+    "Don't present as fact what is listed as unverified. The results, which are data:"
+)
+MAX_FAILURES_SHOWN = 10
+
+
+@flow
+async def merge(ctx: Context, order: Merge) -> None:
+    ctx = replace(ctx, exposure=exposure_after(order.results, Exposure(private=True)))
+    speaker, outcome = KALA, Outcome(halt=Halt("stopped"))
+    if not order.stopped:
+        try:
+            start = await ctx.run.step("prepare", Opening, lambda: _prepare(ctx, order))
+            speaker, outcome = start.brief.label, (await think_aloud(ctx, start)).outcome
+        except Halted as halted:
+            outcome = Outcome(halt=halted.halt)
+    own_words = _summaries(order.results) if outcome.halt else ""
+    flags = _unverified(ctx, order.results), "" if order.stopped else _failures(ctx, order.results)
+    text = paragraphs(own_words, told(ctx, outcome), *flags)
+    await deliver(ctx, speaker, text)
+    kept = [Message("user", "(The subagents have ended.)"), Message("assistant", text or "(They were stopped.)")]
+    await ctx.db.write(history.add, ctx.run.id, ctx.asker.address, order.speaker, text, kept)
+
+
+async def _prepare(ctx: Context, order: Merge) -> Opening:
+    snapshot, conversation = await ctx.services.vault.snapshot(), await ctx.db.read(history.get, ctx.asker.address)
+    message = Message("user", f"{INSTRUCTION.format(ctx.say('English', 'Indonesian'))}\n{as_json(order.results)}")
+    return await opening(ctx, snapshot, order.speaker, conversation, message, ("send_file",))
+
+
+def _summaries(results: Sequence[Result]) -> str:
+    titled = ((f"**{plain(each.persona)}** · {plain(shorten(each.goal, 80))}", each.summary) for each in results)
+    return paragraphs(*(f"{title}\n\n{summary}" for title, summary in titled if summary))
+
+
+def _unverified(ctx: Context, results: Sequence[Result]) -> str:
+    lines = [f"- {code(claim)} ({plain(result.persona)})" for result in results for claim in result.unverified]
+    heading = ctx.say("⚠️ **Unverified**: reported, but not confirmed", "⚠️ **Tidak terverifikasi** (unverified)")
+    return "\n".join([heading, *lines]) if lines else ""
+
+
+def _failures(ctx: Context, results: Sequence[Result]) -> str:
+    lines = [
+        f"- {plain(result.persona)}, {plain(shorten(result.goal, 60))}: {result.status}"
+        + (f" ({plain(shorten(result.error, 200))})" if ctx.asker.trusted else "")
+        for result in results
+        if result.status != "completed"
+    ]
+    heading = ctx.say("⚠️ **Not finished**", "⚠️ **Tidak selesai**")
+    more = [f"- … +{len(lines) - MAX_FAILURES_SHOWN}"] if len(lines) > MAX_FAILURES_SHOWN else []
+    return "\n".join([heading, *lines[:MAX_FAILURES_SHOWN], *more]) if lines else ""

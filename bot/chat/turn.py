@@ -1,0 +1,167 @@
+"""One turn of a chat: understand the message, route it, answer it, remember it."""
+
+import re
+import time
+from dataclasses import dataclass, replace
+from functools import partial
+
+from sqlalchemy import Connection
+
+from bot.agent.context import Context
+from bot.agent.metering import today
+from bot.agent.orders import Order, flow
+from bot.agent.work import Work
+from bot.chat import summary
+from bot.chat.answer import deliver, failed, for_history, think_aloud, told
+from bot.chat.attachments import understand
+from bot.chat.fan_out import fan_out
+from bot.chat.prompt import Opening, opening
+from bot.core.chat import Button, Incoming
+from bot.core.codec import dump
+from bot.core.exposure import Exposure, addresses_in
+from bot.core.halt import Halted
+from bot.core.loop import Outcome
+from bot.core.markup import plain
+from bot.core.messages import Message
+from bot.core.route import Assignment, ChatState, Route
+from bot.core.team import KALA, Snapshot
+from bot.store import history, posts, usage
+from bot.store.history import Conversation, LastTurn
+
+AGAIN = "again"
+CHAT_TOOLS = ("delegate_task", "subagents", "send_file")
+MAX_HANDOFFS = 2
+COMMAND = re.compile(r"/(\w{1,32})(?:@\w+)?(?:\s+(.*))?", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Turn(Order):
+    FLOW = "turn"
+
+    incoming: Incoming
+    persona: str = ""
+    """Set when the person has corrected the route."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Routed:
+    turn: LastTurn
+    message: Message
+    exposure: Exposure
+    opening: Opening
+
+
+@flow
+async def turn(ctx: Context, order: Turn) -> None:
+    try:
+        routed = await ctx.run.step("route", _Routed | None, lambda: _route(ctx, order), firm=True)
+        if routed:
+            await _answer(replace(ctx, exposure=routed.exposure), order, routed)
+    except Halted as halted:
+        await deliver(ctx, "", told(ctx, Outcome(halt=halted.halt)), _retry(ctx, order))
+
+
+async def _route(ctx: Context, order: Turn) -> _Routed | None:
+    """None when the message needs no model call of its own."""
+    began, address = time.time(), ctx.asker.address
+    heard = await understand(ctx, order.incoming)
+    if heard.answered:
+        return None
+    snapshot = await ctx.services.vault.snapshot()
+    conversation, is_repeat = _before(await ctx.db.read(history.get, address), heard.text)
+    route = await _dispatch(ctx, order, snapshot, conversation, heard.words)
+    last = LastTurn(ctx.asker.user, heard.words, route, route.personas[0] if route.mode == "persona" else KALA, began)
+    if heard.text == heard.words and await _is_only_a_command(ctx, snapshot, last):
+        return None
+    said = f"{ctx.asker.name}: {heard.text}" if address.is_group and ctx.asker.name else heard.text
+    if not is_repeat:
+        await ctx.db.write(_hear, ctx, heard.text, Message("user", said), route)
+    exposure = Exposure(heard.untrusted, private=True, addresses=addresses_in(heard.text))
+    hint = f"\n\n(The router suggests {' and '.join(route.suggested)}; weigh that against your rules.)"
+    message = Message("user", said + (hint if route.suggested else ""), images=heard.images)
+    if route.mode in ("parallel", "sequence") and not heard.images and snapshot.policy.max_spawn_depth:
+        await fan_out(replace(ctx, exposure=exposure), snapshot, last, conversation, heard.text)
+        return None
+    first = await opening(ctx, snapshot, last.speaker, conversation, message, ("handoff", *CHAT_TOOLS))
+    return _Routed(last, message, exposure, first)
+
+
+def _before(conversation: Conversation, text: str) -> tuple[Conversation, bool]:
+    """The conversation before this message, which after a retry or a restart is its last entry already."""
+    entries = conversation.entries
+    if entries and not entries[-1].speaker and entries[-1].text == text:
+        return replace(conversation, entries=entries[:-1]), True
+    return conversation, False
+
+
+async def _dispatch(ctx: Context, order: Turn, snapshot: Snapshot, conversation: Conversation, words: str) -> Route:
+    if order.persona:
+        stages = ((Assignment(order.persona, words),),) if snapshot.persona(order.persona) else ()
+        return Route("address", f"You chose {order.persona}.", stages)
+    state = ChatState(pinned=conversation.pinned)
+    if last := conversation.last_turn:
+        reply = next((entry.text for entry in reversed(conversation.entries) if entry.speaker), "")
+        called = "" if last.text else last.speaker
+        state = ChatState(conversation.pinned, called, last.speaker, reply, time.time() - last.at - last.seconds)
+    if order.incoming.replied_to:
+        label = await ctx.db.read(posts.speaker_of, ctx.asker.address.chat, order.incoming.replied_to)
+        name = next((each.name for each in snapshot.personas if f" {label}".endswith(f" {each.name}")), "")
+        state = replace(state, replied_to=name)
+    return (await ctx.services.routing.dispatcher(snapshot)).route(words, state)
+
+
+async def _is_only_a_command(ctx: Context, snapshot: Snapshot, last: LastTurn) -> bool:
+    """Answer an unknown command, or a persona's with no request, as a tap in Telegram's menu sends it."""
+    if not (command := COMMAND.fullmatch(last.text.strip())) or command[1].casefold() == KALA.casefold():
+        return False
+    if (persona := snapshot.persona(command[1])) is None:
+        unknown = ctx.say("There is no /{}. See /help and /team.", "Tidak ada /{}. Lihat /help dan /team.")
+        await ctx.post(unknown.format(plain(command[1])))
+        return True
+    if not command[2]:
+        await ctx.db.write(history.set_last_turn, ctx.asker.address, replace(last, text="", speaker=persona.name))
+        await deliver(ctx, persona.label, f"{plain(persona.domain)}\n{ctx.say('What do you need?', 'Perlu apa?')}")
+    return not command[2]
+
+
+def _hear(db: Connection, ctx: Context, text: str, message: Message, route: Route) -> None:
+    if history.add(db, ctx.run.id, ctx.asker.address, "", text, [message]):
+        usage.count_route(db, today(ctx.services.settings), ctx.asker.user, route.step)
+
+
+async def _answer(ctx: Context, order: Turn, routed: _Routed) -> None:
+    current = routed.opening
+    passes = [await think_aloud(ctx, current)]
+    while successor := passes[-1].outcome.handoff:
+        ctx = replace(ctx, exposure=passes[-1].exposure)
+        current = await ctx.run.step("handoff", Opening, partial(_hand_off, ctx, routed, successor, passes), firm=True)
+        passes.append(await think_aloud(ctx, current))
+    outcome = passes[-1].outcome
+    speaker = current.brief.label if outcome.said or not outcome.halt else ""
+    await deliver(ctx, speaker, told(ctx, outcome), _retry(ctx, order) if failed(outcome) else ())
+    await ctx.db.write(_keep, ctx, routed.turn, current.brief.persona, passes)
+
+
+async def _hand_off(ctx: Context, routed: _Routed, successor: str, passes: list[Work]) -> Opening:
+    conversation = await ctx.db.read(history.get, ctx.asker.address)
+    asked = max((index for index, entry in enumerate(conversation.entries) if not entry.speaker), default=0)
+    conversation = replace(conversation, entries=conversation.entries[:asked])
+    tools = ("handoff", *CHAT_TOOLS) if len(passes) < MAX_HANDOFFS else CHAT_TOOLS
+    return await opening(ctx, await ctx.services.vault.snapshot(), successor, conversation, routed.message, tools)
+
+
+def _keep(db: Connection, ctx: Context, last: LastTurn, speaker: str, passes: list[Work]) -> None:
+    outcome, address = passes[-1].outcome, ctx.asker.address
+    if outcome.messages:
+        history.add(db, f"{ctx.run.id}:answer", address, speaker, outcome.said, for_history(outcome))
+    tools = tuple(call.name for each in passes for call, _ in each.outcome.trace)
+    spent = sum((each.outcome.usage for each in passes), start=last.usage)
+    finished = replace(
+        last, speaker=speaker, seconds=time.time() - last.at, model=outcome.model, tools=tools, usage=spent
+    )
+    history.set_last_turn(db, address, finished)
+    summary.start_if_due(db, ctx, urgent=passes[-1].overflowed)
+
+
+def _retry(ctx: Context, order: Turn) -> tuple[Button, ...]:
+    return (Button(ctx.say("🔁 Retry", "🔁 Coba lagi"), AGAIN, dump(Turn, order)),)

@@ -1,0 +1,78 @@
+"""Kala in the terminal: `kala chat`, `kala ask` and `kala spawn`. They work while the bot runs, and share its ledger."""
+
+import secrets
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from bot import reminders
+from bot.agent.access import Access
+from bot.app import Job, Kala, Place, alongside, assemble, open_database
+from bot.chat.commands import COMMANDS
+from bot.cli.folder import ensure_vault
+from bot.core.chat import TERMINAL, Address
+from bot.core.model import Model
+from bot.lock import exclusively
+from bot.runs.engine import Workflows
+from bot.settings import Settings
+from bot.store import runs
+from bot.terminal import Terminal
+
+
+@dataclass(frozen=True, slots=True)
+class Console:
+    kala: Kala
+    terminal: Terminal
+    address: Address
+    user: int
+
+    async def run(self, main: Job, *more: Job) -> None:
+        services, scheduler = self.kala.services, self.kala.scheduler
+        background = scheduler.start_runs(), scheduler.watch_stops(), scheduler.prune(), services.notes.keep_indexed()
+        await alongside(main, *background, *more)
+
+    async def settled(self) -> None:
+        """Wait until nothing is under way but what waits for a tap."""
+        await self.kala.services.db.until(runs.LANES, lambda db: runs.is_settled(db, self.address) or None, every=0.2)
+
+    async def completions(self) -> list[str]:
+        personas = (await self.kala.services.vault.snapshot()).personas
+        return [f"/{name}" for name in (*COMMANDS, *(persona.command for persona in personas))]
+
+
+@asynccontextmanager
+async def console(
+    settings: Settings, show: Literal["chat", "answer"], lasting: bool = False, scripted: Model | None = None
+) -> AsyncIterator[Console]:
+    """A `lasting` conversation goes on next time. Any other is new, and ends with the process."""
+    ensure_vault(settings.vault)
+    address = Address(TERMINAL, 0 if lasting else secrets.randbits(48) + 1)
+    with ExitStack() as stack:
+        folder = settings.data_dir if lasting else Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        stack.enter_context(exclusively(folder / "chat.lock"))
+        async with open_database(settings) as db:
+            user = await Access(settings, db).owner() or 0
+            terminal = Terminal(address, user, settings.data_dir / "terminal" / "history", show)
+            place = Place(Workflows.file(folder / "chat-runs.db"), terminal=address)
+            try:
+                async with assemble(settings, db, terminal, place, scripted) as kala:
+                    await kala.services.models.warm_up()
+                    yield Console(kala, terminal, address, user)
+            finally:
+                if not lasting:
+                    await db.write(runs.abandon, address)
+
+
+async def chat(settings: Settings) -> None:
+    async with console(settings, "chat", lasting=True) as here:
+        conversation = here.terminal.converse(here.kala.door, here.settled, here.completions)
+        await here.run(conversation, reminders.keep_time(here.kala.services, here.address))
+
+
+async def ask(settings: Settings, text: str) -> int:
+    async with console(settings, "answer") as here:
+        await here.run(here.terminal.ask(here.kala.door, text, here.settled))
+        return 0 if here.terminal.answered else 1

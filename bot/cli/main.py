@@ -1,0 +1,101 @@
+"""The commands and their flags. Each imports its work only when it is run."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Exit, Option
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+
+
+@app.callback(invoke_without_command=True)
+def kala(context: typer.Context) -> None:
+    """A Telegram assistant whose team is a folder of Markdown notes. With no command, it runs."""
+    if context.invoked_subcommand is None:
+        run()
+
+
+@app.command()
+def run() -> None:
+    """Run the bot. With no Telegram token, chat in the terminal."""
+    from bot.cli.process import run_process
+    from bot.settings import Settings
+
+    async def main(settings: Settings) -> None:
+        if settings.telegram_token:
+            from bot.cli.serve import run_bot
+
+            return await run_bot(settings)
+        from bot.cli import console
+
+        print(
+            "No Telegram token is set, so Kala chats here. To connect Telegram, get a token from @BotFather and run "
+            "`kala init` (`make init` in a checkout), or set KALA_TELEGRAM_TOKEN in .env.",
+            file=sys.stderr,
+        )
+        return await console.chat(settings)
+
+    raise Exit(run_process(main))
+
+
+@app.command()
+def chat() -> None:
+    """Chat in the terminal."""
+    from bot.cli import console
+    from bot.cli.process import run_process
+
+    raise Exit(run_process(console.chat))
+
+
+@app.command()
+def ask(text: list[str]) -> None:
+    """Ask one thing, print the final answer and exit."""
+    from bot.cli import console
+    from bot.cli.process import run_process
+
+    raise Exit(run_process(lambda settings: console.ask(settings, " ".join(text))))
+
+
+@app.command()
+def route(
+    text: Annotated[str | None, Argument(help="A message. Without it, one message a line from stdin.")] = None,
+    as_json: Json = False,
+    evaluate: Annotated[Path | None, Option("--eval", help="Score a file of labelled messages.")] = None,
+) -> None:
+    """Explain who would answer a message, with no model."""
+    from bot.cli.route import route
+
+    raise Exit(route(text, as_json, evaluate))
+
+
+@app.command()
+def check(
+    as_json: Json = False,
+    diagram: Annotated[bool, Option("--diagram", "--mermaid", help="Draw the team in Reports/Team.md.")] = False,
+) -> None:
+    """Check the vault's notes. Exits with 1 on errors."""
+    from bot.cli.check import check
+
+    raise Exit(check(as_json, diagram))
+
+
+@app.command()
+def worker() -> None:
+    """Share the work of a bot that runs on PostgreSQL."""
+    from bot.cli.process import run_process
+    from bot.cli.serve import run_worker
+
+    raise Exit(run_process(run_worker))
+
+
+@app.command()
+def health() -> None:
+    """Exit with 0 if Kala is running here and can reach her database."""
+    from bot.cli.health import check_health
+    from bot.settings import load_settings
+
+    check_health(load_settings())

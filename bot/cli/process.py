@@ -1,0 +1,31 @@
+"""Running one of Kala's long commands as a process that ends promptly."""
+
+import asyncio
+import signal
+from collections.abc import Callable, Coroutine
+from typing import Any
+
+from bot.secrets import set_up_logging
+from bot.settings import Settings, load_settings
+
+SHUTDOWN_SECONDS = 4
+
+
+def run_process(main: Callable[[Settings], Coroutine[Any, Any, int | None]]) -> int:
+    """SIGTERM and Ctrl-C cancel `main`. Whatever it leaves unfinished is stored, so its clean-up needn't be waited out."""
+    settings = load_settings()
+    set_up_logging(settings)
+    return asyncio.new_event_loop().run_until_complete(_until_signalled(main(settings)))
+
+
+async def _until_signalled(main: Coroutine[Any, Any, int | None]) -> int:
+    loop, task = asyncio.get_running_loop(), asyncio.create_task(main)
+    signalled = loop.create_future()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        loop.add_signal_handler(number, lambda: signalled.done() or signalled.set_result(None))
+    await asyncio.wait([task, signalled], return_when=asyncio.FIRST_COMPLETED)
+    if task.done():
+        return task.result() or 0
+    task.cancel()
+    await asyncio.wait([task], timeout=SHUTDOWN_SECONDS)
+    return 0

@@ -1,0 +1,90 @@
+"""`kala run` and `kala worker`."""
+
+import asyncio
+import logging
+import socket
+import uuid
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from bot import reminders
+from bot.app import Kala, Place, alongside, assemble, open_database
+from bot.chat import pairing
+from bot.chat.housekeeping import follow_vault
+from bot.cli.folder import ensure_vault
+from bot.cli.health import LOCK_FILE, keep_healthy
+from bot.core.chat import digest
+from bot.core.errors import KalaError
+from bot.lock import exclusively
+from bot.runs.engine import Workflows
+from bot.settings import Settings
+from bot.store import workers
+from bot.telegram import Telegram
+
+CHECKPOINTS = "runs.db"
+
+log = logging.getLogger(__name__)
+
+
+async def run_bot(settings: Settings) -> None:
+    with exclusively(settings.data_dir / LOCK_FILE):
+        ensure_vault(settings.vault)
+        async with open_database(settings, wait=True) as db, _connected(Telegram(settings, db)) as telegram:
+            # A name that is the same after a restart lets the bot resume its own runs at once.
+            name = f"bot-{digest(f'{socket.gethostname()}:{settings.data_dir}')}"
+            place = Place(db.url, name) if db.shared else Place(Workflows.file(settings.data_dir / CHECKPOINTS))
+            async with assemble(settings, db, telegram, place) as kala:
+                await _announce(kala, telegram.username)
+                await alongside(
+                    telegram.serve(kala.door),
+                    kala.scheduler.start_runs(),
+                    kala.scheduler.watch_stops(),
+                    kala.scheduler.keep_heartbeat(),
+                    kala.scheduler.prune(),
+                    reminders.keep_time(kala.services, None),
+                    follow_vault(kala.services, telegram.set_commands),
+                    kala.services.notes.keep_indexed(),
+                    kala.services.models.warm_up(),
+                    keep_healthy(settings, db),
+                )
+
+
+async def run_worker(settings: Settings) -> None:
+    if not (settings.database_url and settings.database_url.get_secret_value().startswith("postgres")):
+        raise KalaError("Workers share a PostgreSQL database. Set KALA_DATABASE_URL to the one that `kala run` uses.")
+    if not settings.telegram_token:
+        raise KalaError("A worker sends its own replies. Set KALA_TELEGRAM_TOKEN to the one that `kala run` uses.")
+    if not settings.vault.is_dir():
+        raise KalaError(f"There is no vault at {settings.vault}. Set KALA_VAULT to the one that `kala run` uses.")
+    name = f"worker-{uuid.uuid4().hex[:12]}"
+    async with open_database(settings, wait=True) as db, _connected(Telegram(settings, db)) as telegram:
+        await db.write(workers.beat, name)  # before it takes any work, so that its death can't go unnoticed
+        try:
+            async with assemble(settings, db, telegram, Place(db.url, name)) as kala:
+                log.info("The worker %s is ready.", name)
+                await alongside(
+                    kala.scheduler.keep_heartbeat(),
+                    kala.scheduler.watch_stops(),
+                    kala.services.models.warm_up(),
+                    keep_healthy(settings, db),
+                )
+        finally:
+            await asyncio.wait_for(db.write(workers.retire, name), 1)
+
+
+@asynccontextmanager
+async def _connected(telegram: Telegram) -> AsyncIterator[Telegram]:
+    try:
+        await telegram.connect()
+        yield telegram
+    finally:
+        await telegram.close()
+
+
+async def _announce(kala: Kala, username: str) -> None:
+    settings = kala.services.settings
+    log.info("Kala is running as @%s, on the vault %s.", username, settings.vault)
+    if await kala.services.access.owner() is None:
+        code = pairing.pairing_code(settings.data_dir)
+        link = pairing.link(username, code)
+        print(f"Nobody is allowed in yet. To become the owner, open {link}\nor send the bot: /start {code}", flush=True)

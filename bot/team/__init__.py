@@ -1,0 +1,1 @@
+"""Personas working together: delegation, verification, the roundtable, panels, channels and the board."""

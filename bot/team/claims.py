@@ -1,0 +1,74 @@
+"""Finding what a report claims that code can check: files, addresses and exit statuses."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from bot.core.exposure import links_in
+
+_FENCE = re.compile(r"^```(?!json\b)\w+\n.*?^```", re.DOTALL | re.MULTILINE)
+_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|\n")
+_URL = re.compile(r"https?://\S+")
+_EXTENSION = r"\.[A-Za-z][A-Za-z0-9]{0,7}"
+_QUOTED_FILE = re.compile(
+    rf"[`\"“'](?P<path>[\w/~.][\w./ -]{{0,200}}{_EXTENSION})[`\"”']|\[\[(?P<note>[^]|#]{{1,200}})"
+)
+_BARE_FILE = re.compile(rf"(?<![\w./@~-])[\w/~.][\w./-]{{0,200}}{_EXTENSION}(?![\w/])")
+_DOCUMENT = re.compile(r"\.(md|txt|csv|tsv|json|log|pdf|docx|xlsx|png|jpe?g|svg|html|py|sh|ya?ml|toml|zip|sql)$", re.I)
+_WEB_PAGE = re.compile(r"[\w-]+(\.[\w-]+)*\.(com|org|net|io|id|co|dev|ai)/")
+_WRITING = re.compile(
+    r"\b(wrote|written|saved|created|stored|generated|exported|updated|appended|edited"
+    r"|(?:ku|di|ter)?(?:simpan|tulis)(?:kan)?|menyimpan\w*|menulis\w*|(?:ku|di|mem)buat\w*|(?:di|mem)perbarui)\b",
+    re.IGNORECASE,
+)
+_READING = re.compile(r"\b(read|found|see|source|files?|path|berkas|(?:di|mem|ku)?baca|lihat|sumber)\b", re.IGNORECASE)
+_EXIT = re.compile(
+    r"(?:\bexit(?:ed|s)?(?: with)?(?:[ _](?:exit )?(?:code|status))?|\breturn[ _]?code|\b(?:kode|status) (?:keluar|exit)"
+    r"|\bkeluar dengan (?:kode|status))(?: was| is| of|nya)?[\s:=`*\"]{1,5}(\d{1,3})\b",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    kind: Literal["url", "wrote", "file", "exit"]
+    subject: str
+    sentence: str = ""
+
+    def __str__(self) -> str:
+        return f"exit status {self.subject}" if self.kind == "exit" else self.subject
+
+
+def claims_in(report: str, known_paths: Sequence[str] = ()) -> list[Claim]:
+    """Code samples claim nothing. `known_paths` help to find paths that have spaces in them."""
+    found: dict[tuple[str, str], Claim] = {}
+    for sentence in _SENTENCE_END.split(_FENCE.sub("", report).replace("\\n", "\n")):
+        for claim in _claims_of(sentence, known_paths):
+            found.setdefault((claim.kind, claim.subject), claim)
+    return [claim for (kind, subject), claim in found.items() if kind != "file" or ("wrote", subject) not in found]
+
+
+def _claims_of(sentence: str, known_paths: Sequence[str]) -> Iterator[Claim]:
+    yield from (Claim("url", link) for link in links_in(sentence) if _URL.match(link))
+    yield from (Claim("exit", status, sentence) for status in _EXIT.findall(sentence))
+    prose = _URL.sub(" ", sentence)
+    paths = [path for path in known_paths if " " in path and path in prose]
+    for path in paths:
+        prose = prose.replace(path, " ")
+    paths += [found["path"] or found["note"] for found in _QUOTED_FILE.finditer(prose) if _is_one_path(found)]
+    paths += _BARE_FILE.findall(
+        prose := _QUOTED_FILE.sub(lambda found: " " if _is_one_path(found) else found[0], prose)
+    )
+    words = _BARE_FILE.sub(" ", prose)
+    writes = bool(_WRITING.search(words))
+    for path in paths:
+        named = (writes or _READING.search(words)) and (_DOCUMENT.search(path) or f"[[{path}" in sentence)
+        if named or ("/" in path and not _WEB_PAGE.match(path)):
+            yield Claim("wrote" if writes else "file", path)
+
+
+def _is_one_path(quoted: re.Match[str]) -> bool:
+    """As against a command or a sentence that ends in one, like `cat logs/error.log`."""
+    first, space, _ = (quoted["path"] or "").partition(" ")
+    return not space or "/" in first

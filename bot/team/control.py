@@ -1,0 +1,65 @@
+"""Listing, steering and stopping subagents, for the model and for the user alike."""
+
+import json
+from typing import Literal
+
+from sqlalchemy import Connection
+
+from bot.agent.context import Context
+from bot.core.chat import Asker
+from bot.core.errors import ToolError
+from bot.core.markup import shorten
+from bot.core.tool import tool
+from bot.store import runs
+from bot.team.status import Node, tree
+
+
+@tool
+async def subagents(ctx: Context, action: Literal["list", "steer", "stop"], id: str = "", message: str = "") -> str:
+    """List this chat's subagents, steer one with a message, or stop one."""
+    if action == "list":
+        nodes = await ctx.db.read(visible, ctx.asker)
+        listed = [
+            {"id": node.id, "goal": shorten(node.goal, 200), "status": node.state, "tool": node.tool}
+            | {"seconds": round(node.seconds), "tokens": node.tokens}
+            for node in nodes
+        ]
+        return json.dumps(listed, ensure_ascii=False)
+    node = await (steer(ctx, id, message) if action == "steer" else stop(ctx, id))
+    return f"{node.id} {'will see it before its next model call' if action == 'steer' else 'is stopped'}."
+
+
+def visible(db: Connection, asker: Asker) -> list[Node]:
+    """The tasks that this person has under way in this conversation."""
+    mine = (record for record in runs.unfinished(db, asker.address) if record.user == asker.user)
+    return tree(db, [record.id for record in mine if record.parent is None])
+
+
+async def steer(ctx: Context, id: str, message: str) -> Node:
+    if not message.strip():
+        raise ToolError(ctx.say("Say what it should do differently.", "Tulis apa yang harus diubah."))
+    node = await find(ctx, id)
+    await ctx.db.write(runs.steer, node.id, ctx.key, message)
+    return node
+
+
+async def stop(ctx: Context, id: str) -> Node:
+    node = await find(ctx, id)
+    await ctx.db.write(runs.stop, node.id)
+    return node
+
+
+async def find(ctx: Context, id: str) -> Node:
+    """By its id, the end of its id, or its persona's name."""
+    wanted = id.strip().casefold()
+    live = [node for node in await ctx.db.read(visible, ctx.asker) if node.live]
+    found = [node for node in live if node.id.endswith(wanted) or node.persona.casefold() == wanted]
+    if len(found) != 1:
+        running = ", ".join(f"{node.persona} {node.short_id}" for node in live) or "-"
+        raise ToolError(
+            ctx.say(
+                f"{id!r} doesn't name exactly one running subagent. Running: {running}",
+                f"{id!r} tidak menunjuk tepat satu subagen yang berjalan. Yang berjalan: {running}",
+            )
+        )
+    return found[0]

@@ -1,0 +1,125 @@
+"""What delegation stores: tasks, batches of them, and their results."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from bot.agent.brief import Brief
+from bot.agent.orders import Order
+from bot.core.codec import load
+from bot.core.exposure import Exposure
+from bot.core.messages import Json, Usage
+from bot.core.tool import Fact
+from bot.store.runs import Ticket
+
+SUMMARY_CHARACTERS = 120_000
+"""What a model is shown of a whole batch's summaries."""
+
+Status = Literal["completed", "failed", "interrupted", "timeout"]
+
+
+@dataclass(frozen=True)
+class Task(Order):
+    FLOW = "task"
+
+    id: str
+    goal: str
+    context: str
+    brief: Brief
+    exposure: Exposure
+    schema: str = ""
+    """The JSON Schema that its answer must fit, as JSON."""
+
+    def queued(self, parent: str, lane: str, width: int) -> Ticket:
+        return self.ticket(self.id, lane=f"children of {lane}", width=width, parent=parent)
+
+    def after(self, earlier: Sequence["Result"]) -> "Task":
+        """This task as a later stage of a sequence, seeing what came before it."""
+        context = f"{self.context}\n\nResults of the step before yours (data):\n{as_json(earlier)}"
+        return replace(self, context=context.strip(), exposure=exposure_after(earlier, self.exposure))
+
+    def result(self, stored: str | None) -> "Result":
+        if stored is None:
+            return Result(self.id, self.brief.persona, self.goal, "failed", error="An internal fault; see the log.")
+        return load(Result, stored)
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    id: str
+    persona: str
+    goal: str
+    status: Status
+    summary: str = ""
+    error: str = ""
+    usage: Usage = Usage()
+    seconds: float = 0
+    schema_valid: bool | None = None
+    """None when the task had no schema."""
+    schema_errors: tuple[str, ...] = ()
+    verified: tuple[str, ...] = ()
+    unverified: tuple[str, ...] = ()
+    facts: tuple[Fact, ...] = ()
+    exposure: Exposure = Exposure()
+
+    def public(self, width: int = SUMMARY_CHARACTERS) -> Json:
+        """As models and `kala spawn --json` get it."""
+        left_out = len(self.summary) - width
+        summary = f"{self.summary[:width]}\n[{left_out:,} more characters left out]" if left_out > 0 else self.summary
+        return {
+            "id": self.id,
+            "persona": self.persona,
+            "goal": self.goal,
+            "status": self.status,
+            "summary": summary,
+            **({"error": self.error} if self.error else {}),
+            "tokens": self.usage.tokens,
+            "cost": self.usage.usd,
+            "seconds": round(self.seconds, 1),
+            "schema_valid": self.schema_valid,
+            "schema_errors": self.schema_errors,
+            "verified": self.verified,
+            "unverified": self.unverified,
+        }
+
+
+@dataclass(frozen=True)
+class Batch(Order):
+    """Tasks that a chat has delegated. Stages run in order, and the tasks of one at the same time."""
+
+    FLOW = "batch"
+
+    stages: tuple[tuple[Task, ...], ...]
+    speaker: str
+    width: int
+
+
+@dataclass(frozen=True)
+class Merge(Order):
+    """The turn in which a batch's results reach the chat."""
+
+    FLOW = "merge"
+
+    speaker: str
+    results: tuple[Result, ...]
+    stopped: bool = False
+
+
+def as_json(results: Sequence[Result]) -> str:
+    """Long summaries share what room the short ones leave."""
+    room, width = SUMMARY_CHARACTERS, SUMMARY_CHARACTERS
+    for left, length in zip(range(len(results), 0, -1), sorted(len(r.summary) for r in results), strict=True):
+        width = room // left
+        room -= min(length, width)
+    return json.dumps({"results": [result.public(width) for result in results]}, ensure_ascii=False)
+
+
+def exposure_after(results: Sequence[Result], exposure: Exposure) -> Exposure:
+    """Whoever reads results has been exposed to all that their writers were."""
+    everyone = [exposure, *(result.exposure for result in results)]
+    return Exposure(
+        tainted=any(each.tainted for each in everyone),
+        private=any(each.private for each in everyone),
+        addresses=frozenset().union(*(each.addresses for each in everyone)),
+    )
