@@ -1,0 +1,6 @@
+"""`kala compare`."""
+
+
+def compare() -> None:
+    """Compare the roundtable with one agent on golden questions."""
+    raise NotImplementedError

@@ -1,0 +1,6 @@
+"""`kala demo`."""
+
+
+def demo() -> None:
+    """Watch a short tour, offline, on a scripted model."""
+    raise NotImplementedError
