@@ -30,6 +30,6 @@ ENV PATH=/opt/kala/bin:$PATH KALA_VAULT=/bot/my-vault KALA_DATA_DIR=/bot/.kala H
 USER kala
 WORKDIR /bot
 VOLUME ["/bot/my-vault", "/bot/.kala"]
-HEALTHCHECK --interval=60s --timeout=10s --start-period=60s CMD ["kala", "health"]
+HEALTHCHECK --interval=30s --timeout=10s --start-period=60s CMD ["kala", "health"]
 ENTRYPOINT ["tini", "--", "kala"]
 CMD ["run"]

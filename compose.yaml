@@ -25,6 +25,7 @@ x-kala: &kala
 services:
   kala:
     <<: *kala
+    hostname: kala # under the same name, a new container resumes the old one's runs at once
     depends_on:
       postgres:
         condition: service_healthy
@@ -36,13 +37,11 @@ services:
     command: [worker]
     deploy:
       replicas: 2
-    healthcheck:
-      disable: true # the image's check is for the process that takes updates
     depends_on:
       postgres:
         condition: service_healthy
       kala:
-        condition: service_started
+        condition: service_healthy # it copies the starter notes and migrates the database
 
   postgres:
     image: postgres:17

@@ -2,8 +2,6 @@
 
 import typer
 
-from bot.core.errors import KalaError
-
 
 def doctor() -> None:
     """Check Telegram, the model, the vault, the sandbox and the database."""
@@ -18,5 +16,6 @@ def doctor() -> None:
     set_up_logging(settings)
     passed = [show(check(settings), settings.secrets) for check in checks.EVERY_CHECK]
     if not all(passed):
-        raise KalaError("Mend what is marked FAIL, then run `kala doctor` again.")
-    typer.echo("\nKala is ready to run.")
+        typer.echo("\nMend what is marked FAIL, then run `kala doctor` again.")
+        raise typer.Exit(1)
+    typer.echo("\nNo check failed.")

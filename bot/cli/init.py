@@ -53,7 +53,7 @@ def init(
 
 
 def _next_step(settings: "Settings", username: str) -> str:
-    from bot.chat.pairing import pairing_code
+    from bot.chat.pairing import link, pairing_code
 
     start = "Start Kala with `kala run` (in a checkout, `make run`)"
     if not settings.telegram_token:
@@ -63,6 +63,4 @@ def _next_step(settings: "Settings", username: str) -> str:
     code = pairing_code(settings.data_dir)
     if not username:
         return f"{start}, then send your bot this to become its owner:\n/start {code}"
-    return (
-        f"{start}, then open this link to become its owner. Keep it to yourself.\nhttps://t.me/{username}?start={code}"
-    )
+    return f"{start}, then open this link to become its owner. Keep it to yourself.\n{link(username, code)}"

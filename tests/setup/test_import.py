@@ -74,7 +74,7 @@ def test_notes_arrive_once_and_secrets_do_not(bot, assistant):
 
 def test_nothing_is_written_without_consent(bot):
     install(bot, "openclaw")
-    for arguments, answer, code in ((["--dry-run", "--yes"], "", 0), ([], "", 1), ([], "n\n", 1)):
+    for arguments, answer, code in ((["--dry-run", "--yes"], "", 0), ([], "", 2), ([], "n\n", 2)):
         done = bot.cli("import", "openclaw", ".openclaw", *arguments, stdin=answer)
         assert (done.returncode, "+ Lives in Bandung" in done.stdout, bot.vault.exists()) == (code, True, False)
 
@@ -95,7 +95,7 @@ def test_the_owners_text_and_encoding_stay(bot):
 
 def test_a_folder_without_notes_is_named(bot):
     done = bot.cli("import", "hermes", "--yes")
-    assert (done.returncode, ".hermes holds no Hermes notes" in done.stderr) == (1, True)
+    assert (done.returncode, ".hermes holds no Hermes notes" in done.stderr) == (2, True)
 
 
 def test_a_later_import_adds_only_what_is_new():

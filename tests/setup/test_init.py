@@ -61,7 +61,7 @@ def test_a_failed_check_writes_nothing(new, wrong):
     new.llm.script = lambda _: Reply(f"Incorrect API key {API_KEY}", status=401)
     done = new.cli("init", *flags(new, token="1:wrong" if wrong == "token" else new.tg.token))
     said = done.stdout + done.stderr
-    assert done.returncode == 1
+    assert done.returncode == 2
     assert ("BotFather" if wrong == "token" else "KALA_MODEL_API_KEY") in said
     assert API_KEY not in said and "Traceback" not in said
     assert not (new.home / ".env").exists() and not new.vault.exists()
@@ -81,6 +81,13 @@ def test_an_existing_env_keeps_its_other_lines_but_not_the_old_providers_key(new
         "KALA_MODEL_API_BASE=https://api.groq.com/openai/v1",
         "KALA_VAULT=vault",
     ]
+
+
+@pytest.mark.parametrize(("machine", "zone"), [("Asia/Jayapura", "Asia/Jayapura"), ("UTC", None)])
+def test_the_machines_zone_is_saved_unless_it_is_a_servers_default(new, machine, zone):
+    new.settings["TZ"] = machine
+    assert new.cli("init", "--no-check").returncode == 0
+    assert saved(new).get("KALA_TIMEZONE") == zone
 
 
 def test_a_checkout_never_uses_its_template_as_the_vault(new):

@@ -62,7 +62,9 @@ class Interview:
             return {ZONE: _ask("\nTime zone, such as Asia/Jakarta or WIB", known) if asked else zone or known}
 
         settings = self._settle((ZONE,), answer, lambda settings: [Finding("ok", "Time zone", settings.zone)])
-        self.answers[ZONE] = settings.zone
+        # UTC that nobody chose is only a server's default. While it is unset, Kala offers a choice in the chat.
+        unchosen = settings.zone.endswith("UTC") and not (self._asks or zone or ZONE in self._current)
+        self.answers[ZONE] = "" if unchosen else settings.zone
 
     def vault(self, folder: str | None) -> None:
         def answer(retry: bool) -> Answers:
