@@ -4,6 +4,8 @@ import asyncio
 import io
 import re
 import unicodedata
+import zlib
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import PurePosixPath
@@ -13,7 +15,7 @@ from bot.agent.commands import action
 from bot.agent.context import Context
 from bot.core.chat import Attachment, Button, Incoming, Post
 from bot.core.codec import dump, load
-from bot.core.errors import KalaError
+from bot.core.errors import KalaError, ToolError
 from bot.core.markup import block, code, plain, shorten, storable
 from bot.core.team import Persona
 from bot.vault import layout
@@ -89,21 +91,28 @@ async def _attached(ctx: Context, key: str, incoming: Incoming, attachment: Atta
     try:
         content = await _download(ctx, attachment)
         if attachment.kind == "voice":
-            return _said(incoming, await _hear(ctx, key, name, content))
+            heard = await _hear(ctx, key, name, content)
+            if _is_own_voice(incoming, attachment):
+                return _said(incoming, heard)
+            return Understood(text=_data("A recording that the user points to says", heard), untrusted=True)
         if attachment.kind == "photo":
-            return await _picture(ctx, key, f"Photo {_stamp(ctx)}", content, from_telegram=True)
+            return await _picture(ctx, key, _photo_name(ctx, content), content, from_telegram=True)
         if name.lower().endswith(_PICTURE_SUFFIXES) or content.startswith((_JPEG, _PNG)):
             return await _picture(ctx, key, PurePosixPath(name).stem, content, from_telegram=False)
         if ctx.asker.trusted and re.fullmatch(r"agent-.+\.md", name, re.IGNORECASE):
             return await _offer_persona(ctx, key, name, decode(content).text)
         return await _document(ctx, key, name, content)
     except KalaError as error:
-        kinds = {"voice": ctx.say("the voice note", "pesan suara itu"), "photo": ctx.say("the photo", "foto itu")}
-        what = kinds.get(attachment.kind) or code(name)
-        await ctx.post(
-            ctx.say("⚠️ I can't use {}. {}", "⚠️ Aku tidak bisa memakai {}. {}").format(what, plain(str(error))), key
-        )
+        await ctx.post(_refusal(ctx, attachment, name, str(error)), key)
         return Understood(text=f"[The user's {attachment.kind} {name!r} can't be used. They know why.]", answered=True)
+
+
+def _refusal(ctx: Context, attachment: Attachment, name: str, cause: str) -> str:
+    if cause.startswith(f"{name} "):
+        return f"⚠️ {code(name)}{plain(cause.removeprefix(name))}"
+    kinds = {"voice": ctx.say("the voice note", "pesan suara itu"), "photo": ctx.say("the photo", "foto itu")}
+    what = kinds.get(attachment.kind) or code(name)
+    return ctx.say(f"⚠️ I can't use {what}. {plain(cause)}", f"⚠️ Aku tidak bisa memakai {what}. {plain(cause)}")
 
 
 async def _download(ctx: Context, attachment: Attachment) -> bytes:
@@ -135,17 +144,33 @@ def safe_name(given: str) -> str:
     return stem.encode()[:MAX_NAME_BYTES].decode(errors="ignore").rstrip(". ") + suffix
 
 
-def _stamp(ctx: Context) -> str:
-    return f"{datetime.now(ZoneInfo(ctx.asker.zone)):%Y-%m-%d %H%M%S}"
+def _photo_name(ctx: Context, content: bytes) -> str:
+    return f"Photo {datetime.now(ZoneInfo(ctx.asker.zone)):%Y-%m-%d} {zlib.crc32(content):08x}"
 
 
 async def _save(ctx: Context, key: str, name: str, content: bytes) -> str:
-    return await ctx.services.notes.save_new(ctx.asker, key, f"{layout.INBOX}/{name}", content)
+    """A reply to a file brings that file again, which needs no second copy."""
+    notes, wanted = ctx.services.notes, f"{layout.INBOX}/{name}"
+    with suppress(ToolError):
+        if await notes.exists(ctx.asker, wanted):
+            path, saved = await notes.read_bytes(ctx.asker, wanted)
+            if saved == content:
+                return path
+    return await notes.save_new(ctx.asker, key, wanted, content)
+
+
+def _is_own_voice(incoming: Incoming, attachment: Attachment) -> bool:
+    """A reply brings along the recording that it answers, which anyone may have made.
+
+    One's own comes first and has no typed text, and in a group it reaches Kala only as a reply to her.
+    """
+    addressed = not incoming.address.is_group or bool(incoming.replied_to)
+    return addressed and not incoming.text and attachment is incoming.attachments[0]
 
 
 async def _hear(ctx: Context, key: str, name: str, audio: bytes) -> str:
-    """The language is left to be detected: people speak another than their app's, or two at once."""
-    heard = storable(await ctx.services.models.transcribe(audio, name, None))
+    """English is only Kala's default, and a provider that is told to expect it would translate other speech."""
+    heard = storable(await ctx.services.models.transcribe(audio, name, "id" if ctx.asker.language == "id" else None))
     await ctx.post(Post(f"🎙 {plain(shorten(heard, HEARD_CHARACTERS))}", quiet=True), key)
     return heard
 

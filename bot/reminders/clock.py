@@ -49,22 +49,29 @@ async def keep_time(services: Services, terminal: Address | None) -> None:
 async def _follow_settings(services: Services) -> None:
     """KALA_TIMEZONE, or the machine's zone, may have changed since the last start."""
     for user, chat in await services.db.read(reminders.owners):
-        if asker := await services.access.asker(user, Address(chat)):
+        if asker := await services.access.asker(await _whose(services, user, chat), Address(chat)):
             await services.db.write(follow, asker, time.time())
 
 
 async def _fire(services: Services, reminder: Reminder, terminal: Address | None, began: float) -> None:
-    user, address = reminder.user, terminal or reminder.address
-    if reminder.chat == TERMINAL and (owner := await services.access.owner()):
-        user, address = owner, terminal or Address(owner)
+    user, address = await _whose(services, reminder.user, reminder.chat), terminal or reminder.address
     if address.chat == TERMINAL and not terminal:
-        return  # it waits for a terminal, or for an owner to pair
+        if not await services.access.owner():
+            return  # it waits for a terminal, or for an owner to pair
+        address = Address(user)
     asker, now = await services.access.asker(user, address, reminder.language), time.time()
     if asker is None:
         log.info("Reminder %d is not sent, because its user is no longer allowed.", reminder.id)
     late = reminder.due < max(began, now - LATE_AFTER_SECONDS)
     following = next_firing(reminder.cron, reminder.zone, now) if reminder.cron else None
     await services.db.write(reminders.fire, reminder, following, _ticket(reminder, asker, late) if asker else None)
+    if following and asker and asker.zone != reminder.zone:  # the zone changed while this was overdue
+        await services.db.write(follow, asker, now)
+
+
+async def _whose(services: Services, user: int, chat: int) -> int:
+    """What was set in a terminal is the owner's, even if they paired only later."""
+    return (await services.access.owner() or user) if chat == TERMINAL else user
 
 
 def _ticket(reminder: Reminder, asker: Asker, late: bool) -> Ticket:

@@ -103,6 +103,10 @@ class Terminal:
     async def ask(self, door: Door, text: str, settled: Settled) -> None:
         """One message, and everything that follows from it."""
         await self._say(door, text)
+        await self.see_through(door, settled)
+
+    async def see_through(self, door: Door, settled: Settled) -> None:
+        """Wait for what is under way, asking for its approvals, and print its answer."""
         await self._settle(settled)
         while choices := self._menus.awaited():
             await self._tap(door, await self._decide(choices))

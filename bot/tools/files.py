@@ -14,21 +14,14 @@ from bot.core.tool import Tool, tool
 from bot.notes.files import MAX_FILE_BYTES
 from bot.vault.text import decode
 
-SANDBOX_FOLDER = "/work"
-
 
 @tool
 async def send_file(ctx: Context, path: str) -> str:
     """Send the user a note or file."""
-    content = None
-    if ctx.asker.may_use("terminal"):
-        folder = ctx.services.outside.work_folder(ctx.asker.address.chat)
-        content = await asyncio.to_thread(read_work_file, folder, path.strip())
-    if content is None:
-        path, content = await ctx.services.notes.read_bytes(ctx.asker, path)
+    path, content = await _find(ctx, path.strip())
     if not content:
         raise ToolError(f"{path} is empty, and an empty file can't be sent.")
-    name = ctx.services.redact(PurePosixPath(path.strip()).name)
+    name = ctx.services.redact(PurePosixPath(path).name)
     await ctx.post(Post("", file=File(name, await asyncio.to_thread(_redacted, content, ctx.services.redact))))
     return f"Sent {name}."
 
@@ -37,19 +30,24 @@ async def offer(ctx: Context) -> Sequence[Tool[Context]]:
     return (send_file,)
 
 
-def read_work_file(folder: Path, path: str) -> bytes | None:
-    """None if the path names nothing there, and so may be a note's."""
-    root = Path(os.path.realpath(folder))
-    inside = path.removeprefix(f"{SANDBOX_FOLDER}/").removeprefix("~/")
-    if not os.path.lexists(root / inside):
-        if inside != path:
-            raise ToolError(f"There is no file at {path}. Check its name in the terminal.")
+async def _find(ctx: Context, path: str) -> tuple[str, bytes]:
+    """The work folder comes first. What a command sees of the vault there, such as Inbox/, is the vault's to give."""
+    root = Path(os.path.realpath(ctx.services.outside.work_folder(ctx.asker.address.chat)))
+    if not (ctx.asker.may_use("terminal") and root.is_dir()):
+        return await ctx.services.notes.read_bytes(ctx.asker, path)
+    path = path.removeprefix(f"{root}/").removeprefix("~/")
+    if (content := await asyncio.to_thread(_read_work_file, root, path)) is not None:
+        return path, content
+    try:
+        return await ctx.services.notes.read_bytes(ctx.asker, path)
+    except ToolError as error:
+        raise ToolError(f"{error} Nor is it a file in the work folder, out of which no link is followed.") from None
+
+
+def _read_work_file(root: Path, path: str) -> bytes | None:
+    """None if the path leads to nothing inside the folder."""
+    if not os.path.lexists(root / path) or not (real := Path(os.path.realpath(root / path))).is_relative_to(root):
         return None
-    real = Path(os.path.realpath(root / inside))
-    if not real.is_relative_to(root):
-        if inside == path and (path.startswith("/") or ".." in PurePosixPath(path).parts):
-            return None
-        raise ToolError(f"{path} leads out of the work folder, so it can't be sent.")
     try:
         return _read_beneath(root, real.relative_to(root).parts, path)
     except OSError as error:

@@ -26,7 +26,7 @@ async def schedule(
     persona: str = "",
     id: str = "",
 ) -> str | Output:
-    """Reminders. at: ISO 8601 local time or wait (PT20M); or cron to repeat. With persona (or Kala), a job: she does text."""
+    """Reminders. at: ISO 8601 local time or wait (PT20M). cron repeats. With persona (or Kala), she does text then."""
     if action == "add":
         added = await set_reminder(ctx, text, at, cron, persona)
         return f"Set, and the user has been shown its time: {_line(ctx, added)}"

@@ -1,0 +1,124 @@
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bot.core.chat import Address, Asker
+from bot.core.errors import ToolError
+from bot.reminders import times, wording
+
+NEW_YORK, JAKARTA = "America/New_York", "Asia/Jakarta"
+
+
+def moment(text):
+    return datetime.fromisoformat(text).timestamp()
+
+
+NOW = moment("2030-01-10T12:00+07:00")
+
+
+def firings(cron, zone, start, count):
+    after, found = moment(start), []
+    for _ in range(count):
+        after = times.next_firing(cron, zone, after)
+        found.append(times.local(after, zone).isoformat(timespec="minutes"))
+    return found
+
+
+@pytest.mark.parametrize(
+    ("at", "expected", "on_the_clock"),
+    [
+        ("2030-01-11T09:00", "2030-01-11T09:00+07:00", True),
+        (" 2030-01-11 09:00:30 ", "2030-01-11T09:00:30+07:00", True),
+        ("2030-01-11T09:00:00+07:00", "2030-01-11T09:00+07:00", True),
+        ("2030-01-11t09:00z", "2030-01-11T16:00+07:00", False),
+        ("PT20M", "2030-01-10T12:20+07:00", False),
+        ("P1DT2H", "2030-01-11T14:00+07:00", False),
+    ],
+)
+def test_at_is_in_the_askers_zone_unless_it_says_otherwise(at, expected, on_the_clock):
+    assert times.parse_at(at, JAKARTA, NOW) == times.Moment(moment(expected), on_the_clock)
+
+
+@pytest.mark.parametrize(
+    ("at", "cause"),
+    [
+        ("2030-01-09T09:00", "in the past. It is now 2030-01-10T00:00:00 in America/New_York"),
+        ("2030-02-30T09:00", "not a real date"),
+        ("besok jam 9", "not a real date"),
+        ("0001-01-01T00:00+14:00", "not a real date"),
+        ("2030-02-01", "no time of day"),
+        ("2030-03-10T02:30", "does not exist in America/New_York.*Try 2030-03-10T03:30"),
+        ("2999-01-01T00:00", "years away"),
+        ("P9999W", "years away"),
+    ],
+)
+def test_an_impossible_time_names_its_cause(at, cause):
+    with pytest.raises(ToolError, match=cause):
+        times.parse_at(at, NEW_YORK, NOW)
+
+
+@pytest.mark.parametrize("cron", ["every day", "* * * * * *", "61 7 * * *", "0 7 31 2 *", "0 7 * * FUN", "1," * 400])
+def test_a_bad_cron_gets_an_example(cron):
+    with pytest.raises(ToolError, match="such as"):
+        times.first_firing(cron, JAKARTA, NOW)
+
+
+def test_a_daily_time_keeps_to_the_clock_across_daylight_saving():
+    assert firings("0 7 * * *", NEW_YORK, "2030-03-09T00:00-05:00", 2) == [
+        "2030-03-09T07:00-05:00",
+        "2030-03-10T07:00-04:00",
+    ]
+
+
+def test_a_skipped_hour_fires_once():
+    assert firings("30 2 * * *", NEW_YORK, "2030-03-09T12:00-05:00", 2) == [
+        "2030-03-10T03:00-04:00",
+        "2030-03-11T02:30-04:00",
+    ]
+
+
+def test_a_repeated_hour_fires_once():
+    following = "2030-11-04T01:30-05:00"
+    assert firings("30 1 * * *", NEW_YORK, "2030-11-02T12:00-04:00", 2) == ["2030-11-03T01:30-04:00", following]
+    assert firings("30 1 * * *", NEW_YORK, "2030-11-03T01:10-05:00", 1) == [following]
+
+
+@pytest.mark.parametrize(("cron", "minutes"), [("*/5 * * * *", 5), ("0,58 0,23 * * *", 2), ("0 7 * * 1-5", 1440)])
+def test_the_shortest_gap_is_found_wherever_it_lies(cron, minutes):
+    assert times.shortest_gap(cron, NOW) == timedelta(minutes=minutes)
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.text("0123456789-:TZ+PWDHMS ", max_size=26) | st.datetimes().map(datetime.isoformat))
+def test_any_at_is_a_future_moment_or_a_tool_error(at):
+    try:
+        due = times.parse_at(at, NEW_YORK, NOW).due
+    except ToolError:
+        return
+    assert datetime.fromtimestamp(due, ZoneInfo(NEW_YORK)).timestamp() > NOW
+
+
+FIELD = st.sampled_from(["*", "1", "7", "31", "*/7", "1-5", "L", "LW", "5L", "1#2", "L/2", "1,L", "MON", "0", ","])
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.tuples(st.sampled_from(["0", "*/7"]), st.sampled_from(["*", "7"]), FIELD, FIELD, FIELD).map(" ".join))
+def test_any_cron_is_described_or_a_tool_error(cron):
+    try:
+        due = times.first_firing(cron, NEW_YORK, NOW)
+    except ToolError:
+        return
+    assert due > NOW
+    assert wording.rhythm(Asker(Address(1), 1), cron)
+
+
+def test_times_are_said_in_the_persons_language_and_zone():
+    english = Asker(Address(1), 1, zone="Etc/GMT-7")
+    indonesian = Asker(Address(1), 1, language="id", zone=JAKARTA)
+    assert wording.when(english, NOW) == "Thu 10 Jan 2030, 12:00 UTC+07"
+    assert wording.when(indonesian, NOW) == "Kamis 10 Jan 2030, 12:00 WIB (Asia/Jakarta)"
+    assert wording.rhythm(english, "0 7 * * MON-FRI") == "Every weekday at 07:00"
+    assert wording.rhythm(indonesian, "30 18 * * 0,3") == "Setiap Rabu, Minggu pukul 18:30"
