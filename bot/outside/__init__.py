@@ -1,26 +1,85 @@
 """What reaches beyond Kala: a sandboxed shell, the web, a browser and MCP servers."""
 
+import asyncio
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from bot.core.chat import Address
-from bot.settings import Settings
+
+if TYPE_CHECKING:
+    from bot.outside.background import Background, Backgrounds
+    from bot.outside.browser import Browser
+    from bot.outside.guard import Guard
+    from bot.outside.mcp_servers import Servers
+    from bot.outside.shell import Shell
+    from bot.outside.web import Web
+    from bot.settings import Settings
 
 
 class Outside:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    """Each part is imported and built on its first use."""
+
+    def __init__(self, settings: "Settings") -> None:
+        self._settings, self._home = settings, Path.cwd()
+
+    @cached_property
+    def shell(self) -> "Shell":
+        from bot.outside.shell import Shell
+
+        return Shell(self._settings, self._home)
+
+    @cached_property
+    def backgrounds(self) -> "Backgrounds":
+        from bot.outside.background import Backgrounds
+
+        return Backgrounds(self.shell)
+
+    @cached_property
+    def guard(self) -> "Guard":
+        from bot.outside.guard import Guard
+
+        return Guard(self._settings.web_allow_hosts)
+
+    @cached_property
+    def web(self) -> "Web":
+        from bot.outside.web import Web
+
+        return Web(self.guard)
+
+    @cached_property
+    def browser(self) -> "Browser":
+        from bot.outside.browser import Browser
+
+        return Browser(self.guard, self._settings.chromium)
+
+    @cached_property
+    def mcp(self) -> "Servers":
+        from bot.outside.mcp_config import FILE
+        from bot.outside.mcp_servers import Servers
+
+        return Servers(self._home / FILE)
 
     def work_folder(self, chat: int) -> Path:
-        return self._settings.data_dir / "work" / str(chat)
+        """Commands see it at this same path. They can leave symlinks in it, so follow none."""
+        return self.shell.work_folder(chat)
 
     async def reachable(self, url: str) -> bool:
-        raise NotImplementedError
+        """This opens the address, so the caller first asks the exposure whether it may."""
+        return await self.web.reachable(url)
 
-    def background(self, address: Address) -> list[object]:
-        return []
+    def background(self, address: Address) -> list["Background"]:
+        return self.backgrounds.of(address)
+
+    async def stop_background(self, address: Address, id: str) -> bool:
+        """Whether there was such a command."""
+        return await self.backgrounds.stop(address, id)
 
     async def release(self, run_id: str) -> None:
-        """End whatever this run still has."""
+        """End what this run still has. That is only its browser context: a command never outlives its call."""
+        if "browser" in vars(self):
+            await self.browser.release(run_id)
 
     async def close(self) -> None:
-        """End everything."""
+        used = (vars(self).get(name) for name in ("backgrounds", "browser", "mcp"))
+        await asyncio.gather(*(part.close() for part in used if part))

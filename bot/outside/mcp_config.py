@@ -1,12 +1,15 @@
 """Read `mcp.json` as people write it: pasted from a server's README, or from another program's settings."""
 
 import json
+import os
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from bot.core.errors import KalaError
 from bot.core.team import TOOLSETS
@@ -18,6 +21,8 @@ CALL_SECONDS = 120.0
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _COMMENT = re.compile(rf"({_STRING}|\"[^\n]*)|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _TRAILING_COMMA = re.compile(rf"({_STRING}|\"[^\n]*)|,(?=\s*+[}}\]])")
+_VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^{}]*))?\}")
+_SECRET_NAME = re.compile(r"key|token|secret|pass|pwd|auth(?!or(?!iz))|credential|cookie|session|(?:^|_)pat$", re.I)
 _EXAMPLE = '{"mcpServers": {"name": {"command": "…", "args": ["…"]}}}'
 
 
@@ -34,6 +39,21 @@ class Server:
     headers: Mapping[str, str] = field(default_factory=dict)
     sse: bool = False
     timeout: float = CALL_SECONDS
+
+    def secrets(self) -> Iterator[str]:
+        """The values that are named like a secret or look like one. A folder or a mode must stay readable."""
+        flags = ((flag, value) for flag, value in pairwise(self.args) if flag.startswith("-") and "=" not in flag)
+        for name, value in (*self.env.items(), *self.headers.items(), *flags):
+            if _SECRET_NAME.search(name) and value.lower() not in ("true", "false"):
+                yield from (value, value.rpartition(" ")[2])
+        for text in (self.url, self.command, *self.args, *self.env.values(), *self.headers.values()):
+            passwords = re.findall(r"://[^/:@\s]*+:([^@\s]++)@", text)
+            named = re.findall(r"(?<![\w-])([\w-]++)(?:=|: (?:Bearer )?)([^&\s]+)", text)
+            found = (*passwords, *(value for name, value in named if _SECRET_NAME.search(name)))
+            yield from (*found, *map(unquote, found))
+            if not text.startswith(("/", "~", ".")):
+                words = re.findall(r"[\w+-]{20,}", text)
+                yield from (word for word in words if re.search(r"[0-9]", word))
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +99,9 @@ def _read(path: Path) -> str:
     except FileNotFoundError:
         return ""
     except OSError as error:
-        raise KalaError(f"{FILE} can't be read: {error.strerror}. Check that it is a file that Kala may read.") from None
+        raise KalaError(
+            f"{FILE} can't be read: {error.strerror}. Check that it is a file that Kala may read."
+        ) from None
     if len(content) > MAX_FILE_BYTES:
         raise KalaError(f"{FILE} is over {MAX_FILE_BYTES:,} bytes. Keep only the servers in it.")
     try:
@@ -124,7 +146,7 @@ def _server(name: str, written: object) -> Server | None:
     command, url = _text(entry, "command"), _text(entry, "url") or _text(entry, "serverurl") or _text(entry, "httpurl")
     if bool(command) == bool(url):
         raise ValueError('needs either a "command" or a "url".')
-    if url and not url.lower().startswith(("http://", "https://")):
+    if (url := _expanded(url)) and not url.lower().startswith(("http://", "https://")):
         raise ValueError('has a "url" that starts with neither http:// nor https://.')
     sse = "sse" in (_text(entry, "type").lower(), _text(entry, "transport").lower())
     env, headers = _pairs(entry, "env"), _pairs(entry, "headers")
@@ -151,7 +173,16 @@ def _pairs(entry: Mapping[str, object], key: str) -> dict[str, str]:
     pairs = entry.get(key, {})
     if not isinstance(pairs, dict):
         raise ValueError(f'needs an object for "{key}", such as {{"NAME": "value"}}.')
-    return {name.strip(): _scalar(value, key).strip() for name, value in pairs.items() if value is not None}
+    return {name.strip(): _expanded(_scalar(value, key).strip()) for name, value in pairs.items() if value is not None}
+
+
+def _expanded(text: str) -> str:
+    def value(found: re.Match[str]) -> str:
+        if (known := os.environ.get(found[1], found[2])) is None:
+            raise ValueError(f"uses ${{{found[1]}}}, which is not in Kala's environment. Write the value itself.")
+        return known
+
+    return _VARIABLE.sub(value, text)
 
 
 def _timeout(entry: Mapping[str, object]) -> float:

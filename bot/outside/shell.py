@@ -1,0 +1,93 @@
+"""Running a chat's commands in its work folder."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from bot.core.chat import Asker
+from bot.core.errors import ToolError
+from bot.outside.process import Process, Result
+from bot.outside.sandbox import Sandbox, probe_sandbox
+from bot.outside.view import INBOX, View
+from bot.settings import Mount, Settings
+
+COMMAND_SECONDS = 300
+MAX_COMMAND_BYTES = 120_000
+"""Linux takes no longer argument than 128 KiB."""
+PATH = "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin:/opt/homebrew/bin"
+
+
+class Shell:
+    def __init__(self, settings: Settings, home: Path) -> None:
+        self._settings, self._view = settings, View(settings, home)
+        self._sandbox: Sandbox | None = None
+        self._preparing = asyncio.Lock()
+
+    def work_folder(self, chat: int) -> Path:
+        return self._settings.data_dir.resolve() / "work" / str(chat)
+
+    def inbox(self, asker: Asker) -> Path:
+        vault = self._settings.vault
+        return vault / INBOX if asker.trusted else vault / "Chats" / str(asker.address.chat) / INBOX
+
+    def mounts(self, asker: Asker) -> list[tuple[str, Mount]]:
+        """The host paths that this person's commands see, each with its name in the work folder, if it has one."""
+        names = {mount: name for name, mount in self._view.shortcuts().items()}
+        return [(names.get(mount, ""), mount) for mount in self._settings.terminal_mounts if asker.trusted]
+
+    async def sandboxed(self, asker: Asker) -> bool:
+        """False where the owner has opted to do without. Raises where this person can't run commands at all."""
+        problem = (await self._probed()).problem
+        if problem and not self._settings.terminal_unsandboxed:
+            raise ToolError(
+                f"The terminal is off, because there is no sandbox: {problem} Or the owner can set "
+                "KALA_TERMINAL_UNSANDBOXED=true, and then approves each command, which can read all of Kala's files."
+            )
+        if problem and not asker.trusted:
+            raise ToolError("There is no sandbox here, so only the owner can use the terminal, in a trusted chat.")
+        return not problem
+
+    async def run(self, asker: Asker, command: str, log: Callable[[bytes], None] | None = None) -> Result:
+        """A command with a `log` runs in the background, and has no time limit."""
+        sandbox = await self._probed() if await self.sandboxed(asker) else None
+        work = self.work_folder(asker.address.chat)
+        env = {"PATH": PATH, "HOME": str(work), "LANG": "C.UTF-8", "TERM": "dumb", "TZ": asker.zone}
+        try:
+            async with self._preparing:
+                prefix = await asyncio.to_thread(self._prepare, asker, work, sandbox)
+            return await Process(work, bool(sandbox), log).run(prefix, command, env, None if log else COMMAND_SECONDS)
+        except OSError as error:
+            raise ToolError(f"The command could not be started: {error}.") from None
+
+    async def _probed(self) -> Sandbox:
+        """Only success is kept, so installing bubblewrap needs no restart and a passing fault doesn't stick."""
+        async with self._preparing:
+            if self._sandbox is None or self._sandbox.problem:
+                self._sandbox = await asyncio.to_thread(probe_sandbox)
+            return self._sandbox
+
+    def _prepare(self, asker: Asker, work: Path, sandbox: Sandbox | None) -> list[str]:
+        work.mkdir(parents=True, exist_ok=True)
+        work.chmod(0o700)  # an earlier command may have locked itself out
+        if sandbox:
+            layers = self._view.layers(work, self.inbox(asker), with_mounts=asker.trusted)
+            return sandbox.command(layers, work, self._settings.terminal_network)
+        shortcuts = {name: mount.path for name, mount in self._view.shortcuts().items()}
+        for name, target in {INBOX: self.inbox(asker), **shortcuts}.items():
+            with suppress(OSError):  # an empty mount point from a time with a sandbox
+                (work / name).rmdir()
+            with suppress(FileExistsError):
+                (work / name).symlink_to(target)
+        return []
+
+
+def check_command(command: str) -> None:
+    try:
+        size = len(command.encode())
+    except UnicodeError:
+        size = 0
+    if not size or not command.strip() or "\0" in command:
+        raise ToolError("The command is empty, or holds a character that a shell can't take.")
+    if size > MAX_COMMAND_BYTES:
+        raise ToolError(f"The command is over {MAX_COMMAND_BYTES:,} bytes. Write long files in several commands.")

@@ -1,0 +1,149 @@
+"""Which of the host's files a sandboxed command sees, as bubblewrap's arguments."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Literal
+
+from bot.outside.mcp_config import FILE
+from bot.settings import Mount, Settings
+
+Mode = Literal["read", "write", "hidden"]
+Rules = dict[Path, Mode]
+"""By real path. A rule covers everything below it, down to the next rule."""
+Layer = tuple[Path, Path | None, Mode]
+"""A place in the sandbox, the host's path for it if there is one, and what a command may do there."""
+
+INBOX = "Inbox"
+_PROGRAMS = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")
+_ETC = (
+    *("alternatives", "ld.so.cache", "ld.so.conf", "ld.so.conf.d", "passwd", "group", "nsswitch.conf", "localtime"),
+    *("hosts", "resolv.conf", "services", "protocols", "ssl/certs", "ssl/cert.pem", "ssl/openssl.cnf", "pki/tls/certs"),
+    *("pki/ca-trust", "ca-certificates", "fonts", "terminfo", "mime.types", "os-release", "matplotlibrc"),
+)
+"""Not all of /etc, where a Kala that runs as root could read every service's keys."""
+
+
+class View:
+    def __init__(self, settings: Settings, home: Path) -> None:
+        self._settings, self._home = settings, _real(home)
+
+    def shortcuts(self) -> dict[str, Mount]:
+        """The mounts that also appear in the work folder, by their base name. The first to claim a name has it."""
+        named = {mount.path.name: mount for mount in reversed(self._settings.terminal_mounts)}
+        return {name: mount for name, mount in named.items() if name not in ("", "..", INBOX)}
+
+    def layers(self, work: Path, inbox: Path, with_mounts: bool) -> list[Layer]:
+        secrets = self._secrets()
+        system = [Mount(Path(path)) for path in (*_PROGRAMS, *(f"/etc/{name}" for name in _ETC))]
+        mounts = [mount for mount in self._settings.terminal_mounts if with_mounts and not self._diverted(mount)]
+        rules = self._rules([*system, *mounts], secrets)
+        layers: list[Layer] = [(path, path, mode) for path, mode in rules.items()]
+        for mount in (*system, *mounts):
+            if _mode(rules, mount.path) == "hidden":  # it was named through a symlink that the sandbox lacks
+                layers += _moved(rules, mount.path, mount.path)
+        layers.append((work, work, "write"))
+        in_vault = _real(inbox).is_relative_to(_real(self._settings.vault))
+        layers += _entry(self._rules([Mount(inbox)] if in_vault else [], secrets), inbox, work / INBOX)
+        for name, mount in self.shortcuts().items():
+            layers += _entry(rules if mount in mounts else {}, mount.path, work / name)
+        return layers
+
+    def _rules(self, mounts: Iterable[Mount], secrets: list[Path]) -> Rules:
+        vault = _real(self._settings.vault)
+        code = [_real(Path(sys.prefix)), _real(Path(__file__)).parents[1]]
+        rules: Rules = {}
+        for mount in mounts:
+            path = _real(mount.path)
+            in_dot_folder = path.is_relative_to(vault) and any(part[0] == "." for part in path.relative_to(vault).parts)
+            if (
+                os.path.exists(path)
+                and not in_dot_folder
+                and not _within(path, [*secrets, Path("/proc"), Path("/dev")])
+            ):
+                rules[path] = "write" if mount.writable and not _within(path, [vault, *code]) else "read"
+        hidden = [*secrets, *(dot for path in rules if path.is_relative_to(vault) for dot in _dot_entries(path))]
+        # A new mcp.json or .env, or a change to Kala's code, would run outside the sandbox.
+        rules |= {path: "read" for path in (self._home, *code) if _mode(rules, path) == "write"}
+        for path in hidden if vault in rules else (vault, *hidden):
+            if os.path.exists(path) and _mode(rules, path) != "hidden":
+                rules[path] = "hidden"
+        # A mount point can't be renamed. Otherwise a command could move a folder out from under its rule.
+        return {parent: "write" for path in rules for parent in path.parents if _mode(rules, parent) == "write"} | rules
+
+    def _secrets(self) -> list[Path]:
+        paths = [self._settings.data_dir, *self._home.glob(".env*"), *self._home.glob(f"{FILE}*")]
+        if credentials := self._settings.provider_env.get("GOOGLE_APPLICATION_CREDENTIALS"):
+            paths.append(Path(credentials.get_secret_value()))
+        url = self._settings.database_url.get_secret_value() if self._settings.database_url else ""
+        if url.startswith("sqlite:///"):
+            database = url.removeprefix("sqlite:///").partition("?")[0]
+            paths += [Path(database + suffix) for suffix in ("", "-wal", "-shm", "-journal")]
+        return [_real(self._home / path) for path in paths]
+
+    def _diverted(self, mount: Mount) -> bool:
+        """Whether it leaves a writable mount through a symlink, which a command may have put there."""
+        around = (other.path for other in self._settings.terminal_mounts if other.writable)
+        return any(path in mount.path.parents and not _real(mount.path).is_relative_to(_real(path)) for path in around)
+
+
+def arguments(layers: Iterable[Layer], scratch: Mapping[Path, list[str]]) -> list[str]:
+    """Outer places come first. A hidden folder is made read-only last, since places may have to be made within it."""
+    steps, sealed = dict(scratch), [Path("/"), Path("/dev")]
+    for place, source, mode in layers:
+        if source and mode != "hidden":
+            steps[place] = ["--bind" if mode == "write" else "--ro-bind", str(source), str(place)]
+        elif os.path.isdir(source or place):
+            steps[place] = ["--tmpfs", str(place)]
+            sealed.append(place)
+        else:
+            steps[place] = ["--ro-bind", os.devnull, str(place)]
+    ordered = sorted(steps, key=lambda place: len(place.parts))
+    return [word for place in ordered for word in steps[place]] + [
+        word for place in sealed for word in ("--remount-ro", str(place))
+    ]
+
+
+def make_room(place: Path, *, folder: bool) -> None:
+    """Make a plain folder or file, whatever an earlier command left under its name."""
+    if place.is_symlink():
+        place.unlink(missing_ok=True)
+    elif place.exists() and not (place.is_dir() if folder else place.is_file()):
+        place.rename(place.with_name(f"{place.name}.{os.urandom(3).hex()}"))
+    if folder:
+        place.mkdir(exist_ok=True)
+    elif not place.exists():
+        os.close(os.open(place, os.O_CREAT | os.O_NOFOLLOW, 0o600))
+
+
+def _entry(rules: Rules, source: Path, place: Path) -> list[Layer]:
+    """A name in the work folder. It is a mount point for every command, so none can swap it while another starts."""
+    make_room(place, folder=os.path.isdir(source) or not os.path.exists(source))
+    return _moved(rules, source, place) or [(place, None, "hidden")]
+
+
+def _moved(rules: Rules, source: Path, place: Path) -> list[Layer]:
+    source = _real(source)
+    if rules.get(source, "hidden") == "hidden":
+        return []
+    return [(place / path.relative_to(source), path, mode) for path, mode in rules.items() if _within(path, [source])]
+
+
+def _mode(rules: Rules, path: Path) -> Mode:
+    return next((rules[outer] for outer in (path, *path.parents) if outer in rules), "hidden")
+
+
+def _dot_entries(folder: Path) -> Iterator[Path]:
+    for parent, folders, files in os.walk(folder):
+        dotted = (Path(parent, name) for name in (*folders, *files) if name.startswith("."))
+        yield from (path for path in dotted if not path.is_symlink())
+        folders[:] = [name for name in folders if not name.startswith(".")]
+
+
+def _within(path: Path, folders: Iterable[Path]) -> bool:
+    return any(path.parts[: len(folder.parts)] == folder.parts for folder in folders)
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))

@@ -1,0 +1,132 @@
+"""The tools of the MCP servers that a persona names among her toolsets."""
+
+import asyncio
+import json
+import logging
+import re
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any
+
+from bot.agent.context import Context
+from bot.core.chat import digest
+from bot.core.errors import ToolError
+from bot.core.markup import block, code, shorten
+from bot.core.messages import Json
+from bot.core.model import ToolSpec
+from bot.core.tool import Output, Tool
+from bot.outside.excerpts import as_data
+from bot.outside.mcp_client import Connection
+from bot.secrets import Redactor
+
+MAX_RESULT_CHARACTERS = 20_000
+MAX_DESCRIPTION_CHARACTERS = 1_000
+MAX_NAME_CHARACTERS = 64
+
+log = logging.getLogger(__name__)
+
+
+async def offer(ctx: Context) -> Sequence[Tool[Context]]:
+    servers = ctx.services.outside.mcp
+    config = servers.config()
+    wanted = {name.casefold() for name in ctx.brief.toolsets}
+    redact = Redactor(secret for server in config.servers.values() for secret in server.secrets())
+    connections = [servers.connection(name) for name in config.servers if name.casefold() in wanted]
+    offered = await asyncio.gather(*(_tools(connection, redact) for connection in connections))
+    tools = [tool for group in offered for tool in group]
+    tools += [_unavailable(name, problem) for name, problem in config.problems.items() if name.casefold() in wanted]
+    return [_unavailable("mcp", servers.problem)] if servers.problem and not tools else tools
+
+
+def tool_name(server: str, tool: str) -> str:
+    """Valid for every provider. No built-in tool has two underscores, and a name that was changed gets a digest."""
+    name = f"{server}__{tool}"
+    valid = re.sub(r"^(?![A-Za-z])|[^A-Za-z0-9_-]", "_", name)
+    if valid == name and len(name) <= MAX_NAME_CHARACTERS and "__" not in f"{server}_":
+        return name
+    return f"{valid[: MAX_NAME_CHARACTERS - 7]}_{digest(json.dumps([server, tool]))[:6]}"
+
+
+async def _tools(connection: Connection, redact: Redactor) -> list[Tool[Context]]:
+    specs = await connection.tools()
+    if specs is None:
+        return [_unavailable(connection.server.name, redact(connection.fault), connection, redact)]
+    return [_tool(connection, spec, redact) for spec in {spec.name: spec for spec in specs}.values()]
+
+
+def _tool(connection: Connection, spec: ToolSpec, redact: Redactor) -> Tool[Context]:
+    server = connection.server.name
+    name = tool_name(server, spec.name)
+
+    def described() -> ToolSpec:
+        schema = {"type": "object", "properties": {}, **_cleaned(spec.parameters, redact)}
+        return ToolSpec(name, shorten(redact(spec.description), MAX_DESCRIPTION_CHARACTERS), schema)
+
+    async def call(ctx: Context, arguments: Json) -> Output:
+        # The loop asks when `approve` has the exact name. People also write the server's name, or the tool's own.
+        listed = {_folded(entry) for entry in ctx.brief.approve}
+        if name not in ctx.brief.approve and listed & {
+            _folded(server),
+            _folded(spec.name),
+            _folded(server + spec.name),
+        }:
+            await ctx.confirm(f"🔧 {code(name)}\n{block(json.dumps(arguments, ensure_ascii=False, indent=1), 'json')}")
+        client = await connection.connect()
+        await ctx.once()
+        result = await connection.call(client, spec.name, arguments)
+        text = as_data("The MCP server's error" if result.failed else "The MCP server's result", _cut(result, redact))
+        return Output(text, failed=result.failed, untrusted=True, private=True)
+
+    return Tool(name, described, _redacting(call, redact))
+
+
+def _unavailable(
+    server: str, problem: str, connection: Connection | None = None, redact: Redactor | None = None
+) -> Tool[Context]:
+    """Stands in for a server's tools, so that the turn goes on and the user learns what is wrong."""
+    name = tool_name(server, "unavailable")
+
+    async def retry(ctx: Context, arguments: Json) -> Output:
+        if connection is None:
+            raise ToolError(problem)
+        await connection.connect()
+        return Output("It has started, and its tools are now offered.")
+
+    description = f"{shorten(problem.partition(chr(10))[0], 300)} Call this to try again, or tell the user."
+    spec = ToolSpec(name, description, {"type": "object", "properties": {}})
+    return Tool(name, lambda: spec, _redacting(retry, redact) if redact else retry)
+
+
+def _redacting(
+    run: Callable[[Context, Json], Awaitable[Output]], redact: Redactor
+) -> Callable[[Context, Json], Awaitable[Output]]:
+    async def guarded(ctx: Context, arguments: Json) -> Output:
+        try:
+            return await run(ctx, arguments)
+        except ToolError as error:
+            message = redact(str(error))[:MAX_RESULT_CHARACTERS]
+        log.info("%s", message)
+        raise ToolError(message)
+
+    return guarded
+
+
+def _cut(result: Output, redact: Redactor) -> str:
+    """Secrets go first, since half of one would not be recognised."""
+    text = redact(result.text[: 2 * MAX_RESULT_CHARACTERS])
+    if max(len(text), len(result.text)) <= MAX_RESULT_CHARACTERS:
+        return text
+    return f"{text[:MAX_RESULT_CHARACTERS]}\n[Cut: the result has {len(result.text):,} characters. Ask for less.]"
+
+
+def _cleaned(schema: Any, redact: Redactor) -> Any:
+    """A schema without secrets, and without the titles that only repeat its names at a price in tokens."""
+    if isinstance(schema, dict):
+        kept = (key for key in schema if key not in ("title", "$schema") or not isinstance(schema[key], str))
+        return {key: _cleaned(schema[key], redact) for key in kept}
+    if isinstance(schema, list):
+        return [_cleaned(item, redact) for item in schema]
+    return redact(schema) if isinstance(schema, str) else schema
+
+
+def _folded(name: str) -> str:
+    return re.sub(r"[\W_]", "", name).casefold()
