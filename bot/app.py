@@ -29,7 +29,7 @@ from bot.runs.scheduler import Scheduler
 from bot.secrets import Redactor
 from bot.settings import Settings
 from bot.store.database import Database
-from bot.team import child, delegation
+from bot.team import child, coordination, delegation, spawn
 from bot.vault.live import LiveVault
 
 Job = Coroutine[Any, Any, None]
@@ -44,6 +44,8 @@ _FLOWS: tuple[Flow[Any], ...] = (
     delegation.batch,
     child.child,
     merge.merge,
+    spawn.spawn,
+    *coordination.FLOWS,
     *reminders.FLOWS,
 )
 FLOWS = {flow.order.FLOW: flow for flow in _FLOWS}

@@ -14,7 +14,8 @@ from tests.fakes.fake_telegram import FakeTelegram
 OWNER, GUEST, STRANGER = 1001, 1002, 666
 API_KEY = "sk-not-a-real-key-0123456789"
 KALA = str(Path(sys.executable).with_name("kala"))
-PATIENCE = 60
+PATIENCE = int(os.environ.get("TEST_PATIENCE", 60))
+"""Seconds to wait for anything. Lower it to see failures sooner."""
 
 
 def call(name, /, **arguments):

@@ -28,10 +28,10 @@ class Action:
 
 
 def command(
-    english: str, indonesian: str, *, owner_only: bool = False, urgent: bool = False
+    english: str, indonesian: str, *, owner_only: bool = False, urgent: bool = False, name: str = ""
 ) -> Callable[[Callable[[Context, str], Awaitable[Answer]]], Command]:
     """Make `/name` of `async def name(ctx, argument)`. The two texts describe it in the menu."""
-    return lambda handle: Command(handle.__name__, english, indonesian, handle, owner_only, urgent)
+    return lambda handle: Command(name or handle.__name__, english, indonesian, handle, owner_only, urgent)
 
 
 def action(handle: Callable[[Context, str, str], Awaitable[Answer]]) -> Action:

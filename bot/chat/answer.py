@@ -1,5 +1,6 @@
 """Answering in a chat: the loop under a live preview, then one post, then the history."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -13,6 +14,7 @@ from bot.core.loop import Outcome
 from bot.core.messages import Message
 
 KEPT_RESULT_CHARACTERS = 2_000
+_FENCE = re.compile(r"^(?:`{3,}|~{3,})", re.MULTILINE)
 
 
 async def think_aloud(ctx: Context, opening: Opening) -> Work:
@@ -48,10 +50,14 @@ def told(ctx: Context, outcome: Outcome) -> str:
 def paragraphs(*texts: str) -> str:
     """Each text stands by itself: a code fence that one leaves open can't swallow the next."""
     kept = [text for text in texts if text]
-    closed = [
-        f"{text}\n```" if sum(line.startswith("```") for line in text.splitlines()) % 2 else text for text in kept
-    ]
-    return "\n\n".join([*closed[:-1], *kept[-1:]])
+    return "\n\n".join([*map(_closed, kept[:-1]), *kept[-1:]])
+
+
+def _closed(text: str) -> str:
+    opened = ""
+    for fence in _FENCE.findall(text):
+        opened = fence if not opened else "" if fence.startswith(opened) else opened
+    return f"{text}\n{opened}" if opened else text
 
 
 def for_history(outcome: Outcome) -> Sequence[Message]:

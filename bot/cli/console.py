@@ -1,10 +1,12 @@
-"""Kala in the terminal: `kala chat`, `kala ask` and `kala spawn`. They work while the bot runs, and share its ledger."""
+"""`kala chat`, `kala ask` and `kala spawn`. They work while the bot runs, and share its ledger."""
 
+import json
 import secrets
+import sys
 import tempfile
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -14,12 +16,19 @@ from bot.app import Job, Kala, Place, alongside, assemble, open_database
 from bot.chat.commands import COMMANDS
 from bot.cli.folder import ensure_vault
 from bot.core.chat import TERMINAL, Address
+from bot.core.codec import load
+from bot.core.errors import KalaError
 from bot.core.model import Model
+from bot.dispatch.language import detect
 from bot.lock import exclusively
 from bot.runs.engine import Workflows
 from bot.settings import Settings
 from bot.store import runs
+from bot.team.orders import Result
+from bot.team.plan import TaskSpec
+from bot.team.spawn import Spawn
 from bot.terminal import Terminal
+from bot.terminal.text import harmless
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,3 +85,20 @@ async def ask(settings: Settings, text: str) -> int:
     async with console(settings, "answer") as here:
         await here.run(here.terminal.ask(here.kala.door, text, here.settled))
         return 0 if here.terminal.answered else 1
+
+
+async def spawn(settings: Settings, spec: TaskSpec, as_json: bool) -> int:
+    async with console(settings, "answer") as here:
+        db, id = here.kala.services.db, f"spawn:{here.address}"
+        asker = await here.kala.services.access.asker(here.user, here.address)
+        assert asker, "whoever has the terminal is the owner"
+        await db.write(runs.add, Spawn(replace(asker, language=detect(spec.goal) or asker.language), spec).ticket(id))
+        await here.run(here.terminal.see_through(here.kala.door, here.settled))
+        record = await db.read(runs.get, id)
+    if not (record and record.result):
+        raise KalaError("The subagent ended without a result. The log above has the cause.")
+    result = load(Result, record.result)
+    print(json.dumps(result.public(), ensure_ascii=False) if as_json else harmless(result.summary))
+    for problem in filter(None, [result.error, *(f"Unverified: {claim}" for claim in result.unverified)]):
+        print(harmless(problem), file=sys.stderr)
+    return 0 if result.status == "completed" else 1

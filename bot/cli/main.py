@@ -7,6 +7,15 @@ from typing import Annotated
 import typer
 from typer import Argument, Exit, Option
 
+from bot.cli.backup import backup, restore
+from bot.cli.compare import compare
+from bot.cli.demo import demo
+from bot.cli.doctor import doctor
+from bot.cli.importer import import_
+from bot.cli.init import init
+from bot.cli.publish import publish
+from bot.cli.usage import usage
+
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
@@ -84,6 +93,23 @@ def check(
 
 
 @app.command()
+def spawn(
+    goal: list[str],
+    persona: Annotated[str, Option(help="Whose note, model and tools it gets.")] = "",
+    context: Annotated[str, Option(help="What it should know.")] = "",
+    toolsets: Annotated[str, Option(help="Toolsets, separated by commas.")] = "",
+    as_json: Json = False,
+) -> None:
+    """Run one subagent and print its result."""
+    from bot.cli import console
+    from bot.cli.process import run_process
+    from bot.team.plan import TaskSpec
+
+    spec = TaskSpec(goal=" ".join(goal), persona=persona, context=context, toolsets=toolsets.replace(",", " ").split())
+    raise Exit(run_process(lambda settings: console.spawn(settings, spec, as_json)))
+
+
+@app.command()
 def worker() -> None:
     """Share the work of a bot that runs on PostgreSQL."""
     from bot.cli.process import run_process
@@ -99,3 +125,7 @@ def health() -> None:
     from bot.settings import load_settings
 
     check_health(load_settings())
+
+
+for command in (init, doctor, import_, usage, backup, restore, publish, compare, demo):
+    app.command(command.__name__.rstrip("_"))(command)

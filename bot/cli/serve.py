@@ -19,6 +19,7 @@ from bot.lock import exclusively
 from bot.runs.engine import Workflows
 from bot.settings import Settings
 from bot.store import workers
+from bot.team import coordination
 from bot.telegram import Telegram
 
 CHECKPOINTS = "runs.db"
@@ -42,6 +43,7 @@ async def run_bot(settings: Settings) -> None:
                     kala.scheduler.keep_heartbeat(),
                     kala.scheduler.prune(),
                     reminders.keep_time(kala.services, None),
+                    coordination.keep_delivering(kala.services),
                     follow_vault(kala.services, telegram.set_commands),
                     kala.services.notes.keep_indexed(),
                     kala.services.models.warm_up(),

@@ -24,8 +24,9 @@ _WRITING = re.compile(
 )
 _READING = re.compile(r"\b(read|found|see|source|files?|path|berkas|(?:di|mem|ku)?baca|lihat|sumber)\b", re.IGNORECASE)
 _EXIT = re.compile(
-    r"(?:\bexit(?:ed|s)?(?: with)?(?:[ _](?:exit )?(?:code|status))?|\breturn[ _]?code|\b(?:kode|status) (?:keluar|exit)"
-    r"|\bkeluar dengan (?:kode|status))(?: was| is| of|nya)?[\s:=`*\"]{1,5}(\d{1,3})\b",
+    r"(?:\bexit(?:ed|s)?(?: with)?(?:[ _](?:exit )?(?:code|status))?|\breturn[ _]?code"
+    r"|\b(?:kode|status) (?:keluar|exit)|\bkeluar dengan (?:kode|status))"
+    r"(?: was| is| of|nya)?[\s:=`*\"]{1,5}(\d{1,3})\b",
     re.IGNORECASE,
 )
 

@@ -3,16 +3,18 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from bot.agent.context import Context
 from bot.core.errors import KalaError
 from bot.core.exposure import bare
 from bot.core.tool import Fact
+from bot.outside.view import INBOX
 from bot.team.claims import Claim, claims_in
 
 MAX_FETCHES = 10
 FETCH_SECONDS = 8
+CLOCK_SLACK_SECONDS = 0.05
 
 
 async def verify(ctx: Context, report: str, facts: Sequence[Fact]) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -68,9 +70,18 @@ async def _in_vault(ctx: Context, claim: Claim, facts: Sequence[Fact]) -> bool:
 
 
 def _in_terminal(ctx: Context, claim: Claim, facts: Sequence[Fact]) -> bool:
-    ran = [fact for fact in facts if fact.kind == "ran"]
-    file: Path | None = ctx.services.outside.host_path(ctx.asker, claim.subject) if ran else None
+    """A file that the child's commands could see. One that it wrote must be no older than the task."""
+    if not any(fact.kind == "ran" for fact in facts):
+        return False
+    shell = ctx.services.outside.shell
+    work, mounts = shell.work_folder(ctx.asker.address.chat), list(shell.mounts(ctx.asker))
+    shortcuts = {name: mount.path for name, mount in mounts if name} | {INBOX: shell.inbox(ctx.asker)}
+    first, _, rest = claim.subject.removeprefix("./").partition("/")
+    path = shortcuts[first] / rest if first in shortcuts else work / claim.subject.removeprefix("~/")
     try:
-        return file is not None and file.stat().st_mtime >= (ctx.run.record.created - 1 if claim.kind == "wrote" else 0)
-    except OSError:
+        file = path.resolve(strict=True)
+        seen = (work, *shortcuts.values(), *(mount.path for _, mount in mounts))
+        fresh = claim.kind != "wrote" or file.stat().st_mtime >= ctx.run.record.created - CLOCK_SLACK_SECONDS
+        return fresh and any(file.is_relative_to(folder.resolve()) for folder in seen)
+    except (OSError, RuntimeError):
         return False

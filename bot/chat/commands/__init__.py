@@ -8,12 +8,12 @@ from bot.agent.context import Context
 from bot.agent.explain import explain
 from bot.agent.orders import Order, flow
 from bot.chat import attachments
-from bot.chat.commands import basics, insight, notes, people, reminders, tasks, team, teamwork
+from bot.chat.commands import basics, insight, newagent, notes, people, reminders, tasks, team, teamwork, why
 from bot.core.errors import KalaError
 from bot.core.halt import Halted
 from bot.core.markup import plain
 
-_MODULES = (basics, team, tasks, notes, reminders, teamwork, insight, people)
+_MODULES = (basics, team, why, tasks, notes, reminders, teamwork, newagent, insight, people)
 COMMANDS = {command.name: command for module in _MODULES for command in module.COMMANDS}
 ACTIONS = {action.name: action for module in (*_MODULES, attachments) for action in getattr(module, "ACTIONS", ())}
 

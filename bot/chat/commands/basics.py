@@ -17,7 +17,7 @@ SPARED = ("command", "press", "notice", "reminder", "summarise")
 async def start(ctx: Context, argument: str) -> str:
     names = plain(", ".join(persona.name for persona in (await ctx.services.vault.snapshot()).personas))
     return ctx.say(
-        f"Hello, I'm **Kala**. Write what you need, in English or Indonesian, and the right specialist answers: {names}."
+        f"Hello, I'm **Kala**. Write what you need, and the right specialist answers: {names}."
         "\n\n/team shows who does what, and /help lists the commands.",
         f"Halo, aku **Kala**. Tulis saja keperluanmu, nanti spesialis yang tepat menjawab: {names}."
         "\n\n/team menunjukkan siapa mengurus apa, dan /help berisi daftar perintah.",

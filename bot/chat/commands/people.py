@@ -1,1 +1,127 @@
-COMMANDS = ()
+"""/people and /trust: who is let in, what they may use, and which groups may see what Kala knows."""
+
+import time
+
+from sqlalchemy import Connection
+
+from bot.agent.commands import Answer, action, command
+from bot.agent.context import Context
+from bot.chat import pairing
+from bot.core.chat import Button, Post
+from bot.core.errors import KalaError
+from bot.core.markup import code, plain
+from bot.store import history, people, runs
+from bot.store.people import Person
+
+INVITATION_SECONDS = 86_400
+USAGE = (
+    "`/people invite`, `/people add ID`, `/people remove ID`, `/people grant ID TOOLSET`, `/people revoke ID TOOLSET`"
+)
+
+
+@command("Let people in, or remove them", "Izinkan atau keluarkan orang", owner_only=True, name="people")
+async def manage_people(ctx: Context, argument: str) -> Answer:
+    if ctx.asker.address.is_group:
+        return ctx.say("Ask me this in private.", "Minta ini lewat obrolan pribadi.")
+    match argument.split():
+        case []:
+            return await _listed(ctx)
+        case ["invite"]:
+            return await invite.handle(ctx, "", "")
+        case ["add" | "allow", id]:
+            await ctx.db.write(people.change, _other(ctx, id), role="member")
+            return ctx.say("{} is allowed in.", "{} sekarang diizinkan.").format(code(id))
+        case ["remove", id]:
+            return await remove_person.handle(ctx, id, "")
+        case [("grant" | "revoke") as verb, id, toolset]:
+            return await _grant(ctx, _other(ctx, id), toolset, granted=verb == "grant")
+    return USAGE
+
+
+async def _listed(ctx: Context) -> Post:
+    known = {id: Person(id) for id in ctx.services.settings.allowed_users}
+    known |= {person.id: person for person in await ctx.db.read(people.everyone)}
+    others = [each for each in known.values() if ctx.services.access.admits(each) and each.id != ctx.asker.user]
+    lines = [f"{code(str(each.id))} {plain(each.name)} {plain(', '.join(each.grants.splitlines()))}" for each in others]
+    remove = ctx.say("Remove", "Keluarkan")
+    buttons = [
+        Button(f"{remove} {each.name or each.id}", remove_person.name, str(each.id), True) for each in others[:20]
+    ]
+    text = "\n".join([*(lines or [ctx.say("Only you are allowed in.", "Hanya kamu yang diizinkan.")]), "", USAGE])
+    return Post(text, buttons=(Button(ctx.say("Invite someone", "Undang orang"), invite.name, reusable=True), *buttons))
+
+
+@action
+async def invite(ctx: Context, argument: str, source: str) -> str:
+    secret = pairing.new_code()
+    await ctx.db.write(people.invite, secret, time.time() + INVITATION_SECONDS)
+    return ctx.say(
+        "Have them send me this within a day. It works once.\n{}",
+        "Minta dia mengirim ini kepadaku dalam sehari. Hanya berlaku sekali.\n{}",
+    ).format(code(f"/start {secret}"))
+
+
+@action
+async def remove_person(ctx: Context, argument: str, source: str) -> str:
+    await ctx.db.write(_remove, _other(ctx, argument))
+    return ctx.say("{} is removed.", "{} sudah dikeluarkan.").format(code(argument))
+
+
+def _remove(db: Connection, user: int) -> None:
+    people.change(db, user, role="removed", grants="")
+    runs.stop(db, *(record.id for record in runs.unfinished(db) if record.user == user))
+
+
+async def _grant(ctx: Context, user: int, toolset: str, *, granted: bool) -> str:
+    closed = ("terminal", "browser", *ctx.services.outside.mcp_servers())
+    if granted and toolset not in closed:
+        raise KalaError(ctx.say("Choose from: {}.", "Pilih dari: {}.").format(", ".join(closed)))
+    held = set((await ctx.db.read(people.get, user)).grants.splitlines())
+    held = held | {toolset} if granted else held - {toolset}
+    await ctx.db.write(people.change, user, grants="\n".join(sorted(held)))
+    return f"{code(str(user))}: {plain(', '.join(sorted(held))) or ctx.say('no grants', 'tanpa izin tambahan')}"
+
+
+def _other(ctx: Context, id: str) -> int:
+    if not (id.isascii() and id.isdigit() and len(id) < 19) or int(id) == ctx.asker.user:
+        raise KalaError(
+            ctx.say(
+                "Give another person's numeric Telegram id, or use /people invite.",
+                "Berikan id Telegram (angka) orang lain, atau pakai /people invite.",
+            )
+        )
+    return int(id)
+
+
+@command("Trust this group with your notes", "Percayakan catatanmu pada grup ini", owner_only=True)
+async def trust(ctx: Context, argument: str) -> Answer:
+    if not ctx.asker.address.is_group:
+        return ctx.say("Send this in the group that you mean.", "Kirim ini di grup yang dimaksud.")
+    if argument.casefold() in ("off", "no", "tidak"):
+        await ctx.db.write(_distrust, ctx.asker.address.chat)
+        return ctx.say("This group is no longer trusted.", "Grup ini tidak lagi dipercaya.")
+    warning = ctx.say(
+        "⚠️ In a trusted group I answer you from your whole vault and memory, with all your tools. "
+        "**Every member, now and later, will see what Kala knows**, and can ask about what has been said here.",
+        "⚠️ Di grup tepercaya aku menjawabmu dari seluruh vault dan memorimu, dengan semua alatmu. "
+        "**Semua anggota, sekarang dan nanti, akan melihat apa yang Kala ketahui**, dan bisa menanyakannya lagi.",
+    )
+    agree = Button(ctx.say("Trust this group", "Percayai grup ini"), trust_group.name)
+    return Post(warning, buttons=(agree, Button(ctx.say("Cancel", "Batal"))))
+
+
+@action
+async def trust_group(ctx: Context, argument: str, source: str) -> str:
+    await ctx.db.write(people.set_trusted, ctx.asker.address.chat, True)
+    return ctx.say("This group is trusted. `/trust off` undoes it.", "Grup ini dipercaya. `/trust off` mencabutnya.")
+
+
+def _distrust(db: Connection, chat: int) -> None:
+    """Its conversations hold what tools read for the owner, so they start anew."""
+    people.set_trusted(db, chat, False)
+    for address in history.topics(db, chat):
+        history.start_anew(db, address)
+
+
+COMMANDS = (manage_people, trust)
+ACTIONS = (invite, remove_person, trust_group)

@@ -1,0 +1,90 @@
+"""/newagent: a persona from one sentence, saved after a tap."""
+
+import json
+import re
+from dataclasses import replace
+
+from bot.agent.commands import Answer, action, command
+from bot.agent.context import Context
+from bot.agent.metering import call_model
+from bot.core.chat import Button, Post
+from bot.core.errors import KalaError
+from bot.core.markup import block, code, plain
+from bot.core.messages import Message
+from bot.core.model import Request
+from bot.core.team import KALA, Persona, Snapshot
+from bot.vault.layout import AGENTS
+from bot.vault.persona import parse_persona
+
+INSTRUCTION = """Write the Markdown note of a new specialist on an assistant's team, as the user describes her. \
+Unless the user names her, name her for a fitting wayang figure, and not one of these: {taken}. \
+Write in the user's language, in under 200 words. Reply with the note alone, in this form:
+
+# Agent: Name
+
+> Scope: her field, in under eight words
+
+## Scope
+## Voice & Tone
+## Rules
+## Trigger Phrases
+"eight or so", "short phrases", "in Indonesian and English", "that only her requests would hold"
+"""
+_FENCED = re.compile(r"```\w*\n(.*)\n```", re.DOTALL)
+_UNSAFE = re.compile(r"[^\w -]")
+_START = re.compile(r"^(?:---\s*$|#\s)", re.MULTILINE)
+
+
+@command("Draft a persona from one sentence", "Buat persona dari satu kalimat", owner_only=True)
+async def newagent(ctx: Context, argument: str) -> Answer:
+    if not ctx.asker.trusted:
+        return ctx.say("Ask me this in private.", "Minta ini lewat obrolan pribadi.")
+    if not argument:
+        await ctx.await_text(draft_persona.name, "")
+        return ctx.say("In one sentence: what should she do?", "Dalam satu kalimat: apa tugasnya?")
+    return await draft_persona.handle(ctx, "", argument)
+
+
+@action
+async def draft_persona(ctx: Context, argument: str, source: str) -> Post:
+    snapshot = await ctx.services.vault.snapshot()
+    taken = [KALA, *(each.name for each in (*snapshot.personas, *snapshot.disabled))]
+    prompt = [Message("system", INSTRUCTION.format(taken=", ".join(taken))), Message("user", source)]
+    reply = await call_model(ctx, ctx.services.models.get(ctx.asker.model), Request(prompt))
+    note = _note_in(reply.message.text)
+    persona, problems = parse_persona(f"{AGENTS}/draft.md", note)
+    if persona is None or persona.name.casefold() in map(str.casefold, taken):
+        raise KalaError(
+            ctx.say(
+                "The model's draft was no persona, or took a name in use. Try again, and give her a name.",
+                "Draf dari model bukan persona, atau namanya sudah dipakai. Coba lagi, dan sebutkan namanya.",
+            )
+        )
+    path = f"{AGENTS}/Agent-{_UNSAFE.sub('', persona.name)}.md"
+    warnings = [problem.message for problem in problems] + await _overlaps(ctx, snapshot, replace(persona, path=path))
+    checked = [f"⚠️ {plain(each)}" for each in warnings] or [ctx.say("No overlap found.", "Tidak ada tumpang tindih.")]
+    save = Button(ctx.say("💾 Save", "💾 Simpan"), save_persona.name, json.dumps([path, note]))
+    text = "\n\n".join([code(path), block(note.strip(), "markdown"), *checked])
+    return Post(text, buttons=(save, Button(ctx.say("Cancel", "Batal"))))
+
+
+def _note_in(answer: str) -> str:
+    text = fenced[1] if answer.lstrip().startswith("```") and (fenced := _FENCED.search(answer)) else answer
+    start = _START.search(text)
+    return text[start.start() if start else 0 :].strip().removesuffix("```").strip() + "\n"
+
+
+async def _overlaps(ctx: Context, snapshot: Snapshot, persona: Persona) -> list[str]:
+    with_her = await ctx.services.routing.dispatcher(replace(snapshot, personas=(*snapshot.personas, persona)))
+    return [each.message for each in with_her.overlaps() if each.path == persona.path or persona.name in each.message]
+
+
+@action
+async def save_persona(ctx: Context, argument: str, source: str) -> str:
+    path, note = json.loads(argument)
+    await ctx.services.notes.write(ctx.asker, ctx.key, path, note, approved=True)
+    return ctx.say("Saved {}. She is on the team.", "{} tersimpan. Dia sudah masuk tim.").format(code(path))
+
+
+COMMANDS = (newagent,)
+ACTIONS = (draft_persona, save_persona)

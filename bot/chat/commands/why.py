@@ -1,0 +1,81 @@
+"""/why: how the last message was routed, and one tap to mend it."""
+
+import json
+
+from bot.agent.commands import Answer, action, command
+from bot.agent.context import Context
+from bot.chat.commands.team import choices
+from bot.chat.turn import Turn
+from bot.core.chat import Button, Incoming, Post
+from bot.core.markup import code, plain
+from bot.core.route import Step
+from bot.core.team import KALA, Example, Persona
+from bot.store import history
+from bot.store.history import LastTurn
+from bot.vault.examples import with_example
+from bot.vault.layout import EXAMPLES
+
+MAX_EXAMPLE_CHARACTERS = 1_000
+_STEPS: dict[Step, tuple[str, str]] = {
+    "address": ("1, address", "1, dipanggil langsung"),
+    "rule": ("2, a rule in SOUL.md", "2, aturan di SOUL.md"),
+    "router": ("3, the router", "3, router"),
+    "follow-up": ("4, a follow-up", "4, lanjutan"),
+    "kala": ("5, Kala", "5, Kala"),
+}
+
+
+@command("Why did she answer?", "Kenapa dia yang menjawab?")
+async def why(ctx: Context, argument: str) -> Answer:
+    last = (await ctx.db.read(history.get, ctx.asker.address)).last_turn
+    if last is None:
+        return ctx.say("No message has been routed in this conversation.", "Belum ada pesan di percakapan ini.")
+    if last.user != ctx.asker.user or not last.text:
+        return _explained(ctx, last)
+    likely = [name for name, _ in last.route.runners_up]
+    personas = (await ctx.services.vault.snapshot()).personas
+    everyone = [Persona(KALA), *sorted(personas, key=lambda each: each.name not in likely)]
+    others = [each for each in everyone if (each.name,) != (last.route.personas or (KALA,))]
+    buttons = choices(others, lambda each: Button(each.label, reroute.name, json.dumps([each.name, last.text])))
+    offer = ctx.say("Wrong? Tap who should have answered.", "Salah? Ketuk siapa yang seharusnya menjawab.")
+    if _can_learn(ctx, last.text):
+        offer += ctx.say(" The message is kept as her example in {}.", " Pesannya disimpan sebagai contoh di {}.")
+    return Post(f"{_explained(ctx, last)}\n\n{offer.format(code(EXAMPLES))}", buttons=buttons)
+
+
+def _explained(ctx: Context, last: LastTurn) -> str:
+    route = last.route
+    who = " → ".join(" + ".join(each.persona for each in stage) for stage in route.stages) or KALA
+    handed = f" ⇢ {last.speaker}" if last.speaker not in (*route.personas, KALA) else ""
+    facts = {
+        ctx.say("Step", "Langkah"): ctx.say(*_STEPS[route.step]),
+        ctx.say("Reason", "Alasan"): plain(route.reason),
+        ctx.say("Matched", "Kata yang cocok"): ", ".join(map(code, route.matched)),
+        ctx.say("Runners-up", "Calon lain"): plain(
+            ", ".join(f"{name} {score:.2f}" for name, score in route.runners_up)
+        ),
+    }
+    return "\n".join([f"**{plain(who + handed)}**", *(f"{title}: {fact}" for title, fact in facts.items() if fact)])
+
+
+@action
+async def reroute(ctx: Context, argument: str, source: str) -> None:
+    persona, text = json.loads(argument)
+    again = Incoming(ctx.run.id, ctx.asker.address, ctx.asker.user, text)
+    try:
+        if _can_learn(ctx, text):
+            notes = ctx.services.notes
+            note = await notes.read(ctx.asker, EXAMPLES) if await notes.exists(ctx.asker, EXAMPLES) else None
+            edited = with_example(note.text if note else "", Example(text, persona))
+            await notes.write(ctx.asker, ctx.key, EXAMPLES, edited, note.version if note else None, approved=True)
+    finally:
+        await ctx.start(Turn(ctx.asker, again, persona).in_turn(f"again:{ctx.run.id}"))
+
+
+def _can_learn(ctx: Context, text: str) -> bool:
+    """The examples steer everyone's messages, so only the owner adds to them."""
+    return ctx.asker.trusted and len(text) <= MAX_EXAMPLE_CHARACTERS
+
+
+COMMANDS = (why,)
+ACTIONS = (reroute,)
