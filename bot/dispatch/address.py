@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from bot.core.route import Assignment, Route
 from bot.core.team import KALA, Snapshot
-from bot.dispatch.clauses import Clause, Link
+from bot.dispatch.clauses import Clause
 from bot.dispatch.masking import HIDDEN
 from bot.dispatch.message import Message
 from bot.dispatch.wordlists import grammar
-from bot.dispatch.words import Word, holds, phrase_at, spellings, split_words
+from bot.dispatch.words import Word, dictionary, holds, phrase_at, spellings, split_words
 
 MAX_LEAD_IN = 5
 """How many small words may come before a name: "eh coba tanya ke Antareja"."""
@@ -86,12 +86,14 @@ def _called(message: Message, names: list[_Name]) -> list[_Name]:
         if grammar("and").issuperset(texts[group[-1].stop : name.first]):
             group.append(name)
     lead_in, rest = texts[: group[0].first], message.words[group[-1].stop :]
+    common = texts[group[0].first] in dictionary()  # "minta alarm" asks for a thing, not for a persona called Alarm
+    described = bool(rest) and rest[0].text in grammar("naming") and not _paused(message, group[-1].stop)
     if len(lead_in) <= MAX_LEAD_IN and HIDDEN not in message.masked[: message.words[group[0].first].start]:
-        if _is_summons(lead_in) and not (
-            rest and rest[0].text in grammar("naming") - {"yang"} and not _paused(message, group[-1].stop)
-        ):
+        if not common and not described and _is_summons(lead_in):
             return group
-        if grammar("greeting").issuperset(lead_in) and _speaks_to(message, group[-1].stop, greeted=bool(lead_in)):
+        if grammar("greeting").issuperset(lead_in) and _speaks_to(
+            message, group[-1].stop, greeted=bool(lead_in), common=common
+        ):
             return group
     last = names[-1]
     closes = last.stop == len(texts) and "," in _gap(message, last.first)
@@ -100,30 +102,31 @@ def _called(message: Message, names: list[_Name]) -> list[_Name]:
 
 def _is_summons(lead_in: list[str]) -> bool:
     rest = [text for text in lead_in if text not in grammar("summoning")]
-    small = grammar("filler") | grammar("greeting") | {"ke", "sama", "pendapat"}
+    small = grammar("filler") | grammar("greeting") | {"ke", "sama", "pendapat", "with"}
     return len(rest) < len(lead_in) and small.issuperset(rest) and lead_in[-1] not in ("me", "saya")
 
 
-def _speaks_to(message: Message, index: int, greeted: bool) -> bool:
+def _speaks_to(message: Message, index: int, greeted: bool, common: bool) -> bool:
     """Whether the words after an opening name are said to her."""
-    rest = Clause(message.words[index:], Link.NONE, 0, 0)
+    rest = Clause(message.words[index:])
     if not rest.words:
         return True
     if _paused(message, index):
-        listed = rest.words[0].text in grammar("and") or (
-            message.text[rest.words[0].start].isupper()
-            and not rest.head
-            and not rest.is_request
-            and ("," in _gap(message, index + 1) or holds(rest.texts[1:2], "and"))
-        )
-        return not listed and not phrase_at(rest.texts, len(rest.texts) - 2, "identifying")
-    if rest.texts[0] in grammar("naming"):
+        return not _describes(message, index, rest)
+    if common or rest.texts[0] in grammar("naming"):
         return False
-    return (
-        greeted
-        or rest.texts[0] in ("tolong", "please", "coba", "bantu", "bantuin")
-        or (rest.is_command and not rest.head)
-    )
+    return greeted or rest.texts[0] in grammar("urging") or (rest.is_command and not rest.head)
+
+
+def _describes(message: Message, index: int, rest: Clause) -> bool:
+    """Whether the name opens a list ("Narada, Semar, dan …") or is explained ("Srikandi, istri Arjuna itu, …")."""
+    if phrase_at(rest.texts, len(rest.texts) - 2, "identifying"):
+        return True
+    pause = next((i for i in range(1, 6) if "," in _gap(message, index + i) or holds(rest.texts[i : i + 1], "and")), 0)
+    if not pause or rest.is_request:
+        return False
+    another_name = pause == 1 and rest.words[0].text not in dictionary() and message.text[rest.words[0].start].isupper()
+    return another_name or (pause > 1 and (rest.texts[pause - 1] == "itu" or rest.texts[0] in ("the", "a", "sang")))
 
 
 def _paused(message: Message, index: int) -> bool:

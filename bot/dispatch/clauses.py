@@ -4,11 +4,11 @@ import re
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from itertools import takewhile
+from functools import cached_property
 
 from bot.dispatch.masking import HIDDEN
 from bot.dispatch.wordlists import grammar
-from bot.dispatch.words import WORD, Word, forms, holds, phrase_at, to_words
+from bot.dispatch.words import WORD, Word, forms, function_words, holds, phrase_at, to_words
 
 MAX_WORDS = 160
 OPENING_WORDS = 50
@@ -28,44 +28,78 @@ class Link(IntEnum):
     THEN = 6
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Clause:
     words: tuple[Word, ...]
-    link: Link
-    start: int
-    stop: int
+    link: Link = Link.NONE
+    start: int = 0
+    stop: int = 0
     """Where it stands in the message, hidden parts included."""
 
-    @property
+    @cached_property
     def texts(self) -> tuple[str, ...]:
         return tuple(word.text for word in self.words)
 
-    @property
+    @cached_property
     def head(self) -> int:
-        """The place of the first word that is no filler."""
-        return sum(1 for _ in takewhile(grammar("filler").__contains__, self.texts))
+        """The place of the first word after any lead-in: "besok tolong"."""
+        return _skip_lead_in(self.texts)
 
-    @property
+    @cached_property
     def is_command(self) -> bool:
         """Whether it opens with a verb, or with its object and then a verb: "hasilnya catat ya"."""
-        opening = [text for text in self.texts if text not in grammar("filler")][:2]
+        opening = [text for text in self.texts[self.head :] if text not in grammar("filler")][:2]
         if opening and not opening[0].endswith("nya"):
             del opening[1:]
-        return any(not text.endswith("nya") and not grammar("verb").isdisjoint(forms(text)) for text in opening)
+        verbs = (text for text in opening if not text.endswith("nya"))
+        return any(not grammar("verb").isdisjoint(forms(text)) or _is_imperative(text) for text in verbs)
 
-    @property
+    @cached_property
     def is_request(self) -> bool:
         opening = self.texts[: self.head + 1]
         asks = not grammar("asking").isdisjoint(opening) or not grammar("auxiliary").isdisjoint(opening[:2])
         return asks or self.is_command or not grammar("wishing").isdisjoint(opening)
 
-    @property
+    @cached_property
     def is_question(self) -> bool:
         """Indonesian often asks at the end: "harganya berapa", "sudah aman belum"."""
         return not grammar("asking").isdisjoint(self.texts) or self.texts[-1] in ("tidak", "belum")
 
+    @property
+    def asks(self) -> bool:
+        return self.is_request or self.is_question or self.texts[0] == "i"
+
+    @property
+    def is_addition(self) -> bool:
+        return self.link >= Link.BESIDES or (self.link > Link.NONE and "juga" in self.texts[:4])
+
+    @cached_property
+    def substance(self) -> int:
+        """How many words it adds of its own. A detail of the last request ("hitung totalnya") adds none."""
+        content = [text for text in self.texts if text not in function_words()]
+        borrowed = 2 if any(text.endswith("nya") for text in content) else int(holds(self.texts, "pointing"))
+        return 0 if holds(self.texts, "courtesy") or len(content) <= borrowed else len(content)
+
+    def part(self, first: int, stop: int | None = None) -> "Clause":
+        return replace(self, words=self.words[first:stop])
+
     def joined(self, following: "Clause") -> "Clause":
         return replace(self, words=self.words + following.words, stop=following.stop)
+
+
+def _skip_lead_in(texts: Sequence[str]) -> int:
+    index = 0
+    while index < len(texts) and (size := phrase_at(texts, index, "lead-in") or texts[index] in grammar("filler")):
+        index += size
+    return index
+
+
+def _says_nothing(texts: Sequence[str]) -> bool:
+    return _skip_lead_in(texts) == len(texts)
+
+
+def _is_imperative(text: str) -> bool:
+    return len(text) > 6 and text.endswith("kan") and not text.startswith("me")
 
 
 def read_words(masked: str) -> list[Word]:
@@ -100,8 +134,8 @@ def _pieces(masked: str, words: Sequence[Word], inside: Container[int]) -> Itera
             gap = masked[held[-1].end : word.start]
             yield Clause(tuple(held), link, start, held[-1].end + max(map(gap.rfind, HIDDEN + "?)")) + 1)
             held, link = [], Link.NONE
-        if not held and index:
-            start = word.start if not size else start
+        if index and not held:
+            start = word.start
         link = max(link, found)
         held += [] if size else [word]
         index += size or 1
@@ -135,7 +169,7 @@ def _joiner(masked: str, words: Sequence[Word], texts: Sequence[str], index: int
     if _is_list_number(masked, word):
         return Link.BESIDES, 1
     if size := phrase_at(texts, index, "then"):
-        rest = Clause(tuple(words[index + size : index + size + 6]), Link.NONE, 0, 0)
+        rest = Clause(tuple(words[index + size : index + size + 6]))
         after_pause = bool(_punctuation(masked, words, index))
         if index + size == len(words) or (not after_pause and _punctuation(masked, words, index + size)):
             return Link.NONE, 0
@@ -172,14 +206,17 @@ def _without_refused(pieces: list[Clause], in_phrases: Container[Word]) -> list[
             continue
         refusing = False
         if not (refusal := _refusal(piece, in_phrases)):
-            kept.append(piece)
-        elif grammar("filler").issuperset(texts[refusal.stop :]) and piece.words[-1] not in in_phrases:
+            if piece is pieces[-1] or not _is_for_later(texts):
+                kept.append(piece)
+        elif _says_nothing(texts[refusal.stop :]) and piece.words[-1] not in in_phrases:
             # It looks back: to its own clause ("risetnya ga usah"), or else to the one before ("…, eh ga jadi").
             if refusal.start <= piece.head and kept and piece.link <= Link.SENTENCE and len(refusal) + piece.head > 1:
                 kept.pop()
         else:
-            if refusal.start > piece.head:
-                kept.append(replace(piece, words=piece.words[: refusal.start]))
+            before = piece.part(0, refusal.start)
+            # After an order, a refusal only qualifies it: "bikin caption jangan lebay".
+            if refusal.start > piece.head and (before.is_request or phrase_at(texts, refusal.start, "contrast")):
+                kept.append(before)
             resumed = next((i for i in range(refusal.stop + 1, len(texts)) if texts[i] in grammar("instead")), None)
             if resumed:
                 kept.append(Clause(piece.words[resumed:], Link.COMMA, piece.words[resumed].start, piece.stop))
@@ -192,13 +229,13 @@ def _refusal(piece: Clause, in_phrases: Container[Word]) -> range | None:
     texts, head = piece.texts, piece.head
     index = 0
     while index < len(texts):
-        if size := phrase_at(texts, index, "no refusal"):
-            index += size
+        size = phrase_at(texts, index, "refusal") or _put_off(texts, index, head)
+        if (harmless := phrase_at(texts, index, "no refusal")) > size:
+            index += harmless
             continue
-        size = phrase_at(texts, index, "refusal") or _put_off(texts, index)
         if not size and (index <= head or texts[index] == "do") and (weak := phrase_at(texts, index, "weak refusal")):
-            rest = replace(piece, words=piece.words[index + weak :])
-            names_work = rest.is_command or any(word in in_phrases for word in rest.words[: rest.head + 1])
+            rest = piece.part(index + weak)
+            names_work = rest.is_command or any(word in in_phrases for word in rest.words[: rest.head + 2])
             size = weak if names_work or "dulu" in rest.texts[:2] or texts[index] == "do" else 0
         if size and piece.words[index] not in in_phrases:
             return range(index, index + size)
@@ -206,7 +243,12 @@ def _refusal(piece: Clause, in_phrases: Container[Word]) -> range | None:
     return None
 
 
-def _put_off(texts: Sequence[str], index: int) -> int:
+def _put_off(texts: Sequence[str], index: int, head: int) -> int:
     size = phrase_at(texts, index, "put off")
-    closes = size and grammar("filler").issuperset(texts[index + size :])
-    return size if closes and not holds(texts[:index], "framing") else 0
+    at_edge = size and (index <= head or _says_nothing(texts[index + size :]))
+    return size if at_edge and not holds(texts[:index], "framing") else 0
+
+
+def _is_for_later(texts: Sequence[str]) -> bool:
+    """As the first half of "deploy-nya besok, sekarang tes dulu"."""
+    return texts[0].endswith("nya") and texts[1:2] in (("besok",), ("nanti",)) and _says_nothing(texts[1:])

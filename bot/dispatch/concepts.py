@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from bot.dispatch.wordlists import lists
+from bot.dispatch.wordlists import grammar, lists
 from bot.dispatch.words import forms, function_words
 
 NO_TOPIC = "-"
@@ -36,10 +36,11 @@ def read_terms(texts: Sequence[str]) -> list[Term]:
 
 @lru_cache(maxsize=8192)
 def term(word: str) -> Term:
-    for form in forms(word):
+    for form in (*forms(word), word.removeprefix("ber")):
         if entry := _lexicon().get(form):
             return Term(word, form, *entry)
-    root = "0" if word.isdigit() else _plain_root(word)
+    known = (form for form in forms(word) if form in grammar("verb"))
+    root = "0" if word.isdigit() else next(known, None) or _plain_root(word)
     return Term(word, root, root)
 
 

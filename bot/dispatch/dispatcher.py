@@ -21,21 +21,23 @@ class Dispatcher:
         self._snapshot = snapshot
         examples = tuple(Example(e.text, name) for e in snapshot.examples if (name := self._speaker(e.persona)))
         self._corrections = {_gist(example.text): example for example in examples}
+        self._own_words = _own_words(snapshot)
         self._addresses = AddressBook(snapshot)
         self._rules = RuleBook(snapshot)
         self._router = Router(replace(snapshot, examples=tuple(self._corrections.values())))
 
     def route(self, text: str, state: ChatState = NEW_CHAT) -> Route:
-        message = Message.read(text)
+        message = Message.read(text, self._own_words)
         corrected = self._corrected(text)
         if addressed := self._addresses.route(message):
             return corrected or addressed
         if settled := self._chat_address(text, state) or corrected or self._rules.route(message):
             return settled
-        routed = self._rules.defer(self._router.route(message))
-        if routed.stages or routed.suggested:
+        follow_up = self._follow_up(message, state)
+        routed = self._rules.defer(self._router.route(message, follows_up=follow_up is not None))
+        if routed.stages or routed.suggested or not follow_up:
             return routed
-        return self._follow_up(message, state, routed) or routed
+        return replace(follow_up, runners_up=tuple(r for r in routed.runners_up if r[0] not in follow_up.personas))
 
     def overlaps(self, locate: Locate | None = None) -> list[Problem]:
         """Warnings for personas that overlap. `locate` gives the line of a phrase in a persona's file."""
@@ -60,12 +62,18 @@ class Dispatcher:
             return _to(name, text, "address", f"{name} is pinned here with /agent.")
         return None
 
-    def _follow_up(self, message: Message, state: ChatState, unrouted: Route) -> Route | None:
+    def _follow_up(self, message: Message, state: ChatState) -> Route | None:
         persona = self._snapshot.persona(state.last_persona)
         if not persona or not (how := follows_up(message, state)):
             return None
-        route = _to(persona.name, message.text, "follow-up", f"The message {how} {persona.name}'s last reply.")
-        return replace(route, runners_up=tuple(pair for pair in unrouted.runners_up if pair[0] != persona.name))
+        return _to(persona.name, message.text, "follow-up", f"The message {how} {persona.name}'s last reply.")
+
+
+def _own_words(snapshot: Snapshot) -> frozenset[str]:
+    """The words of names, triggers and rules, which count even where they look like code: "next.js", "#promo"."""
+    phrases = [phrase for persona in snapshot.personas for phrase in (persona.name, *persona.triggers)]
+    phrases += [phrase for rule in snapshot.rules for phrase in rule.phrases]
+    return frozenset(" ".join(phrases).casefold().split())
 
 
 def _to(name: str, text: str, step: Step, reason: str) -> Route:

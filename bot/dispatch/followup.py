@@ -1,7 +1,9 @@
 """Step 4: tells a short message that carries on the last exchange from one that changes the subject."""
 
+import re
+
 from bot.core.route import ChatState
-from bot.dispatch.clauses import Clause, Link
+from bot.dispatch.clauses import Clause
 from bot.dispatch.concepts import read_terms
 from bot.dispatch.message import Message
 from bot.dispatch.wordlists import grammar
@@ -10,7 +12,7 @@ from bot.dispatch.words import forms, holds, phrase_at, spellings
 MAX_SECONDS = 600
 MAX_WORDS = 14
 REPLY_CHARS = 4_000
-QUESTION_CHARS = 200
+QUESTION_CHARS = 300
 """A question this near the end of her reply is waiting for an answer."""
 
 
@@ -18,7 +20,7 @@ def follows_up(message: Message, state: ChatState) -> str:
     """How the message carries on, in words that complete "The message …". Empty when it doesn't."""
     if state.seconds_since > MAX_SECONDS or not 0 < len(message.words) <= MAX_WORDS:
         return ""
-    clause = Clause(message.words, Link.NONE, 0, len(message.text))
+    clause = Clause(message.words)
     if _refers_back(clause, state.last_reply):
         return "refers back to"
     return "answers a question in" if _answers(clause, message.text, state.last_reply) else ""
@@ -31,18 +33,22 @@ def _refers_back(clause: Clause, reply: str) -> bool:
         return False
     asks = clause.is_question
     opens = any(phrase_at(texts, index, "revising") for index in range(clause.head + 1))
-    points = holds(texts, "pointing") or any(text.endswith("nya") and len(text) > 6 for text in texts)
+    points = _points(texts) or any(text.endswith("nya") and len(text) > 6 for text in texts)
     if opens or (points and not asks and (clause.is_command or holds(texts, "revising"))):
         return new <= (1 if asks and not opens else 3)
     if holds(texts, "revising") or holds(texts, "choosing"):
         return new <= 1
     if points:
         return new <= (1 if asks or clause.is_request else 0)
-    return (
-        new == 0
-        and (asks or texts == ("lagi",) or texts == ("lagi", "dong"))
-        and len(texts) <= 4
-        and not holds(texts, "clock")
+    bare = asks or texts[0] == "lagi"  # "kenapa?", "lagi dong"
+    return bare and new == 0 and len(texts) <= 4 and not holds(texts, "small talk")
+
+
+def _points(texts: tuple[str, ...]) -> bool:
+    """Not so the "ini" of "hari ini"."""
+    return any(
+        text in grammar("pointing") and not (index and texts[index - 1] in grammar("lead-in"))
+        for index, text in enumerate(texts)
     )
 
 
@@ -54,8 +60,16 @@ def _new_words(clause: Clause, reply: str) -> int:
 
 
 def _answers(clause: Clause, text: str, reply: str) -> bool:
-    if "?" not in reply[-QUESTION_CHARS:] or holds(clause.texts, "new subject"):
+    """A yes-or-no question takes a yes, a no or her own words. An open one takes any statement."""
+    questions = re.findall(r"[^.!?\n]*+\?", reply[-QUESTION_CHARS:])
+    if not questions or holds(clause.texts, "new subject"):
         return False
-    if _new_words(clause, reply) == 0 and not clause.is_question:
+    if not clause.is_question and _new_words(clause, reply) == 0:
         return True
-    return not (clause.is_question or clause.is_command or "?" in text or clause.texts[0] in grammar("auxiliary"))
+    if "?" in text or not grammar("asking").isdisjoint(clause.texts):
+        return False
+    if clause.texts[0] in grammar("replying") and _new_words(clause, reply) <= 2:
+        return True
+    is_open = not (grammar("asking") - {"apakah"} | {"atau", "or"}).isdisjoint(spellings(" ".join(questions)))
+    describes = clause.texts[0] in grammar("for")  # "buat anak muda" is no order to make one
+    return is_open and (describes or not (clause.is_command or clause.texts[0] in grammar("auxiliary")))

@@ -1,32 +1,42 @@
 """Hides the parts of a message that its sender is not saying: quotations, code, links and pasted data."""
 
 import re
+from collections.abc import Container
 
 HIDDEN = "\0"
 
 # Each pattern is bounded or possessive, so that masking stays linear on hostile text.
-_PATTERNS = (
-    r"```.*?(?:```|\Z)",
-    r"~~~.*?(?:~~~|\Z)",
-    r"`[^`]*+`",
-    r"^Traceback \(most recent.*",
-    r"(?:^(?:>|\$ |#!|//)|(?<=\n)(?: {4}|\t)[ \t]*+(?![-*•]|\d\.))[^\n]*+",
-    r"^\[?(?:\d{4}[-/]\d\d|\d\d:\d\d:\d\d|\d\d?/\d\d?(?:/\d++)?,? \d\d?[:.]\d\d\]|(?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL)[\]:])[^\n]*+",
-    r"(?<=\n)(?:[^\n,;|\t]*+(?:[,;](?! )(?!\d{3}\b)|[|\t]))[^\n]*+",
-    r"\b(?:def|function|func|class) \w++ ?[({][^\n]*+",
-    r"\bSELECT [^\n]*+",
+_CODE = (
+    r"```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z)|`[^`]*+`",
+    r"(?:^(?:\$ |#!|//)|(?<=\n)(?: {4}|\t)[ \t]*+(?![-*•]|\d\.))[^\n]*+",  # a shell line, a comment, an indented line
+    r"\b(?:(?:def|function|func|class) \w++ ?[({]|SELECT )[^\n]*+",
     r"\{[^{}]*+(?:\{[^{}]*+\}[^{}]*+){0,20}+\}",
-    r"<(?P<tag>\w{1,20})[^<>]{0,200}+>[^<]*+</(?P=tag)>",
-    r'(?<!\d)"[^"]*+"',
-    r"[“„][^“„”]*+[”“\"]|«[^«»]*+»|「[^「」]*+」",
+    r"<(?P<tag>\w{1,20}+)[^<>]{0,200}+>[^<]*+</(?P=tag)>",
+    r"(?<![\w.])\w++(?:\.\w++)*+\([^()\n]*+\)",  # a call
+)
+_PASTED = (
+    r"^Traceback \(most recent.*",
+    r"^\[?(?:\d{4}[-/]\d\d[-/]\d\d[ T]\d\d:|\d\d:\d\d:\d\d|(?:ERROR|WARN(?:ING)?|INFO|DEBUG|FATAL)[\]:])[^\n]*+",
+    r"^\[?\d\d?/\d\d?(?:/\d++)?,? \d\d?[:.]\d\d(?:\]| - )[^\n]*+",  # an exported chat
+    r"(?<=\n)[^\n,;|\t]*+(?:[,;](?=\S)(?!\d{3}\b)|[|\t])[^\n]*+",  # a row of a table
+)
+_QUOTED = (
+    r"^>[^\n]*+",
+    r'(?<!\d)"[^"]*+"|[“„][^“„”"]*+[”“"]|«[^«»]*+»|「[^「」]*+」',
     r"(?<!\w)['‘](?=\S)(?:[^'‘’\n]|(?<=\w)['’](?=\w)){1,300}+['’](?!\w)",
-    r"(?<![\w.+-])(?:https?://|www\.|[\w.+-]++@)\S++",
-    r"(?<!\S)(?:#|--|[~.]/|/\w++/)\w\S*+",
-    r"(?<![\w.])\w++(?:\.\w++)*+\([^()\n]*+\)",
-    r"(?<![\w/.-])(?=[\w/-]{1,100}+\.(?:[a-z]{2,3}|docx|xlsx|json|yaml|html|toml)\b|[^\W_]{1,40}+_\w)[\w/.-]++(?<!\.)",
+)
+_NAMES = (
+    r"(?<![\w.+/-])(?:https?://|www\.|[\w.+-]++@(?=[\w-]++\.))\S++",
+    r"(?<!\S)(?:#|--|[~.]/|/\w++/)\w[\w/.=-]*+",  # a hashtag, an option, a path
+    r"(?<![\w/.@-])(?=[\w/-]{1,100}+\.(?:[a-z]{2,3}|docx|xlsx|json|yaml|html|toml)\b|[^\W_]{1,40}+_\w)"
+    r"[\w/-]++(?:\.\w++)*+",  # a file, a name in snake case
 )
 
 
-def mask(text: str) -> str:
-    """The text at its own length, with each hidden character replaced by `HIDDEN`."""
-    return re.sub("|".join(_PATTERNS), lambda found: HIDDEN * len(found[0]), text, flags=re.M | re.S)
+def mask(text: str, spared: Container[str] = ()) -> str:
+    """The text at its own length, with `HIDDEN` for each hidden character. `spared` holds case-folded words to keep."""
+
+    def hide(found: re.Match[str]) -> str:
+        return found[0] if found[0].casefold() in spared else HIDDEN * len(found[0])
+
+    return re.sub("|".join((*_CODE, *_PASTED, *_QUOTED, *_NAMES)), hide, text, flags=re.M | re.S)

@@ -1,6 +1,6 @@
 """A message, read once for all the steps of dispatch."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -18,8 +18,8 @@ class Message:
     words: tuple[Word, ...]
 
     @classmethod
-    def read(cls, text: str) -> Self:
-        masked = mask(text)
+    def read(cls, text: str, spared: Container[str]) -> Self:
+        masked = mask(text, spared)
         return cls(text, masked, tuple(clauses.read_words(masked)))
 
     def clauses(self, book: PhraseBook[Owner]) -> list[Clause]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from bot.core.team import Persona, Problem
 from bot.dispatch.concepts import read_terms
-from bot.dispatch.scorer import scope_phrases
+from bot.dispatch.samples import scope_phrases
 from bot.dispatch.words import spellings
 
 Locate = Callable[[Persona, str], int]

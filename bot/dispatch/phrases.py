@@ -11,7 +11,7 @@ from rapidfuzz.distance import OSA
 
 from bot.dispatch.concepts import term
 from bot.dispatch.wordlists import grammar
-from bot.dispatch.words import MAX_WORD_CHARS, Word, consonants, forms, function_words, is_known, is_typo, spellings
+from bot.dispatch.words import Word, consonants, forms, function_words, is_known, is_typo, spellings
 
 Owner = TypeVar("Owner")
 
@@ -89,13 +89,15 @@ class PhraseBook(Generic[Owner]):
         for index, reading in enumerate(readings):
             for phrase in (phrase for key in sorted(reading) for phrase in self._by_key_word.get(key, ())):
                 matches += _bent(phrase, index, words, readings)
-        distinct = list(dict.fromkeys(matches))
-        return sorted((m for m in distinct if not any(_outdoes(other, m) for other in distinct)), key=lambda m: m.first)
+        spans = {(match.first, match.stop, match.likeness) for match in matches}
+        best = {span for span in spans if not any(_outdoes(other, span) for other in spans)}
+        kept = (match for match in dict.fromkeys(matches) if (match.first, match.stop, match.likeness) in best)
+        return sorted(kept, key=lambda match: match.first)
 
     def _readings(self, word: Word) -> dict[str, Likeness]:
         """The words of the book that this one may stand for."""
         found = dict.fromkeys(self._by_concept.get(term(word.text).concept, ()), Likeness.SYNONYM)
-        if 3 <= len(word.text) <= MAX_WORD_CHARS and not is_known(word.text):
+        if len(word.text) >= 3 and not is_known(word.text):
             near = process.extract(word.text, self._spellings, scorer=OSA.distance, score_cutoff=1)
             candidates = [*(meant for meant, _, _ in near), *self._by_consonants.get(consonants(word.text), ())]
             for meant in (meant for meant in candidates if is_typo(word.text, meant)):
@@ -138,9 +140,12 @@ def _same_use(word: Word, wanted: str, likeness: Likeness) -> bool:
     if likeness is Likeness.TYPO:
         replaced = len(word.text) == len(wanted) and sorted(word.text) != sorted(wanted)
         return is_typo(word.text, wanted) and len(word.text) >= (7 if replaced else 4)
+    if word.text == f"{wanted}s":
+        return False
     return word.text.endswith(("kan", "in")) or not wanted.endswith("kan")
 
 
-def _outdoes(one: Match[Owner], other: Match[Owner]) -> bool:
-    covers = one.first <= other.first and other.stop <= one.stop
-    return covers and (one.size, one.likeness) > (other.size, other.likeness)
+def _outdoes(one: tuple[int, int, Likeness], other: tuple[int, int, Likeness]) -> bool:
+    """Whether one span covers the other, and is longer or a closer match."""
+    covers = one[0] <= other[0] and other[1] <= one[1]
+    return covers and (one[:2] != other[:2] or one[2] > other[2])

@@ -1,22 +1,16 @@
 """Ridge regression over TF-IDF features, solved in its dual form: one equation for each sample text."""
 
 import math
-import os
 from collections.abc import Mapping, Sequence
-
-# OpenBLAS starts a thread and a buffer for every core when it loads. These matrices are too small to gain from them.
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import numpy as np
 from numpy.typing import NDArray
-
-Features = Mapping[str, float]
 
 PENALTY = 0.5
 
 
 class Ridge:
-    def __init__(self, samples: Sequence[tuple[Features, str]]) -> None:
+    def __init__(self, samples: Sequence[tuple[Mapping[str, float], str]]) -> None:
         self._size = len(samples)
         self._labels = list(dict.fromkeys(label for _, label in samples))
         self._columns: dict[str, int] = {}
@@ -40,7 +34,7 @@ class Ridge:
         targets = np.array([label for _, label in samples])[:, None] == np.array(self._labels)
         self._weights = np.linalg.solve(gram, targets.astype(float))
 
-    def scores(self, features: Features) -> dict[str, float]:
+    def scores(self, features: Mapping[str, float]) -> dict[str, float]:
         """About 1 for the label of a text like its samples, and about 0 for the others."""
         seen = [feature for feature in features if feature in self._columns]
         if not seen:

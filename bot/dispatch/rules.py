@@ -36,7 +36,7 @@ class RuleBook:
         return Route("rule", f'A rule in SOUL.md sends "{match.phrase}" to {who}.', stages, (typed,))
 
     def defer(self, route: Route) -> Route:
-        """Only the model can read a prose rule, so work for several personas goes to Kala when one names any of them."""
+        """Only the model can read a prose rule, so work for several goes to Kala when one names any of them."""
         named = next((name for name in route.personas if name in self._in_prose), None)
         if len(route.personas) < 2 or not named:
             return route

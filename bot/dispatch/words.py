@@ -11,7 +11,7 @@ from rapidfuzz.distance import OSA
 from bot.dispatch.wordlists import grammar, lists
 
 MAX_WORD_CHARS = 40
-"""Anything longer is a key or a blob, and is compared as it stands."""
+"""Anything longer is a key or a blob, and only its start is read."""
 MIN_ROOT_CHARS = 3
 
 # An emoji or a character of an unspaced script is a word of its own.
@@ -23,8 +23,8 @@ _CLITICS = ("nya", "lah", "kah", "ku", "mu")
 _VERB_ENDINGS = ("kan", "in", "i")
 # Each Indonesian verb prefix, with the first letters that it may have swallowed: menulis and nulis are both tulis.
 _PREFIXES = {
-    **{"di": ("",), "meng": ("", "k"), "meny": ("s",), "mem": ("", "p"), "men": ("", "t"), "me": ("",)},
-    **{"menge": ("",), "nge": ("",), "ng": ("", "k"), "ny": ("s", "c"), "n": ("t",), "memper": ("",), "per": ("",)},
+    "di": ("",), "meng": ("", "k"), "meny": ("s",), "mem": ("", "p"), "men": ("", "t"), "me": ("",),
+    "menge": ("",), "nge": ("",), "ng": ("", "k"), "ny": ("s", "c"), "n": ("t",), "memper": ("",), "per": ("",),
 }
 _ENGLISH_ENDINGS = {"s": ("",), "es": ("",), "ies": ("y",), "ing": ("", "e"), "ed": ("", "e"), "ied": ("y",)}
 
@@ -47,8 +47,7 @@ def to_words(tokens: Iterable[re.Match[str]]) -> list[Word]:
     words: list[Word] = []
     for token in tokens:
         proper = bool(words) and token[0].istitle() and token.start() - words[-1].end == 1
-        spelt = _spell(token[0]) if len(token[0]) <= MAX_WORD_CHARS else (token[0].casefold(),)
-        words += [Word(part, *token.span(), proper) for part in spelt]
+        words += [Word(part, *token.span(), proper) for part in _spell(token[0][:MAX_WORD_CHARS])]
     return words
 
 
@@ -62,7 +61,9 @@ def _spell(token: str) -> tuple[str, ...]:
     if not plain.isascii():
         plain = "".join(c for c in unicodedata.normalize("NFKD", plain) if not unicodedata.combining(c)).casefold()
     plain = re.sub(r"([a-z])\1{2,}", r"\1", re.sub("['’-]", "", plain))
-    return _slang().get(plain, (plain,))
+    if plain[-2:-1] == plain[-1:] and plain not in dictionary() and len(plain) > 4 and plain[:-1] in dictionary():
+        plain = plain[:-1]  # "dongg"
+    return _slang().get(plain, (plain or token,))
 
 
 @cache
@@ -87,7 +88,7 @@ def function_words() -> frozenset[str]:
 @lru_cache(maxsize=8192)
 def forms(word: str) -> tuple[str, ...]:
     """The word, then what it may be an inflection of. Derived nouns (periset, debugger) stay whole."""
-    if len(word) > MAX_WORD_CHARS or word in function_words():
+    if word in function_words():
         return (word,)
     found = [word, *_without(word, _CLITICS)]
     found += [stem for form in found for stem in _without(form, _VERB_ENDINGS)]

@@ -1,0 +1,206 @@
+"""Measures dispatch on labelled sets, through real notes, and then its time and memory.
+
+    python benchmarks/routing.py [SETS] [--calibrate]
+
+Each folder in SETS holds `personas.json` and `dev.jsonl`. Exits with 1 when a target is missed.
+"""
+
+import argparse
+import json
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from bot.core.team import Example, Persona, Snapshot
+from bot.dispatch import Dispatcher
+from bot.dispatch.clauses import Clause
+from bot.dispatch.evaluation import Outcome, Report, Row, parse_rows
+from bot.dispatch.gate import Evidence
+from bot.dispatch.judge import SURE
+from bot.dispatch.scorer import Scorer
+from bot.dispatch.words import split_words
+from bot.vault import read_snapshot
+
+COVERAGE = {"clinc150": 0.45, "clinc150-narrow": 0.62, "clinc150-multi": 0.45, "indonesian": 0.72, "wayang": 0.60}
+PRECISION, FALSE_ROUTES = 0.97, 0.05
+RESAMPLES = 500
+MEMORY_PROBE = """
+import sys, pathlib, bot.vault
+snapshot = bot.vault.read_snapshot(pathlib.Path(sys.argv[1]))
+def kib(key): return int(pathlib.Path("/proc/self/status").read_text().split(key)[1].split()[0])
+before = kib("VmRSS:")
+import bot.dispatch
+dispatcher = bot.dispatch.Dispatcher(snapshot)
+dispatcher.route("how much is my water bill and play some music")
+print(f'{(kib("VmRSS:") - before) / 1024:.0f} MiB, {(kib("VmHWM:") - before) / 1024:.0f} at the peak')
+"""
+
+
+def read_personas(folder: Path) -> list[Persona]:
+    listed = json.loads((folder / "personas.json").read_text(encoding="utf-8"))
+    return [Persona(p["name"], domain=p["domain"], triggers=tuple(p["triggers"])) for p in listed]
+
+
+def write_vault(root: Path, personas: Sequence[Persona]) -> Path:
+    (agents := root / "Shared" / "Agents").mkdir(parents=True)
+    for persona in personas:
+        triggers = ", ".join(f"“{trigger}”" for trigger in persona.triggers)
+        note = f"# Agent: {persona.name}\n\n> Scope: {persona.domain}\n\n## Trigger Phrases\n{triggers}\n"
+        (agents / f"Agent-{persona.name}.md").write_text(note, encoding="utf-8")
+    return root
+
+
+def load(folder: Path, scratch: Path) -> tuple[Snapshot, list[Row]]:
+    snapshot = read_snapshot(write_vault(scratch / folder.name, read_personas(folder)))
+    return snapshot, parse_rows((folder / "dev.jsonl").read_text(encoding="utf-8"), folder.name, snapshot)
+
+
+def evaluate(snapshot: Snapshot, rows: Sequence[Row]) -> Report:
+    dispatcher = Dispatcher(snapshot)
+    return Report(tuple(Outcome(row, dispatcher.route(row.text)) for row in rows))
+
+
+def rates(report: Report) -> tuple[float, float, float]:
+    return report.coverage or 0.0, report.precision or 0.0, report.false_routes or 0.0
+
+
+def spread(report: Report) -> list[str]:
+    """Each rate with its 90% bootstrap interval."""
+    dice = random.Random(0)
+    draws = [rates(Report(tuple(dice.choices(report.outcomes, k=len(report.outcomes))))) for _ in range(RESAMPLES)]
+    cuts = [statistics.quantiles(column, n=20) for column in zip(*draws, strict=True)]
+    return [f"{100 * r:.1f} ({100 * c[0]:.1f}–{100 * c[-1]:.1f})" for r, c in zip(rates(report), cuts, strict=True)]
+
+
+def corrected_gain(snapshot: Snapshot, rows: Sequence[Row]) -> str:
+    """Every other row is given as an example, and the rest are routed."""
+    taught = tuple(Example(row.text, min(row.personas, default="Kala")) for row in rows[::2] if len(row.personas) < 2)
+    before, after = (rates(evaluate(s, rows[1::2])) for s in (snapshot, replace(snapshot, examples=taught)))
+    return f"{100 * (after[0] - before[0]):+.1f} at {100 * after[1]:.1f}"
+
+
+def accuracy(sets: Path, scratch: Path) -> bool:
+    print(
+        "| Set | Target | Coverage % | Precision % | False routes % | Wrong traps | With examples |\n"
+        + "|---" * 7
+        + "|"
+    )
+    met = True
+    for name, target in COVERAGE.items():
+        snapshot, rows = load(sets / name, scratch)
+        report = evaluate(snapshot, rows)
+        lines = (sets / name / "dev.jsonl").read_text(encoding="utf-8").split("\n")
+        traps = sum(json.loads(lines[o.row.line - 1]).get("kind", "").startswith("trap") for o in report.mistakes)
+        print(
+            f"| {name} | {100 * target:.0f} |",
+            *(f"{cell} |" for cell in (*spread(report), traps, corrected_gain(snapshot, rows))),
+        )
+        coverage, precision, false_routes = rates(report)
+        met &= coverage >= target and precision >= PRECISION and false_routes <= FALSE_ROUTES and not traps
+    return met
+
+
+def cpu_ms(work: Callable[..., object], *arguments: object) -> float:
+    start = time.process_time()
+    work(*arguments)
+    return 1000 * (time.process_time() - start)
+
+
+def costs(sets: Path, scratch: Path) -> None:
+    snapshot, rows = load(sets / "clinc150-multi", scratch / "costs")
+    team = snapshot.personas
+    crowd = [
+        Persona(f"{p.name}{i}", domain=p.domain, triggers=tuple(f"{t} team{i}" for t in p.triggers))
+        for i, p in ((i, team[i % len(team)]) for i in range(200))
+    ]
+    print("\n| Personas | Route, median ms | Route, 99th centile ms | Reload ms | Added memory |\n" + "|---" * 5 + "|")
+    for personas in (team, crowd):
+        root = write_vault(scratch / f"team{len(personas)}", personas)
+        reload = statistics.median(cpu_ms(lambda vault: Dispatcher(read_snapshot(vault)), root) for _ in range(3))
+        dispatcher = Dispatcher(read_snapshot(root))
+        times = statistics.quantiles([cpu_ms(dispatcher.route, row.text) for row in rows], n=100)
+        print(f"| {len(personas)} | {times[49]:.1f} | {times[98]:.1f} | {reload:.0f} | {added_memory(root)} |")
+    dispatcher, prose = Dispatcher(snapshot), " ".join(row.text for row in rows) * 30
+    for size in (10, 100, 1000):
+        print(f"A {size} KB message: {min(cpu_ms(dispatcher.route, prose[: size * 1000]) for _ in range(3)):.0f} ms")
+    for count in (500, 5000):
+        examples = tuple(Example(f"{rows[i % len(rows)].text} n{i}", team[i % len(team)].name) for i in range(count))
+        print(f"Fitting with {count} examples: {cpu_ms(Dispatcher, replace(snapshot, examples=examples)):.0f} ms")
+
+
+def added_memory(root: Path) -> str:
+    if sys.platform != "linux":
+        return "measured on Linux only"
+    return subprocess.check_output([sys.executable, "-c", MEMORY_PROBE, str(root)], text=True).strip()
+
+
+def evidence(snapshot: Snapshot, rows: Sequence[Row]) -> Iterator[list[float]]:
+    """For each row with a guess: whether it is right, 1 for the bias, and its evidence."""
+    scorer = Scorer(snapshot)
+    for row in (row for row in rows if len(row.personas) < 2):
+        guess = scorer.guess(Clause(tuple(split_words(row.text))))
+        if guess.evidence:
+            yield [row.personas == {guess.persona}, 1, *guess.evidence]
+
+
+def smaller_teams(snapshot: Snapshot, rows: Sequence[Row]) -> Iterator[tuple[Snapshot, Sequence[Row]]]:
+    """Parts of the team with fewer triggers, as most vaults are. The other personas' rows become out of scope."""
+    dice = random.Random(1)
+    for size, triggers in ((1, 5), (3, 0), (3, 6), (5, 20)):
+        team = tuple(replace(p, triggers=p.triggers[:triggers]) for p in dice.sample(snapshot.personas, size))
+        yield Snapshot(personas=team), rows[::4]
+
+
+def calibrate(sets: Path, scratch: Path) -> None:
+    """Refits the gate, and tests on each set the weights that were fitted without it."""
+    import numpy as np
+    from numpy.typing import NDArray
+
+    def fit(rows: NDArray[np.float64]) -> NDArray[np.float64]:
+        right, inputs, weights = rows[:, 0], rows[:, 1:], np.zeros(rows.shape[1] - 1)
+        for _ in range(20):  # Newton's method, with a small L2 penalty
+            chance = 1 / (1 + np.exp(-inputs @ weights))
+            curvature = (inputs.T * (chance * (1 - chance))) @ inputs + 0.2 * np.eye(len(weights))
+            weights -= np.linalg.solve(curvature, inputs.T @ (chance - right) + 0.2 * weights)
+        return weights
+
+    loaded = {name: load(sets / name, scratch) for name in COVERAGE if name != "clinc150-multi"}
+    data = {
+        name: np.array([line for team in (whole, *smaller_teams(*whole)) for line in evidence(*team)])
+        for name, whole in loaded.items()
+    }
+    for name, rows in data.items():
+        weights = fit(np.vstack([other for key, other in data.items() if key != name]))
+        passed = rows[1 / (1 + np.exp(-rows[:, 1:] @ weights)) >= SURE, 0]
+        print(f"{name}, left out: {passed.mean():.1%} of the {len(passed)} guesses past the gate are right")
+    bias, *weights = fit(np.vstack(list(data.values()))).round(1).tolist()
+    print(f"WEIGHTS = {Evidence(*weights)}\nBIAS = {bias}")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("sets", nargs="?", type=Path, default=Path("../shared/routing"))
+    parser.add_argument("--calibrate", action="store_true", help="refit the weights in bot/dispatch/gate.py")
+    arguments = parser.parse_args()
+    if missing := [name for name in COVERAGE if not (arguments.sets / name / "dev.jsonl").is_file()]:
+        parser.error(f"{arguments.sets} lacks {', '.join(missing)}. Give the folder that holds the routing sets.")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    with tempfile.TemporaryDirectory() as scratch:
+        if arguments.calibrate:
+            calibrate(arguments.sets, Path(scratch))
+            return 0
+        met = accuracy(arguments.sets, Path(scratch))
+        costs(arguments.sets, Path(scratch))
+    print("\nEvery accuracy target is met." if met else "\nAn accuracy target is missed.")
+    return 0 if met else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,44 @@
+"""Turns the evidence for a persona into the chance that she is the right one."""
+
+import math
+from typing import NamedTuple
+
+
+class Evidence(NamedTuple):
+    """What speaks for and against the best persona."""
+
+    score: float
+    rival_score: float
+    kala_score: float
+    own_words: float
+    own_topics: float
+    rival_topics: float
+    foreign_topics: float
+    """Words on topics that no persona has."""
+    lone_word: float
+    """All that speaks for her is one word."""
+    unexplained: float
+    """The share of its words that don't speak for her."""
+    trivia: float
+    """It is a question with no "I" or "my" in it, like those of general knowledge."""
+
+
+WEIGHTS = Evidence(
+    score=9.9,
+    rival_score=-4.7,
+    kala_score=-0.9,
+    own_words=-1.3,
+    own_topics=1.4,
+    rival_topics=-1.4,
+    foreign_topics=-1.0,
+    lone_word=-1.3,
+    unexplained=0.8,
+    trivia=-0.7,
+)
+BIAS = -0.8
+"""These come from a logistic regression, which `benchmarks/routing.py --calibrate` repeats."""
+
+
+def confidence(evidence: Evidence) -> float:
+    log_odds = BIAS + sum(weight * value for weight, value in zip(WEIGHTS, evidence, strict=True))
+    return 1 / (1 + math.exp(-log_odds))

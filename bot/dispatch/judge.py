@@ -1,0 +1,166 @@
+"""Decides whose a single request is: by a whole trigger, or else by its score."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from bot.core.team import KALA, Snapshot
+from bot.dispatch.clauses import Clause, Link
+from bot.dispatch.message import Message
+from bot.dispatch.phrases import Likeness, Match, PhraseBook
+from bot.dispatch.scorer import Guess, Scorer
+from bot.dispatch.wordlists import grammar
+from bot.dispatch.words import holds, phrase_at
+
+SURE = 0.9
+"""The confidence at which a score routes."""
+LIKELY = 0.6
+LEANING = 0.3
+"""From here a clause may well be another persona's, so the message is not routed without it."""
+SENTENCE_WORDS = 4
+"""A trigger this long is a request in itself, so what surrounds it may be another."""
+MAX_SEAMS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    clause: Clause
+    guess: Guess
+    trigger: Match[str] | None = None
+    """The whole trigger that decided, if one did."""
+
+    @property
+    def persona(self) -> str:
+        return self.guess.persona
+
+    @property
+    def confidence(self) -> float:
+        return self.guess.confidence
+
+    @property
+    def asks(self) -> bool:
+        return self.clause.asks or (self.trigger is not None and _is_order(self.clause, self.trigger))
+
+
+class Judge:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._triggers = PhraseBook((trigger, p.name) for p in snapshot.personas for trigger in p.triggers)
+        self._scorer = Scorer(snapshot)
+
+    def requests(self, message: Message) -> list[Clause]:
+        """Its clauses, with each that only continues the one before it joined to that one."""
+        requests: list[Clause] = []
+        for clause in message.clauses(self._triggers):
+            if requests and self._continues(requests[-1], clause):
+                requests[-1] = requests[-1].joined(clause)
+            else:
+                requests.append(clause)
+        return requests
+
+    def verdict(self, message: Message, clause: Clause) -> Verdict:
+        guess = self._scorer.guess(clause)
+        matches = self._matches(clause)
+        if not matches:
+            return Verdict(clause, self._by_score(clause, guess))
+        lead = matches[0]
+        if (opening := self._opening(clause.part(0, lead.first))) and opening.persona != lead.owner:
+            return Verdict(clause, opening)
+        rivals = [match for match in matches if match.owner != lead.owner]
+        if not all(_is_subject(clause, rival, lead) for rival in rivals):
+            same_words = all(rival.first < lead.stop for rival in rivals)
+            owned = guess.persona in {match.owner for match in matches}
+            return Verdict(clause, guess if same_words and owned else _doubtful(guess))
+        if lead.size >= SENTENCE_WORDS and self._is_divided(clause, lead.owner):
+            return Verdict(clause, _doubtful(guess))
+        typed = message.quote(clause.words[lead.first : lead.stop])
+        return Verdict(clause, Guess(lead.owner, 1.0, (typed,), guess.ranking), lead)
+
+    def _matches(self, clause: Clause) -> list[Match[str]]:
+        """The whole triggers. A far-fetched match counts only where a request would begin."""
+        return [
+            match
+            for match in self._triggers.find(clause.words)
+            if match.likeness is Likeness.EXACT
+            or match.first <= clause.head
+            or (match.likeness is not Likeness.SYNONYM and (match.size > 1 or _is_order(clause, match)))
+        ]
+
+    def _continues(self, before: Clause, clause: Clause) -> bool:
+        if clause.link > Link.COMMA:
+            return False
+        listed = clause.link is Link.AND
+        has_subject = holds(before.texts, "about")
+        if listed and (_frames(before, clause) or (has_subject and len(clause.words) == 1)):
+            return True
+        if any(match.size > 1 or _is_order(clause, match) for match in self._matches(clause)):
+            return False
+        if clause.is_request:
+            return not listed and not before.is_request and clause.substance < 2  # "server lemot, tolong dicek"
+        if clause.texts[0] == "i" or phrase_at(clause.texts, 0, "condition"):
+            return False
+        if not listed or has_subject or len(clause.words) < 2:
+            return True
+        if holds(before.texts[1:], "for") and self._matches(before):
+            return True
+        guess = self._scorer.guess(clause)  # "bikin caption dan grafik penjualan" is two things
+        return guess.confidence < LIKELY or guess.persona == self._scorer.guess(before).persona
+
+    def _by_score(self, clause: Clause, guess: Guess) -> Guess:
+        opening = self._opening(clause)
+        if opening and (opening.persona != guess.persona or opening.confidence > guess.confidence):
+            guess = opening
+        return _doubtful(guess) if guess.confidence >= LIKELY and self._is_divided(clause, guess.persona) else guess
+
+    def _opening(self, clause: Clause) -> Guess | None:
+        """The persona that the words before the subject name: "write a post about …", "remind me to …"."""
+        for index, text in enumerate(clause.texts):
+            framed = text in grammar("complement") and holds(clause.texts[:index], "framing")
+            if index and (framed or text in grammar("about")):
+                guess = self._scorer.guess(clause.part(0, index))
+                if framed and guess.confidence >= LIKELY:  # a reminder is one, whatever it is about
+                    return replace(guess, confidence=max(guess.confidence, SURE))
+                return guess if guess.confidence >= SURE else None
+        return None
+
+    def _is_divided(self, clause: Clause, persona: str) -> bool:
+        """Whether it may be two requests typed with nothing between them, of which one is not hers."""
+        for seam in _seams(clause)[:MAX_SEAMS]:
+            surely_two = clause.is_request and phrase_at(clause.texts, seam, "fresh start")
+            for half in (clause.part(0, seam), clause.part(seam)):
+                guess = self._scorer.guess(half)
+                if guess.persona != persona and (guess.confidence >= LEANING or (surely_two and half.substance)):
+                    return True
+        return False
+
+
+def _doubtful(guess: Guess) -> Guess:
+    return Guess(KALA, LEANING, ranking=guess.ranking)
+
+
+def _seams(clause: Clause) -> Sequence[int]:
+    places = range(max(3, clause.head + 1), len(clause.words) - 2)
+    return [i for i in places if phrase_at(clause.texts, i, "restart") or phrase_at(clause.texts, i, "fresh start")]
+
+
+def _frames(before: Clause, clause: Clause) -> bool:
+    """Whether the clause is more of what a reminder or a note should say: "ingatkan aku untuk A dan B"."""
+    frame = next((i for i, text in enumerate(before.texts[: before.head + 3]) if text in grammar("framing")), None)
+    if frame is None or clause.head or clause.texts[0] in grammar("asking") | grammar("auxiliary"):
+        return False
+    return holds(before.texts[frame:], "complement")
+
+
+def _is_order(clause: Clause, match: Match[str]) -> bool:
+    """Whether the trigger is asked for, and not merely mentioned."""
+    word = clause.texts[match.first]
+    imperative = word.endswith(("in", "kan")) and not word.startswith("me")
+    return imperative or match.first <= clause.head or holds(clause.texts[: match.first], "wishing")
+
+
+def _is_subject(clause: Clause, rival: Match[str], lead: Match[str]) -> bool:
+    """Whether one trigger only names what another is about: "tulis artikel soal Docker"."""
+    if rival.first < lead.stop or lead.first > clause.head:
+        return False
+    if holds(clause.texts[: lead.stop], "framing"):
+        return True
+    between = clause.texts[lead.stop : rival.first + 1]
+    return not holds(between, "after") and (rival.size == 1 or holds(between, "about") or holds(between, "purpose"))
