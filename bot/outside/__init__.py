@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bot.core.chat import Address
+from bot.core.chat import Address, Asker
 
 if TYPE_CHECKING:
     from bot.outside.background import Background, Backgrounds
@@ -68,6 +68,14 @@ class Outside:
     def work_folder(self, chat: int) -> Path:
         """Commands see it at this same path. They can leave symlinks in it, so follow none."""
         return self.shell.work_folder(chat)
+
+    def host_path(self, asker: Asker, written: str) -> Path | None:
+        """The host's file for a path as this person's commands would write it, or None if they can't see it."""
+        return self.shell.host_path(asker, written)
+
+    def mcp_servers(self) -> tuple[str, ...]:
+        config = self.mcp.config()
+        return (*config.servers, *config.problems)
 
     async def reachable(self, url: str) -> bool:
         """This opens the address, so the caller first asks the exposure whether it may."""

@@ -99,9 +99,7 @@ def _read(path: Path) -> str:
     except FileNotFoundError:
         return ""
     except OSError as error:
-        raise KalaError(
-            f"{FILE} can't be read: {error.strerror}. Check that it is a file that Kala may read."
-        ) from None
+        raise KalaError(f"{FILE} can't be read: {error.strerror}. Make it a file that Kala may read.") from None
     if len(content) > MAX_FILE_BYTES:
         raise KalaError(f"{FILE} is over {MAX_FILE_BYTES:,} bytes. Keep only the servers in it.")
     try:
@@ -129,7 +127,7 @@ def _parse(text: str) -> object:
 def _entries(document: object) -> dict[str, Any]:
     if isinstance(document, dict):
         listed = (value for key, value in document.items() if _folded(key) in ("mcpservers", "servers"))
-        entries = next(listed, None if document else {})
+        entries: object = next(listed, None if document else {})
         if isinstance(entries, dict):
             return entries
     raise KalaError(f'{FILE} has no "mcpServers" object. Write it as {_EXAMPLE}.')

@@ -63,7 +63,7 @@ def _decoded(download: Download) -> str:
 
 
 def _page_text(html: str, url: str) -> str:
-    from lxml import etree
+    from lxml import etree  # type: ignore[import-untyped]
 
     page = _Page(url)
     with suppress(etree.LxmlError):  # what was read before the fault still counts

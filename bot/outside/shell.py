@@ -1,6 +1,7 @@
 """Running a chat's commands in its work folder."""
 
 import asyncio
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -9,7 +10,7 @@ from bot.core.chat import Asker
 from bot.core.errors import ToolError
 from bot.outside.process import Process, Result
 from bot.outside.sandbox import Sandbox, probe_sandbox
-from bot.outside.view import INBOX, View
+from bot.outside.view import INBOX, View, make_room, on_host
 from bot.settings import Mount, Settings
 
 COMMAND_SECONDS = 300
@@ -35,6 +36,15 @@ class Shell:
         """The host paths that this person's commands see, each with its name in the work folder, if it has one."""
         names = {mount: name for name, mount in self._view.shortcuts().items()}
         return [(names.get(mount, ""), mount) for mount in self._settings.terminal_mounts if asker.trusted]
+
+    def host_path(self, asker: Asker, written: str) -> Path | None:
+        """The host's file for a path as a command would write it, or None where commands can't see one."""
+        work = self.work_folder(asker.address.chat)
+        try:
+            layers = self._view.layers(work, self.inbox(asker), with_mounts=asker.trusted)
+            return on_host(layers, work / written.removeprefix("~/"))
+        except (OSError, ValueError):
+            return None
 
     async def sandboxed(self, asker: Asker) -> bool:
         """False where the owner has opted to do without. Raises where this person can't run commands at all."""
@@ -70,11 +80,13 @@ class Shell:
     def _prepare(self, asker: Asker, work: Path, sandbox: Sandbox | None) -> list[str]:
         work.mkdir(parents=True, exist_ok=True)
         work.chmod(0o700)  # an earlier command may have locked itself out
+        entries = {INBOX: self.inbox(asker)} | {name: mount.path for name, mount in self._view.shortcuts().items()}
         if sandbox:
+            for name, target in entries.items():
+                make_room(work / name, folder=os.path.isdir(target) or not os.path.exists(target))
             layers = self._view.layers(work, self.inbox(asker), with_mounts=asker.trusted)
             return sandbox.command(layers, work, self._settings.terminal_network)
-        shortcuts = {name: mount.path for name, mount in self._view.shortcuts().items()}
-        for name, target in {INBOX: self.inbox(asker), **shortcuts}.items():
+        for name, target in entries.items():
             with suppress(OSError):  # an empty mount point from a time with a sandbox
                 (work / name).rmdir()
             with suppress(FileExistsError):

@@ -17,6 +17,8 @@ Layer = tuple[Path, Path | None, Mode]
 
 INBOX = "Inbox"
 _PROGRAMS = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")
+_KERNEL = (Path("/proc"), Path("/dev"))
+"""Never the host's: its /proc shows Kala's environment."""
 _ETC = (
     *("alternatives", "ld.so.cache", "ld.so.conf", "ld.so.conf.d", "passwd", "group", "nsswitch.conf", "localtime"),
     *("hosts", "resolv.conf", "services", "protocols", "ssl/certs", "ssl/cert.pem", "ssl/openssl.cnf", "pki/tls/certs"),
@@ -57,11 +59,7 @@ class View:
         for mount in mounts:
             path = _real(mount.path)
             in_dot_folder = path.is_relative_to(vault) and any(part[0] == "." for part in path.relative_to(vault).parts)
-            if (
-                os.path.exists(path)
-                and not in_dot_folder
-                and not _within(path, [*secrets, Path("/proc"), Path("/dev")])
-            ):
+            if os.path.exists(path) and not in_dot_folder and not _within(path, [*secrets, *_KERNEL]):
                 rules[path] = "write" if mount.writable and not _within(path, [vault, *code]) else "read"
         hidden = [*secrets, *(dot for path in rules if path.is_relative_to(vault) for dot in _dot_entries(path))]
         # A new mcp.json or .env, or a change to Kala's code, would run outside the sandbox.
@@ -70,7 +68,8 @@ class View:
             if os.path.exists(path) and _mode(rules, path) != "hidden":
                 rules[path] = "hidden"
         # A mount point can't be renamed. Otherwise a command could move a folder out from under its rule.
-        return {parent: "write" for path in rules for parent in path.parents if _mode(rules, parent) == "write"} | rules
+        pins: Rules = {outer: "write" for path in rules for outer in path.parents if _mode(rules, outer) == "write"}
+        return pins | rules
 
     def _secrets(self) -> list[Path]:
         paths = [self._settings.data_dir, *self._home.glob(".env*"), *self._home.glob(f"{FILE}*")]
@@ -105,6 +104,17 @@ def arguments(layers: Iterable[Layer], scratch: Mapping[Path, list[str]]) -> lis
     ]
 
 
+def on_host(layers: Iterable[Layer], path: Path) -> Path | None:
+    """Where a path in the sandbox lies on the host. A symlink counts only if it leads to somewhere visible."""
+    layers, path = list(layers), Path(os.path.normpath(path))
+    around = [layer for layer in reversed(layers) if path.is_relative_to(layer[0])]
+    place, source, mode = max(around, key=lambda layer: len(layer[0].parts), default=(path, None, "hidden"))
+    if source is None or mode == "hidden":
+        return None
+    real = _real(source / path.relative_to(place))
+    return None if _mode({source: mode for _, source, mode in layers if source}, real) == "hidden" else real
+
+
 def make_room(place: Path, *, folder: bool) -> None:
     """Make a plain folder or file, whatever an earlier command left under its name."""
     if place.is_symlink():
@@ -119,7 +129,6 @@ def make_room(place: Path, *, folder: bool) -> None:
 
 def _entry(rules: Rules, source: Path, place: Path) -> list[Layer]:
     """A name in the work folder. It is a mount point for every command, so none can swap it while another starts."""
-    make_room(place, folder=os.path.isdir(source) or not os.path.exists(source))
     return _moved(rules, source, place) or [(place, None, "hidden")]
 
 

@@ -63,12 +63,8 @@ def _tool(connection: Connection, spec: ToolSpec, redact: Redactor) -> Tool[Cont
 
     async def call(ctx: Context, arguments: Json) -> Output:
         # The loop asks when `approve` has the exact name. People also write the server's name, or the tool's own.
-        listed = {_folded(entry) for entry in ctx.brief.approve}
-        if name not in ctx.brief.approve and listed & {
-            _folded(server),
-            _folded(spec.name),
-            _folded(server + spec.name),
-        }:
+        spellings = set(map(_folded, (server, spec.name, server + spec.name)))
+        if name not in ctx.brief.approve and spellings & set(map(_folded, ctx.brief.approve)):
             await ctx.confirm(f"🔧 {code(name)}\n{block(json.dumps(arguments, ensure_ascii=False, indent=1), 'json')}")
         client = await connection.connect()
         await ctx.once()

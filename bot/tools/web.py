@@ -39,8 +39,8 @@ async def cleared(ctx: Context, address: str) -> str:
     url = ctx.services.outside.guard.screen(address)
     if not ctx.exposure.may_open(url):
         question = ctx.say(
-            "Open this address? I wrote it myself after reading outside text, so check that it holds none of your data.",
-            "Buka alamat ini? Aku menyusunnya sendiri setelah membaca teks dari luar, jadi pastikan tak ada datamu di situ.",
+            "Open this address? I wrote it myself after reading outside text, so look for your data in it.",
+            "Buka alamat ini? Aku menyusunnya setelah membaca teks dari luar, jadi periksa apakah ada datamu di situ.",
         )
         await ctx.confirm(f"{question}\n{block(url)}")
     return url
