@@ -21,23 +21,22 @@ def follows_up(message: Message, state: ChatState) -> str:
     if state.seconds_since > MAX_SECONDS or not 0 < len(message.words) <= MAX_WORDS:
         return ""
     clause = Clause(message.words)
-    if _refers_back(clause, state.last_reply):
+    if _refers_back(clause, clause.is_question or "?" in message.masked, state.last_reply):
         return "refers back to"
     return "answers a question in" if _answers(clause, message.text, state.last_reply) else ""
 
 
-def _refers_back(clause: Clause, reply: str) -> bool:
+def _refers_back(clause: Clause, asks: bool, reply: str) -> bool:
     """A cue is needed, and the weaker it is, the fewer words may be new to the conversation."""
     texts, new = clause.texts, _new_words(clause, reply)
     if holds(texts, "new subject") and (new or not holds(texts, "revising")):
         return False
-    asks = clause.is_question
     opens = any(phrase_at(texts, index, "revising") for index in range(clause.head + 1))
     points = _points(texts) or any(text.endswith("nya") and len(text) > 6 for text in texts)
     if opens or (points and not asks and (clause.is_command or holds(texts, "revising"))):
-        return new <= (1 if asks and not opens else 3)
+        return new <= (2 if asks else 3)
     if holds(texts, "revising") or holds(texts, "choosing"):
-        return new <= 1
+        return new <= (0 if asks else 1)
     if points:
         return new <= (1 if asks or clause.is_request else 0)
     bare = asks or texts[0] == "lagi"  # "kenapa?", "lagi dong"

@@ -36,7 +36,7 @@ WEIGHTS = Evidence(
     trivia=-0.7,
 )
 BIAS = -0.8
-"""These come from a logistic regression, which `benchmarks/routing.py --calibrate` repeats."""
+"""A logistic regression on labelled messages gave these. `benchmarks/routing.py --calibrate` fits them anew."""
 
 
 def confidence(evidence: Evidence) -> float:

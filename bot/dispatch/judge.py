@@ -54,7 +54,7 @@ class Judge:
                 requests[-1] = requests[-1].joined(clause)
             else:
                 requests.append(clause)
-        return requests
+        return [part for request in requests for part in self._run_on(request)]
 
     def verdict(self, message: Message, clause: Clause) -> Verdict:
         guess = self._scorer.guess(clause)
@@ -89,7 +89,7 @@ class Judge:
             return False
         listed = clause.link is Link.AND
         has_subject = holds(before.texts, "about")
-        if listed and (_frames(before, clause) or (has_subject and len(clause.words) == 1)):
+        if listed and (self._frames(before, clause) or (has_subject and len(clause.words) == 1)):
             return True
         if any(match.size > 1 or _is_order(clause, match) for match in self._matches(clause)):
             return False
@@ -103,6 +103,26 @@ class Judge:
             return True
         guess = self._scorer.guess(clause)  # "bikin caption dan grafik penjualan" is two things
         return guess.confidence < LIKELY or guess.persona == self._scorer.guess(before).persona
+
+    def _frames(self, before: Clause, clause: Clause) -> bool:
+        """Whether the clause is more of what a reminder or a note should say: "ingatkan aku untuk A dan B"."""
+        frame = next((i for i, text in enumerate(before.texts[: before.head + 3]) if text in grammar("framing")), None)
+        if frame is None or clause.head or clause.texts[0] in grammar("asking") | grammar("auxiliary"):
+            return False
+        return holds(before.texts[frame:], "complement") or len({match.owner for match in self._matches(before)}) > 1
+
+    def _run_on(self, clause: Clause) -> tuple[Clause, ...]:
+        """Two sentences with no stop between them come apart, if each is surely for a different persona."""
+        for seam in [i for i in _seams(clause) if phrase_at(clause.texts, i, "fresh start")][:MAX_SEAMS]:
+            middle = clause.words[seam].start
+            first = replace(clause.part(0, seam), stop=middle)
+            second = replace(clause.part(seam), link=Link.SENTENCE, start=middle)
+            if first.asks and not any(holds(first.texts, label) for label in ("about", "framing", "saying")):
+                one, other = self._scorer.guess(first), self._scorer.guess(second)
+                ends_whole = first.texts[-1] not in grammar("purpose")
+                if ends_whole and one.persona != other.persona and min(one.confidence, other.confidence) >= SURE:
+                    return first, second
+        return (clause,)
 
     def _by_score(self, clause: Clause, guess: Guess) -> Guess:
         opening = self._opening(clause)
@@ -141,19 +161,12 @@ def _seams(clause: Clause) -> Sequence[int]:
     return [i for i in places if phrase_at(clause.texts, i, "restart") or phrase_at(clause.texts, i, "fresh start")]
 
 
-def _frames(before: Clause, clause: Clause) -> bool:
-    """Whether the clause is more of what a reminder or a note should say: "ingatkan aku untuk A dan B"."""
-    frame = next((i for i, text in enumerate(before.texts[: before.head + 3]) if text in grammar("framing")), None)
-    if frame is None or clause.head or clause.texts[0] in grammar("asking") | grammar("auxiliary"):
-        return False
-    return holds(before.texts[frame:], "complement")
-
-
 def _is_order(clause: Clause, match: Match[str]) -> bool:
     """Whether the trigger is asked for, and not merely mentioned."""
     word = clause.texts[match.first]
     imperative = word.endswith(("in", "kan")) and not word.startswith("me")
-    return imperative or match.first <= clause.head or holds(clause.texts[: match.first], "wishing")
+    led = holds(clause.texts[: match.first], "wishing") or holds(clause.texts[:1], "condition")
+    return imperative or led or match.first <= clause.head
 
 
 def _is_subject(clause: Clause, rival: Match[str], lead: Match[str]) -> bool:

@@ -23,8 +23,19 @@ _CLITICS = ("nya", "lah", "kah", "ku", "mu")
 _VERB_ENDINGS = ("kan", "in", "i")
 # Each Indonesian verb prefix, with the first letters that it may have swallowed: menulis and nulis are both tulis.
 _PREFIXES = {
-    "di": ("",), "meng": ("", "k"), "meny": ("s",), "mem": ("", "p"), "men": ("", "t"), "me": ("",),
-    "menge": ("",), "nge": ("",), "ng": ("", "k"), "ny": ("s", "c"), "n": ("t",), "memper": ("",), "per": ("",),
+    "di": ("",),
+    "meng": ("", "k"),
+    "meny": ("s",),
+    "mem": ("", "p"),
+    "men": ("", "t"),
+    "me": ("",),
+    "menge": ("",),
+    "nge": ("",),
+    "ng": ("", "k"),
+    "ny": ("s", "c"),
+    "n": ("t",),
+    "memper": ("",),
+    "per": ("",),
 }
 _ENGLISH_ENDINGS = {"s": ("",), "es": ("",), "ies": ("y",), "ing": ("", "e"), "ed": ("", "e"), "ied": ("y",)}
 
