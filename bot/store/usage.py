@@ -8,6 +8,9 @@ from sqlalchemy import Connection, bindparam, func, select, update
 from bot.store.database import insert_new
 from bot.store.schema import ledger, routes
 
+SUBAGENT = "agent:"
+"""How a subagent's task begins."""
+
 _COUNT = (
     update(routes)
     .where(routes.c.day == bindparam("on"), routes.c.user == bindparam("whose"), routes.c.step == bindparam("by"))
@@ -36,10 +39,11 @@ def routes_since(db: Connection, day: str, user: int | None) -> dict[str, int]:
 
 
 def totals(db: Connection, by: Literal["day", "persona", "model", "task"], day: str, user: int | None) -> list[Total]:
-    """From `day` on, for one person or for everyone, largest first."""
+    """From `day` on, for one person or for everyone, largest first. Of tasks, only subagents' are listed."""
     tokens = ledger.c.prompt + ledger.c.completion
     query = select(ledger.c[by], func.count(), func.sum(tokens), func.sum(ledger.c.usd), func.count(ledger.c.usd))
     query = query.where(ledger.c.day >= day, ledger.c.settled, tokens > 0)
     query = query if user is None else query.where(ledger.c.user == user)
-    rows = db.execute(query.group_by(ledger.c[by]).order_by(func.sum(tokens).desc()))
+    query = query.where(ledger.c.task.startswith(SUBAGENT)) if by == "task" else query
+    rows = db.execute(query.group_by(ledger.c[by]).order_by(func.sum(tokens).desc(), ledger.c[by]))
     return [Total(name, calls, int(spent), usd, calls - priced) for name, calls, spent, usd, priced in rows]

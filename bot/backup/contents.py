@@ -1,0 +1,30 @@
+"""What of a bot's folder a backup holds, and what it leaves alone."""
+
+from fnmatch import fnmatch
+from pathlib import Path
+
+from bot.settings import Settings
+from bot.store.database import Database
+
+MAIN, DUMP = "kala.db", "postgres.dump"
+CHECKPOINTS = ("runs.db", "chat-runs.db")
+SECRETS = (".env", ".env.*", "mcp.json", "mcp.json.*")
+
+
+def database(settings: Settings) -> Database:
+    return Database(settings.data_dir, settings.database_url and settings.database_url.get_secret_value())
+
+
+def sqlite_files(settings: Settings, db: Database) -> dict[str, Path]:
+    """By their names in the archive, checkpoints first. On PostgreSQL only the terminal has a file."""
+    files = {name: settings.data_dir / name for name in CHECKPOINTS}
+    return files if db.shared else files | {MAIN: Path(db.url.database or "")}
+
+
+def is_secret(name: str) -> bool:
+    return any(fnmatch(name, pattern) for pattern in SECRETS)
+
+
+def is_kalas_own(path: Path, settings: Settings) -> bool:
+    """The data folder and the program may lie inside a vault, but are no part of it."""
+    return path in (settings.data_dir.resolve(), Path.cwd() / ".venv")

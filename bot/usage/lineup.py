@@ -1,0 +1,24 @@
+"""The models that may be called, and which of them a budget in dollars can't see."""
+
+from bot.core.team import Snapshot
+from bot.models import Models
+from bot.settings import Settings
+
+WARNING = (
+    "daily_usd is set, but no price is known for {}, so it can't limit that spending. Set daily_tokens in SOUL.md too.",
+    "daily_usd diatur, tapi harga {} tidak diketahui, jadi biayanya tidak dibatasi. Atur juga daily_tokens di SOUL.md.",
+)
+
+
+def configured(settings: Settings, snapshot: Snapshot) -> list[str]:
+    """Every model that the settings and the personas name."""
+    own = (persona.model for persona in snapshot.personas)
+    return list(dict.fromkeys(filter(None, (settings.model, *settings.fallback_models, settings.fast_model, *own))))
+
+
+async def unbudgeted(settings: Settings, snapshot: Snapshot, models: Models, *chosen: str) -> list[str]:
+    """The models whose calls `daily_usd` doesn't limit, because they have no price."""
+    if snapshot.policy.daily_usd is None:
+        return []
+    names = dict.fromkeys(filter(None, (*chosen, *configured(settings, snapshot))))
+    return [name for name in names if await models.get(name).price(1, 1) is None]
