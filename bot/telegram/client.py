@@ -45,6 +45,8 @@ class Client(Bot):
     __slots__ = ()
 
     def __init__(self, token: str, api_url: str) -> None:
+        # Each 429 would warn that its int will become a timedelta. Kala reads both.
+        warnings.filterwarnings("ignore", ".*attribute `retry_after`")
         request = _request(httpx.URL(api_url))
         super().__init__(token, f"{api_url}/bot", f"{api_url}/file/bot", request, get_updates_request=request)
 
@@ -74,7 +76,7 @@ class Client(Bot):
                     raise KalaError(f"Telegram refused a request: {self.explain(error)}") from None
                 pause = retry_after(error) or next(waits)
                 log.warning(
-                    "Telegram can't be reached (%s). Trying again in %g s; check the network and KALA_TELEGRAM_API_URL.",
+                    "Telegram can't be reached (%s). Next try in %g s. Check the network and KALA_TELEGRAM_API_URL.",
                     self.explain(error),
                     pause,
                 )
@@ -94,8 +96,7 @@ def retry_after(error: TelegramError) -> float:
     """The seconds that a 429 asks for, and 0 for any other fault."""
     if not isinstance(error, RetryAfter):
         return 0
-    with warnings.catch_warnings(action="ignore"):  # it warns that the int will become a timedelta
-        wait = error.retry_after
+    wait = error.retry_after
     return max(wait.total_seconds() if isinstance(wait, timedelta) else wait, 0)
 
 

@@ -13,7 +13,7 @@ from bot.store import posts
 from bot.store.posts import PREVIEW, Sent
 from bot.telegram.client import says
 from bot.telegram.line import Line
-from bot.telegram.parts import Part, is_photo, parts_of
+from bot.telegram.parts import Part, parts_of
 from bot.telegram.text import MAX_LENGTH, Text, split
 
 _NO_CHAT = ("chat not found", "peer_id_invalid", "rights to send text", "rights to send a message", "chat_write_forb")
@@ -54,31 +54,30 @@ class Delivery:
         await self._line.db.write(posts.promote_preview, self._key, preview, self._post.speaker)
         return True
 
-    async def _deliver(self, number: int, part: Part) -> None:
-        """Send a part. What Telegram refuses is tried in a plainer form: a photo as a document, text without styles."""
-        as_photo = bool(part.file and is_photo(part.file))
+    async def _deliver(self, number: int | None, part: Part) -> None:
+        """Send a part. What Telegram refuses goes in a plainer form: a photo as a document, text without styles."""
         try:
-            await self._reach(partial(self._send, number, part, as_photo))
+            await self._reach(partial(self._send, number, part))
         except TelegramError as error:
-            reason = self._line.client.explain(error)
             if not part.file and says(error, "text is empty", "must be non-empty"):
                 return  # it holds only characters that don't show
-            if not (as_photo or part.body.spans):
+            reason = self._line.client.explain(error)
+            if not (part.as_photo or part.body.spans):
                 log.error("Telegram refused a message to chat %s: %s", self._address, reason)
+                if part.file:  # its caption and buttons can still go
+                    notice = Text(f"{part.body.text}\n⚠️ {part.file.name}: {reason}".strip())
+                    await self._deliver(number, replace(part, body=notice, file=None))
                 raise Undeliverable(f"Telegram refused the message: {reason}") from None
             log.warning("Telegram refused a message to chat %s (%s), so it goes in plain form.", self._address, reason)
-            await self._deliver_plain(number, part)
+            await self._deliver_plainer(number, part)
 
-    async def _deliver_plain(self, number: int, part: Part) -> None:
+    async def _deliver_plainer(self, number: int | None, part: Part) -> None:
+        if part.as_photo:
+            return await self._deliver(number, replace(part, as_photo=False))
         *first, last = [Text(part.body.text)] if part.file else split(part.body.unstyled())
-        try:
-            for body in first:
-                await self._reach(partial(self._send, None, Part(body), False))
-            await self._reach(partial(self._send, number, replace(part, body=last), False))
-        except TelegramError as error:
-            reason = self._line.client.explain(error)
-            log.error("Telegram refused a message to chat %s in plain form too: %s", self._address, reason)
-            raise Undeliverable(f"Telegram refused the message: {reason}") from None
+        for body in first:
+            await self._deliver(None, Part(body))
+        return await self._deliver(number, replace(part, body=last))
 
     async def _reach(self, send: Callable[[], Awaitable[None]]) -> None:
         """Send to wherever the conversation now is."""
@@ -102,11 +101,11 @@ class Delivery:
                 log.warning("The topic %s is deleted or closed (%s), so the chat gets its reply.", address, reason)
                 self._address = Address(address.chat)
 
-    async def _send(self, number: int | None, part: Part, as_photo: bool) -> None:
+    async def _send(self, number: int | None, part: Part) -> None:
         """A /stop or a shutdown must not come between sending and recording."""
 
         async def send_and_record() -> None:
-            sent = await self._line.send(self._address, part, quiet=self._post.quiet or bool(number), as_photo=as_photo)
+            sent = await self._line.send(self._address, part, quiet=self._post.quiet or bool(number))
             if number is not None:
                 record = (self._key, number, sent.chat, sent.message_id, self._post.speaker)
                 await self._line.db.write(posts.record, *record)

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -33,17 +34,12 @@ class Intake:
         except Exception as error:
             log.warning("Skipped update %s, which can't be understood: %r", update.get("update_id"), error)
             return
-        for pause in (*DOOR_PAUSES, None) if hand_in else ():
-            try:
-                return await hand_in() if hand_in else None
-            except Exception:
-                if pause is None:
-                    log.exception("Skipped update %s, which failed each time.", update.get("update_id"))
-                await asyncio.sleep(pause or 0)
+        if hand_in:
+            await _with_retries(hand_in, update["update_id"])
 
     def _understand(self, raw: dict[str, Any]) -> Callable[[], Awaitable[None]] | None:
         me = self._line.client.bot
-        update = Update.de_json({name: raw[name] for name in ("update_id", *UPDATE_KINDS) if name in raw})
+        update = _parse(raw)
         # Ids start afresh after an idle week, so the id alone might be taken for an old update's.
         key = f"tg{me.id}-{update.update_id}"
         if query := update.callback_query:
@@ -74,3 +70,27 @@ class Intake:
             await client.answer_callback_query(query.id, shorten(flash, MAX_FLASH) or None, read_timeout=BRIEF_SECONDS)
         except TelegramError as error:
             log.debug("A tap went unanswered: %s", client.explain(error))
+
+
+def _parse(raw: dict[str, Any]) -> Update:
+    known = {name: raw[name] for name in ("update_id", *UPDATE_KINDS) if name in raw}
+    try:
+        return Update.de_json(known)
+    except Exception:  # it may be a reply to a kind of message that is newer than the library
+        if "message" not in known:
+            raise
+        return Update.de_json(
+            known | {"message": known["message"] | {"reply_to_message": None, "external_reply": None}}
+        )
+
+
+async def _with_retries(hand_in: Callable[[], Awaitable[None]], update_id: int) -> None:
+    for pause in DOOR_PAUSES:
+        with suppress(Exception):
+            await hand_in()
+            return
+        await asyncio.sleep(pause)
+    try:
+        await hand_in()
+    except Exception:
+        log.exception("Skipped update %s, which failed each time.", update_id)

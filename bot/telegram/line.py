@@ -85,7 +85,7 @@ class Line:
         else:
             log.warning("A request to chat %d failed (%s). Kala tries again.", chat, self.client.explain(error))
 
-    async def send(self, address: Address, part: Part, *, quiet: bool = False, as_photo: bool = False) -> Sent:
+    async def send(self, address: Address, part: Part, *, quiet: bool = False) -> Sent:
         common: dict[str, Any] = {
             "message_thread_id": address.topic or None,
             "reply_markup": part.keyboard,
@@ -93,9 +93,9 @@ class Line:
         }
         message: Message
         if part.file:
-            upload = self.client.send_photo if as_photo else self.client.send_document
-            caption = {"caption": part.body.text or None, "caption_entities": part.entities}
-            message = await upload(address.chat, part.file.content, filename=part.file.name, **(common | caption))
+            upload = self.client.send_photo if part.as_photo else self.client.send_document
+            caption: dict[str, Any] = {"caption": part.body.text or None, "caption_entities": part.entities}
+            message = await upload(address.chat, part.file.content, filename=part.file.name, **common, **caption)
         else:
             message = await self.client.send_message(
                 address.chat, part.body.text, entities=part.entities, link_preview_options=NO_LINK_PREVIEW, **common

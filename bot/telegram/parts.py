@@ -24,6 +24,7 @@ ROW_BUTTONS = 3
 ROW_WIDTH = 36
 """The characters that a phone shows across a row of buttons, which share it equally."""
 REPLY_FILE = "reply.md"
+THE_REST = "The rest is in this file. · Sisanya ada di berkas ini."
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +32,7 @@ class Part:
     body: Text
     file: File | None = None
     keyboard: InlineKeyboardMarkup | None = None
+    as_photo: bool = False
 
     @property
     def entities(self) -> list[MessageEntity] | None:
@@ -54,10 +56,11 @@ def parts_of(key: str, post: Post) -> list[Part]:
     parts = [Part(body) for body in bodies[:MAX_MESSAGES]]
     is_cut = len(bodies) > MAX_MESSAGES or len(source) < len(post.text)
     if is_cut or len(parts) > FILE_AFTER_MESSAGES:
-        parts.append(Part(Text("… ⬆️" if is_cut else ""), File(REPLY_FILE, storable(post.text).encode())))
+        parts.append(Part(Text(THE_REST if is_cut else ""), File(REPLY_FILE, storable(post.text).encode())))
     if post.file:
         is_caption = len(parts) == 1 and utf16_length(parts[0].body.text) <= MAX_CAPTION
-        parts.append(Part(parts.pop().body if is_caption else Text(""), _uploadable(post.file)))
+        caption = parts.pop().body if is_caption else Text("")
+        parts.append(Part(caption, _uploadable(post.file), as_photo=_is_photo(post.file)))
     if post.buttons:
         last = parts.pop() if parts else Part(Text("…"))
         parts.append(replace(last, keyboard=_keyboard(key, post.buttons)))
@@ -70,7 +73,7 @@ def single_part(key: str, post: Post) -> Part:
     return Part(body, keyboard=_keyboard(key, post.buttons) if post.buttons else None)
 
 
-def is_photo(file: File) -> bool:
+def _is_photo(file: File) -> bool:
     content = file.content
     is_webp = content.startswith(b"RIFF") and content[8:12] == b"WEBP"
     return len(content) <= MAX_PHOTO_BYTES and (is_webp or content.startswith((b"\xff\xd8\xff", b"\x89PNG\r\n")))

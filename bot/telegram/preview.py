@@ -34,7 +34,8 @@ log = logging.getLogger(__name__)
 
 class Preview:
     def __init__(self, line: Line, key: str, address: Address, speaker: str) -> None:
-        self._line, self._key, self.address, self._speaker = line, key, address, speaker
+        self._line, self.key, self.address, self._speaker = line, key, address, speaker
+        self.stopped = False
         self._drafts = not address.is_group
         self._text: list[str] = []
         self._tools: list[str] = []
@@ -61,11 +62,14 @@ class Preview:
         """Renew nothing until there is news: it is the person's move."""
         self._idle_at = 0
 
-    async def stop(self) -> None:
-        """Waits only for a request that is on its way, which must not land after the final message."""
+    def stop(self) -> None:
+        self.stopped = True
         self._task.cancel()
-        if self._request and not self._request.done():
-            await asyncio.wait([self._request])
+
+    @property
+    def in_flight(self) -> asyncio.Task[bool] | None:
+        """The request that is on its way. It must land before the final message is sent."""
+        return self._request if self._request and not self._request.done() else None
 
     async def _run(self) -> None:
         await asyncio.sleep(QUIET_SECONDS)
@@ -121,7 +125,7 @@ class Preview:
         await self._line.client.send_chat_action(chat, ChatAction.TYPING, topic, read_timeout=BRIEF_SECONDS)
 
     async def _show(self, markdown: str) -> None:
-        part = single_part(self._key, Post(markdown, self._speaker))
+        part = single_part(self.key, Post(markdown, self._speaker))
         if not self._drafts:
             await self._show_message(part)
         elif not await self._show_draft(part):
@@ -133,7 +137,7 @@ class Preview:
         try:
             await self._line.client.send_message_draft(
                 self.address.chat,
-                draft_id=zlib.crc32(self._key.encode()) % 2**31 or 1,
+                draft_id=zlib.crc32(self.key.encode()) % 2**31 or 1,
                 text=part.body.text,
                 entities=part.entities,
                 message_thread_id=self.address.topic or None,
@@ -145,12 +149,12 @@ class Preview:
         return True
 
     async def _show_message(self, part: Part) -> None:
-        sent = await self._line.db.read(posts.parts, self._key)
+        sent = await self._line.db.read(posts.parts, self.key)
         if PREVIEW in sent:
             await self._line.edit(sent[PREVIEW], part)
         elif not sent:
             new = await self._line.send(self.address, part)
-            await self._line.db.write(posts.record, self._key, PREVIEW, new.chat, new.message_id, self._speaker)
+            await self._line.db.write(posts.record, self.key, PREVIEW, new.chat, new.message_id, self._speaker)
 
 
 def _tail(markdown: str) -> str:

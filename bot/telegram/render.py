@@ -1,10 +1,85 @@
-"""Markdown as styled text."""
+"""Markdown as styled text. Telegram parses nothing, so no reply can fail for its markup."""
+
+import re
+
+from markdown_it.token import Token
 
 from bot.core.markup import storable
-from bot.telegram.text import Span, Text
+from bot.telegram.canvas import Canvas
+from bot.telegram.inline import write_inline
+from bot.telegram.parser import blocks
+from bot.telegram.tables import write_table
+from bot.telegram.text import Text
+
+BULLETS = "•◦▪"
+INDENT = "    "
+RULE = "──────────"
+
+_LANGUAGE = re.compile(r"[A-Za-z][A-Za-z0-9+#_-]{0,19}")
+_CHECKBOXES = {"[ ] ": "☐ ", "[x] ": "☑ ", "[X] ": "☑ "}
 
 
 def render(markdown: str, speaker: str = "") -> Text:
-    if not speaker:
-        return Text(storable(markdown))
-    return Text(f"{speaker}\n{storable(markdown)}", (Span("bold", 0, len(speaker)),))
+    markdown = storable(markdown)
+    body = _Layout().of(blocks(markdown))
+    canvas = Canvas()
+    canvas.write_as("bold", " ".join(storable(speaker).split()))
+    canvas.gap(1)
+    canvas.paste(body if body.text.strip() else Text(markdown.strip()))  # a lone "#" is still an answer
+    return canvas.finish()
+
+
+class _Layout:
+    def __init__(self) -> None:
+        self._canvas = Canvas()
+        self._depth = 0
+        self._after_marker = False
+
+    def of(self, tokens: list[Token]) -> Text:
+        for token in tokens:
+            self._add(token)
+        return self._canvas.finish()
+
+    def _add(self, token: Token) -> None:
+        canvas = self._canvas
+        match token.type:
+            case "inline":
+                box = _CHECKBOXES.get(token.content[:4]) if self._after_marker else None
+                write_inline(canvas, box + token.content[4:] if box else token.content)
+            case "paragraph_close":
+                canvas.gap(1 if token.hidden else 2)
+            case "heading_open":
+                canvas.begin("bold")
+            case "blockquote_open":
+                canvas.begin("blockquote")
+            case "heading_close" | "blockquote_close":
+                canvas.end()
+                canvas.gap(2)
+            case "list_item_open":
+                canvas.write(f"{token.info}{token.markup} " if token.info else f"{BULLETS[self._depth % 3]} ")
+                self._nest(1)
+            case "list_item_close":
+                self._nest(-1)
+                canvas.gap(1)
+            case "bullet_list_close" | "ordered_list_close" if not self._depth:
+                canvas.gap(2)
+            case "fence" | "code_block" | "table" | "hr":
+                canvas.gap(1)
+                self._add_figure(token)
+                canvas.gap(1 if self._depth else 2)
+        self._after_marker = token.type == "list_item_open" or (self._after_marker and token.nesting > 0)
+
+    def _nest(self, levels: int) -> None:
+        self._depth += levels
+        self._canvas.indent = INDENT * self._depth
+
+    def _add_figure(self, token: Token) -> None:
+        info, code = token.info.strip(), token.content.strip("\n").rstrip()
+        if token.type == "table":
+            write_table(self._canvas, token.content)
+        elif token.type == "hr":
+            self._canvas.write(RULE)
+        elif code and _LANGUAGE.fullmatch(info):
+            self._canvas.write_block(code, language=info)
+        else:
+            self._canvas.write_block("\n".join(filter(None, [info, code])))

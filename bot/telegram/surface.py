@@ -43,7 +43,7 @@ class Telegram:
         self._client = Client(settings.telegram_token.get_secret_value(), settings.telegram_api_url)
         self._line = Line(self._client, db)
         self._revisions = Revisions(self._line)
-        self._previews: dict[str, Preview] = {}
+        self._previews: set[Preview] = set()
         self._door: Door | None = None
 
     async def connect(self) -> None:
@@ -78,8 +78,8 @@ class Telegram:
         await self._line.close(CLOSING_SECONDS)
 
     async def post(self, key: str, address: Address, post: Post) -> None:
-        await self._end_preview(key)
-        for preview in self._previews.values() if post.buttons else ():
+        await self._settle_previews(key, address)
+        for preview in self._previews if post.buttons else ():
             if preview.address == address:
                 preview.rest()
         await Delivery(self._line, key, address, post, self._migrate).run()
@@ -92,15 +92,20 @@ class Telegram:
 
     @asynccontextmanager
     async def preview(self, key: str, address: Address, speaker: str) -> AsyncIterator[Emit]:
-        preview = self._previews[key] = Preview(self._line, key, address, speaker)
+        await self._settle_previews(key, address)
+        preview = Preview(self._line, key, address, speaker)
+        self._previews.add(preview)
         try:
             yield preview.emit
         finally:
-            self._previews.pop(key, None)
-            await preview.stop()
+            preview.stop()
+            if request := preview.in_flight:
+                request.add_done_callback(lambda _: self._previews.remove(preview))
+            else:
+                self._previews.remove(preview)
 
     async def discard(self, key: str, address: Address) -> None:
-        await self._end_preview(key)
+        await self._settle_previews(key, address)
         if preview := (await self._db.read(posts.parts, key)).get(posts.PREVIEW):
             await delete_preview(self._line, key, preview)
 
@@ -119,9 +124,13 @@ class Telegram:
                     raise KalaError(too_large if says(error, "too big") else failed) from None
                 await asyncio.sleep(retry_after(error) or pause)
 
-    async def _end_preview(self, key: str) -> None:
-        if preview := self._previews.get(key):
-            await preview.stop()
+    async def _settle_previews(self, key: str, address: Address) -> None:
+        """End this key's preview, and wait until no ended one can still show something in the conversation."""
+        for preview in [each for each in self._previews if each.key == key or each.address == address]:
+            if preview.key == key:
+                preview.stop()
+            if preview.stopped and (request := preview.in_flight):
+                await asyncio.wait([request])
 
     async def _migrate(self, old_chat: int, new_chat: int) -> None:
         """A worker has no door, and leaves this to the process that gets Telegram's notice."""

@@ -1,0 +1,109 @@
+"""The styles within a paragraph: emphasis, code and links."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from markdown_it.token import Token
+
+from bot.telegram.canvas import Canvas
+from bot.telegram.parser import inlines
+
+MAX_URL_LENGTH = 1400
+"""Even at four bytes a character, one link stays within a message's allowance."""
+
+_STYLES = {"strong": "bold", "em": "italic", "s": "strikethrough"}
+_WEB_ADDRESS = re.compile(
+    r"https?://(?:[a-z0-9][a-z0-9-]*\.)+[a-z][a-z0-9-]+(?::[1-9]\d{0,3})?(?:[/?#][^\s\x00-\x1f]*)?", re.IGNORECASE
+)
+_ALSO_DOMAINS = "md|py|sh|rs|pl|pm|so|cc|ml|mk|mm|tf|ps|sc|sv|zip|mov|java|pub|map|properties|target"
+"""File types that are top-level domains too, so that Telegram's apps would take README.md for a site."""
+_FILE_ENDING = re.compile(rf"\S\.(?:{_ALSO_DOMAINS})(?![\w-]|\.\w)", re.IGNORECASE)
+_PATH = re.compile(r"[\w.~/\\:@+%?=&#-]+")
+
+
+def write_inline(canvas: Canvas, content: str) -> None:
+    _write(canvas, list(inlines(content)))
+
+
+def _write(canvas: Canvas, tokens: Sequence[Token]) -> None:
+    runs = groupby(_with_links_closed(_without_false_emphasis(tokens)), lambda token: token.type.startswith("text"))
+    for is_text, run in runs:
+        if is_text:
+            _write_text(canvas, "".join(token.content for token in run))
+        else:
+            for token in run:
+                _write_token(canvas, token)
+
+
+def _write_token(canvas: Canvas, token: Token) -> None:
+    if token.type == "code_inline":
+        canvas.write_as("code", token.content)
+    elif token.type in ("link", "image"):
+        _write_link(canvas, token)
+    elif token.nesting > 0:
+        canvas.begin(_STYLES[token.tag])
+    elif token.nesting < 0:
+        canvas.end()
+    else:
+        canvas.gap(1)
+
+
+def _write_text(canvas: Canvas, text: str) -> None:
+    """File names go as code, where no app looks for links."""
+    done = 0
+    for path in _PATH.finditer(text) if _FILE_ENDING.search(text) else ():
+        name = path[0].rstrip(".:?")
+        is_address = "://" in name or "@" in name or name.startswith("www.")
+        if not is_address and _FILE_ENDING.search(name):
+            canvas.write(text[done : path.start()])
+            canvas.write_as("code", name)
+            done = path.start() + len(name)
+    canvas.write(text[done:])
+
+
+def _write_link(canvas: Canvas, link: Token) -> None:
+    """A target that Telegram would refuse, or that has no text to hide behind, is written out."""
+    target, label = str(link.attrs.get("href") or link.attrs.get("src") or ""), link.children or []
+    shown = "".join(token.content for token in label).strip()
+    is_hidden = shown not in ("", target) and len(target) <= MAX_URL_LENGTH and bool(_WEB_ADDRESS.fullmatch(target))
+    if is_hidden and not any(token.type in ("link", "image") for token in label) and not canvas.has("text_link"):
+        canvas.begin("text_link", url=target)
+        _write(canvas, label)
+        canvas.end()
+    else:
+        _write(canvas, label)
+        if target and target != shown and link.markup != "autolink":
+            _write_text(canvas, f" ({target})" if shown else target)
+    if title := link.attrs.get("title"):
+        _write_text(canvas, f" ({title})")
+
+
+def _with_links_closed(tokens: Iterator[Token]) -> Iterator[Token]:
+    """Each link as one token that holds its label, as an image is."""
+    for token in tokens:
+        if token.type == "link_close":
+            return
+        if token.type == "link_open":
+            yield token.copy(type="link", children=list(_with_links_closed(tokens)))
+        else:
+            yield token
+
+
+def _without_false_emphasis(tokens: Sequence[Token]) -> Iterator[Token]:
+    """The marks in 2*3*4, __init__ and a web address are part of the text."""
+    tokens = [token for token in tokens if token.content or token.type != "text"]
+    literal: list[bool] = []
+    for at, token in enumerate(tokens):
+        if token.tag in _STYLES and token.nesting > 0:
+            literal.append(_is_literal(token.markup, tokens[at - 1] if at else None, tokens[at + 1 : at + 3]))
+        is_text = token.tag in _STYLES and (literal[-1] if token.nesting > 0 else literal.pop())
+        yield Token("text", "", 0, content=token.markup) if is_text else token
+
+
+def _is_literal(mark: str, before: Token | None, inside: Sequence[Token]) -> bool:
+    word = before.content.rpartition(" ")[2] if before and before.type == "text" else ""
+    if "://" in word or (word[-1:].isascii() and word[-1:].isalnum()):
+        return True
+    name = inside[0].content
+    return mark == "__" and name.isidentifier() and name.islower() and inside[-1].type == "strong_close"

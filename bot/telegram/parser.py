@@ -1,0 +1,89 @@
+"""Markdown as models write it, parsed so that no word is dropped."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, paragraph
+from markdown_it.token import Token
+
+MAX_DEPTH = 16
+"""Of quotes and lists, where a list counts twice. Deeper markers stay as they were typed."""
+MAX_INLINE_LENGTH = 8000
+"""A longer paragraph is parsed in pieces, because some of the inline rules are quadratic."""
+
+_RULER_CELL = re.compile(r"\s*:?-+:?\s*")
+_CELL = re.compile(r"(?:\\.|`[^`]{1,200}`|\[\[[^][]{1,200}\]\]|[^|])*")
+
+
+class _Parser(MarkdownIt):
+    """Leaves a link's target as it was written. The renderer decides what becomes a link."""
+
+    def normalizeLink(self, url: str) -> str:
+        return url
+
+    def normalizeLinkText(self, link: str) -> str:
+        return link
+
+    def validateLink(self, url: str) -> bool:
+        return True
+
+
+def blocks(markdown: str) -> list[Token]:
+    """Block tokens, with their inline content unparsed. A table is one token that holds its lines."""
+    return _parser().parse(markdown)
+
+
+def inlines(content: str) -> Iterator[Token]:
+    parser, start = _parser(), 0
+    while start < len(content):
+        end = start + MAX_INLINE_LENGTH
+        if end < len(content):
+            end = content.rfind("\n", start, end) + 1 or content.rfind(" ", start, end) + 1 or end
+        yield from parser.inline.parse(content[start:end], parser, {}, [])
+        start = end
+
+
+def cells(line: str) -> list[str]:
+    """A table's row. A bar inside code or a [[note|alias]] doesn't end a cell."""
+    line, found, at = line.strip().removeprefix("|"), [], 0
+    while at < len(line) and (cell := _CELL.match(line, at)):
+        found.append(cell[0].strip().replace("\\|", "|"))
+        at = cell.end() + 1
+    return found
+
+
+@cache
+def _parser() -> MarkdownIt:
+    # Without HTML, List<int> is text. Without references, their definitions are too.
+    parser = _Parser("commonmark", {"html": False, "maxNesting": MAX_DEPTH + 4})
+    parser.enable("strikethrough").disable(["reference", "inline", "text_join"])
+    parser.block.ruler.before("code", "too_deep", _too_deep)
+    parser.block.ruler.after("code", "whole_table", _table, {"alt": ["paragraph"]})
+    return parser
+
+
+def _too_deep(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """markdown-it would drop what is nested past its limit."""
+    return state.level >= MAX_DEPTH and paragraph(state, start, end, silent)
+
+
+def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """markdown-it's own rule drops the cells that a row has beyond its header."""
+
+    def row(number: int) -> str:
+        if number >= end or state.sCount[number] < state.blkIndent:
+            return ""
+        line = state.src[state.bMarks[number] + state.tShift[number] : state.eMarks[number]]
+        return line if "|" in line else ""
+
+    ruler = cells(row(start + 1)) if row(start) else []
+    if not ruler or not all(map(_RULER_CELL.fullmatch, ruler)):
+        return False
+    if not silent:
+        state.line = start + 2
+        while row(state.line):
+            state.line += 1
+        state.push("table", "table", 0).content = "\n".join(map(row, [start, *range(start + 2, state.line)]))
+    return True
