@@ -126,7 +126,7 @@ def _describes(message: Message, index: int, rest: Clause) -> bool:
     if not pause or rest.is_request:
         return False
     another_name = pause == 1 and rest.words[0].text not in dictionary() and message.text[rest.words[0].start].isupper()
-    return another_name or (pause > 1 and (rest.texts[pause - 1] == "itu" or rest.texts[0] in ("the", "a", "sang")))
+    return another_name or (pause > 1 and (rest.texts[pause - 1] == "itu" or rest.texts[0] in grammar("describing")))
 
 
 def _paused(message: Message, index: int) -> bool:

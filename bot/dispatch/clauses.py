@@ -175,7 +175,7 @@ def _joiner(masked: str, words: Sequence[Word], texts: Sequence[str], index: int
             return Link.NONE, 0
         if after_pause or rest.is_request or not index or _surely_then(texts, index):
             return Link.THEN, size
-    if texts[index] == "baru" and _punctuation(masked, words, index) and "dulu" in texts[max(0, index - 3) : index]:
+    if texts[index] == "baru" and "dulu" in texts[max(0, index - 3) : index]:
         return Link.THEN, 1
     if size := phrase_at(texts, index, "besides"):
         return Link.BESIDES, size
@@ -236,7 +236,7 @@ def _refusal(piece: Clause, in_phrases: Container[Word]) -> range | None:
         if not size and (index <= head or texts[index] == "do") and (weak := phrase_at(texts, index, "weak refusal")):
             rest = piece.part(index + weak)
             names_work = rest.is_command or any(word in in_phrases for word in rest.words[: rest.head + 2])
-            size = weak if names_work or "dulu" in rest.texts[:2] or texts[index] == "do" else 0
+            size = weak if names_work or "dulu" in rest.texts[:2] or texts[index] in ("do", "no") else 0
         if size and piece.words[index] not in in_phrases:
             return range(index, index + size)
         index += 1
@@ -245,7 +245,7 @@ def _refusal(piece: Clause, in_phrases: Container[Word]) -> range | None:
 
 def _put_off(texts: Sequence[str], index: int, head: int) -> int:
     size = phrase_at(texts, index, "put off")
-    at_edge = size and (index <= head or _says_nothing(texts[index + size :]))
+    at_edge = size and ((index <= head and size > 1) or _says_nothing(texts[index + size :]))
     return size if at_edge and not holds(texts[:index], "framing") else 0
 
 

@@ -93,7 +93,7 @@ class Judge:
             return True
         if any(match.size > 1 or _is_order(clause, match) for match in self._matches(clause)):
             return False
-        if clause.is_request:
+        if clause.is_request or (listed and clause.is_question):
             return not listed and not before.is_request and clause.substance < 2  # "server lemot, tolong dicek"
         if clause.texts[0] == "i" or phrase_at(clause.texts, 0, "condition"):
             return False

@@ -6,7 +6,7 @@ from functools import reduce
 from itertools import pairwise
 
 from bot.core.route import Route
-from bot.core.team import Snapshot
+from bot.core.team import KALA, Snapshot
 from bot.dispatch.clauses import Clause, Link
 from bot.dispatch.judge import LEANING, LIKELY, SENTENCE_WORDS, SURE, Judge, Verdict
 from bot.dispatch.message import Message
@@ -90,18 +90,25 @@ def _is_loose_end(verdict: Verdict, verdicts: Sequence[Verdict], chosen: Sequenc
     """Whether routing the chosen clauses alone might drop something that was asked for."""
     clause, wanted = verdict.clause, _is_wanted(verdict, verdicts)
     theirs = verdict.persona in {other.persona for other in chosen}
-    if any(other.trigger and other.trigger.size < SENTENCE_WORDS for other in chosen):
-        # The owner wrote that trigger to be obeyed, so only a clear second request holds it back.
-        added = any(other.is_addition for other in _with_next(verdict, verdicts))
-        weighty = clause.substance > (1 if verdict is verdicts[0] else 2)
-        return wanted and not theirs and (verdict.confidence >= LEANING or (added and weighty))
     if theirs and verdict.confidence >= LIKELY:
         return False
-    return (
-        verdict.confidence >= LEANING
-        or (wanted and clause.substance > 0)
-        or (clause.is_addition and clause.is_question)
-    )
+    if any(other.trigger and other.trigger.size < SENTENCE_WORDS for other in chosen):
+        # The owner wrote that trigger to be obeyed, so only a second request holds it back.
+        leans_away = not theirs and verdict.confidence >= LEANING
+        return wanted and (leans_away or _is_separate(verdict, verdicts))
+    if verdict.confidence >= LEANING or (wanted and clause.substance):
+        return True
+    return clause.is_question and (clause.is_addition or (clause.link is Link.AND and verdict.persona != KALA))
+
+
+def _is_separate(verdict: Verdict, verdicts: Sequence[Verdict]) -> bool:
+    """Whether it is work of its own, and not an instruction for the work beside it: "…, kasih 3 opsi"."""
+    clause = verdict.clause
+    if clause.substance < 2 or holds(clause.texts[: clause.head + 3], "revising"):
+        return False
+    if verdict is verdicts[0]:
+        return clause.asks or verdicts[1].clause.is_addition
+    return clause.is_addition or clause.link is Link.AND
 
 
 def _reason(chosen: Sequence[Verdict]) -> str:

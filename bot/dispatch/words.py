@@ -102,7 +102,7 @@ def forms(word: str) -> tuple[str, ...]:
     if word in function_words():
         return (word,)
     found = [word, *_without(word, _CLITICS)]
-    found += [stem for form in found for stem in _without(form, _VERB_ENDINGS)]
+    found += [stem for form in found for stem in _without(form, _VERB_ENDINGS) if len(form) > 4]
     found += [stem for form in found for stem in _unprefixed(form)]
     found += _english_stems(word)
     found += [standard[0] for form in found[1:] if len(standard := _slang().get(form, ())) == 1]

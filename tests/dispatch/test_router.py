@@ -34,6 +34,7 @@ ONE_REQUEST = [
     ("tulis artikel soal Docker dan deploy", "Srikandi"),
     ("write a blog post about docker", "Srikandi"),
     ("validasi sebelum deploy", "Dananjaya"),
+    ("bikin caption kopi, kasih 3 opsi dan tambahin tagar", "Srikandi"),
     ("bikin caption untuk kopi susu dan roti bakar", "Srikandi"),
     ("ingatkan aku besok untuk riset pasar dan bikin caption", "Narada"),
     ("ingatkan besok riset pasar dan bikin caption", "Narada"),
@@ -61,6 +62,8 @@ SEVERAL = [
 REFUSED = [
     ("jangan deploy dan cek server", "Kala"),
     ("gausah riset", "Kala"),
+    ("no reminders please", "Kala"),
+    ("riset-nya skip, cek server aja", "Wisanggeni"),
     ("please don't deploy", "Kala"),
     ("i didn't ask you to research anything", "Kala"),
     ("risetnya nanti aja", "Kala"),
@@ -97,6 +100,7 @@ UNCLEAR = [
     "",
     " \n",
     "???",
+    "cek server dan pesankan tiket kereta",
     "cek server riset kopi bikin grafik lalu",
     "deploy lalu pesankan tiket kereta pagi ke Solo",
 ]
