@@ -3,5 +3,6 @@
 from bot.notes.files import Note
 from bot.notes.notes import Notes
 from bot.notes.recall import Recall
+from bot.notes.search.finder import Hit
 
-__all__ = ["Note", "Notes", "Recall"]
+__all__ = ["Hit", "Note", "Notes", "Recall"]

@@ -1,10 +1,11 @@
 """Ways to change a note's text. Each is a function of the note as it is at the moment of writing."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from bot.core.errors import ToolError
 from bot.core.markup import storable
-from bot.notes.files import Note
+from bot.notes.files import Note, version_of
 from bot.vault import layout, properties
 from bot.vault.text import Text, decode
 
@@ -17,8 +18,11 @@ def overwrite(content: str, base_version: str | None) -> Change:
 
     def change(note: Note) -> str:
         text = _properties(note.text) + content if layout.is_note(note.path) and not _properties(content) else content
-        if note.version and not base_version and text != note.text:
-            raise ToolError(f"{note.path} already exists. Read it first with read_note, or choose another path.")
+        if note.text.strip() and not base_version and text != note.text:
+            raise ToolError(
+                f"{note.path} exists, and you haven't seen its current version, so nothing was written. "
+                "Read it first with read_note, or choose another path."
+            )
         return text
 
     return based_on(base_version, change) if base_version else change
@@ -55,20 +59,21 @@ def based_on(version: str, change: Change) -> Change:
     return checked
 
 
-def as_note(path: str, raw: bytes | None, version: str) -> Note:
+def as_note(path: str, raw: bytes | None) -> Note:
     text = decode(raw).text if raw else ""
     if "\0" in text:
         raise ToolError(f"{path} is not text, so it can't be changed. Write to another path.")
-    return Note(path, text, version)
+    return Note(path, text, version_of(raw))
 
 
 def encoded(text: str, like: bytes | None) -> bytes:
     """Saved the way the old content was. An addition leaves every old byte alone, even mixed line ends."""
     old = decode(like) if like else Text()
     if like and text.startswith(old.text):
-        extended = like + old.encode(text[len(old.text) :]).removeprefix(old.bom)
-        if decode(extended).text == text:
-            return extended
+        with suppress(UnicodeEncodeError):
+            extended = like + text[len(old.text) :].replace("\n", old.newline).encode(old.encoding)
+            if decode(extended).text == text:
+                return extended
     return old.encode(text)
 
 

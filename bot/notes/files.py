@@ -16,6 +16,8 @@ from bot.notes.places import Place
 
 MAX_FILE_BYTES = 50 * 2**20
 """The most that Telegram lets a bot send."""
+MAX_TEXT_BYTES = 8 * 2**20
+"""The largest note that is edited, or searched by more than its name."""
 LOCK_POLL_SECONDS = 0.005
 
 
@@ -25,6 +27,8 @@ class Note:
     text: str
     version: str
     """Names the file's whole content. It is empty for a note that doesn't exist."""
+    whole: bool = True
+    """False when `text` is only a section of the file, or was made from it."""
 
 
 def version_of(raw: bytes | None) -> str:

@@ -1,56 +1,121 @@
 """The one door to the vault for tools and commands."""
 
 import asyncio
+from collections.abc import Callable
+from contextlib import suppress
 
 from bot.core.chat import Asker
 from bot.core.errors import ToolError
-from bot.notes import changes, files
+from bot.notes import changes
 from bot.notes.changes import Change
-from bot.notes.files import Note, version_of
-from bot.notes.places import Places
+from bot.notes.files import MAX_FILE_BYTES, Note
+from bot.notes.places import TEXT_SUFFIXES, Place, Places
+from bot.notes.reader import Reader
 from bot.notes.recall import Memories, Recall
-from bot.notes.writer import Writer
+from bot.notes.search.finder import Hit
+from bot.notes.search.index import Index
+from bot.notes.writer import Undone, Writer, current
 from bot.settings import Settings
 from bot.store.database import Database
+from bot.store.past import Said
+from bot.store.search import IndexFault
 from bot.vault.live import LiveVault
-from bot.vault.text import decode
 
 
 class Notes:
+    """Every call keeps to the asker's rights, and raises a ToolError that names the cause and the fix.
+
+    A write happens once for its key, however often it is repeated and wherever a crash cut it short.
+    """
+
     def __init__(self, settings: Settings, db: Database, vault: LiveVault) -> None:
         self._vault = vault
         self._places = Places(settings)
+        self._index = Index(settings, db, self._places)
+        self._reader = Reader(self._places, vault, self._index)
         self._writer = Writer(self._places, db)
         self._memories = Memories(self._places)
 
     async def keep_indexed(self) -> None:
-        await asyncio.Event().wait()
+        """Runs until it is cancelled. One process is enough."""
+        await self._index.keep(self._vault)
 
     async def close(self) -> None:
-        pass
+        await self._index.close()
 
-    async def recall(self, asker: Asker, message: str) -> Recall:
-        return await self._memories.recall(asker, message)
+    # Memory
 
-    def canonical(self, asker: Asker, path: str) -> str:
-        return self._places.to_write(asker, path).path
+    async def recall(self, asker: Asker, message: str | None) -> Recall:
+        """For the prompt that answers this message. With no message, both notes whole."""
+        remembered = await self._memories.of(asker)
+        shares = remembered.user, remembered.memory
+        return Recall(*(share.text if message is None else share.chosen_for(message) for share in shares))
+
+    def is_memory(self, asker: Asker, path: str) -> bool:
+        return self._places.is_memory(asker, path)
+
+    async def feeds_memory(self, asker: Asker, path: str) -> bool:
+        """Whether a note at this canonical path is USER.md or MEMORY.md, or is embedded in theirs."""
+        return self.is_memory(asker, path) or (await self._memories.of(asker)).embeds(path)
+
+    # Reading
 
     async def exists(self, asker: Asker, path: str) -> bool:
-        try:
-            return any(self._places.to_read(asker, name).file.is_file() for name in (path, f"{path}.md"))
-        except ToolError:
-            return False
+        with suppress(ToolError):
+            return await asyncio.to_thread(self._reader.file_at, asker, path) is not None
+        return False
+
+    async def read(self, asker: Asker, reference: str, *, check: Callable[[str], None] | None = None) -> Note:
+        """A document gives its text, a skill's name its body, and a folder the names in it.
+
+        `check` is given the path before anything is read, and may refuse it.
+        """
+        target = await self._reader.locate(asker, reference)
+        if check:
+            check(target.place.path)
+        return await asyncio.to_thread(self._reader.note, asker, target)
 
     async def read_bytes(self, asker: Asker, reference: str) -> tuple[str, bytes]:
-        for name in (reference, f"{reference}.md"):
-            place = self._places.to_read(asker, name)
-            if (raw := await asyncio.to_thread(files.load, place)) is not None:
-                return place.path, raw
-        raise ToolError(f"There is no note at {reference}. Find it with search_notes.")
+        place = (await self._reader.locate(asker, reference)).place
+        return place.path, await asyncio.to_thread(self._reader.content, place)
 
-    async def read(self, asker: Asker, reference: str) -> Note:
-        path, raw = await self.read_bytes(asker, reference)
-        return Note(path, decode(raw).text, version_of(raw))
+    def written_by_others(self, asker: Asker, path: str) -> bool:
+        return self._places.written_by_others(asker, path)
+
+    # Searching
+
+    async def search(self, asker: Asker, query: str, limit: int) -> list[Hit]:
+        return await self._index.ask(lambda finder: finder.search(asker, query, limit))
+
+    async def is_indexed(self) -> bool:
+        """False until the whole vault has been read once."""
+        return await self._index.is_built()
+
+    async def backlinks(self, asker: Asker, path: str, limit: int) -> list[str]:
+        """They are an extra, so an index that is out of order gives none."""
+        with suppress(IndexFault):
+            return await self._index.ask(lambda finder: finder.backlinks(asker, path, limit))
+        return []
+
+    async def search_chats(self, asker: Asker, query: str, limit: int) -> list[Said]:
+        return await self._index.said(asker.address.chat, query, limit)
+
+    # Writing
+
+    def canonical(self, asker: Asker, path: str) -> str:
+        """The vault-relative path that a write would go to."""
+        return self._places.to_write(asker, path).path
+
+    async def current(self, asker: Asker, path: str) -> Note:
+        """The note that a write to this path would change. One that doesn't exist is empty, and has no version."""
+        return await asyncio.to_thread(lambda: current(self._text_place(asker, path)))
+
+    async def instructs(self, asker: Asker, path: str) -> bool:
+        snapshot = await self._vault.snapshot()
+        return await asyncio.to_thread(lambda: self._places.instructs(self._places.to_write(asker, path), snapshot))
+
+    async def has_written(self, key: str) -> bool:
+        return await self._writer.has_written(key)
 
     async def write(
         self,
@@ -62,16 +127,50 @@ class Notes:
         *,
         approved: bool = False,
     ) -> Note:
+        """Create a note, or replace the version that is named."""
         return await self.edit(asker, key, path, changes.overwrite(content, base_version), approved=approved)
 
     async def append(self, asker: Asker, key: str, path: str, text: str, *, approved: bool = False) -> Note:
         return await self.edit(asker, key, path, changes.append(text), approved=approved)
 
     async def edit(self, asker: Asker, key: str, path: str, change: Change, *, approved: bool = False) -> Note:
-        place = self._places.to_write(asker, path)
-        if self._places.instructs(place, await self._vault.snapshot()) and not (approved and asker.trusted):
-            raise ToolError(f"{place.named} instructs Kala, so only the owner can change it, after a tap.")
-        return await self._writer.edit(asker, key, place, change)
+        """`approved` says that the owner has seen the change, which a note that instructs Kala needs."""
+        place = await asyncio.to_thread(self._text_place, asker, path)
+        if not (approved and asker.trusted) and await self.instructs(asker, path) and not await self.has_written(key):
+            raise _instructs(place)
+        note = await self._writer.edit(asker, key, place, change)
+        await self._index.refresh(note.path)
+        return note
 
     async def save_new(self, asker: Asker, key: str, path: str, content: bytes) -> str:
-        return await self._writer.create(asker, key, self._places.to_write(asker, path, text=False), content, bool)
+        """Save a file of any kind under this name, or under a free one like it. Returns its path."""
+        if len(content) > MAX_FILE_BYTES:
+            raise ToolError(f"That file is too large: the limit is {MAX_FILE_BYTES // 2**20} MiB. Split it.")
+        wanted = await asyncio.to_thread(self._places.to_write, asker, path, text=False)
+        snapshot, remembered = await self._vault.snapshot(), await self._memories.of(asker)
+        if self._places.instructs(wanted.folder, snapshot):
+            raise _instructs(wanted)
+
+        def is_harmless(place: Place) -> bool:
+            in_memory = self.is_memory(asker, place.path) or remembered.embeds(place.path)
+            return not in_memory and not self._places.instructs(place, snapshot)
+
+        saved = await self._writer.create(asker, key, wanted, content, is_harmless)
+        await self._index.refresh(saved)
+        return saved
+
+    async def undo(self, asker: Asker, key: str) -> Undone | None:
+        """Take back the last write for this person in this chat. None if there is none."""
+        if undone := await self._writer.undo(asker, key):
+            await self._index.refresh(undone.path)
+        return undone
+
+    def _text_place(self, asker: Asker, path: str) -> Place:
+        place = self._places.to_write(asker, path)
+        if not place.path.lower().endswith(TEXT_SUFFIXES):
+            raise ToolError(f"{place.named} is not a text note. Give a name that ends in {', '.join(TEXT_SUFFIXES)}.")
+        return place
+
+
+def _instructs(place: Place) -> ToolError:
+    return ToolError(f"{place.named} instructs Kala, so it changes only after the owner's tap. Use another path.")

@@ -21,8 +21,10 @@ MAX_NAME_BYTES = 240
 """File systems allow 255, and a free name may need a number."""
 TEXT_SUFFIXES = (".md", ".markdown", ".txt", ".csv", ".tsv", ".json")
 MCP_FILE = "mcp.json"
+MEMORY_NOTES = (layout.USER, layout.MEMORY)
 
 _SUFFIX = re.compile(r"\.[a-z][a-z0-9]{0,7}$", re.IGNORECASE)
+_MEMORY = re.compile(r"(?:chats/[^/]+/)?(?:user|memory)\.md")
 _JOINER_IN_USE = re.compile(r"(?<=[^\0-\x7f])[\u200c\u200d](?=[^\0-\x7f])")  # within an emoji, or a Persian word
 _BLANKS = "\u034f\u115f\u1160\u2800\u3164\uffa0"
 
@@ -35,6 +37,16 @@ class Place:
     """The same, before links are followed."""
     file: Path
 
+    @property
+    def folder(self) -> "Place":
+        return Place(posixpath.dirname(self.path), posixpath.dirname(self.named), self.file.parent)
+
+    def is_file(self) -> bool:
+        return os.path.isfile(self.file)
+
+    def is_folder(self) -> bool:
+        return os.path.isdir(self.file)
+
 
 class Places:
     def __init__(self, settings: Settings) -> None:
@@ -46,24 +58,37 @@ class Places:
         return Path(os.path.realpath(self._settings.vault))
 
     def to_read(self, asker: Asker, path: str) -> Place:
-        return self._place(asker, self._spelt(asker, path))
+        return self.at(asker, self._spelt(asker, path))
 
     def to_write(self, asker: Asker, path: str, *, text: bool = True) -> Place:
         """A text note's name gets `.md` if it has no suffix."""
         spelt = self._spelt(asker, path)
-        if text and not _SUFFIX.search(spelt) and not path.rstrip().endswith("/") and not (self.root / spelt).is_dir():
+        is_folder = path.rstrip().endswith("/") or os.path.isdir(self.root / spelt)
+        if text and not is_folder and not _SUFFIX.search(spelt):
             spelt = layout.locate(self.root, f"{spelt}.md")
-        place = self._place(asker, spelt)
+        place = self.at(asker, spelt)
         if not asker.trusted and not all(is_under(name, home(asker)) for name in (place.named, place.path)):
             raise ToolError(f"{layout.SHARED}/ is read-only in this chat. Write to a path outside it.")
-        if any(map(_is_invisible, _JOINER_IN_USE.sub("", spelt))) and not place.file.exists():
+        if any(map(is_invisible, _JOINER_IN_USE.sub("", spelt))) and not place.is_file():
             raise ToolError(f"The path {spelt!a} holds a character that can't be seen. Leave it out.")
         return place
 
+    def at(self, asker: Asker, named: str) -> Place:
+        """The place at a path that is already relative to the vault, if they may read it."""
+        path = self.real(named)
+        if path == ".." or path.startswith("../"):
+            raise ToolError(f"{named} is a link that leads out of the vault, so it is closed to tools.")
+        if not asker.trusted and not any(is_under(path, folder) for folder in folders(asker)):
+            raise _not_theirs(asker)
+        _refuse_hidden(path, named)
+        place = Place(path, named, self.root / path)
+        if self._is_kalas_own(place):
+            raise ToolError(f"{named} holds Kala's settings or data, so it is closed to tools.")
+        return place
+
     def allows(self, asker: Asker, path: str) -> bool:
-        """Whether they may read this vault-relative path, as it stands."""
         try:
-            self._place(asker, path)
+            self.at(asker, path)
         except ToolError:
             return False
         return True
@@ -74,6 +99,16 @@ class Places:
         return any(layout.instructs(name, snapshot) for name in names) or any(
             is_under(place.path, self.real(layout.locate(self.root, path))) for path in places
         )
+
+    def is_memory(self, asker: Asker, path: str) -> bool:
+        """Whether this is anyone's USER.md or MEMORY.md, or what the asker's own link to."""
+        own = (self.real(layout.locate(self.root, posixpath.join(home(asker), name))) for name in MEMORY_NOTES)
+        return bool(_MEMORY.fullmatch(fold(_skeleton(path)))) or fold(path) in map(fold, own)
+
+    def written_by_others(self, asker: Asker, path: str) -> bool:
+        """Whether it may carry an outsider's instructions: it was received, or other people keep it."""
+        received = is_received(path) or is_under(path, self.real(layout.INBOX))
+        return received or (asker.trusted and is_under(path, layout.CHATS))
 
     def real(self, path: str) -> str:
         root = self.root
@@ -86,7 +121,11 @@ class Places:
 
     def _spelt(self, asker: Asker, path: str) -> str:
         root, parts = self.root, self._parts(path)
-        if len(parts) > 1 and fold(parts[0]) == "vault" and not (asker.trusted and root.joinpath(*parts).exists()):
+        if (
+            len(parts) > 1
+            and fold(parts[0]) == "vault"
+            and not (asker.trusted and os.path.exists(root.joinpath(*parts)))
+        ):
             del parts[0]
         if asker.trusted or fold(parts[0]) == fold(layout.SHARED):
             return layout.locate(root, "/".join(parts))
@@ -115,18 +154,6 @@ class Places:
         _refuse_hidden("/".join(parts))
         return parts
 
-    def _place(self, asker: Asker, named: str) -> Place:
-        path = self.real(named)
-        if path == ".." or path.startswith("../"):
-            raise ToolError(f"{named} is a link that leads out of the vault, so it is closed to tools.")
-        if not asker.trusted and not any(is_under(path, folder) for folder in folders(asker)):
-            raise _not_theirs(asker)
-        _refuse_hidden(path, named)
-        place = Place(path, named, self.root / path)
-        if self._is_kalas_own(place):
-            raise ToolError(f"{named} holds Kala's settings or data, so it is closed to tools.")
-        return place
-
     def _is_kalas_own(self, place: Place) -> bool:
         path = _skeleton(place.path)
         if self.data_folder == ".":
@@ -154,12 +181,6 @@ def is_received(path: str) -> bool:
     return fold(layout.INBOX) in fold(path).split("/")[:-1]
 
 
-def written_by_others(asker: Asker, path: str) -> bool:
-    """Whether it may carry an outsider's instructions: it was received, or it belongs to another chat."""
-    own = f"{layout.CHATS}/{asker.address.chat}"
-    return is_received(path) or (is_under(path, layout.CHATS) and not is_under(path, own))
-
-
 def _not_theirs(asker: Asker) -> ToolError:
     return ToolError(f"This chat has only {home(asker)}/, and {layout.SHARED}/ to read. Use a path there.")
 
@@ -171,12 +192,12 @@ def _refuse_hidden(path: str, shown: str = "") -> None:
 
 def _skeleton(path: str) -> str:
     """What the path may come to on another machine that the vault is synced to, or in a reader's eye."""
-    visible = "".join(character for character in path if not _is_invisible(character))
+    visible = path if path.isascii() else "".join(character for character in path if not is_invisible(character))
     parts = unicodedata.normalize("NFKC", visible.replace("…", "_").replace("／", "_")).split("/")
     return posixpath.join(*(part.strip().rstrip(". ") or "." for part in parts))
 
 
-def _is_invisible(character: str) -> bool:
+def is_invisible(character: str) -> bool:
     return unicodedata.category(character) == "Cf" or character in _BLANKS
 
 

@@ -1,15 +1,34 @@
 """USER.md and MEMORY.md as a prompt holds them."""
 
 import asyncio
+import logging
+import posixpath
+import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from bot.core.chat import Asker
 from bot.core.errors import ToolError
 from bot.notes import files
-from bot.notes.places import Places
+from bot.notes.facts import is_heading
+from bot.notes.places import Places, home
+from bot.notes.share import Share
 from bot.vault import layout
+from bot.vault.disk import Disk
+from bot.vault.document import from_text
+from bot.vault.embeds import Embeds
+from bot.vault.layout import fold
+from bot.vault.library import Library
+from bot.vault.outline import prose
 from bot.vault.properties import prompt_text
 from bot.vault.text import decode
+
+SHARE_CHARS = {layout.USER: 16_000, layout.MEMORY: 8_000}
+"""Each note's share of the prompt: about 4,000 and 2,000 tokens."""
+MAX_PEOPLE_KEPT = 64
+MAX_STATS_ON_LOOP = 50
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,15 +37,89 @@ class Recall:
     memory: str
 
 
+@dataclass(frozen=True, slots=True)
+class Remembered:
+    user: Share
+    memory: Share
+    embedded: frozenset[str]
+
+    def embeds(self, path: str) -> bool:
+        return any(f"/{fold(path)}".endswith(f"/{name}") for name in self.embedded)
+
+
 class Memories:
     def __init__(self, places: Places) -> None:
         self._places = places
+        self._readers: dict[str, _Reader] = {}
 
-    async def recall(self, asker: Asker, message: str) -> Recall:
-        return Recall(*[await asyncio.to_thread(self._text, asker, name) for name in (layout.USER, layout.MEMORY)])
+    async def of(self, asker: Asker) -> Remembered:
+        """With every edit made before this call."""
+        reader = self._readers.pop(home(asker), None) or _Reader(self._places, asker)
+        self._readers[home(asker)] = reader
+        if len(self._readers) > MAX_PEOPLE_KEPT:
+            del self._readers[next(iter(self._readers))]
+        return reader.unchanged() or await asyncio.to_thread(reader.read)
 
-    def _text(self, asker: Asker, name: str) -> str:
+
+class _Reader:
+    def __init__(self, places: Places, asker: Asker) -> None:
+        self._places, self._asker = places, asker
+        self._disk = Disk(places.root)
+        self._lock = threading.Lock()
+        self._last: Remembered | None = None
+
+    def unchanged(self) -> Remembered | None:
+        """Quick enough for the event loop."""
+        if not self._lock.acquire(blocking=False):
+            return None
         try:
-            return prompt_text(decode(files.load(self._places.to_read(asker, name)) or b"").text)
-        except ToolError:
+            return self._last if self._disk.dependencies <= MAX_STATS_ON_LOOP and not self._disk.changed() else None
+        finally:
+            self._lock.release()
+
+    def read(self) -> Remembered:
+        with self._lock:
+            last, self._last = self._last, None
+            if last is None or self._disk.changed():
+                library = _GuardedLibrary(self._disk, self._may_embed)
+                library.begin()
+                embeds = Embeds(library)
+                user = self._share(layout.USER, embeds, last.user if last else None)
+                memory = self._share(layout.MEMORY, embeds, last.memory if last else None)
+                linked = (fold(entry.real_path) for entry in library.entries.values())
+                last = Remembered(user, memory, frozenset([*embeds.named, *filter(None, linked)]))
+            self._last = last
+            return last
+
+    def _share(self, name: str, embeds: Embeds, last: Share | None) -> Share:
+        try:
+            text = self._text(name, embeds)
+        except ToolError as error:
+            log.warning("%s", error)
+            text = f"[{error}]"
+        text = "" if all(map(is_heading, filter(str.strip, text.split("\n")))) else text
+        return last if last and last.text == text else Share(name, text, SHARE_CHARS[name])
+
+    def _text(self, name: str, embeds: Embeds) -> str:
+        path = self._disk.locate(posixpath.join(home(self._asker), name))
+        if path is None or self._disk.file(path) is None:  # both calls make it a file that `changed` looks at
             return ""
+        text = decode(files.load(self._places.at(self._asker, path), files.MAX_TEXT_BYTES) or b"").text
+        if "![[" in text and not (document := from_text(path, text)).note.broken:
+            return prose(embeds.expand(document).lines).trusted
+        return prompt_text(text.replace("\0", ""))
+
+    def _may_embed(self, name: str, path: str) -> bool:
+        """An outsider's file can't become a memory just by having the name of a missing note."""
+        foreign = self._places.written_by_others(self._asker, path) and "/" not in name
+        return not foreign and self._places.allows(self._asker, path)
+
+
+class _GuardedLibrary(Library):
+    def __init__(self, disk: Disk, allowed: Callable[[str, str], bool]) -> None:
+        super().__init__(disk)
+        self._allowed = allowed
+
+    def find(self, name: str, beside: str) -> str | None:
+        path = super().find(name, beside)
+        return path if path and self._allowed(name, path) else None

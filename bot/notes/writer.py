@@ -5,14 +5,13 @@ import os
 import posixpath
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
-from itertools import count
 from typing import Literal, TypeVar
 
 from bot.core.chat import Asker
 from bot.core.errors import ToolError
 from bot.notes import changes, files
 from bot.notes.changes import Change
-from bot.notes.files import Draft, Note, version_of
+from bot.notes.files import MAX_TEXT_BYTES, Draft, Note, version_of
 from bot.notes.places import Place, Places, is_received
 from bot.store import note_edits
 from bot.store.database import Database
@@ -21,8 +20,8 @@ from bot.vault.layout import fold
 
 T = TypeVar("T")
 
-MAX_WRITE_BYTES = 8 * 2**20
 MAX_ATTEMPTS = 5
+MAX_NAMESAKES = 10_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,15 +35,14 @@ class Writer:
         self._places, self._db = places, db
         self._turn = asyncio.Lock()
 
-    async def done(self, key: str) -> Edit | None:
-        """The write with this key, if it has happened."""
+    async def has_written(self, key: str) -> bool:
         edit = await self._db.read(note_edits.get, key)
-        return None if edit and edit.state == "begun" and Draft(self._at(edit), key).is_waiting() else edit
+        return edit is not None and not (edit.state == "begun" and Draft(self._at(edit.path), key).is_waiting())
 
     async def edit(self, asker: Asker, key: str, place: Place, change: Change) -> Note:
         async def work() -> Note:
             if earlier := await self._resumed(asker, key, undoable=True):
-                now = await asyncio.to_thread(self.current, self._at(earlier))
+                now = await asyncio.to_thread(current, self._at(earlier.path))
                 return Note(now.path, now.text, earlier.after_version)
             for _ in range(MAX_ATTEMPTS):
                 before, after, text = await asyncio.to_thread(_changed, place, change)
@@ -54,47 +52,32 @@ class Writer:
 
         return await self._in_turn(work)
 
-    async def create(self, asker: Asker, key: str, wanted: Place, raw: bytes, usable: Callable[[str], bool]) -> str:
+    async def create(self, asker: Asker, key: str, wanted: Place, raw: bytes, usable: Callable[[Place], bool]) -> str:
         async def work() -> str:
             undoable = not is_received(wanted.path)  # a file that someone sent is not Kala's to take back
             if earlier := await self._resumed(asker, key, undoable):
                 return earlier.path
-            names = _free_names(wanted)
-            while True:
-                path = await asyncio.to_thread(next, filter(usable, names))
-                place = Place(path, path, self._places.root / path)
+            free = filter(usable, map(self._at, await asyncio.to_thread(_free_names, wanted)))
+            while place := await asyncio.to_thread(next, free, None):
                 if await self._commit(asker, key, place, None, raw, undoable):
-                    return path
+                    return place.path
+            raise ToolError(f"No free name like {wanted.path} is left. Choose another name or folder.")
 
         return await self._in_turn(work)
 
     async def undo(self, asker: Asker, key: str) -> Undone | None:
-        """Take back the last write for this person in this chat. None if there is none."""
+        """A write that can't be taken back is passed over from then on, so that it doesn't block earlier ones."""
 
         async def work() -> Undone | None:
-            # The choice is recorded first, so that a repeat after a crash doesn't go on to the write before it.
-            choice = await self._db.read(note_edits.get, f"{key}:undo")
-            edit = await (
-                self._db.read(note_edits.get, choice.after_version)
-                if choice
-                else self._db.read(note_edits.last_undoable, asker)
-            )
-            if edit is None:
+            if (edit := await self._db.write(note_edits.claim_undo, asker, key)) is None:
                 return None
-            done = Undone(edit.path, "restored")
-            if edit.state == "undoable":
-                await self._db.write(note_edits.begin, asker, Edit(f"{key}:undo", edit.path, None, edit.key))
-                done = await asyncio.to_thread(_take_back, self._places.to_write(asker, edit.path, text=False), edit)
-            if done.outcome != "edited since":
-                await self._db.write(note_edits.close, edit.key)
-            return done
+            try:
+                return await asyncio.to_thread(_take_back, self._places.at(asker, edit.path), edit)
+            except ToolError:
+                await self._db.write(note_edits.release_undo, key)
+                raise
 
         return await self._in_turn(work)
-
-    @staticmethod
-    def current(place: Place) -> Note:
-        raw = files.load(place, MAX_WRITE_BYTES)
-        return changes.as_note(place.path, raw, version_of(raw))
 
     async def _in_turn(self, work: Callable[[], Awaitable[T]]) -> T:
         """A stopped run still finishes the write that it began, so that the lock outlasts the rename."""
@@ -109,7 +92,7 @@ class Writer:
         edit = await self._db.read(note_edits.get, key)
         if edit is None or edit.state != "begun":
             return edit
-        if (draft := Draft(self._at(edit), key)).is_waiting():
+        if (draft := Draft(self._at(edit.path), key)).is_waiting():
             await self._abandon(key, draft)
             return None
         await self._db.write(note_edits.finish, asker, key, undoable)
@@ -134,17 +117,20 @@ class Writer:
         await self._db.write(note_edits.drop, key)
         draft.discard()
 
-    def _at(self, edit: Edit) -> Place:
-        return Place(edit.path, edit.path, self._places.root / edit.path)
+    def _at(self, path: str) -> Place:
+        return Place(path, path, self._places.root / path)
+
+
+def current(place: Place) -> Note:
+    return changes.as_note(place.path, files.load(place, MAX_TEXT_BYTES))
 
 
 def _changed(place: Place, change: Change) -> tuple[bytes | None, bytes, str]:
-    before = files.load(place, MAX_WRITE_BYTES)
-    note = changes.as_note(place.path, before, version_of(before))
-    text = change(note)
+    before = files.load(place, MAX_TEXT_BYTES)
+    text = change(changes.as_note(place.path, before))
     after = changes.encoded(text, before)
-    if len(after) > MAX_WRITE_BYTES:
-        raise ToolError(f"{place.path} would be too large: the limit is {MAX_WRITE_BYTES // 2**20} MiB. Split it.")
+    if len(after) > MAX_TEXT_BYTES:
+        raise ToolError(f"{place.path} would be too large: the limit is {MAX_TEXT_BYTES // 2**20} MiB. Split it.")
     return before, after, text
 
 
@@ -153,7 +139,7 @@ def _free_names(wanted: Place) -> Iterator[str]:
     with files.explained(wanted, "written"):
         taken = set(map(fold, os.listdir(wanted.file.parent))) if wanted.file.parent.is_dir() else set()
     stem, suffix = posixpath.splitext(wanted.path)
-    paths = (f"{stem} ({number}){suffix}" if number > 1 else wanted.path for number in count(1))
+    paths = (f"{stem} ({number}){suffix}" if number > 1 else wanted.path for number in range(1, MAX_NAMESAKES))
     return (path for path in paths if fold(posixpath.basename(path)) not in taken)
 
 
@@ -162,7 +148,7 @@ def _take_back(place: Place, edit: Edit) -> Undone:
     done = Undone(edit.path, "removed" if edit.before is None else "restored")
     if now == edit.before:
         return done
-    if version_of(now) != edit.after_version:
+    if version_of(now) != edit.after_version or place.path != edit.path:
         return Undone(edit.path, "edited since")
     if edit.before is None:
         with files.explained(place, "removed"):

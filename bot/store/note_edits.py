@@ -51,20 +51,26 @@ def finish(db: Connection, asker: Asker, key: str, undoable: bool) -> None:
     db.execute(update(edits).where(edits.c.key == key).values(state="undoable"))
     theirs = select(edits.c.key).where(edits.c.chat == asker.address.chat, edits.c.user == asker.user)
     newest_first = theirs.where(edits.c.state == "undoable").order_by(edits.c.seq.desc())
-    close(db, *(db.scalars(newest_first.offset(UNDO_DEPTH)) if undoable else [key]))
+    # The keys of writes that can't be taken back stay, so that a repeat of one is still recognised.
+    if final := db.scalars(newest_first.offset(UNDO_DEPTH)).all() if undoable else [key]:
+        db.execute(update(edits).where(edits.c.key.in_(final)).values(state="final", before=None))
     db.execute(delete(edits).where(edits.c.created < time.time() - KEPT_SECONDS))
 
 
-def close(db: Connection, *keys: str) -> None:
-    """These can't be taken back any more. Their keys stay, so that a repeated write is still recognised."""
-    if keys:
-        db.execute(update(edits).where(edits.c.key.in_(keys)).values(state="final", before=None))
-
-
-def last_undoable(db: Connection, asker: Asker) -> Edit | None:
+def claim_undo(db: Connection, asker: Asker, undo: str) -> Edit | None:
+    """Their last write that no other undo has had. Asked again with the same key, it gives the same write."""
     theirs = _EDITS.where(edits.c.chat == asker.address.chat, edits.c.user == asker.user, edits.c.state == "undoable")
-    row = db.execute(theirs.order_by(edits.c.seq.desc()).limit(1)).first()
+    row = (
+        db.execute(theirs.where(edits.c.undo == undo)).first()
+        or db.execute(theirs.where(edits.c.undo.is_(None)).order_by(edits.c.seq.desc()).limit(1)).first()
+    )
+    if row:
+        db.execute(update(edits).where(edits.c.key == row.key).values(undo=undo))
     return Edit(*row) if row else None
+
+
+def release_undo(db: Connection, undo: str) -> None:
+    db.execute(update(edits).where(edits.c.undo == undo).values(undo=None))
 
 
 def mark_seen(db: Connection, run: str, version: str, part: str) -> None:

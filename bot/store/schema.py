@@ -196,7 +196,9 @@ note_edits = Table(
     Column("before", LargeBinary),
     _required("after_version", Text),
     _required("state", Text),
-    _required("created", Double),
+    Column("undo", Text),
+    Column("created", Double, nullable=False, index=True),
+    Index("note_edits_by_person", "chat", "user", "state"),
 )
 
 reminders = Table(
@@ -223,8 +225,9 @@ board = Table(
     metadata,
     Column("tree", Text, primary_key=True),
     Column("name", Text, primary_key=True),
+    Column("version", Integer, primary_key=True, autoincrement=False),
     _required("value", Text),
-    _required("version", Integer),
+    _required("exposure", Text),
     _required("written_by", Text),
     _required("written", Double),
 )
@@ -236,6 +239,8 @@ events = Table(
     _required("channel", Text),
     _required("key", Text),
     _required("payload", Text),
+    _required("tree", Text),
+    _required("hops", Integer),
     _required("expires", Double),
     Index("events_by_key", "channel", "key", unique=True),
     sqlite_autoincrement=True,

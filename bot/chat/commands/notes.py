@@ -2,13 +2,58 @@
 
 from bot.agent.commands import command
 from bot.agent.context import Context
+from bot.core.chat import File, Post
+from bot.core.markup import code, plain
+from bot.notes.facts import is_heading
+from bot.vault import layout
+
+MAX_SHOWN_CHARS = 12_000
+"""About three messages. More goes as a file."""
 
 
 @command("Show what I remember", "Lihat apa yang kuingat")
-async def memory(ctx: Context, argument: str) -> str:
-    recall = await ctx.services.notes.recall(ctx.asker, "")
-    return f"{recall.user}\n\n{recall.memory}"
+async def memory(ctx: Context, argument: str) -> Post | str:
+    recall = await ctx.services.notes.recall(ctx.asker, None)
+    texts = {name: text for name, text in ((layout.USER, recall.user), (layout.MEMORY, recall.memory)) if text}
+    if not texts:
+        return ctx.say(
+            "🧠 I remember nothing yet. Say “remember that…”, or write in USER.md or MEMORY.md.",
+            "🧠 Belum ada yang kuingat. Katakan “ingat bahwa…”, atau tulis di USER.md atau MEMORY.md.",
+        )
+    if sum(map(len, texts.values())) > MAX_SHOWN_CHARS:
+        whole = ctx.services.redact("\n\n".join(f"{name}\n\n{text}" for name, text in texts.items()))
+        caption = ctx.say("🧠 It is long, so here it is as a file.", "🧠 Isinya panjang, jadi kukirim sebagai berkas.")
+        return Post(caption, file=File("Memory.md", whole.encode()))
+    return "\n\n".join(f"🧠 **{name}**\n{_shown(text)}" for name, text in texts.items())
 
 
-COMMANDS = (memory,)
+@command("Take back my last change to a note", "Batalkan perubahan terakhirku pada catatan")
+async def undo(ctx: Context, argument: str) -> str:
+    undone = await ctx.services.notes.undo(ctx.asker, ctx.key)
+    if undone is None:
+        return ctx.say("There is nothing to undo.", "Tidak ada yang bisa dibatalkan.")
+    wording = {
+        "restored": ctx.say("↩️ Undone: {} is as it was.", "↩️ Dibatalkan: {} kembali seperti semula."),
+        "removed": ctx.say("↩️ Undone: I deleted {}, which I had made.", "↩️ Dibatalkan: {} yang kubuat sudah dihapus."),
+        "edited since": ctx.say(
+            "{} was edited after I wrote it, so I left it alone. Another /undo goes on to my change before that.",
+            "{} sudah diubah setelah kutulis, jadi kubiarkan. /undo berikutnya membatalkan perubahanku sebelumnya.",
+        ),
+    }
+    return wording[undone.outcome].format(code(undone.path))
+
+
+def _shown(text: str) -> str:
+    """The note's own words stay text. Only its headings and bullets keep their look."""
+
+    def shown(line: str) -> str:
+        if is_heading(line):
+            return f"**{plain(line.strip('# '))}**"
+        bare = line.strip()
+        return f"• {plain(bare[2:])}" if bare[:2] in ("- ", "* ", "+ ") else plain(bare)
+
+    return "\n".join(map(shown, filter(str.strip, text.split("\n"))))
+
+
+COMMANDS = (memory, undo)
 ACTIONS = ()

@@ -1,0 +1,65 @@
+"""The text of a file that someone sent or saved."""
+
+import posixpath
+import re
+
+from bot.core.errors import KalaError
+from bot.core.markup import shorten, storable
+from bot.notes.documents.limits import MAX_DOCUMENT_BYTES, Unreadable, within_limit
+from bot.vault.text import decode
+
+DOCUMENT_SUFFIXES = (".pdf", ".docx")
+SAMPLE_CHARS = 8192
+
+_OFFICE_97 = b"\xd0\xcf\x11\xe0"
+_NOT_IN_TEXT = re.compile("[\0-\x08\x0e-\x1a\x1c-\x1f\x7f\ufffd]")
+_ADVICE = {
+    (".xlsx", ".xls", ".xlsm", ".ods", ".numbers"): "Export the sheet as CSV.",
+    (".doc", ".odt", ".rtf", ".pages", ".ppt", ".pptx", ".odp", ".epub"): "Save it as PDF or DOCX.",
+    (".zip", ".rar", ".7z", ".gz", ".tar"): "Unpack it, and send the files that are in it.",
+    (".jpg", ".jpeg", ".png", ".gif", ".webp", ".heic"): "Send it as a photo.",
+}
+
+
+def extract_text(name: str, content: bytes) -> str:
+    """Blocks. The content decides the kind, since names are often wrong. Raises a KalaError that says why not."""
+    try:
+        return storable(_extract(posixpath.splitext(name)[1].lower(), content))
+    except Unreadable as reason:
+        raise KalaError(f"{shorten(name, 120)} {reason}") from None
+
+
+def _extract(suffix: str, content: bytes) -> str:
+    if len(content) > MAX_DOCUMENT_BYTES:
+        raise Unreadable(f"is too large: the limit is {MAX_DOCUMENT_BYTES // 2**20} MiB. Split it.")
+    if not content:
+        raise Unreadable("is empty. Save it again.")
+    if content.lstrip().startswith(b"%PDF-") or (suffix == ".pdf" and b"%PDF-" in content[:1024]):
+        from bot.notes.documents.pdf import pdf_text
+
+        return pdf_text(content)
+    if content.startswith(b"PK\x03\x04") and (suffix == ".docx" or b"word/document" in content):
+        from bot.notes.documents.word import word_text
+
+        return word_text(content)
+    if content.startswith(_OFFICE_97) and "EncryptedPackage".encode("utf-16-le") in content:
+        raise Unreadable("is encrypted with a password. Save a copy without one.")
+    if suffix in DOCUMENT_SUFFIXES and not content.startswith(_OFFICE_97):
+        raise Unreadable(f"is damaged, or is not really a {suffix[1:].upper()} file. Save or export it again.")
+    return _text(suffix, content)
+
+
+def _text(suffix: str, content: bytes) -> str:
+    """A CSV stays as it was typed: to guess its separator, dates or decimal marks would be to risk misreading them."""
+    decoded = decode(content)
+    text = decoded.text.rstrip("\0\x1a")
+    sample = text[:SAMPLE_CHARS]
+    advice = next((advice for suffixes, advice in _ADVICE.items() if suffix in suffixes), "")
+    binary = not text or "\0" in sample or len(_NOT_IN_TEXT.findall(sample)) > len(sample) / 30
+    if binary and suffix in (".csv", ".tsv", ".txt", ".md") and not content.startswith((b"PK", _OFFICE_97)):
+        raise Unreadable("is damaged, or is not text. Save it again as UTF-8.")
+    if binary or (advice and (decoded.guessed or suffix == ".rtf")):
+        kind = f"of an unsupported kind ({suffix[:12]})" if advice else "of an unknown kind"
+        raise Unreadable(f"is {kind}. Kala reads PDF, DOCX, CSV and text. {advice or 'Save it as one of those.'}")
+    within_limit(len(text))
+    return text

@@ -1,0 +1,16 @@
+"""How much of a document Kala takes on."""
+
+MAX_DOCUMENT_BYTES = 50 * 2**20
+MAX_UNPACKED_BYTES = 64 * 2**20
+MAX_TEXT_CHARS = 20 * 2**20
+MAX_PAGES = 2000
+MAX_SECONDS = 60
+
+
+class Unreadable(Exception):
+    """The cause and the fix, worded to follow the file's name."""
+
+
+def within_limit(characters: int) -> None:
+    if characters > MAX_TEXT_CHARS:
+        raise Unreadable(f"is too large: it holds over {MAX_TEXT_CHARS:,} characters of text. Split it.")

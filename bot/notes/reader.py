@@ -1,0 +1,149 @@
+"""From a path, a title, an alias, a skill's name or a `[[link#heading]]` to a file and its text."""
+
+import asyncio
+import os
+import posixpath
+import re
+from dataclasses import dataclass
+
+from bot.core.chat import Asker
+from bot.core.errors import KalaError, ToolError
+from bot.core.markup import shorten, storable
+from bot.core.team import Skill
+from bot.notes import files
+from bot.notes.documents import extract_text
+from bot.notes.files import Note, version_of
+from bot.notes.places import Place, Places
+from bot.notes.search.finder import Finder
+from bot.notes.search.index import Index
+from bot.notes.words import words_in
+from bot.vault import layout, properties
+from bot.vault.layout import fold
+from bot.vault.live import LiveVault
+from bot.vault.outline import outline
+from bot.vault.text import decode
+
+MAX_SUGGESTIONS = 5
+MAX_LISTED = 20
+MAX_KEPT_CHARS = 2**21
+
+_LINK = re.compile(r"!?\[\[([^|]*?)(?:\\?\|.*)?\]\]", re.DOTALL)
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    place: Place
+    section: str = ""
+    skill: Skill | None = None
+
+
+class Reader:
+    def __init__(self, places: Places, vault: LiveVault, index: Index) -> None:
+        self._places, self._vault, self._index = places, vault, index
+        self._extracted = "", ""
+        """The last document's version and text, since it is read part by part."""
+
+    async def locate(self, asker: Asker, reference: str) -> Target:
+        """What is on disk comes first, so a file's name may hold `#` or brackets."""
+        reference = reference.strip()
+        link = _LINK.fullmatch(reference)
+        whole = link[1].strip() if link else reference
+        name, _, section = (text.strip() for text in whole.partition("#"))
+        tries = list(dict.fromkeys([(whole, ""), (name or whole, section)]))
+        for path, part in tries:
+            if place := await asyncio.to_thread(self.file_at, asker, path):
+                return Target(place, part)
+        if skill := await self._skill(name):
+            return Target(self._places.at(asker, skill.path), section, None if section else skill)
+        if (folder := await asyncio.to_thread(self._places.to_read, asker, whole)).is_folder():
+            return Target(folder)
+        return await self._index.ask(lambda finder: self._by_name(finder, asker, tries))
+
+    def file_at(self, asker: Asker, path: str) -> Place | None:
+        names = [path] if layout.is_note(path) or path.endswith("/") else [path, f"{path}.md"]
+        return next((place for name in names if (place := self._places.to_read(asker, name)).is_file()), None)
+
+    def note(self, asker: Asker, target: Target) -> Note:
+        """Blocks."""
+        place = target.place
+        if place.is_folder():
+            return Note(place.path, self._listing(asker, place), "", whole=False)
+        raw = self.content(place)
+        version = version_of(raw)
+        if target.skill:
+            return Note(place.path, target.skill.body.seen_by(asker.trusted), version, whole=False)
+        text = self._text(place.path, raw, version)
+        if target.section:
+            return Note(place.path, _section(place.path, text, target.section), version, whole=False)
+        return Note(place.path, text, version)
+
+    @staticmethod
+    def content(place: Place) -> bytes:
+        if (raw := files.load(place)) is None:
+            raise ToolError(f"{place.named} has just been moved or deleted. Find it with search_notes.")
+        return raw
+
+    def _text(self, path: str, raw: bytes, version: str) -> str:
+        if not raw or (layout.is_note(path) and "\0" not in (text := decode(raw).text)):
+            return text if raw else ""
+        if (extracted := self._extracted)[0] != version:
+            try:
+                extracted = version, extract_text(path, raw)
+            except KalaError as error:
+                raise ToolError(str(error)) from None
+            self._extracted = extracted if len(extracted[1]) <= MAX_KEPT_CHARS else ("", "")
+        return extracted[1]
+
+    def _listing(self, asker: Asker, folder: Place) -> str:
+        with files.explained(folder, "read"), os.scandir(folder.file) as entries:
+            names = sorted(f"{entry.name}/" if entry.is_dir(follow_symlinks=False) else entry.name for entry in entries)
+        shown = (name for name in names if not layout.is_debris(name))
+        return storable("\n".join(shown)) or "This folder is empty."
+
+    async def _skill(self, name: str) -> Skill | None:
+        wanted = fold(name).strip("/").removeprefix("vault/")
+        skills = (await self._vault.snapshot()).skills
+        return next((s for s in skills if wanted in (fold(s.name), fold(posixpath.dirname(s.path)))), None)
+
+    def _by_name(self, finder: Finder, asker: Asker, tries: list[tuple[str, str]]) -> Target:
+        for name, section in tries:
+            for found in finder.named(asker, name):
+                if place := self._only(asker, name, found):
+                    return Target(place, section)
+        name, section = tries[-1]
+        if "/" not in name and (place := self._only(asker, name, finder.named_on_disk(asker, name))):
+            return Target(place, section)
+        near = (hit.path for hit in finder.search(asker, posixpath.splitext(name)[0], MAX_SUGGESTIONS))
+        listed = "; ".join(path for path in near if not self._places.is_memory(asker, path))
+        advice = f"Similar notes: {listed}" if listed else "Find it with search_notes."
+        raise ToolError(f"There is no note called {shorten(name, 200)!r}. {advice}")
+
+    def _only(self, asker: Asker, name: str, found: list[Place]) -> Place | None:
+        """The owner's names never mean another chat's note, and a received file yields to one's own."""
+        found = [place for place in found if not (asker.trusted and layout.is_under(place.path, layout.CHATS))]
+        found = [place for place in found if not self._places.written_by_others(asker, place.path)] or found
+        if len(found) > 1:
+            paths = "; ".join(sorted(place.path for place in found)[:MAX_LISTED])
+            raise ToolError(f"{len(found)} notes are called {shorten(name, 200)!r}. Give the path of one: {paths}")
+        return found[0] if found else None
+
+
+def _section(path: str, text: str, wanted: str) -> str:
+    """The lines as typed, under a heading or in the block that ends in a `^mark`."""
+    if wanted.startswith("^"):
+        blocks = re.split(r"\n\s*\n(?!\^)|\n(?=[-*+] )", text)
+        if block := next((block for block in blocks if wanted in block.split()), None):
+            return block.strip()
+        raise ToolError(f"{path} has no block {shorten(wanted, 80)}. Read the whole note.")
+    note = properties.split(text)
+    headings = [line for line in outline(note.body, note.body_line) if line.kind == "heading"]
+    start, end = 0, text.count("\n") + 2
+    for title in wanted.split("#"):
+        inside = [line for line in headings if start < line.number < end]
+        head = next((line for line in inside if words_in(line.title) == words_in(title)), None)
+        if head is None:
+            titles = "; ".join(shorten(line.title, 80) for line in inside[:MAX_LISTED]) or "none"
+            raise ToolError(f"{path} has no heading {shorten(title, 80)!r}. Its headings: {titles}")
+        start = head.number
+        end = next((line.number for line in inside if line.number > start and line.level <= head.level), end)
+    return "\n".join(text.split("\n")[start - 1 : end - 1]).strip()

@@ -1,0 +1,83 @@
+"""The search index of a running process."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import TypeVar
+
+from bot.notes.places import Places
+from bot.notes.search.chats import Chats
+from bot.notes.search.finder import Finder
+from bot.notes.search.keeper import Keeper
+from bot.notes.search.scan import Scanner
+from bot.notes.search.threads import Threads
+from bot.settings import Settings
+from bot.store.database import Database
+from bot.store.past import Said
+from bot.store.search import IndexFault, Shelf
+from bot.store.search_postgres import PostgresShelf
+from bot.store.search_sqlite import SqliteShelf
+from bot.vault.live import LiveVault
+
+T = TypeVar("T")
+
+log = logging.getLogger(__name__)
+
+
+class Index:
+    def __init__(self, settings: Settings, db: Database, places: Places) -> None:
+        def shelf(name: str) -> Shelf:
+            return PostgresShelf(db.engine, name) if db.shared else SqliteShelf(settings.data_dir, name)
+
+        self._notes, self._said = shelf("notes"), shelf("chats")
+        self._threads = Threads()
+        scanner = Scanner(places, self._notes)
+        self._finder = Finder(places, self._notes, scanner)
+        self._chats = Chats(db, self._said, self._threads)
+        self._keeper = Keeper(scanner, self._chats, self._threads)
+        self._keeping: asyncio.Task[None] | None = None
+
+    async def keep(self, vault: LiveVault) -> None:
+        vault.subscribe(self._keeper.changed)
+        self._keeping = asyncio.create_task(self._keeper.run())
+        await self._keeping
+
+    async def close(self) -> None:
+        if self._keeping:
+            self._keeping.cancel()
+            await asyncio.wait([self._keeping])
+        await asyncio.to_thread(self._threads.close)
+        self._notes.close()
+        self._said.close()
+
+    async def refresh(self, path: str) -> None:
+        """Never fails: a note that is saved stays saved, and the next scan finds it."""
+        try:
+            await self._keeper.refresh([path])
+        except IndexFault as fault:
+            log.warning("%s", fault)
+            self._keeper.start_over()
+
+    async def ask(self, question: Callable[[Finder], T]) -> T:
+        async def attempt() -> T:
+            await self._keeper.catch_up()
+            return await self._threads.search(lambda: question(self._finder))
+
+        return await self._twice(attempt)
+
+    async def is_built(self) -> bool:
+        with suppress(IndexFault):
+            return await self._threads.search(self._notes.is_built)
+        return False
+
+    async def said(self, chat: int, query: str, limit: int) -> list[Said]:
+        return await self._twice(lambda: self._chats.search(chat, query, limit))
+
+    async def _twice(self, attempt: Callable[[], Awaitable[T]]) -> T:
+        """A damaged index is deleted by the call that finds it so, and the second attempt starts a new one."""
+        try:
+            return await attempt()
+        except IndexFault:
+            self._keeper.start_over()
+            return await attempt()

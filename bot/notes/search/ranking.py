@@ -1,0 +1,48 @@
+"""From a query's words to the best documents, at a cost that doesn't grow with how common the words are."""
+
+from collections import defaultdict
+from itertools import accumulate
+
+from bot.notes.search import terms
+from bot.notes.words import MAX_QUERY_WORDS, forms
+from bot.store.search import AnyOf, Match, Shelf
+
+COMMON = 4000
+"""Matches are counted up to here. A word in more documents tells little about any of them."""
+MAX_COMMON_WORDS = 2
+MIN_PREFIX_CHARS = 4
+POOL = 30
+
+IN_NAME, EVERY_WORD, SOME_WORD = 2.0, 1.5, 1.0
+
+
+def rank(shelf: Shelf, words: list[str], scope: Match, pool: int = POOL) -> dict[str, float]:
+    """Scores by name. Each of three searches, from strict to loose, adds more the higher it ranks a document."""
+    counted = _counted(shelf, sorted(words, key=len, reverse=True)[:MAX_QUERY_WORDS], scope)
+    if not counted:
+        return {}
+    groups = [group for _, group in counted]
+    telling = [group for count, group in counted if count < COMMON]
+    totals = accumulate(count for count, _ in counted)
+    rarest = [group for total, group in zip(totals, groups, strict=True) if total <= COMMON] or groups[:1]
+    named = [tuple(map(terms.in_name, group)) for group in groups]
+    searches: list[tuple[float, Match]] = [(IN_NAME, named), (EVERY_WORD, groups[: len(telling) + MAX_COMMON_WORDS])]
+    if len(groups) > 1:
+        searches.append((SOME_WORD, [tuple(dict.fromkeys(term for group in rarest for term in group))]))
+    scores: defaultdict[str, float] = defaultdict(float)
+    for weight, match in searches:
+        for place, name in enumerate(shelf.best([*match, *scope], pool)):
+            scores[name] += weight / (1 + place / 10)
+    return scores
+
+
+def _counted(shelf: Shelf, words: list[str], scope: Match) -> list[tuple[int, AnyOf]]:
+    """The words that occur, rarest first. One that doesn't may be the start of a longer word."""
+
+    def count(groups: list[AnyOf]) -> list[tuple[int, AnyOf]]:
+        return list(zip(shelf.counts([[group, *scope] for group in groups], COMMON), groups, strict=True))
+
+    whole = count([forms(word) for word in words])
+    absent = [group[0] for found, group in whole if not found]
+    begun = count([(f"{word}*",) for word in absent if len(word) >= MIN_PREFIX_CHARS and word.isalpha()])
+    return sorted((entry for entry in (*whole, *begun) if entry[0]), key=lambda entry: entry[0])

@@ -1,0 +1,91 @@
+"""Choosing from a note that has outgrown its share of the prompt."""
+
+import heapq
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from bot.notes.facts import is_heading
+from bot.notes.words import count_terms, forms, keywords
+
+MAX_ENTRY_CHARS = 1200
+"""A longer one is chosen from piece by piece."""
+MAX_CANDIDATES = 300
+RELEVANT_SHARE = 0.7
+"""Of the room. The newest entries take the rest."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Entry:
+    text: str
+    heading: str
+
+
+class Share:
+    def __init__(self, name: str, text: str, room: int) -> None:
+        """Blocks, for a text of more characters than there is `room` for."""
+        self.text, self._name, self._room = text, name, room
+        self._entries = list(_entries(text)) if len(text) > room else []
+        self._holding: defaultdict[str, list[int]] = defaultdict(list)
+        for index, entry in enumerate(self._entries):
+            for term in count_terms(f"{entry.heading}\n{entry.text}"):
+                self._holding[term].append(index)
+
+    def chosen_for(self, message: str) -> str:
+        if not self._entries:
+            return self.text
+        chosen: set[int] = set()
+        spent = self._fill(chosen, self._relevant(message), self._room * RELEVANT_SHARE)
+        self._fill(chosen, reversed(range(len(self._entries))), self._room - spent)
+        lines, heading = [], ""
+        for entry in (self._entries[index] for index in sorted(chosen)):
+            lines += [entry.text] if entry.heading == heading else [entry.heading, entry.text]
+            heading = entry.heading
+        left = len(self._entries) - len(chosen)
+        more = [f"[{left:,} more entries are in {self._name}; read_note shows them all.]"] if left else []
+        return "\n".join([*lines, *more])
+
+    def _relevant(self, message: str) -> list[int]:
+        scores: defaultdict[int, float] = defaultdict(float)
+        for word in keywords(message):
+            holders = {index for form in forms(word) for index in self._holding.get(form, ())}
+            for index in holders:
+                scores[index] += math.log(1 + len(self._entries) / len(holders)) ** 2
+        return heapq.nlargest(MAX_CANDIDATES, scores, key=lambda index: (scores[index], index))
+
+    def _fill(self, chosen: set[int], candidates: Iterable[int], room: float) -> int:
+        spent, headings = 0, {self._entries[index].heading for index in chosen}
+        for index in (index for index in candidates if index not in chosen):
+            entry = self._entries[index]
+            cost = len(entry.text) + 1 + (0 if entry.heading in headings else len(entry.heading) + 1)
+            if spent + cost > room:
+                break
+            spent += cost
+            chosen.add(index)
+            headings.add(entry.heading)
+        return spent
+
+
+def _entries(text: str) -> Iterator[_Entry]:
+    """A line, with the indented lines below it."""
+    heading, lines = "", list[str]()
+    for line in [*filter(str.strip, text.split("\n")), ""]:
+        if lines and not line[:1].isspace():
+            yield from (_Entry(piece, heading) for piece in pieces("\n".join(lines), MAX_ENTRY_CHARS))
+            lines = []
+        if is_heading(line) and len(line) < MAX_ENTRY_CHARS // 4:
+            heading = line
+        else:
+            lines.append(line)
+
+
+def pieces(text: str, size: int) -> list[str]:
+    """All of the text, cut after a line, a sentence or a word where one ends in the last half of a piece."""
+    found, start = [], 0
+    while len(text) - start > size:
+        cuts = (text.rfind(gap, start + size // 2, start + size) for gap in ("\n", ". ", " "))
+        end = next((cut + 1 for cut in cuts if cut > 0), start + size)
+        found.append(text[start:end])
+        start = end
+    return [*found, text[start:]]

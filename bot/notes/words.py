@@ -1,0 +1,128 @@
+"""Text as search terms: no case, no accents, and each word with the Indonesian or English roots that it may have."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+
+MAX_WORD_CHARS = 40
+MAX_QUERY_CHARS = 2000
+MAX_QUERY_WORDS = 16
+CHUNK_CHARS = 32_768
+"""One call of a regular expression holds the interpreter's lock, so a long text is taken in pieces."""
+
+_UNSPACED = "\u3040-\u30ff\u4e00-\u9fff"
+_WORD = re.compile(rf"[^\W_{_UNSPACED}]++(?:[\u0300-\u036f]++[^\W_{_UNSPACED}]*+)*+|[{_UNSPACED}]")
+_FILLERS = frozenset(
+    re.findall(
+        r"\w+",
+        """a about all an and any are as at be by can could did do does find for from had has have how i in is it its
+        me my note notes of on or our please s show tell that the their there this to us was we were what when where
+        which who why will with would you your
+        ada adalah aja akan aku anda apa apakah atau bagaimana bahwa berapa bisa cari carikan catatan dalam dan dari
+        deh dengan di dia dimana dong gimana gua gue ini itu juga kah kami kamu kan kapan ke kenapa kita ku lah mana
+        mengapa mengenai mu nya oleh pada pernah saja saya siapa sih soal sudah tentang tolong udah untuk ya yang yg""",
+    )
+)
+
+# Each rule takes one affix off, or gives back the letter that a prefix swallowed: menulis is tulis, and menikah nikah.
+_ROOT = r"(?=[a-z]{3})[^aeiou]?[hlrt]?[aeiou]"
+_RULES = (
+    (r"(?<=[a-z]{3})(?:nya|kan|an)$", ("",)),
+    (r"(?<=[a-z]{4})(?:ku|mu|lah|kah|i|in)$", ("",)),
+    (rf"^(?:di|ber|ter|per|[mp]enge)(?={_ROOT})", ("",)),
+    (r"^(?:ke|pe)(?=[^aeiou][aeiou][a-z]{2,}an$)", ("",)),
+    (r"^(?:[bp]e(?=kerja)|[bp]el(?=ajar)|[bt]e(?=r[aeiou][a-z]{2})|me(?=[lrwy][aeiou][a-z]{2}))", ("",)),
+    (r"^[mp]e(?:m(?=[bfpv])|n(?=[cdjstz])|ng(?=[ghk]))(?=[a-z]{3})", ("",)),
+    (r"^[mp]em(?=[aeiour][a-z]{2})", ("p", "m")),
+    (r"^[mp]en(?=[aeiou][a-z]{2})", ("t", "n")),
+    (r"^[mp]eny(?=[aeiou][a-z]{2})", ("s", "ny")),
+    (r"^[mp]eng(?=[aeiou][a-z]{2})", ("k", "")),
+    (r"(?<=[a-z]{2})ie[sd]$", ("y",)),
+    (r"(?<=[a-z]{2}[^su])s$", ("",)),
+    (r"(?<=[a-z]{2}[sxzh])es$", ("",)),
+    (r"(?<=[a-z]{3})(?:ing|ed)$", ("", "e")),
+    (r"(?<=[a-z]{2}([bdgmnprt]))\1(?:ing|ed)$", ("",)),
+)
+_COMPILED = tuple((re.compile(pattern), letters) for pattern, letters in _RULES)
+_AFFIXED = re.compile(r"(?:di|[bmpkt]e)|.*(?:nya|n|[km]u|ah|[is]|ing|ed)$")
+
+
+def words_in(text: str) -> list[str]:
+    return [forms(word)[0] for word in _WORD.findall(text.lower())]
+
+
+def keywords(query: str) -> list[str]:
+    """The words that say what a query is about. One made of fillers alone keeps them."""
+    words = list(dict.fromkeys(words_in(query[:MAX_QUERY_CHARS])))
+    return [word for word in words if word not in _FILLERS] or words
+
+
+def count_terms(text: str) -> dict[str, int]:
+    words: Counter[str] = Counter()
+    for chunk in _chunks(text):
+        words.update(_WORD.findall(chunk.lower()))
+    terms: dict[str, int] = {}
+    for word, times in words.items():
+        for term in forms(word):
+            terms[term] = terms.get(term, 0) + times
+    return terms
+
+
+@lru_cache(maxsize=16_384)
+def forms(word: str) -> tuple[str, ...]:
+    """The word, then its possible roots. Two words are taken for the same if they share a form."""
+    word = word[:MAX_WORD_CHARS]
+    if not word.isascii():
+        word = "".join(filter(str.isalnum, unicodedata.normalize("NFKD", word).casefold()))[:MAX_WORD_CHARS] or word
+    if word in _FILLERS or not word.isalpha() or len(word) > MAX_WORD_CHARS // 2:
+        return (word,)
+    return tuple(dict.fromkeys((word, *_roots(word))))
+
+
+def excerpt(text: str, words: list[str], width: int) -> str:
+    """One line from where most of these words stand together."""
+    lower = text.lower()
+    spots = [(spot, word) for word in words for spot in _spots(lower, word)]
+
+    def richness(start: int) -> int:
+        return sum(map(len, {word for spot, word in spots if start <= spot < start + width * 2 // 3}))
+
+    best = max(sorted(spot for spot, _ in spots), key=richness, default=0)
+    start = max(best - width // 4, 0)
+    line_start = text.rfind("\n", start, best) + 1
+    cut = bool(start and not line_start)
+    start = (text.find(" ", start, best) + 1 or best) if cut else line_start
+    line = " ".join(text[start : start + width].split())
+    return f"{'…' if cut else ''}{line}{'…' if len(text.rstrip()) > start + width else ''}"
+
+
+def _spots(lower: str, word: str) -> Iterator[int]:
+    whole = forms(word)
+    stripped = (form[1:] for form in whole if form[0] in "kpst" and len(form) > 4)
+    needle = next((form for form in (*whole, *stripped) if form in lower), None)
+    position = -1
+    for _ in range(4):
+        if needle is None or (position := lower.find(needle, position + 1)) < 0:
+            return
+        yield position
+
+
+def _roots(word: str) -> list[str]:
+    shorter = [
+        word[: found.start()] + letter + word[found.end() :]
+        for pattern, letters in (_COMPILED if _AFFIXED.match(word) else ())
+        if (found := pattern.search(word))
+        for letter in letters
+    ]
+    return [root for form in shorter for root in (forms(form)[1:] or (form,)) if root not in _FILLERS]
+
+
+def _chunks(text: str) -> Iterator[str]:
+    start = 0
+    while start < len(text):
+        end = start + CHUNK_CHARS
+        end = max(text.find(" ", end, end + 200), text.find("\n", end, end + 200), end)
+        yield text[start:end]
+        start = end

@@ -1,0 +1,132 @@
+"""The full-text index on PostgreSQL: a `tsvector` under a GIN index. Terms arrive ready, so no dictionary is used."""
+
+import heapq
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from sqlalchemy import Connection, Engine, Row
+from sqlalchemy.exc import DBAPIError, SQLAlchemyError
+
+from bot.store.search import FORMAT, MAX_REPEATS, Document, IndexFault, Match
+
+MAX_RANKED = 1000
+MAX_VECTOR_BYTES = 900_000
+"""PostgreSQL refuses a `tsvector` of 1 MiB."""
+CREATION_LOCK = 0x4B616C62
+
+_POSITIONS = [",".join(map(str, range(1, n + 1))) for n in range(MAX_REPEATS + 1)]
+
+
+class PostgresShelf:
+    def __init__(self, engine: Engine, name: str) -> None:
+        self._engine, self._name = engine, name
+        self._table = f"search_{name}_{FORMAT}"
+        self._created = False
+
+    def update(self, documents: Sequence[Document], gone: Sequence[str] = ()) -> None:
+        ordered = sorted(documents, key=lambda document: document.name)  # so that two writers can't deadlock
+        columns = [d.name for d in ordered], [d.stamp for d in ordered], [_vector(d.terms) for d in ordered]
+        with self._using() as db:
+            db.exec_driver_sql("SET LOCAL synchronous_commit = off")
+            db.exec_driver_sql(f"DELETE FROM {self._table} WHERE name = ANY(%s::text[])", (list(gone),))
+            db.exec_driver_sql(
+                f"INSERT INTO {self._table} SELECT name, stamp, terms::tsvector"
+                " FROM unnest(%b::text[], %b::text[], %b::text[]) AS new (name, stamp, terms)"
+                " ON CONFLICT (name) DO UPDATE SET stamp = excluded.stamp, terms = excluded.terms",
+                columns,
+            )
+
+    def clear(self) -> None:
+        with self._using() as db:
+            db.exec_driver_sql(f"TRUNCATE {self._table}")
+            db.exec_driver_sql(f"COMMENT ON TABLE {self._table} IS NULL")
+
+    def stamps(self, names: Sequence[str]) -> dict[str, str]:
+        rows = self._rows(f"SELECT name, stamp FROM {self._table} WHERE name = ANY(%s::text[])", list(names))
+        return {row.name: row.stamp for row in rows}
+
+    def page(self, after: str, limit: int) -> list[tuple[str, str]]:
+        rows = self._rows(f"SELECT name, stamp FROM {self._table} WHERE name > %s ORDER BY name LIMIT %s", after, limit)
+        return [(row.name, row.stamp) for row in rows]
+
+    def last(self) -> tuple[str, str] | None:
+        rows = self._rows(f"SELECT name, stamp FROM {self._table} ORDER BY name DESC LIMIT 1")
+        return (rows[0].name, rows[0].stamp) if rows else None
+
+    def counts(self, matches: Sequence[Match], cap: int) -> list[int]:
+        count = f"(SELECT count(*) FROM (SELECT FROM {self._table} WHERE terms @@ %s::tsquery LIMIT {cap}) AS found)"
+        queries = [_query(match) for match in matches]
+        return list(self._rows(f"SELECT {', '.join([count] * len(queries))}", *queries)[0]) if queries else []
+
+    def find(self, match: Match, limit: int) -> list[str]:
+        rows = self._rows(f"SELECT name FROM {self._table} WHERE terms @@ %s::tsquery LIMIT %s", _query(match), limit)
+        return [row.name for row in rows]
+
+    def best(self, match: Match, limit: int) -> list[str]:
+        # Ranked as one OR, because the rank of an AND measures distances, which these positions don't hold.
+        query = (
+            f"SELECT name FROM (SELECT name, terms FROM {self._table} WHERE terms @@ %s::tsquery LIMIT {MAX_RANKED})"
+            " AS found ORDER BY ts_rank(terms, %s::tsquery, 1) DESC, name DESC LIMIT %s"
+        )
+        any_term = _query([tuple(term for terms in match for term in terms)])
+        return [row.name for row in self._rows(query, _query(match), any_term, limit)]
+
+    def is_built(self) -> bool:
+        return bool(self._rows("SELECT obj_description(%s::regclass, 'pg_class')", self._table)[0][0])
+
+    def mark_built(self) -> None:
+        if not self.is_built():
+            with self._using() as db:
+                db.exec_driver_sql(f"ANALYZE {self._table}")
+                db.exec_driver_sql(f"COMMENT ON TABLE {self._table} IS 'built'")
+
+    def close(self) -> None:
+        """The connections are the database's."""
+
+    def _rows(self, query: str, *values: object) -> Sequence[Row[Any]]:
+        with self._using() as db:
+            # The planner takes matching for cheap, and would read every vector to find a few.
+            db.exec_driver_sql("SET LOCAL enable_seqscan = off; SET LOCAL jit = off")
+            return db.exec_driver_sql(query, values).all()
+
+    @contextmanager
+    def _using(self) -> Iterator[Connection]:
+        try:
+            if not self._created:
+                self._create()
+            with self._engine.begin() as db:
+                yield db
+        except SQLAlchemyError as error:
+            self._created = False
+            raise IndexFault(error.orig if isinstance(error, DBAPIError) else error) from None
+
+    def _create(self) -> None:
+        with self._engine.begin() as db:
+            db.exec_driver_sql(f"SELECT pg_advisory_xact_lock({CREATION_LOCK})")
+            if not db.exec_driver_sql("SELECT to_regclass(%s)", (self._table,)).scalar():
+                for older in range(1, FORMAT):
+                    db.exec_driver_sql(f"DROP TABLE IF EXISTS search_{self._name}_{older}")
+                db.exec_driver_sql(
+                    f'CREATE TABLE {self._table} (name text COLLATE "C" PRIMARY KEY, stamp text, terms tsvector);'
+                    f"ALTER TABLE {self._table} ALTER terms SET STORAGE MAIN;"
+                    f"CREATE INDEX ON {self._table} USING gin (terms) WITH (gin_pending_list_limit = 512)"
+                )
+        self._created = True
+
+
+def _vector(terms: Mapping[str, int]) -> str:
+    """Of a text with more distinct words than fit, the marks and the most used words are kept."""
+    text = " ".join([f"'{term}':{_POSITIONS[min(n, MAX_REPEATS)]}" for term, n in terms.items()])
+    if len(text.encode()) + 3 * len(terms) <= MAX_VECTOR_BYTES:
+        return text
+    kept = heapq.nlargest(len(terms) * 3 // 4, terms, key=lambda term: (term.startswith("§"), terms[term]))
+    return _vector({term: terms[term] for term in kept})
+
+
+def _query(match: Match) -> str:
+    return " & ".join(f"({' | '.join(map(_quoted, terms))})" for terms in match)
+
+
+def _quoted(term: str) -> str:
+    return f"'{term[:-1]}':*" if term.endswith("*") else f"'{term}'"

@@ -1,0 +1,154 @@
+"""The full-text index on SQLite: FTS5, in a file of its own."""
+
+import logging
+import sqlite3
+import threading
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from bot.store.search import FORMAT, MAX_REPEATS, Document, IndexFault, Match
+
+MAX_RANKED = 4000
+BUSY_SECONDS = 5
+
+# FTS5 keeps no copy of the text, and must be given a row's terms to delete it. So they are kept, compressed.
+_SCHEMA = """
+    PRAGMA journal_mode=WAL;
+    PRAGMA synchronous=NORMAL;
+    PRAGMA journal_size_limit=8000000;
+    CREATE TABLE IF NOT EXISTS documents (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, stamp TEXT NOT NULL);
+    CREATE TABLE IF NOT EXISTS sources (id INTEGER PRIMARY KEY, terms BLOB NOT NULL);
+    CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(terms, content='', tokenize='ascii');
+"""
+_MATCHING = "FROM words WHERE words MATCH ?"
+
+log = logging.getLogger(__name__)
+
+
+class SqliteShelf:
+    """Each thread gets its own connection, so a search never waits for the indexer."""
+
+    def __init__(self, folder: Path, name: str) -> None:
+        self._name = name
+        self._file = folder / f"search-{name}-{FORMAT}.db"
+        self._connections: dict[int, tuple[sqlite3.Connection, int]] = {}
+
+    def update(self, documents: Sequence[Document], gone: Sequence[str] = ()) -> None:
+        texts = ["".join([f"{term} " * min(n, MAX_REPEATS) for term, n in d.terms.items()]) for d in documents]
+        with self._using() as db, db:
+            db.execute("BEGIN IMMEDIATE")
+            for name in (*gone, *(document.name for document in documents)):
+                _remove(db, name)
+            for document, text in zip(documents, texts, strict=True):
+                row = db.execute("INSERT INTO documents VALUES (NULL, ?, ?)", (document.name, document.stamp)).lastrowid
+                db.execute("INSERT INTO sources VALUES (?, ?)", (row, zlib.compress(text.encode(), 1)))
+                db.execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", (row, text))
+
+    def clear(self) -> None:
+        with self._using() as db, db:
+            db.executescript(
+                "BEGIN IMMEDIATE; DELETE FROM documents; DELETE FROM sources; PRAGMA user_version=0;"
+                "INSERT INTO words (words) VALUES ('delete-all');"
+            )
+
+    def stamps(self, names: Sequence[str]) -> dict[str, str]:
+        with self._using() as db:
+            marks = ",".join("?" * len(names))
+            return dict(db.execute(f"SELECT name, stamp FROM documents WHERE name IN ({marks})", names))
+
+    def page(self, after: str, limit: int) -> list[tuple[str, str]]:
+        with self._using() as db:
+            query = "SELECT name, stamp FROM documents WHERE name > ? ORDER BY name LIMIT ?"
+            return db.execute(query, (after, limit)).fetchall()
+
+    def last(self) -> tuple[str, str] | None:
+        with self._using() as db:
+            return next(db.execute("SELECT name, stamp FROM documents ORDER BY name DESC LIMIT 1"), None)
+
+    def counts(self, matches: Sequence[Match], cap: int) -> list[int]:
+        with self._using() as db:
+            query = f"SELECT count(*) FROM (SELECT 1 {_MATCHING} LIMIT ?)"
+            return [db.execute(query, (_expression(match), cap)).fetchone()[0] for match in matches]
+
+    def find(self, match: Match, limit: int) -> list[str]:
+        return self._names(f"SELECT rowid AS id, 0 AS score {_MATCHING} ORDER BY rowid DESC", match, limit)
+
+    def best(self, match: Match, limit: int) -> list[str]:
+        newest = f"SELECT rowid AS id, bm25(words) AS score {_MATCHING} ORDER BY rowid DESC LIMIT {MAX_RANKED}"
+        return self._names(f"SELECT * FROM ({newest}) ORDER BY score, id DESC", match, limit)
+
+    def is_built(self) -> bool:
+        with self._using() as db:
+            return bool(db.execute("PRAGMA user_version").fetchone()[0])
+
+    def mark_built(self) -> None:
+        if not self.is_built():
+            with self._using() as db:
+                db.execute("PRAGMA user_version=1")
+
+    def close(self) -> None:
+        while self._connections:
+            self._connections.popitem()[1][0].close()
+
+    def _names(self, rows: str, match: Match, limit: int) -> list[str]:
+        query = f"SELECT name FROM ({rows} LIMIT ?) CROSS JOIN documents USING (id) ORDER BY score, id DESC"
+        with self._using() as db:
+            return [name for (name,) in db.execute(query, (_expression(match), limit))]
+
+    @contextmanager
+    def _using(self) -> Iterator[sqlite3.Connection]:
+        try:
+            yield self._connection()
+        except (sqlite3.Error, zlib.error, OSError) as error:
+            code = getattr(error, "sqlite_errorname", "")
+            if isinstance(error, zlib.error) or code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+                log.warning("%s is damaged (%s), so it is built anew", self._file, error)
+                self._delete_files()
+            raise IndexFault(error) from None
+
+    def _connection(self) -> sqlite3.Connection:
+        """Opened again if the file has been deleted or replaced."""
+        db, inode = self._connections.get(threading.get_ident(), (None, 0))
+        if db and self._file.exists() and self._file.stat().st_ino == inode:
+            return db
+        if db:
+            self._connections.pop(threading.get_ident())[0].close()
+        self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with _OPENING:
+            if not self._file.exists():
+                self._delete_files()
+            db = sqlite3.connect(self._file, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+            try:
+                db.executescript(_SCHEMA)
+            except sqlite3.Error:
+                db.close()
+                raise
+        self._connections[threading.get_ident()] = db, self._file.stat().st_ino
+        return db
+
+    def _delete_files(self) -> None:
+        """Those of other formats too."""
+        for file in sorted(self._file.parent.glob(f"search-{self._name}-*.db*"), reverse=True):
+            file.unlink(missing_ok=True)
+
+
+_OPENING = threading.Lock()
+
+
+def _remove(db: sqlite3.Connection, name: str) -> None:
+    found = db.execute("SELECT id, terms FROM documents JOIN sources USING (id) WHERE name = ?", (name,)).fetchone()
+    if found:
+        row, terms = found[0], zlib.decompress(found[1]).decode()
+        db.execute("INSERT INTO words (words, rowid, terms) VALUES ('delete', ?, ?)", (row, terms))
+        db.execute("DELETE FROM documents WHERE id = ?", (row,))
+        db.execute("DELETE FROM sources WHERE id = ?", (row,))
+
+
+def _expression(match: Match) -> str:
+    return " AND ".join(f"({' OR '.join(map(_quoted, terms))})" for terms in match)
+
+
+def _quoted(term: str) -> str:
+    return f'"{term[:-1]}"*' if term.endswith("*") else f'"{term}"'
