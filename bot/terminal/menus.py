@@ -1,9 +1,12 @@
 """Buttons as numbers to type."""
 
 from dataclasses import dataclass
+from itertools import count
 
 from bot.core.chat import Address, Button
 from bot.core.markup import shorten
+
+ROW_WIDTH = 70
 
 _WORDS = {**dict.fromkeys(("y", "yes", "ya"), "yes"), **dict.fromkeys(("n", "no", "tidak"), "no")}
 
@@ -22,13 +25,17 @@ class Menus:
         self._open: dict[int, Choice] = {}
 
     def offer(self, post: str, address: Address, buttons: tuple[Button, ...]) -> None:
-        self.close(post)
-        first = max(self._open, default=0) + 1
-        self._open |= {number: Choice(post, address, button) for number, button in enumerate(buttons, first)}
+        """A button that outlives a revision of its post keeps its number."""
+        offered = [Choice(post, address, button) for button in buttons]
+        numbers = count(max(self._open, default=0) + 1)
+        self._open = {n: choice for n, choice in self._open.items() if choice.post != post or choice in offered}
+        self._open |= {next(numbers): choice for choice in offered if choice not in self._open.values()}
 
-    def line(self, post: str) -> str:
-        mine = ((number, choice) for number, choice in self._open.items() if choice.post == post)
-        return "   ".join(f"[{number}] {shorten(choice.button.label, 80)}" for number, choice in mine)
+    def listing(self, post: str) -> str:
+        rows: list[str] = []
+        for label in (f"[{n}] {shorten(c.button.label, ROW_WIDTH)}" for n, c in self._open.items() if c.post == post):
+            rows.append(f"{rows.pop()}   {label}" if rows and len(rows[-1] + label) < ROW_WIDTH else label)
+        return "\n".join(rows)
 
     def close(self, post: str) -> None:
         self._open = {number: choice for number, choice in self._open.items() if choice.post != post}

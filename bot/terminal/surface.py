@@ -54,7 +54,7 @@ class Terminal:
                 await self._screen.show(earlier)
             post = replace(post, text="", speaker="")
         saved = await asyncio.to_thread(self._save, post.file) if post.file else ""
-        if (footer := "\n".join(filter(None, [saved, self._menus.line(key)]))) or post.text:
+        if (footer := "\n".join(filter(None, [saved, self._menus.listing(key)]))) or post.text:
             await self._screen.show(post, footer)
 
     async def revise(self, key: str, address: Address, post: Post) -> None:
@@ -142,7 +142,8 @@ class Terminal:
 
     def _under_way(self) -> list[Post]:
         revised = (
-            replace(post, text=f"{post.text}\n\n{plain(self._menus.line(key))}") for key, post in self._revised.items()
+            replace(post, text=f"{post.text}\n\n{plain(self._menus.listing(key))}")
+            for key, post in self._revised.items()
         )
         return [*revised, *([] if self._menus.awaited() else self._forming.values())]
 
@@ -153,7 +154,7 @@ class Terminal:
     async def _print_revised(self) -> None:
         revised, self._revised = self._revised, {}
         for key, post in revised.items():
-            await self._screen.show(post, self._menus.line(key))
+            await self._screen.show(post, self._menus.listing(key))
 
     async def _enter(self, door: Door, line: str) -> None:
         if choice := self._menus.pick(line.strip()):

@@ -91,6 +91,7 @@ def test_timezone_takes_names_as_people_write_them_and_is_personal(kala):
         ("asia/JAKARTA", "WIB"),
         ("new york", "America/New_York"),
         ("UTC+7", "UTC+07"),
+        ("Denpasar", "WITA"),
         ("wit", "WIT"),
     ]:
         assert shown in kala.ask(f"/timezone {typed}", "time zone is set").text
@@ -155,6 +156,22 @@ def test_a_job_runs_as_its_persona_and_sets_another_job_only_after_a_tap(kala):
     assert "Penjadwal" in kala.expect("the agenda", after=before).text
     assert "Keeps the calendar tidy." in kala.llm.requests[-1].text
     assert "denied" in results(kala.llm.requests[-1])[0]
+
+
+def test_a_job_cannot_set_a_job_by_way_of_subagents(kala):
+    def script(request):
+        if "the child's finding" in request.last_user_text:
+            return plays(add("again", at="P1D", persona="Kala"), "merged")(request)
+        if "dig in" in request.last_user_text:
+            return "the child's finding"
+        if "research nightly" in request.last_user_text:
+            return plays(call("delegate_task", goal="dig in"), "started")(request)
+        return plays(add("research nightly", at="PT1S", persona="Kala"), "will do")(request)
+
+    kala.llm.script = script
+    kala.tap(kala.ask("go on", "A new job for Kala"), "Deny")
+    kala.expect("merged")
+    assert not sql(kala, "SELECT id FROM reminders WHERE NOT ended")
 
 
 def test_a_job_from_a_forward_needs_a_tap(kala):

@@ -1,0 +1,60 @@
+"""Voice notes through the real process."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from bot.models.local import whisper
+from tests.harness import OWNER, call, plays
+from tests.models.helpers import hub_copy
+
+PERSONA = '# Agent: Cangik\n\n## Trigger Phrases\n"weather report"\n'
+CERTIFICATES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
+
+
+def voice(bot, audio=b"OggS"):
+    return {"voice": bot.tg.add_file("voice.oga", audio) | {"duration": 2}}
+
+
+def test_a_providers_transcript_is_shown_and_routed_unless_someone_else_spoke(bot):
+    bot.start(KALA_VOICE_MODEL="openai/whisper-1")
+    bot.write("Shared/Agents/Agent-Cangik.md", PERSONA)
+    bot.llm.script, bot.llm.transcribe = lambda _: "sunny", lambda _: "the *weather report* please"
+    bot.tg.push_message(voice(bot), OWNER)
+    assert "Cangik" in bot.expect("sunny").text
+    assert bot.tg.messages(OWNER)[-2].text == "🎙 the *weather report* please"
+
+    bot.ask("/new", "🆕")
+    bot.llm.script = plays(call("remember", fact="Likes sun"), "kept")
+    theirs = {"message_id": 9000, "date": 1, "chat": {"id": OWNER, "type": "private"}} | voice(bot)
+    bot.say("what is this?", reply_to_message=theirs)
+    bot.tap(bot.expect("Kala needs your approval"), "Deny")
+
+    bot.llm.transcribe = lambda _: " "
+    bot.tg.push_message(voice(bot), OWNER)
+    bot.expect("No speech was heard")
+
+
+def test_a_real_voice_note_is_heard_by_whisper_and_routed_like_text(bot):
+    if not (shutil.which("espeak-ng") and shutil.which("opusenc") and whisper.installed()):
+        pytest.skip("needs espeak-ng, opusenc and the voice extra")
+    hub_copy("openai/whisper-tiny")
+    hub = Path(os.environ.get("HF_HOME", Path.home() / ".cache" / "huggingface"))
+    speech, note = bot.home / "speech.wav", bot.home / "note.ogg"
+    subprocess.run(
+        ["espeak-ng", "-v", "en-us", "-s", "130", "-w", speech, "Please send me the weather report."], check=True
+    )
+    subprocess.run(["opusenc", "--quiet", speech, note], check=True)
+    passed_on = {
+        name: value for name, value in os.environ.items() if name.startswith("HF_HUB_") or name in CERTIFICATES
+    }
+    bot.start(KALA_VOICE_MODEL="local/openai/whisper-tiny", HF_HOME=str(hub), **passed_on)
+    bot.write("Shared/Agents/Agent-Cangik.md", PERSONA)
+    bot.llm.script = lambda _: "sunny"
+    bot.tg.push_message(voice(bot, note.read_bytes()), OWNER)
+    assert "weather report" in bot.expect("🎙").text.lower()
+    assert "Cangik" in bot.expect("sunny").text
+    assert not bot.llm.uploads
