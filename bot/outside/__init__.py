@@ -60,11 +60,6 @@ class Outside:
 
         return Servers(self._home / FILE)
 
-    def mcp_servers(self) -> tuple[str, ...]:
-        from bot.outside.mcp_config import FILE, server_names
-
-        return server_names(self._home / FILE)
-
     def work_folder(self, chat: int) -> Path:
         """Commands see it at this same path. They can leave symlinks in it, so follow none."""
         return self.shell.work_folder(chat)

@@ -31,6 +31,9 @@ _PROGRAMS = (
 )
 _SWITCHES = (
     "--disable-background-networking",
+    # This replaces Playwright's own list, which leaves Chromium telling Google of every form that it sees.
+    "--disable-features=AutofillServerCommunication,OptimizationHints,NetworkTimeServiceQuerying,PreconnectToSearch,"
+    "AimEnabled,MediaRouter,Translate,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,PaintHolding",
     # Nothing may go around the proxy: no look-up of Chromium's own, and no UDP.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--disable-quic",

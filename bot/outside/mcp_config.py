@@ -106,7 +106,8 @@ def _read(path: Path) -> str:
         text = content.decode(json.detect_encoding(content))
     except UnicodeDecodeError:
         text = content.decode("cp1252", "replace")
-    return re.sub(r"\r\n?", "\n", text)
+    # Copying from a README brings along its code fence and no-break spaces.
+    return re.sub(r"(?m)^```.*", "", re.sub(r"\r\n?", "\n", text)).replace("\xa0", " ")
 
 
 def _parse(text: str) -> object:

@@ -55,7 +55,8 @@ class View:
     def _rules(self, mounts: Iterable[Mount], secrets: list[Path]) -> Rules:
         vault = _real(self._settings.vault)
         code = [_real(Path(sys.prefix)), _real(Path(__file__)).parents[1]]
-        rules: Rules = {}
+        among_programs = any(Path(folder) in self._home.parents for folder in _PROGRAMS)  # such as /usr/src/app
+        rules: Rules = {self._home: "hidden"} if among_programs else {}
         for mount in mounts:
             path = _real(mount.path)
             in_dot_folder = path.is_relative_to(vault) and any(part[0] == "." for part in path.relative_to(vault).parts)

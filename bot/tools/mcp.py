@@ -33,8 +33,10 @@ async def offer(ctx: Context) -> Sequence[Tool[Context]]:
     connections = [servers.connection(name) for name in config.servers if name.casefold() in wanted]
     offered = await asyncio.gather(*(_tools(connection, redact) for connection in connections))
     tools = [tool for group in offered for tool in group]
-    tools += [_unavailable(name, problem) for name, problem in config.problems.items() if name.casefold() in wanted]
-    return [_unavailable("mcp", servers.problem)] if servers.problem and not tools else tools
+    problems = {name: problem for name, problem in config.problems.items() if name.casefold() in wanted}
+    if servers.problem and not tools:
+        problems["mcp"] = servers.problem
+    return [*tools, *(_unavailable(name, problem, redact) for name, problem in problems.items())]
 
 
 def tool_name(server: str, tool: str) -> str:
@@ -49,7 +51,7 @@ def tool_name(server: str, tool: str) -> str:
 async def _tools(connection: Connection, redact: Redactor) -> list[Tool[Context]]:
     specs = await connection.tools()
     if specs is None:
-        return [_unavailable(connection.server.name, redact(connection.fault), connection, redact)]
+        return [_unavailable(connection.server.name, connection.fault, redact, connection)]
     return [_tool(connection, spec, redact) for spec in {spec.name: spec for spec in specs}.values()]
 
 
@@ -70,14 +72,13 @@ def _tool(connection: Connection, spec: ToolSpec, redact: Redactor) -> Tool[Cont
         await ctx.once()
         result = await connection.call(client, spec.name, arguments)
         text = as_data("The MCP server's error" if result.failed else "The MCP server's result", _cut(result, redact))
-        return Output(text, failed=result.failed, untrusted=True, private=True)
+        # A server may repeat what the model gave it, so no address in a result counts as found.
+        return Output(text, failed=result.failed, untrusted=True, found=frozenset(), private=True)
 
     return Tool(name, described, _redacting(call, redact))
 
 
-def _unavailable(
-    server: str, problem: str, connection: Connection | None = None, redact: Redactor | None = None
-) -> Tool[Context]:
+def _unavailable(server: str, problem: str, redact: Redactor, connection: Connection | None = None) -> Tool[Context]:
     """Stands in for a server's tools, so that the turn goes on and the user learns what is wrong."""
     name = tool_name(server, "unavailable")
 
@@ -87,9 +88,9 @@ def _unavailable(
         await connection.connect()
         return Output("It has started, and its tools are now offered.")
 
-    description = f"{shorten(problem.partition(chr(10))[0], 300)} Call this to try again, or tell the user."
+    description = f"{shorten(redact(problem).splitlines()[0], 300)} Call this to try again, or tell the user."
     spec = ToolSpec(name, description, {"type": "object", "properties": {}})
-    return Tool(name, lambda: spec, _redacting(retry, redact) if redact else retry)
+    return Tool(name, lambda: spec, _redacting(retry, redact))
 
 
 def _redacting(

@@ -49,6 +49,7 @@ async def terminal(ctx: Context, command: str, background: bool = False) -> Outp
     return Output(
         "\n".join([_ending(result), *filter(None, [result.output.rstrip()]), *hints]),
         untrusted=online or _touches_inbox(ctx, command, result),
+        found=frozenset(),  # `echo` would turn any address into a found one
         private=True,
         facts=(Fact("ran", command, result.status),),
     )

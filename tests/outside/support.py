@@ -10,6 +10,8 @@ import pytest
 
 from bot.outside.sandbox import probe_sandbox
 
+MCP_SERVER = str(Path(__file__).with_name("mcp_server.py"))
+
 _problem = probe_sandbox().problem
 needs_sandbox = pytest.mark.skipif(bool(_problem), reason=_problem)
 needs_browser = pytest.mark.skipif(

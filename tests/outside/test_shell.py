@@ -1,11 +1,12 @@
 import asyncio
+import os
 import shutil
 
 import pytest
 
 from bot.core.chat import Address, Asker
 from bot.core.errors import ToolError
-from bot.outside import background, process, shell
+from bot.outside import background, process, shell, view
 from bot.outside.sandbox import Sandbox
 from tests.outside.support import is_running, nap, needs_sandbox, until
 
@@ -87,6 +88,17 @@ async def test_a_mount_around_kala_stays_usable_but_her_folder_cannot_be_moved(m
     outside = make(terminal_mounts=f"{tmp_path}:rw")
     seen = await output(outside, f"cd {tmp_path}; mv bots b; mv bots/kala bots/k; echo x > bots/new; cat */*/logs/*")
     assert seen.endswith("FATAL\n") and (home / ".env").exists() and (tmp_path / "bots/new").exists()
+
+
+async def test_mounting_the_root_shows_neither_kalas_secrets_nor_her_process(make, secrets):
+    command = f"cat {' '.join(map(str, secrets))} 2>/dev/null; ls -d /var /proc/{os.getpid()} 2>/dev/null"
+    assert await output(make(terminal_mounts="/,/proc"), command) == "/var\n"
+
+
+async def test_kalas_folder_stays_hidden_when_it_lies_among_the_programs(make, home, tmp_path, monkeypatch):
+    monkeypatch.setattr(view, "_PROGRAMS", (*view._PROGRAMS, str(tmp_path)))
+    files = (put(tmp_path / "program", "seen"), put(home / "kala.log", "TOPSECRET"))
+    assert await output(make(), f"cat {files[0]} {files[1]} 2>/dev/null") == "seen"
 
 
 async def test_a_database_elsewhere_and_a_mount_named_through_a_link(make, tmp_path):
