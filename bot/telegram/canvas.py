@@ -62,7 +62,7 @@ class Canvas:
         self._spans += [span for span in moved if not self.has(span.style)]
 
     def finish(self) -> Text:
-        outer_first = sorted(self._spans[::-1], key=lambda span: (span.start, -span.end))
+        outer_first = sorted(self._spans, key=lambda span: (span.start, -span.end))
         return Text("".join(self._pieces), tuple(outer_first))
 
     def _append(self, text: str) -> None:
