@@ -217,7 +217,7 @@ def _examine(ctx: Context, content: bytes) -> tuple[str, bytes | None]:
             return _FORMATS[kind], copy.getvalue()
     except Image.DecompressionBombError:
         cause = ctx.say("It is too large: over {} megapixels.", "Ukurannya terlalu besar: di atas {} megapiksel.")
-    except (OSError, ValueError, SyntaxError, EOFError):
+    except Exception:  # each of Pillow's decoders fails in its own way
         cause = ctx.say(
             "It is damaged, or in a format that I can't open.", "Gambarnya rusak, atau formatnya tak dikenal."
         )
@@ -298,6 +298,10 @@ async def add_persona(ctx: Context, argument: str, post_key: str) -> str:
         )
         return again.format(plain(str(error)))
     done = ctx.say("✅ {} has joined the team, as {}.", "✅ {} sudah bergabung dengan tim, di {}.")
+    if (await ctx.services.vault.snapshot()).persona(offer.name) is None:
+        done = ctx.say(
+            "✅ {} is saved as {}, but is off: see /team.", "✅ {} tersimpan di {}, tapi nonaktif: lihat /team."
+        )
     return done.format(plain(offer.name), code(offer.path))
 
 

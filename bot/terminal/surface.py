@@ -93,7 +93,7 @@ class Terminal:
 
     async def converse(self, door: Door, settled: Settled, completions: Callable[[], Awaitable[Sequence[str]]]) -> None:
         """Until the end of input, /quit or /exit."""
-        if sys.stdin.isatty() and sys.stdout.isatty():
+        if sys.stdin.isatty() and sys.stdout.isatty() and os.environ.get("TERM") != "dumb":
             await self._converse_live(door, settled, completions)
             return
         while (line := await self._screen.read()) is not None and line.strip().lower() not in QUIT:

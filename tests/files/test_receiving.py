@@ -170,3 +170,11 @@ def test_anyone_elses_agent_note_is_just_a_file(kala):
     assert [str(file.relative_to(kala.vault)) for file in kala.vault.rglob("Agent-Togog.md")] == [
         f"Chats/{GUEST}/Inbox/Agent-Togog.md"
     ]
+
+
+def test_an_agent_note_that_is_off_or_is_no_persona_says_so(kala):
+    off = document(kala, "Agent-Bilung.md", "---\r\nenabled: false\r\n---\r\n# Agent: Bilung\r\n".encode("utf-16"))
+    kala.tap(send(kala, off, expected="Add Bilung"), "Add")
+    kala.expect("but is off")
+    refusal = send(kala, document(kala, "Agent-Kala.md", b"# Agent: Kala\n"), expected="Agent-Kala.md")
+    assert "needs a name other than Kala" in refusal.text
