@@ -43,7 +43,7 @@ class Workflows:
             "system_database_url": self._url.render_as_string(hide_password=False),
             "serializer": DBOSPortableJSONSerializer(),
             "max_executor_threads": THREADS,
-            "notification_listener_polling_interval_sec": 60,
+            "notification_listener_polling_interval_sec": 0.2,  # it has nothing to poll for, but closing waits for it
             "log_level": "WARNING",
         }
         if not self._queued:

@@ -6,7 +6,7 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from bot.core.codec import dump, load
 from bot.core.errors import KalaError
@@ -15,6 +15,9 @@ from bot.core.markup import storable
 from bot.runs.engine import checkpoint
 from bot.store import runs
 from bot.store.database import Database
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeForm
 
 T = TypeVar("T")
 
@@ -58,7 +61,7 @@ class Run:
         if self._timeout and not self._timeout.expired():
             self._timeout.reschedule(0)
 
-    async def step(self, name: str, returns: type[T], work: Callable[[], Awaitable[T]], *, firm: bool = False) -> T:
+    async def step(self, name: str, returns: "TypeForm[T]", work: Callable[[], Awaitable[T]], *, firm: bool = False) -> T:
         """Do the work once, or raise Halted. A `firm` step runs to its end even when the run is stopped or late."""
 
         async def attempt() -> str:
