@@ -110,6 +110,9 @@ class Bot:
             process.wait()
 
     def restart(self, **settings):
+        """Kill it while it sends nothing, since a message that is cut off in mid-send may rightly come twice."""
+        if self.process.poll() is None:
+            eventually(lambda: all(call.time < time.monotonic() - 0.4 for call in self.tg.calls_to("sendMessage")))
         self.kill()
         return self.start(**settings)
 
@@ -161,5 +164,7 @@ class Bot:
 
     def _message(self, chat, after, wanted, description):
         found = self.tg.wait_for(lambda: next(filter(wanted, self.tg.messages(chat)[after:]), None), PATIENCE)
-        assert found, f"{description} never showed.\nChat:\n{self.tg.visible_text(chat)}\nLog:\n{self.log[-4000:]}"
+        assert found, (
+            f"{description} never showed.\nChat:\n{self.tg.visible_text(chat)[-900:]}\nLog:\n{self.log[-2000:]}"
+        )
         return found

@@ -1,7 +1,6 @@
 """What a message means once its voice notes are heard, its files are saved, and its quote or forward is marked."""
 
 import asyncio
-import io
 import re
 import unicodedata
 import zlib
@@ -11,31 +10,19 @@ from datetime import datetime
 from pathlib import PurePosixPath
 from zoneinfo import ZoneInfo
 
-from bot.agent.commands import action
 from bot.agent.context import Context
-from bot.core.chat import Attachment, Button, Incoming, Post
-from bot.core.codec import dump, load
+from bot.chat import pictures
+from bot.chat.received_persona import offer_persona
+from bot.core.chat import MAX_DOWNLOAD_BYTES, Attachment, Incoming, Post
 from bot.core.errors import KalaError, ToolError
 from bot.core.markup import block, code, plain, shorten, storable
-from bot.core.team import Persona
 from bot.vault import layout
 from bot.vault.text import decode
 
-MAX_DOWNLOAD_BYTES = 20 * 2**20
 MAX_NAME_BYTES = 150
-MAX_PERSONA_CHARACTERS = 40_000
-MAX_PICTURE_PIXELS = 50_000_000
-MODEL_PICTURE_BYTES = 3_500_000
-MODEL_PICTURE_SIDE = 4_000
-"""Providers refuse a larger picture, so the model gets a reduced copy of one."""
 EXCERPT_CHARACTERS = 1_500
 OWN_QUOTE_CHARACTERS = 600
 HEARD_CHARACTERS = 1_000
-
-_MODEL_FORMATS = {"JPEG": ".jpg", "PNG": ".png", "WEBP": ".webp"}
-_FORMATS = _MODEL_FORMATS | {"MPO": ".jpg", "GIF": ".gif", "BMP": ".bmp", "TIFF": ".tiff", "AVIF": ".avif"}
-_PICTURE_SUFFIXES = (*_FORMATS.values(), ".jpeg", ".jfif", ".tif", ".heic", ".heif")
-_JPEG, _PNG = b"\xff\xd8\xff", b"\x89PNG"
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,15 +79,17 @@ async def _attached(ctx: Context, key: str, incoming: Incoming, attachment: Atta
         content = await _download(ctx, attachment)
         if attachment.kind == "voice":
             heard = await _hear(ctx, key, name, content)
-            if _is_own_voice(incoming, attachment):
+            if not attachment.quoted:
                 return _said(incoming, heard)
             return Understood(text=_data("A recording that the user points to says", heard), untrusted=True)
         if attachment.kind == "photo":
             return await _picture(ctx, key, _photo_name(ctx, content), content, from_telegram=True)
-        if name.lower().endswith(_PICTURE_SUFFIXES) or content.startswith((_JPEG, _PNG)):
+        if pictures.is_picture(name, content):
             return await _picture(ctx, key, PurePosixPath(name).stem, content, from_telegram=False)
         if ctx.asker.trusted and re.fullmatch(r"agent-.+\.md", name, re.IGNORECASE):
-            return await _offer_persona(ctx, key, name, decode(content).text)
+            await offer_persona(ctx, key, name, note := decode(content).text)
+            label = f"The user sent the persona note {name}, and has been shown a button that adds it"
+            return Understood(text=_data(label, note[:EXCERPT_CHARACTERS]), untrusted=True, answered=True)
         return await _document(ctx, key, name, content)
     except KalaError as error:
         await ctx.post(_refusal(ctx, attachment, name, str(error)), key)
@@ -159,15 +148,6 @@ async def _save(ctx: Context, key: str, name: str, content: bytes) -> str:
     return await notes.save_new(ctx.asker, key, wanted, content)
 
 
-def _is_own_voice(incoming: Incoming, attachment: Attachment) -> bool:
-    """A reply brings along the recording that it answers, which anyone may have made.
-
-    One's own comes first and has no typed text, and in a group it reaches Kala only as a reply to her.
-    """
-    addressed = not incoming.address.is_group or bool(incoming.replied_to)
-    return addressed and not incoming.text and attachment is incoming.attachments[0]
-
-
 async def _hear(ctx: Context, key: str, name: str, audio: bytes) -> str:
     """English is only Kala's default, and a provider that is told to expect it would translate other speech."""
     heard = storable(await ctx.services.models.transcribe(audio, name, "id" if ctx.asker.language == "id" else None))
@@ -187,122 +167,10 @@ async def _document(ctx: Context, key: str, name: str, content: bytes) -> Unders
 
 async def _picture(ctx: Context, key: str, stem: str, content: bytes, *, from_telegram: bool) -> Understood:
     """What Telegram calls a photo it has already checked and reduced."""
-    ready = from_telegram and content.startswith(_JPEG) and len(content) <= MODEL_PICTURE_BYTES
-    suffix, copy = (".jpg", None) if ready else await asyncio.to_thread(_examine, ctx, content)
+    ready = from_telegram and pictures.is_small_jpeg(content)
+    suffix, copy = (".jpg", None) if ready else await asyncio.to_thread(pictures.examine, ctx.asker, content)
     path = shown = await _save(ctx, key, stem + suffix, content)
     if copy:
         shown = await _save(ctx, f"{key}:copy", f"{stem} (reduced).jpg", copy)
     image = str((ctx.services.settings.vault / shown).absolute())
     return Understood(text=f"[The user sent a picture, saved as {path}.]", images=(image,), untrusted=True)
-
-
-def _examine(ctx: Context, content: bytes) -> tuple[str, bytes | None]:
-    """A picture's true suffix, and a JPEG copy if a model would refuse the original."""
-    from PIL import Image, ImageOps
-
-    try:
-        with Image.open(io.BytesIO(content), formats=[name for name in _FORMATS if name != "MPO"]) as picture:
-            kind, small = picture.format or "", max(picture.size) <= MODEL_PICTURE_SIDE
-            side = MODEL_PICTURE_SIDE // 2
-            picture.draft(None, (side, side))
-            if picture.width * picture.height > MAX_PICTURE_PIXELS:
-                raise Image.DecompressionBombError
-            picture.load()
-            if kind in _MODEL_FORMATS and small and len(content) <= MODEL_PICTURE_BYTES:
-                return _FORMATS[kind], None
-            picture.thumbnail((side, side))
-            upright = ImageOps.exif_transpose(picture).convert("RGBA")
-            on_white = Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright)
-            on_white.convert("RGB").save(copy := io.BytesIO(), "JPEG", quality=85)
-            return _FORMATS[kind], copy.getvalue()
-    except Image.DecompressionBombError:
-        cause = ctx.say("It is too large: over {} megapixels.", "Ukurannya terlalu besar: di atas {} megapiksel.")
-    except Exception:  # each of Pillow's decoders fails in its own way
-        cause = ctx.say(
-            "It is damaged, or in a format that I can't open.", "Gambarnya rusak, atau formatnya tak dikenal."
-        )
-    fix = ctx.say("Send it as a photo, or as a JPEG or PNG.", "Kirim sebagai foto, atau sebagai JPEG atau PNG.")
-    raise KalaError(f"{cause.format(MAX_PICTURE_PIXELS // 10**6)} {fix}")
-
-
-@dataclass(frozen=True, slots=True)
-class _Offer:
-    """Kept with its button, so that a tap saves exactly what was shown, and only over the note that was there."""
-
-    name: str
-    path: str
-    text: str
-    replaces: str | None
-    """The version of the note at that path."""
-
-
-async def _offer_persona(ctx: Context, key: str, name: str, text: str) -> Understood:
-    persona = await asyncio.to_thread(_as_persona, ctx, name, text)
-    snapshot, notes = await ctx.services.vault.snapshot(), ctx.services.notes
-    namesakes = (
-        p.path for p in (*snapshot.personas, *snapshot.disabled) if p.name.casefold() == persona.name.casefold()
-    )
-    path = next(namesakes, persona.path)
-    version = (await notes.read(ctx.asker, path)).version if await notes.exists(ctx.asker, path) else None
-    offer = _Offer(persona.name, path, text, version)
-    yes = ctx.say("✅ Replace", "✅ Ganti") if version else ctx.say("✅ Add to the team", "✅ Tambahkan ke tim")
-    buttons = (
-        Button(yes, add_persona.name, dump(_Offer, offer)),
-        Button(ctx.say("❌ Cancel", "❌ Batal"), add_persona.name),
-    )
-    await ctx.post(Post(f"{block(text.rstrip(), 'markdown')}\n\n{_terms(ctx, persona, offer)}", buttons=buttons), key)
-    label = f"The user sent the persona note {name}, and has been shown a button that adds it"
-    return Understood(text=_data(label, text[:EXCERPT_CHARACTERS]), untrusted=True, answered=True)
-
-
-def _as_persona(ctx: Context, name: str, text: str) -> Persona:
-    from bot.vault.persona import parse_persona
-
-    if len(text) > MAX_PERSONA_CHARACTERS:
-        raise KalaError(
-            ctx.say(
-                "It is too large to show: over {:,} characters. Copy it into {} yourself.",
-                "Terlalu panjang untuk ditampilkan: di atas {} karakter. Salin sendiri ke {}.",
-            ).format(MAX_PERSONA_CHARACTERS, layout.AGENTS)
-        )
-    if "\0" in text or layout.is_debris(name):
-        raise KalaError(ctx.say("It is damaged, or a sync tool's copy.", "Berkasnya rusak, atau salinan konflik."))
-    persona, problems = parse_persona(f"{layout.AGENTS}/{name}", text)
-    if persona is None:
-        raise KalaError(" ".join(f"{ctx.say('Line', 'Baris')} {found.line}: {found.message}" for found in problems))
-    return persona
-
-
-def _terms(ctx: Context, persona: Persona, offer: _Offer) -> str:
-    """What a tap would grant. It stands below the note, next to the buttons, however long the note is."""
-    lines = [
-        ctx.say("**Add {} to the team?**", "**Tambahkan {} ke tim?**").format(plain(persona.label)),
-        f"**Toolsets:** {', '.join(map(code, persona.toolsets)) or ctx.say('none', 'tidak ada')}",
-        persona.model and f"**Model:** {code(persona.model)}",
-        persona.subscribes and f"**Subscribes:** {', '.join(map(code, persona.subscribes))}",
-        offer.replaces and ctx.say("⚠️ This replaces {}.", "⚠️ Ini menggantikan {}.").format(code(offer.path)),
-    ]
-    return "\n".join(line for line in lines if line)
-
-
-@action
-async def add_persona(ctx: Context, argument: str, post_key: str) -> str:
-    if not argument:
-        return ctx.say("Nothing was added.", "Tidak ada yang ditambahkan.")
-    offer = load(_Offer, argument)
-    try:
-        await ctx.services.notes.write(ctx.asker, ctx.key, offer.path, offer.text, offer.replaces, approved=True)
-    except KalaError as error:
-        again = ctx.say(
-            "⚠️ Nothing was saved, so send the file again. {}", "⚠️ Belum tersimpan, kirim ulang berkasnya. {}"
-        )
-        return again.format(plain(str(error)))
-    done = ctx.say("✅ {} has joined the team, as {}.", "✅ {} sudah bergabung dengan tim, di {}.")
-    if (await ctx.services.vault.snapshot()).persona(offer.name) is None:
-        done = ctx.say(
-            "✅ {} is saved as {}, but is off: see /team.", "✅ {} tersimpan di {}, tapi nonaktif: lihat /team."
-        )
-    return done.format(plain(offer.name), code(offer.path))
-
-
-ACTIONS = (add_persona,)

@@ -110,9 +110,11 @@ def _accept(db: Connection, asker: Asker, incoming: Incoming, per_minute: int | 
 
 def _continues(db: Connection, incoming: Incoming) -> bool:
     """Join a message to the one that is being held for it, if there is one."""
-    if (held := runs.held(db, incoming.address, incoming.user)) is None:
+    if (held := runs.held(db, incoming.address, incoming.user, time.time() - HOLD_SECONDS)) is None:
         return False
     order = load(Turn, held.payload)
+    if order.incoming.forwarded_from != incoming.forwarded_from:
+        return False
     text = "\n".join(filter(None, (order.incoming.text, incoming.text)))
     whole = replace(order.incoming, text=text, attachments=order.incoming.attachments + incoming.attachments)
     runs.amend(db, held.id, dump(Turn, replace(order, incoming=whole)), _hold(incoming))

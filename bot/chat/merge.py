@@ -44,7 +44,8 @@ async def merge(ctx: Context, order: Merge) -> None:
 async def _prepare(ctx: Context, order: Merge) -> Opening:
     snapshot, conversation = await ctx.services.vault.snapshot(), await ctx.db.read(history.get, ctx.asker.address)
     message = Message("user", f"{INSTRUCTION.format(ctx.say('English', 'Indonesian'))}\n{as_json(order.results)}")
-    return await opening(ctx, snapshot, order.speaker, conversation, message, ("send_file",))
+    start = await opening(ctx, snapshot, order.speaker, conversation, message, ("send_file",))
+    return replace(start, brief=replace(start.brief, hops=order.hops))
 
 
 def _summaries(results: Sequence[Result]) -> str:

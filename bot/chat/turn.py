@@ -101,7 +101,7 @@ async def _dispatch(ctx: Context, order: Turn, snapshot: Snapshot, conversation:
     state = ChatState(pinned=conversation.pinned)
     if last := conversation.last_turn:
         reply = next((entry.text for entry in reversed(conversation.entries) if entry.speaker), "")
-        called = "" if last.text else last.speaker
+        called = last.speaker if last.called else ""
         state = ChatState(conversation.pinned, called, last.speaker, reply, time.time() - last.at - last.seconds)
     if order.incoming.replied_to:
         label = await ctx.db.read(posts.speaker_of, ctx.asker.address.chat, order.incoming.replied_to)
@@ -119,7 +119,7 @@ async def _is_only_a_command(ctx: Context, snapshot: Snapshot, last: LastTurn) -
         await ctx.post(unknown.format(plain(command[1])))
         return True
     if not command[2]:
-        await ctx.db.write(history.set_last_turn, ctx.asker.address, replace(last, text="", speaker=persona.name))
+        await ctx.db.write(history.set_last_turn, ctx.asker.address, replace(last, speaker=persona.name, called=True))
         await deliver(ctx, persona.label, f"{plain(persona.domain)}\n{ctx.say('What do you need?', 'Perlu apa?')}")
     return not command[2]
 

@@ -20,10 +20,10 @@ def run_process(main: Callable[[Settings], Coroutine[Any, Any, int | None]]) -> 
 
 async def _until_signalled(main: Coroutine[Any, Any, int | None]) -> int:
     loop, task = asyncio.get_running_loop(), asyncio.create_task(main)
-    signalled = loop.create_future()
+    signalled = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
-        loop.add_signal_handler(number, lambda: signalled.done() or signalled.set_result(None))
-    await asyncio.wait([task, signalled], return_when=asyncio.FIRST_COMPLETED)
+        loop.add_signal_handler(number, signalled.set)
+    await asyncio.wait([task, asyncio.create_task(signalled.wait())], return_when=asyncio.FIRST_COMPLETED)
     if task.done():
         return task.result() or 0
     task.cancel()

@@ -11,6 +11,7 @@ from bot.core.events import Emit
 TERMINAL = 0
 """The chat id of the terminal. Telegram has no chat 0."""
 
+MAX_DOWNLOAD_BYTES = 20 * 2**20
 OPEN_TOOLSETS = ("notes", "memory", "schedule", "web", "team")
 
 Language = Literal["en", "id"]
@@ -65,6 +66,8 @@ class Attachment:
     name: str
     """As the sender gave it, so never safe as a path. For an unsupported one, what it is: "sticker"."""
     size: int = 0
+    quoted: bool = False
+    """It belongs to the message that this one replies to, so anyone may have made it."""
 
 
 @dataclass(frozen=True, slots=True)

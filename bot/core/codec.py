@@ -1,22 +1,25 @@
 """Typed values to JSON and back. Stored values keep opening as long as new fields have defaults."""
 
 from functools import cache
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from pydantic import TypeAdapter
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeForm
 
 T = TypeVar("T")
 
 
 @cache
-def adapter(kind: Any) -> TypeAdapter[Any]:
+def _adapter(kind: Any) -> TypeAdapter[Any]:
     return TypeAdapter(kind)
 
 
 def dump(kind: Any, value: object) -> str:
-    return adapter(kind).dump_json(value).decode()
+    return _adapter(kind).dump_json(value).decode()
 
 
-def load(kind: type[T], text: str) -> T:
-    value: T = adapter(kind).validate_json(text)
+def load(kind: "TypeForm[T]", text: str) -> T:
+    value: T = _adapter(cast(Any, kind)).validate_json(text)
     return value

@@ -17,6 +17,8 @@ class VisibleText:
     def __init__(self, emit: Emit) -> None:
         self._emit = emit
         self._shown: list[str] = []
+        self._lead = ""
+        """Leading space isn't shown, but it joins a reply to the cut-off one that it continues."""
         self._sent = 0
         self._held = ""
         self._code = ""
@@ -36,7 +38,7 @@ class VisibleText:
         if self._thought and not cut_off and self._mid_sentence():
             self._shown += self._thought  # never closed, so it was prose about the tag
             self._flush()
-        return "".join(self._shown)
+        return "".join([self._lead, *self._shown] if self._shown and not self._has_thought else self._shown)
 
     def retract(self) -> None:
         if self._sent:
@@ -66,6 +68,8 @@ class VisibleText:
             self._code = token if token.startswith(("`", "~~~")) else ""
         elif token.startswith(self._code) if fenced else token in (self._code, "\n"):
             self._code = ""
+        if not self._shown:
+            self._lead += token.removesuffix(token.lstrip())
         if token := token if self._shown else token.lstrip():
             self._shown.append(token)
 

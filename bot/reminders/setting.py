@@ -15,7 +15,6 @@ from bot.reminders import times, wording
 from bot.reminders.zones import zone_buttons, zone_offer
 from bot.store import reminders
 from bot.store.reminders import Reminder
-from bot.team.orders import Merge
 
 MAX_REMINDERS = 500
 MAX_JOBS = 50
@@ -28,17 +27,12 @@ async def set_reminder(ctx: Context, text: str, at: str, cron: str, persona: str
     reminder = await ctx.db.read(reminders.by_key, ctx.key)
     if reminder is None:
         draft = _timed(await _draft(ctx, text, persona), ctx.asker, at.strip(), " ".join(cron.split()))
-        if draft.persona and (ctx.exposure.tainted or _may_be_unattended(ctx)):
+        if draft.persona and (ctx.exposure.tainted or ctx.brief.hops > 0):
             await ctx.db.read(_check_room, ctx.asker, draft)
             await ctx.confirm(_proposal(ctx.asker, draft, at))
         reminder = await ctx.db.write(_add, ctx.asker, draft)
     await ctx.post(_confirmation(ctx.asker, reminder))
     return reminder
-
-
-def _may_be_unattended(ctx: Context) -> bool:
-    """Such work could set jobs that set jobs. A merge doesn't know who began its batch."""
-    return ctx.brief.hops > 0 or ctx.run.record.flow == Merge.FLOW
 
 
 async def _draft(ctx: Context, text: str, persona: str) -> Reminder:

@@ -38,7 +38,6 @@ class LastTurn:
 
     user: int
     text: str
-    """Empty after a persona's bare command, which asks for her and leaves the request to the next message."""
     route: Route
     speaker: str
     at: float
@@ -46,6 +45,8 @@ class LastTurn:
     model: str = ""
     tools: tuple[str, ...] = ()
     usage: Usage = Usage()
+    called: bool = False
+    """It was a persona's bare command, which leaves the request to the next message."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -53,7 +53,7 @@ class Reservation:
 
 
 _TOKENS = ledger.c.prompt + ledger.c.completion
-_INSERT = insert(ledger)
+_INSERT = insert(ledger).returning(ledger.c.seq)
 _SETTLE = update(ledger).where(ledger.c.seq == bindparam("reservation"))
 
 
@@ -65,8 +65,7 @@ def reserve(db: Connection, entry: Entry, quote: Quote, caps: Sequence[Cap]) -> 
     reply = min(filter(None, allowances), default=0)
     usd = None if quote.prompt_usd is None else quote.prompt_usd + reply * (quote.reply_token_usd or 0)
     row = asdict(entry) | {"prompt": quote.prompt, "completion": reply, "usd": usd, "settled": False}
-    (seq,) = db.execute(_INSERT, row).inserted_primary_key or ()
-    return Reservation(seq, reply or None)
+    return Reservation(db.execute(_INSERT, row).scalar_one(), reply or None)
 
 
 def _allowance(db: Connection, entry: Entry, quote: Quote, cap: Cap, limit: float) -> int | None:

@@ -49,10 +49,11 @@ def everyone(db: Connection) -> list[Person]:
 
 
 def paired_owner(db: Connection) -> int | None:
-    return db.scalar(select(people.c.id).where(people.c.role == "owner"))
+    owner: int | None = db.scalar(select(people.c.id).where(people.c.role == "owner"))
+    return owner
 
 
-def change(db: Connection, id: int, **fields: str) -> None:
+def change(db: Connection, id: int, /, **fields: str) -> None:
     upsert(db, people, id=id, **fields)
 
 

@@ -73,7 +73,7 @@ _EXISTS = select(runs.c.seq).where(_THIS)
 _THEIRS = [runs.c[name] == bindparam(name) for name in ("chat", "topic", "user")]
 _UNFINISHED = or_(*(runs.c.state == state for state in UNFINISHED))
 _A_CHILD = select(runs.c.seq).where(_UNFINISHED, *_THEIRS, runs.c.parent.is_not(None)).limit(1)
-_HELD = select(*_RECORD).where(runs.c.state == "queued", *_THEIRS, runs.c.not_before > 0)
+_HELD = select(*_RECORD).where(runs.c.state == "queued", *_THEIRS, runs.c.not_before > bindparam("since"))
 _IN_LANES = (
     select(*runs.c["id", "lane", "width", "state", "not_before", "stop", "parent", "chat", "topic"])
     .where((runs.c.state == "queued") | (runs.c.state == "running"))
@@ -214,10 +214,10 @@ def stopping(db: Connection) -> list[str]:
     return list(db.scalars(select(runs.c.id).where(_UNFINISHED, runs.c.stop)))
 
 
-def held(db: Connection, address: Address, user: int) -> Record | None:
+def held(db: Connection, address: Address, user: int, since: float) -> Record | None:
     """This person's run that is being held back in case more of its message follows."""
-    row = db.execute(_HELD, _person(address, user)).first()
-    return Record(*row) if row else None
+    rows = db.execute(_HELD, _person(address, user) | {"since": since}).all()
+    return Record(*rows[-1]) if rows else None
 
 
 def amend(db: Connection, id: str, payload: str, not_before: float) -> None:

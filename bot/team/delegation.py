@@ -66,7 +66,7 @@ def as_output(results: Sequence[Result]) -> Output:
 async def start_batch(ctx: Context, stages: tuple[tuple[Task, ...], ...], width: int) -> None:
     """Within a step. The first stage is queued here, so that it can be listed and steered at once."""
     id = f"batch:{ctx.key}"
-    order = Batch(ctx.asker, stages, ctx.brief.persona, width)
+    order = Batch(ctx.asker, stages, ctx.brief.persona, width, ctx.brief.hops)
     await ctx.start(order.ticket(id), *(task.queued(id, str(ctx.asker.address), width) for task in stages[0]))
 
 
@@ -85,9 +85,8 @@ async def batch(ctx: Context, order: Batch) -> None:
     error = "Not started, because the step before it did not complete."
     results += tuple(Result(task.id, task.brief.persona, task.goal, "interrupted", error=error) for task in skipped)
     record = await ctx.db.read(runs.get, ctx.run.id)
-    await ctx.start(
-        Merge(ctx.asker, order.speaker, results, bool(record and record.stop)).in_turn(f"merge:{ctx.run.id}")
-    )
+    merge = Merge(ctx.asker, order.speaker, results, stopped=bool(record and record.stop), hops=order.hops)
+    await ctx.start(merge.in_turn(f"merge:{ctx.run.id}"))
     await status.refresh()
 
 

@@ -9,6 +9,7 @@ from bot.agent.brief import Brief
 from bot.agent.orders import Order
 from bot.core.codec import load
 from bot.core.exposure import Exposure
+from bot.core.halt import Halt
 from bot.core.messages import Json, Usage
 from bot.core.tool import Fact
 from bot.store.runs import Ticket
@@ -30,6 +31,8 @@ class Task(Order):
     exposure: Exposure
     schema: str = ""
     """The JSON Schema that its answer must fit, as JSON."""
+    instructions: str = ""
+    """For a seat at a roundtable or a panel. They replace a subagent's rules, and leave her only tools that read."""
 
     def queued(self, parent: str, lane: str, width: int) -> Ticket:
         return self.ticket(self.id, lane=f"children of {lane}", width=width, parent=parent)
@@ -62,6 +65,7 @@ class Result:
     unverified: tuple[str, ...] = ()
     facts: tuple[Fact, ...] = ()
     exposure: Exposure = Exposure()
+    halt: Halt | None = None
 
     def public(self, width: int = SUMMARY_CHARACTERS) -> Json:
         """As models and `kala spawn --json` get it."""
@@ -93,6 +97,7 @@ class Batch(Order):
     stages: tuple[tuple[Task, ...], ...]
     speaker: str
     width: int
+    hops: int = 0
 
 
 @dataclass(frozen=True)
@@ -104,6 +109,7 @@ class Merge(Order):
     speaker: str
     results: tuple[Result, ...]
     stopped: bool = False
+    hops: int = 0
 
 
 def as_json(results: Sequence[Result]) -> str:

@@ -21,7 +21,7 @@ _FENCED = re.compile(r"```(?:json)?\s*\n(.*?)\n\s*```", re.DOTALL)
 def check_schema(schema: str) -> None:
     """Raise ToolError unless answers can be checked against this schema, with nothing fetched."""
     from jsonschema import SchemaError
-    from referencing import Registry, Resource
+    from referencing import Registry
     from referencing.exceptions import Unresolvable
     from referencing.jsonschema import DRAFT202012
 
@@ -29,9 +29,9 @@ def check_schema(schema: str) -> None:
         raise ToolError(f"output_schema is over {MAX_SCHEMA_CHARACTERS:,} characters. Simplify it.")
     try:
         validator = _validator(schema)
-        validator.check_schema(validator.schema)
-        resolver = Registry().resolver_with_root(Resource(validator.schema, DRAFT202012))
-        for reference in _references(validator.schema):
+        validator.check_schema(parsed := json.loads(schema))
+        resolver = Registry().resolver_with_root(DRAFT202012.create_resource(parsed))
+        for reference in _references(parsed):
             resolver.lookup(reference)
         validator.is_valid(None)
     except SchemaError as error:

@@ -24,7 +24,8 @@ async def verify(ctx: Context, report: str, facts: Sequence[Fact]) -> tuple[tupl
     unread = [claim.subject for claim in claims if claim.kind == "url" and bare(claim.subject) not in fetched]
     answers = await asyncio.gather(*(_answers(ctx, url) for url in unread[:MAX_FETCHES]))
     fetched |= {bare(url) for url, answered in zip(unread, answers, strict=False) if answered}
-    verified, unverified = [], []
+    verified: list[str] = []
+    unverified: list[str] = []
     for claim in claims:
         if claim.kind == "url":
             holds = bare(claim.subject) in fetched

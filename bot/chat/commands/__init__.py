@@ -7,7 +7,7 @@ from bot.agent.commands import Answer
 from bot.agent.context import Context
 from bot.agent.explain import explain
 from bot.agent.orders import Order, flow
-from bot.chat import attachments
+from bot.chat import received_persona
 from bot.chat.commands import basics, insight, newagent, notes, people, reminders, tasks, team, teamwork, why
 from bot.core.errors import KalaError
 from bot.core.halt import Halted
@@ -15,7 +15,7 @@ from bot.core.markup import plain
 
 _MODULES = (basics, team, why, tasks, notes, reminders, teamwork, newagent, insight, people)
 COMMANDS = {command.name: command for module in _MODULES for command in module.COMMANDS}
-ACTIONS = {action.name: action for module in (*_MODULES, attachments) for action in getattr(module, "ACTIONS", ())}
+ACTIONS = {action.name: action for module in (*_MODULES, received_persona) for action in getattr(module, "ACTIONS", ())}
 
 
 @dataclass(frozen=True)

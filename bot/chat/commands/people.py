@@ -14,9 +14,7 @@ from bot.store import history, people, runs
 from bot.store.people import Person
 
 INVITATION_SECONDS = 86_400
-USAGE = (
-    "`/people invite`, `/people add ID`, `/people remove ID`, `/people grant ID TOOLSET`, `/people revoke ID TOOLSET`"
-)
+USAGE = "`/people invite`, `/people add|remove ID`, `/people grant|revoke ID TOOLSET`"
 
 
 @command("Let people in, or remove them", "Izinkan atau keluarkan orang", owner_only=True, name="people")

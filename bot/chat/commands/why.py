@@ -30,7 +30,7 @@ async def why(ctx: Context, argument: str) -> Answer:
     last = (await ctx.db.read(history.get, ctx.asker.address)).last_turn
     if last is None:
         return ctx.say("No message has been routed in this conversation.", "Belum ada pesan di percakapan ini.")
-    if last.user != ctx.asker.user or not last.text:
+    if last.user != ctx.asker.user or last.called or not last.text:
         return _explained(ctx, last)
     likely = [name for name, _ in last.route.runners_up]
     personas = (await ctx.services.vault.snapshot()).personas
