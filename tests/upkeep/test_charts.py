@@ -1,0 +1,45 @@
+import io
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PIL import Image, ImageColor, ImageFont
+
+from bot.charts import COLOURS, WIDTH, Panel, Series, compact, draw
+
+
+def areas(png):
+    """How many pixels each series' colour covers."""
+    counts = {colour: count for count, colour in Image.open(io.BytesIO(png)).getcolors(2**24)}
+    return [counts.get(ImageColor.getrgb(colour), 0) for colour in COLOURS]
+
+
+@pytest.mark.parametrize("vertical", [False, True])
+def test_bars_are_in_proportion_and_an_unknown_value_has_none(vertical):
+    def area(*values):
+        return areas(draw("T", [Panel("P", ["a", "b"], [Series("s", values, ["", ""])], vertical)]))[0]
+
+    assert area(8, None) == area(8, 0)
+    assert area(8, 4) / area(8, 0) == pytest.approx(1.5, abs=0.02)
+
+
+def test_it_draws_on_a_machine_with_no_fonts(monkeypatch):
+    real = ImageFont.truetype
+    monkeypatch.setattr(
+        ImageFont, "truetype", lambda font, *a, **k: real("/none" if isinstance(font, str) else font, *a, **k)
+    )
+    assert all(areas(draw("Café × 日本", [Panel("P", ["a"], [Series("x", [1]), Series("y", [2])])], "note"))[:2])
+
+
+@settings(derandomize=True, max_examples=15, deadline=None)
+@given(st.lists(st.tuples(st.text(), st.none() | st.floats(0, 1e15)), max_size=40), st.text(), st.booleans())
+def test_any_names_and_values_give_a_picture(rows, text, vertical):
+    panel = Panel(text, [name for name, _ in rows], [Series(text, [value for _, value in rows])], vertical)
+    assert Image.open(io.BytesIO(draw(text, [panel], text))).width == WIDTH
+
+
+@pytest.mark.parametrize(
+    ("value", "shown"), [(0, "0"), (0.25, "0.25"), (999, "999"), (12_345, "12.3k"), (999_999, "1M")]
+)
+def test_compact(value, shown):
+    assert compact(value) == shown
