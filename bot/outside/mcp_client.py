@@ -9,7 +9,8 @@ import shlex
 import shutil
 import time
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -101,21 +102,33 @@ class Connection:
         client = None
         try:
             await asyncio.to_thread(_load_sdk)
-            from mcp import Client
-
-            async with asyncio.timeout(START_SECONDS) as deadline:
-                transport = self._http() if self.server.url else self._stdio()
-                async with Client(transport, cache=None, validate_tool_results=False) as client:
-                    self._tools, self._client = await _list_tools(client), client
-                    deadline.reschedule(None)
-                    settled.set()
-                    await asyncio.Event().wait()
+            async with asyncio.timeout(START_SECONDS) as deadline, AsyncExitStack() as opened:
+                client = await self._greet(opened)
+                self._tools, self._client = await _list_tools(client), client
+                deadline.reschedule(None)
+                settled.set()
+                await asyncio.Event().wait()
         except Exception as error:
             words = f" Its last words:\n{self._stderr}" if self._stderr.size else ""
             self.fault = f"The MCP server {self.server.name} can't start ({_cause(error)}). Check {FILE}.{words}"
         finally:
             if self._client is client:
                 self._client = None
+
+    async def _greet(self, opened: AsyncExitStack) -> "Client":
+        """Many programs exit or fall silent unless `initialize` comes first, so over stdio that is tried first."""
+        from mcp import Client
+        from mcp.shared.exceptions import ConnectionClosedError, MCPError
+
+        client = partial(Client, cache=None, validate_tool_results=False)
+        if self.server.url:
+            return await opened.enter_async_context(client(self._http()))
+        try:
+            return await opened.enter_async_context(client(self._stdio(), mode="legacy"))
+        except Exception as error:
+            if not isinstance(cause := _innermost(error), MCPError) or isinstance(cause, ConnectionClosedError):
+                raise
+        return await opened.enter_async_context(client(self._stdio()))
 
     @asynccontextmanager
     async def _stdio(self) -> AsyncIterator[Any]:
@@ -176,9 +189,12 @@ def _block_text(block: "ContentBlock") -> str:
     return f"[{block.mime_type}, left out]"
 
 
+def _innermost(error: BaseException) -> BaseException:
+    return _innermost(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
+
+
 def _cause(error: BaseException) -> str:
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
+    error = _innermost(error)
     return "it took too long" if isinstance(error, TimeoutError) else str(error) or type(error).__name__
 
 

@@ -35,6 +35,20 @@ def is_running(command):
     return False
 
 
+def descendants(pid):
+    found = []
+    for path in Path(f"/proc/{pid}/task").glob("*/children"):
+        with suppress(OSError):
+            found += path.read_text().split()
+    return [*found, *(deeper for child in found for deeper in descendants(child))]
+
+
+def is_alive(pid):
+    with suppress(OSError):
+        return "State:\tZ" not in Path(f"/proc/{pid}/status").read_text()
+    return False
+
+
 async def until(probe):
     async with asyncio.timeout(30):
         while not probe():

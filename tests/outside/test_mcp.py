@@ -127,6 +127,20 @@ async def test_a_hung_server_is_restarted_and_a_changed_entry_stops_it(make, hom
     await until(lambda: not os.path.exists(f"/proc/{pid}"))
 
 
+async def test_a_server_that_exits_unless_initialize_comes_first(make, home):
+    gate = """read -r first; case $first in *'"initialize"'*) (printf '%s\\n' "$first"; cat) | "$0" "$1";; esac"""
+    declare(home, old={"command": "sh", "args": ["-c", gate, sys.executable, MCP_SERVER]})
+    assert (await call(connection_to(make(), "old"), "add", a=1, b=2)).text == "3"
+
+
+async def test_a_server_that_knows_no_initialize(make, home):
+    refusal = json.dumps({"jsonrpc": "2.0", "id": 1, "error": {"code": -32601, "message": "no such method"}})
+    gate = f"""read -r first; case $first in *'"initialize"'*) echo '{refusal}'; cat >/dev/null;;
+        *) (printf '%s\\n' "$first"; cat) | "$0" "$1";; esac"""
+    declare(home, new={"command": "sh", "args": ["-c", gate, sys.executable, MCP_SERVER]})
+    assert (await call(connection_to(make(), "new"), "add", a=1, b=2)).text == "3"
+
+
 async def test_streamable_http_with_headers_through_an_outage(make, home):
     port = free_port()
     declare(home, far={"url": f"http://127.0.0.1:{port}/mcp", "headers": {"X-Team": "kala"}})

@@ -4,14 +4,15 @@ import json
 import os
 import re
 import shutil
+import signal
 import sys
 
 import pytest
 
 from tests.files.samples import pdf
-from tests.harness import API_KEY, OWNER, Bot, call, eventually, plays, results
+from tests.harness import API_KEY, OWNER, PATIENCE, Bot, call, eventually, plays, results
 from tests.outside.site import Site
-from tests.outside.support import MCP_SERVER, is_running, nap, needs_browser, needs_sandbox
+from tests.outside.support import MCP_SERVER, descendants, is_alive, is_running, nap, needs_browser, needs_sandbox
 
 MCP_TOKEN = "calc-secret-value"
 OPS = "/ops go on"
@@ -205,6 +206,19 @@ def test_typing_waits_for_a_tap_and_a_screenshot_can_be_sent(kala, web):
     assert "Received" in typed and "/sent?q=kopi" in web.paths
     name = re.search(r"\S+\.png", saved)[0]
     assert kala.use(call("send_file", path=name), text=OPS) == [f"Sent {name}."]
+
+
+@needs_browser
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_the_browser_and_mcp_servers_end_with_kala(kala, web, ending):
+    kala.use(call("browser", action="open", url=web.serve("/plain", "Plain")), text=OPS)
+    kala.use(call("calc__add", a=1, b=1), text="/hitung go on")
+    started = descendants(kala.process.pid)
+    assert len(started) > 3
+    kala.process.send_signal(ending)
+    kala.process.wait(PATIENCE)
+    eventually(lambda: not any(map(is_alive, started)))
+    kala.start()
 
 
 def test_mcp_tools_reach_only_the_persona_who_names_them(kala):
