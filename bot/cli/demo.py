@@ -3,4 +3,8 @@
 
 def demo() -> None:
     """Watch a short tour, offline, on a scripted model."""
-    raise NotImplementedError
+    import asyncio
+
+    from bot.compare.tour import tour
+
+    asyncio.run(tour())

@@ -1,8 +1,17 @@
-"""`kala publish`."""
+"""`kala publish`. It only stores the event, so it needs neither the bot, nor Telegram, nor a model."""
 
-from typing import Annotated
+import sys
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
+
+from bot.core.errors import KalaError
+
+if TYPE_CHECKING:
+    from bot.settings import Settings
+    from bot.store.events import Event
+
+MAX_KEY_CHARACTERS = 500
 
 
 def publish(
@@ -11,4 +20,36 @@ def publish(
     key: Annotated[str, Option(help="An idempotency key: a second event with the same key is ignored.")] = "",
 ) -> None:
     """Send an event to the personas who subscribe to a channel, whether or not the bot is running."""
-    raise NotImplementedError
+    import asyncio
+    import time
+    import uuid
+
+    from bot.cli.folder import vault_to_read
+    from bot.core.markup import storable
+    from bot.settings import load_settings
+    from bot.store.events import Event
+    from bot.team.channels import MAX_EVENT_CHARACTERS, checked_json, line_for
+    from bot.vault import read_snapshot
+    from bot.vault.text import decode
+
+    if len(key) > MAX_KEY_CHARACTERS:
+        raise KalaError(f"--key is over {MAX_KEY_CHARACTERS} characters. Use an id or a hash.")
+    settings, line = load_settings(), line_for(read_snapshot(vault_to_read()), channel)
+    payload = checked_json(decode(sys.stdin.buffer.read(4 * MAX_EVENT_CHARACTERS + 4)).text if event == "-" else event)
+    stored = Event(line.id, storable(key) or uuid.uuid4().hex, payload, time.time() + line.durability)
+    if asyncio.run(_store(settings, stored)):
+        print(f"Published to {line.name}. Subscribers: {', '.join(line.subscribers) or 'none yet'}.")
+    else:
+        print(f"Already published to {line.name} with this key, so the repeat is ignored.")
+
+
+async def _store(settings: "Settings", event: "Event") -> bool:
+    from bot.store import events
+    from bot.store.database import Database
+
+    db = Database(settings.data_dir, settings.database_url and settings.database_url.get_secret_value())
+    try:
+        await db.open()
+        return await db.write(events.publish, event)
+    finally:
+        await db.close()

@@ -1,0 +1,1 @@
+"""`kala compare`: one agent against the roundtable, on golden questions."""

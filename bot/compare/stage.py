@@ -1,0 +1,98 @@
+"""The real Kala in a temporary folder, with a chat that code reads and types into."""
+
+import asyncio
+import tempfile
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from uuid import uuid4
+
+from bot.app import Job, Kala, Place, alongside, assemble, open_database
+from bot.cli.folder import ensure_vault
+from bot.core.chat import TERMINAL, Address, Asker, Attachment, Incoming, Post, Tap, button_data
+from bot.core.errors import KalaError
+from bot.core.events import Emit, ignore
+from bot.core.model import Model
+from bot.runs.engine import Workflows
+from bot.settings import Settings
+from bot.store import runs
+
+ASKER = Asker(Address(TERMINAL, 1), user=0, owner=True, trusted=True)
+
+
+class Transcript:
+    """A surface that keeps each post, as it last stood."""
+
+    def __init__(self) -> None:
+        self.posts: dict[str, Post] = {}
+        self.waiting: dict[str, Post] = {}
+        """The posts at which a run waits for a tap."""
+
+    async def post(self, key: str, address: Address, post: Post) -> None:
+        if key not in self.posts and any(not button.action for button in post.buttons):
+            self.waiting[key] = post
+        self.posts.setdefault(key, post)
+
+    async def revise(self, key: str, address: Address, post: Post) -> None:
+        self.posts[key] = post
+
+    async def close_buttons(self, key: str, address: Address) -> None:
+        self.waiting.pop(key, None)
+
+    @asynccontextmanager
+    async def preview(self, key: str, address: Address, speaker: str) -> AsyncIterator[Emit]:
+        yield ignore
+
+    async def discard(self, key: str, address: Address) -> None:
+        """It showed no preview."""
+
+    async def download(self, attachment: Attachment) -> bytes:
+        raise KalaError("This chat takes no attachments.")
+
+
+@dataclass(frozen=True, slots=True)
+class Stage:
+    kala: Kala
+    chat: Transcript
+
+    @property
+    def vault(self) -> Path:
+        return self.kala.services.settings.vault
+
+    async def run(self, main: Job) -> None:
+        await alongside(main, self.kala.scheduler.start_runs(), self.kala.services.notes.keep_indexed())
+
+    async def index(self) -> None:
+        while not await self.kala.services.notes.is_indexed():
+            await asyncio.sleep(0.02)
+
+    async def say(self, text: str) -> list[Post]:
+        await self.kala.door.receive(Incoming(uuid4().hex, ASKER.address, ASKER.user, text))
+        return await self.settle()
+
+    async def answer(self, argument: str) -> list[Post]:
+        """Tap this button on the post that waits, or its last, which declines."""
+        key, post = self.chat.waiting.popitem()
+        button = next((each for each in post.buttons if each.argument == argument), post.buttons[-1])
+        await self.kala.door.tap(Tap(uuid4().hex, ASKER.address, ASKER.user, button_data(key, button)))
+        return await self.settle()
+
+    async def settle(self) -> list[Post]:
+        """What is posted until nothing is under way but what waits for a tap."""
+        await self.kala.services.db.until(runs.LANES, lambda db: runs.is_settled(db, ASKER.address) or None, every=0.2)
+        posts, self.chat.posts = list(self.chat.posts.values()), {}
+        return posts
+
+
+@asynccontextmanager
+async def stage(model: Model, prepare: Callable[[Path], None]) -> AsyncIterator[Stage]:
+    """On the starter vault, once `prepare` has added to it. No setting of the user's applies."""
+    with tempfile.TemporaryDirectory(prefix="kala-", ignore_cleanup_errors=True) as name:
+        folder, chat = Path(name), Transcript()
+        settings = Settings.model_construct(vault=folder / "vault", data_dir=folder / "data")
+        ensure_vault(settings.vault)
+        prepare(settings.vault)
+        place = Place(Workflows.file(folder / "runs.db"), terminal=ASKER.address)
+        async with open_database(settings) as db, assemble(settings, db, chat, place, model) as kala:
+            yield Stage(kala, chat)

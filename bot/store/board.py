@@ -1,0 +1,40 @@
+"""The blackboards. Every version of a key is kept, so that a step that runs again finds its own write."""
+
+import time
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, delete, insert, select
+
+from bot.core.codec import dump, load
+from bot.core.exposure import Exposure
+from bot.store.schema import board
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    version: int = 0
+    value: str | None = None
+    exposure: Exposure = Exposure()
+    """Its writer's, which passes to whoever reads it."""
+
+
+def read(db: Connection, tree: str, name: str) -> Entry:
+    latest = select(board).where(board.c.tree == tree, board.c.name == name).order_by(board.c.version.desc()).limit(1)
+    row = db.execute(latest).first()
+    return Entry(row.version, row.value, load(Exposure, row.exposure)) if row else Entry()
+
+
+def write(db: Connection, tree: str, name: str, entry: Entry, step: str) -> Entry | None:
+    """Store the next version of a key. If this is not the next, return the current one instead."""
+    if db.scalar(select(board.c.version).where(board.c.tree == tree, board.c.name == name, board.c.written_by == step)):
+        return None
+    if (current := read(db, tree, name)).version != entry.version - 1:
+        return current
+    row = {"version": entry.version, "value": entry.value, "exposure": dump(Exposure, entry.exposure)}
+    db.execute(insert(board).values(tree=tree, name=name, written_by=step, written=time.time(), **row))
+    return None
+
+
+def prune(db: Connection, before: float) -> None:
+    """A board goes as a whole, once nobody has written to it since then."""
+    db.execute(delete(board).where(board.c.tree.not_in(select(board.c.tree).where(board.c.written >= before))))

@@ -1,0 +1,54 @@
+"""Which of a panel's answers wins, by the strategy that SOUL.md declares. No I/O."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from bot.core.team import Strategy
+
+Ground = Literal[Strategy, "no answers", "unsure", "tie", "no majority", "no priority", "person", "nobody"]
+
+
+@dataclass(frozen=True, slots=True)
+class Vote:
+    persona: str
+    answer: str
+    confidence: float
+    reason: str = ""
+
+    @property
+    def gist(self) -> str:
+        """The same for answers that differ only in letter case, spacing, emphasis or closing punctuation."""
+        return " ".join(re.sub(r"[*`\"“”]", "", self.answer.casefold()).split()).rstrip(".! ")
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    strategy: Strategy
+    threshold: float
+    priority: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    ground: Ground
+    winner: Vote | None = None
+
+
+def decide(votes: Sequence[Vote], seats: int, rules: Rules) -> Decision:
+    """`seats` counts those who gave no answer too, so that a failure can't make a majority."""
+    ranked = sorted(votes, key=lambda vote: -vote.confidence)
+    if not ranked:
+        return Decision("no answers")
+    best = ranked[0]
+    if best.confidence < rules.threshold:
+        return Decision("unsure")
+    if rules.strategy == "majority":
+        winner = next((vote for vote in ranked if 2 * sum(other.gist == vote.gist for other in votes) > seats), None)
+        return Decision("majority" if winner else "no majority", winner)
+    if rules.strategy == "priority":
+        winner = next((vote for name in rules.priority for vote in votes if vote.persona == name), None)
+        return Decision("priority" if winner else "no priority", winner)
+    tied = any(vote.confidence == best.confidence and vote.gist != best.gist for vote in votes)
+    return Decision("tie") if tied else Decision("confidence", best)

@@ -1,0 +1,76 @@
+"""The channels that SOUL.md declares: who listens, and what may be published. Light enough for `kala publish`."""
+
+import json
+from dataclasses import dataclass
+
+from bot.core.errors import ToolError
+from bot.core.markup import shorten, storable
+from bot.core.team import Snapshot
+
+MAX_EVENT_CHARACTERS = 100_000
+MAX_HOPS = 4
+"""The longest chain of events in which each causes the next."""
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """A channel and those who subscribe to it."""
+
+    name: str
+    direct: bool
+    durability: float
+    subscribers: tuple[str, ...]
+
+    @property
+    def id(self) -> str:
+        return _folded(self.name)
+
+
+def lines(snapshot: Snapshot) -> tuple[Line, ...]:
+    return tuple(
+        Line(name, channel.type == "direct", channel.durability, _subscribers(snapshot, name))
+        for name, channel in snapshot.policy.channels.items()
+    )
+
+
+def line_for(snapshot: Snapshot, name: str) -> Line:
+    """The channel to publish on, or a ToolError that says why it takes nothing."""
+    line = next((each for each in lines(snapshot) if each.id == _folded(name)), None)
+    if line is None:
+        raise ToolError(
+            f"There is no channel called {shorten(name, 80)!r}. SOUL.md declares: "
+            f"{', '.join(snapshot.policy.channels) or 'none'}. Add it there, under `channels`."
+        )
+    if line.direct and len(line.subscribers) != 1:
+        raise ToolError(
+            f"The direct channel {line.name!r} needs exactly one subscriber, and has "
+            f"{' and '.join(line.subscribers) or 'none'}. Put `subscribes: [{line.name}]` in one persona's note only."
+        )
+    return line
+
+
+def checked(event: str) -> str:
+    if not event.strip():
+        raise ToolError("The event is empty. Give some JSON.")
+    if len(event) > MAX_EVENT_CHARACTERS:
+        raise ToolError(f"The event is over {MAX_EVENT_CHARACTERS:,} characters. Save it as a note, and send its path.")
+    return storable(event.strip())
+
+
+def checked_json(event: str) -> str:
+    """It stays as it was written, since parsing would change numbers such as 1.10."""
+    event = checked(event)
+    try:
+        json.loads(event, parse_int=str)
+    except (ValueError, RecursionError) as error:
+        example = json.dumps({"id": 7})
+        raise ToolError(f"The event is not valid JSON ({error}). In a shell, quote it like '{example}'.") from None
+    return event
+
+
+def _subscribers(snapshot: Snapshot, channel: str) -> tuple[str, ...]:
+    return tuple(each.name for each in snapshot.personas if _folded(channel) in map(_folded, each.subscribes))
+
+
+def _folded(name: str) -> str:
+    return name.strip().lstrip("#").casefold()

@@ -1,0 +1,192 @@
+"""One question put to several personas. Code picks the winner, or a person does."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from bot.agent.brief import Brief
+from bot.agent.context import Context
+from bot.agent.explain import explain
+from bot.agent.orders import Order, flow
+from bot.core.chat import TERMINAL, Address, Button, Post
+from bot.core.errors import ToolError
+from bot.core.exposure import Exposure
+from bot.core.halt import Halted
+from bot.core.markup import plain, shorten
+from bot.core.team import Snapshot
+from bot.core.tool import tool
+from bot.store import posts
+from bot.team.answers import object_with, text_of
+from bot.team.arbitration import Decision, Ground, Rules, Vote, decide
+from bot.team.orders import Result, Task
+from bot.team.plan import Names
+from bot.team.seats import asking, conclude, hear, prompt_of, seats
+
+USUAL_SEATS = 3
+MAX_SEATS = 20
+FORMAT = (
+    'Reply with JSON only: {"answer": "…", "confidence": 0.0, "reason": "…"}. '
+    "Confidence runs from 0 to 1. Keep the answer to the fewest words, since equal answers are counted."
+)
+SCHEMA = json.dumps(
+    {
+        "type": "object",
+        "required": ["answer", "confidence"],
+        "properties": {"confidence": {"type": "number", "minimum": 0, "maximum": 1}},
+    }
+)
+_GROUNDS: dict[Ground, tuple[str, str]] = {
+    "confidence": ("the highest confidence", "keyakinan tertinggi"),
+    "majority": ("the majority", "suara terbanyak"),
+    "priority": ("first in priority", "prioritas tertinggi"),
+    "no answers": ("nobody answered", "tidak ada yang menjawab"),
+    "unsure": ("nobody's confidence reaches the threshold", "tak ada keyakinan yang mencapai ambang"),
+    "tie": ("a tie", "seri"),
+    "no majority": ("no majority", "tidak ada mayoritas"),
+    "no priority": ("nobody in `arbitration_priority` answered", "tak ada jawaban dari `arbitration_priority`"),
+    "person": ("a person chose", "dipilih manusia"),
+    "nobody": ("a person turned every answer down", "semua jawaban ditolak"),
+}
+
+
+@dataclass(frozen=True)
+class Panel(Order):
+    FLOW = "panel"
+
+    question: str
+    personas: tuple[str, ...]
+    brief: Brief
+    """That of whoever called it, whose budget and approvals hold here too."""
+    exposure: Exposure
+
+
+@dataclass(frozen=True, slots=True)
+class _Seating:
+    tasks: tuple[Task, ...]
+    rules: Rules
+    escalate_to: int | None
+
+
+@tool
+async def ask_panel(ctx: Context, question: str, personas: Names = None) -> str:
+    """Put one question to several teammates, and let the best answer win."""
+    await convene_panel(ctx, question, personas or ())
+    return "Started. The decision will reach the chat by itself: tell the user in one line."
+
+
+async def convene_panel(ctx: Context, question: str, named: Sequence[str]) -> None:
+    """Within a step."""
+    ctx = replace(ctx, asker=asking(ctx.asker, question))
+    personas = await _choose(ctx, await ctx.services.vault.snapshot(), question, named)
+    await ctx.start(Panel(ctx.asker, question.strip(), personas, ctx.brief, ctx.exposure).ticket(f"panel:{ctx.key}"))
+
+
+async def _choose(ctx: Context, snapshot: Snapshot, question: str, named: Sequence[str]) -> tuple[str, ...]:
+    """Those named, if they are enough for a panel. The router fills the empty seats."""
+    everyone = [persona.name for persona in snapshot.personas]
+    if unknown := [name for name in named if snapshot.persona(name) is None]:
+        words = ctx.say("There is no persona called {!r}. Choose from: {}.", "Tidak ada persona {!r}. Pilih dari: {}.")
+        raise ToolError(words.format(shorten(unknown[0], 40), ", ".join(everyone)))
+    chosen = _known(snapshot, named)
+    if len(chosen) < 2:
+        route = (await ctx.services.routing.dispatcher(snapshot)).route(question)
+        first = snapshot.policy.arbitration_priority if snapshot.policy.arbitration == "priority" else ()
+        sure = _known(snapshot, [*chosen, *first, *route.personas, *route.suggested])[:MAX_SEATS]
+        ranked = _known(snapshot, [*sure, *(name for name, _ in route.runners_up), *everyone])
+        chosen = ranked[: max(USUAL_SEATS, len(sure))]
+    if not 0 < len(chosen) <= MAX_SEATS:
+        words = ctx.say("A panel takes 1 to {} personas. See /team.", "Panel berisi 1 sampai {} persona. Lihat /team.")
+        raise ToolError(words.format(MAX_SEATS))
+    return chosen
+
+
+def _known(snapshot: Snapshot, names: Sequence[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(persona.name for name in names if (persona := snapshot.persona(name))))
+
+
+@flow
+async def panel(ctx: Context, order: Panel) -> None:
+    ctx = replace(ctx, brief=order.brief, exposure=order.exposure)
+    try:
+        await _sit(ctx, order)
+    except Halted as halted:
+        if halted.halt.reason != "stopped":
+            await ctx.post(explain(halted.halt, ctx.asker), f"{ctx.run.id}:halt")
+
+
+async def _sit(ctx: Context, order: Panel) -> None:
+    seating = await ctx.run.step("seat", _Seating, lambda: _seat(ctx, order))
+    results = await hear(ctx, seating.tasks)
+    votes = [vote for result in results if (vote := _vote(result))]
+    decisions = [decide(votes, len(results), seating.rules)]
+    if votes and not decisions[0].winner:
+        question = _undecided(ctx, order.question, votes, decisions[0])
+        chosen = await ctx.run.step("escalate", str, lambda: _escalate(ctx, question, seating.escalate_to))
+        winner = next((vote for vote in votes if vote.persona == chosen), None)
+        decisions.append(Decision("person" if winner else "nobody", winner))
+    text = _outcome(ctx, results, votes, decisions)
+    rules = f"`arbitration: {seating.rules.strategy}` · `arbitration_threshold: {seating.rules.threshold:g}`"
+    heading = f"⚖️ **Panel** · {plain(shorten(order.question, 200))}"
+    await conclude(ctx, "Panel", order.question, f"{heading}\n\n{text}", f"{text}\n\n{rules}")
+
+
+async def _seat(ctx: Context, order: Panel) -> _Seating:
+    snapshot = await ctx.services.vault.snapshot()
+    policy, instructions = snapshot.policy, f"{prompt_of('panel', snapshot, ctx.asker)}\n{FORMAT}"
+    tasks = seats(ctx, snapshot, [(name, order.question) for name in order.personas], instructions, SCHEMA)
+    rules = Rules(policy.arbitration, policy.arbitration_threshold, _known(snapshot, policy.arbitration_priority))
+    here = ctx.asker.address.chat in (TERMINAL, policy.arbitration_chat)
+    return _Seating(tasks, rules, None if here else policy.arbitration_chat)
+
+
+def _vote(result: Result) -> Vote | None:
+    found = {} if result.halt else object_with("answer", result.summary) or {}
+    try:
+        vote = Vote(result.persona, text_of(found, "answer"), float(text_of(found, "confidence")))
+    except ValueError:
+        return None
+    return replace(vote, reason=text_of(found, "reason")) if vote.answer and 0 <= vote.confidence <= 1 else None
+
+
+async def _escalate(ctx: Context, question: Post, chat: int | None) -> str:
+    """The name of the persona whose answer a person chose. A chat that can't be reached is not waited for."""
+    if chat is not None:
+        await ctx.post(question, to=Address(chat))
+        if await ctx.db.read(posts.parts, ctx.key):
+            waiting = ctx.say(
+                "⚖️ The panel has no winner, so I have escalated it to the arbitration chat.",
+                "⚖️ Panel tidak punya pemenang, jadi kuteruskan ke chat arbitrase.",
+            )
+            await ctx.post(waiting, f"{ctx.key}:told")
+            return (await ctx.ask(question, to=Address(chat))).argument
+    return (await ctx.ask(question, f"{ctx.key}:here")).argument
+
+
+def _undecided(ctx: Context, question: str, votes: Sequence[Vote], decision: Decision) -> Post:
+    heading = ctx.say("⚖️ **No winner**: {}. Choose an answer.", "⚖️ **Tanpa pemenang**: {}. Pilih satu jawaban.")
+    parts = [heading.format(ctx.say(*_GROUNDS[decision.ground])), plain(question), "\n".join(map(_line, votes))]
+    choices = [Button(shorten(f"{vote.persona}: {vote.answer}", 60), argument=vote.persona) for vote in votes]
+    return Post("\n\n".join(parts), buttons=(*choices, Button(ctx.say("None of these", "Tidak satu pun"))))
+
+
+def _outcome(ctx: Context, results: Sequence[Result], votes: Sequence[Vote], decisions: Sequence[Decision]) -> str:
+    winner, grounds = decisions[-1].winner, " → ".join(ctx.say(*_GROUNDS[each.ground]) for each in decisions)
+    top = f"**{ctx.say('No decision', 'Tidak ada keputusan')}** ({grounds})"
+    if winner:
+        top = f"**{ctx.say('Decision', 'Keputusan')}**: {plain(winner.answer)} ({grounds})\n{_line(winner)}"
+    others = [_line(vote) for vote in votes if vote != winner]
+    others += [f"- **{plain(each.persona)}**: {_silence(ctx, each)}" for each in results if not _vote(each)]
+    return "\n".join([top, "", f"**{ctx.say('Other answers', 'Jawaban lain')}**", *others]) if others else top
+
+
+def _line(vote: Vote) -> str:
+    reason = f" · {plain(vote.reason)}" if vote.reason else ""
+    return f"- **{plain(vote.persona)}** ({vote.confidence:g}): {plain(vote.answer)}{reason}"
+
+
+def _silence(ctx: Context, result: Result) -> str:
+    if result.halt:
+        return explain(result.halt, ctx.asker).replace("\n", " ")
+    return (
+        f"{ctx.say('no valid answer', 'jawabannya tidak sah')}: {plain(shorten(result.summary or result.error, 300))}"
+    )

@@ -1,0 +1,1 @@
+"""The roundtable: planner → approval → workers in parallel → critic → consensus → writer."""

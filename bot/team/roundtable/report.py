@@ -1,0 +1,189 @@
+"""The report. Code writes all of it but the writer's text, so that no model can leave a disagreement out."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise, product
+
+from bot.agent.explain import explain
+from bot.core.chat import Asker
+from bot.core.markup import block, code, plain, shorten
+from bot.core.messages import Usage
+from bot.team.roundtable.shapes import Claim, Status, Terms, Visit
+
+QUOTED_CHARACTERS = 300
+_FENCE = re.compile(r" {0,3}(`{3,}(?=[^`]*$)|~{3,})(.*)")
+
+
+@dataclass(frozen=True, slots=True)
+class Gist:
+    """The run's stored result."""
+
+    findings: str
+    steps: int
+    gaps: int
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    asker: Asker
+    terms: Terms
+    visits: Sequence[Visit]
+    claims: Sequence[Claim] = ()
+    objections: Sequence[str] = ()
+    """The critic's, where they fit no claim."""
+    written: str = ""
+
+    def for_chat(self) -> str:
+        return _joined(self._body(), f"🧮 {self._spent(self._total)}")
+
+    def for_vault(self) -> str:
+        say = self.asker.say
+        return _joined(
+            self._body(),
+            _section(say("Sources", "Sumber"), self._sources()),
+            f"## {say('Cost', 'Biaya')}\n\n{self._costs()}",
+            f"## {say('The run', 'Alur')}\n\n{block(self._picture(), 'mermaid')}",
+        )
+
+    @property
+    def _total(self) -> Usage:
+        return sum((visit.usage for visit in self.visits), Usage())
+
+    def gist(self) -> Gist:
+        return Gist(self._findings(), sum(visit.role == "worker" for visit in self.visits), len(list(self._gaps())))
+
+    def _body(self) -> str:
+        say = self.asker.say
+        return _joined(
+            self._findings(),
+            _section(say("Dropped", "Digugurkan (dropped)"), map(self._with_reasons, self._that_are("dropped"))),
+            _section(say("Missing", "Yang kurang"), self._gaps()),
+        )
+
+    def _findings(self) -> str:
+        say, agreed = self.asker.say, self._that_are("agreed")
+        whole = self.written.strip() and not self.visits[-1].halt
+        return _joined(
+            _closed(self.written.strip()),
+            ""
+            if self.claims
+            else say("The roundtable found nothing to report.", "Roundtable tidak menemukan apa pun."),
+            "" if whole else _section(say("Agreed", "Disepakati"), (self._line(c) for c in agreed if c.read)),
+            _section(
+                say("Contested", "Diperdebatkan (contested)"),
+                [*map(self._with_reasons, self._that_are("contested")), *map(plain, self.objections)],
+            ),
+            _section(
+                say("Unverified", "Tidak terverifikasi (unverified)"), (self._line(c) for c in agreed if not c.read)
+            ),
+        )
+
+    def _that_are(self, status: Status) -> list[Claim]:
+        return [claim for claim in self.claims if claim.status == status]
+
+    def _line(self, claim: Claim) -> str:
+        unread = self.asker.say("unverified: source not read", "tidak terverifikasi: sumber tidak dibaca")
+        source = ", ".join(filter(None, [claim.source and code(claim.source), "" if claim.read else unread]))
+        return f"{plain(claim.text)} ({source})"
+
+    def _with_reasons(self, claim: Claim) -> str:
+        verdict = (
+            self.asker.say("No verdict was given.", "Tidak ada putusan.") if claim.reason is None else claim.reason
+        )
+        reasons = dict.fromkeys(filter(None, [*claim.objections, verdict]))
+        return "\n  - ".join([self._line(claim), *map(plain, reasons)])
+
+    def _gaps(self) -> Iterable[str]:
+        for visit in self.visits:
+            if fault := trouble(self.asker, self.terms, visit):
+                about = f", “{plain(shorten(visit.question, 120))}”" if visit.question else ""
+                yield f"**{plain(visit.name)}**{about}: {fault}"
+        if self._total.tokens > self.terms.run_tokens and not any(map(hit_run_cap, self.visits)):
+            yield _run_cap(self.asker, self.terms)
+
+    def _sources(self) -> Iterable[str]:
+        for source in dict.fromkeys(claim.source for claim in self.claims if claim.read):
+            is_note = source.endswith(".md") and not re.search(r"://|[][|#^<%]", source)
+            yield f"[[{source}]]" if is_note else source if re.fullmatch(r"https?://[^\s<]+", source) else code(source)
+
+    def _spent(self, usage: Usage) -> str:
+        return f"{usage.tokens:,} {self.asker.say('tokens', 'token')}" + (f" · {_usd(usage)}" if usage.usd else "")
+
+    def _costs(self) -> str:
+        say = self.asker.say
+        rows = [("Node", say("Tokens", "Token"), "USD", say("Seconds", "Detik")), ("---", "--:", "--:", "--:")]
+        rows += [(plain(v.name), f"{v.usage.tokens:,}", _usd(v.usage), f"{v.seconds:.1f}") for v in self.visits]
+        rows.append(("**Total**", f"{self._total.tokens:,}", _usd(self._total), ""))
+        return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+    def _picture(self) -> str:
+        lines = ["flowchart TD"]
+        stages: list[list[str]] = []
+        for number, visit in enumerate(self.visits):
+            mark = " ⚠️" if trouble(self.asker, self.terms, visit) else ""
+            name = re.sub(r"[^\w ()]", lambda found: f"#{ord(found[0])};", visit.name)
+            lines.append(f'n{number}["{name}{mark} · {visit.usage.tokens:,}"]')
+            before = self.visits[number - 1].role if number else None
+            if before == "planner":
+                lines.append(f'g{number}{{{{"approval"}}}}')
+                stages.append([f"g{number}"])
+            if before != "worker" or visit.role != "worker":
+                stages.append([])
+            stages[-1].append(f"n{number}")
+        lines += [f"{a} --> {b}" for earlier, later in pairwise(stages) for a, b in product(earlier, later)]
+        return "\n    ".join(lines)
+
+
+def hit_run_cap(visit: Visit) -> bool:
+    return visit.halt is not None and visit.halt.reason == "tree_budget"
+
+
+def trouble(asker: Asker, terms: Terms, visit: Visit) -> str:
+    """What went wrong at a node, as one line of Markdown. Empty if nothing did."""
+    if hit_run_cap(visit):
+        return _run_cap(asker, terms)
+    if visit.halt and visit.halt.reason != "task_budget":
+        return f"{asker.say('failed.', 'gagal.')} {explain(visit.halt, asker)}".replace("\n", " ")
+    if visit.halt or visit.usage.tokens > terms.node_tokens:
+        return asker.say(
+            "It reached a node's budget cap of {:,} tokens. Raise `roundtable_node_tokens` in SOUL.md.",
+            "Batas anggaran node, {:,} token, tercapai. Naikkan `roundtable_node_tokens` di SOUL.md.",
+        ).format(terms.node_tokens)
+    if visit.garbled is not None:
+        invalid = asker.say(
+            "failed: its reply was not the JSON asked for.", "gagal: jawabannya bukan JSON yang diminta."
+        )
+        return f"{invalid} “{plain(shorten(visit.garbled, QUOTED_CHARACTERS))}”"
+    return ""
+
+
+def _run_cap(asker: Asker, terms: Terms) -> str:
+    return asker.say(
+        "The run reached its budget cap of {:,} tokens. Raise `roundtable_run_tokens` in SOUL.md.",
+        "Batas anggaran roundtable, {:,} token, tercapai. Naikkan `roundtable_run_tokens` di SOUL.md.",
+    ).format(terms.run_tokens)
+
+
+def _usd(usage: Usage) -> str:
+    return "?" if usage.usd is None else f"${usage.usd:.4f}"
+
+
+def _section(heading: str, items: Iterable[str]) -> str:
+    listed = "\n".join(f"- {item}" for item in items)
+    return listed and f"## {heading}\n\n{listed}"
+
+
+def _joined(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))
+
+
+def _closed(text: str) -> str:
+    """A code fence that the writer leaves open must not swallow what code appends."""
+    opened = ""
+    for fence in filter(None, map(_FENCE.fullmatch, text.splitlines())):
+        if not opened:
+            opened = fence[1]
+        elif fence[1].startswith(opened) and not fence[2].strip():
+            opened = ""
+    return f"{text}\n{opened}" if opened else text
