@@ -22,9 +22,7 @@ from tests.harness import Bot
 from tests.notes.desk import GUEST, OWNER, Desk
 from tests.postgres import Postgres
 
-COMMON = (
-    ["yang", "dan", "rapat", "proyek", "laporan", "server", "pembayaran", "meeting", "notes", "budget", "menulis", "tagihan", "pelanggan", "release"]
-)
+COMMON = ["yang", "dan", "rapat", "proyek", "laporan", "server", "pembayaran", "meeting", "menulis", "tagihan"]
 SYLLABLES = [a + b + c for a in "bdgjklmnprstw" for b in "aeiou" for c in ("", "n", "r")]
 WORDS_PER_NOTE = 200
 NOTES_PER_FOLDER = 250

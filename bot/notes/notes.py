@@ -66,7 +66,7 @@ class Notes:
         return False
 
     async def read(self, asker: Asker, reference: str, *, check: Callable[[str], None] | None = None) -> Note:
-        """A document gives its text, a skill's name its body, and a folder the names in it.
+        """A document gives its text, a skill has its embeds resolved, and a folder gives the names in it.
 
         `check` is given the path before anything is read, and may refuse it.
         """

@@ -18,6 +18,7 @@ from bot.notes.search.finder import Finder
 from bot.notes.search.index import Index
 from bot.notes.words import words_in
 from bot.vault import layout, properties
+from bot.vault.comments import strip_comments
 from bot.vault.layout import fold
 from bot.vault.live import LiveVault
 from bot.vault.outline import outline
@@ -35,6 +36,7 @@ class Target:
     place: Place
     section: str = ""
     skill: Skill | None = None
+    """The skill that this file holds."""
 
 
 class Reader:
@@ -52,9 +54,9 @@ class Reader:
         tries = list(dict.fromkeys([(whole, ""), (name or whole, section)]))
         for path, part in tries:
             if place := await asyncio.to_thread(self.file_at, asker, path):
-                return Target(place, part)
+                return Target(place, part, await self._skill(place.named))
         if skill := await self._skill(name):
-            return Target(self._places.at(asker, skill.path), section, None if section else skill)
+            return Target(self._places.at(asker, skill.path), section, skill)
         if (folder := await asyncio.to_thread(self._places.to_read, asker, whole)).is_folder():
             return Target(folder)
         return await self._index.ask(lambda finder: self._by_name(finder, asker, tries))
@@ -70,11 +72,11 @@ class Reader:
             return Note(place.path, self._listing(asker, place), "", whole=False)
         raw = self.content(place)
         version = version_of(raw)
-        if target.skill:
-            return Note(place.path, target.skill.body.seen_by(asker.trusted), version, whole=False)
         text = self._text(place.path, raw, version)
         if target.section:
             return Note(place.path, _section(place.path, text, target.section), version, whole=False)
+        if target.skill and ("![[" in text or strip_comments(text) != text):
+            return Note(place.path, target.skill.body.seen_by(asker.trusted), version, whole=False)
         return Note(place.path, text, version)
 
     @staticmethod
@@ -103,7 +105,7 @@ class Reader:
     async def _skill(self, name: str) -> Skill | None:
         wanted = fold(name).strip("/").removeprefix("vault/")
         skills = (await self._vault.snapshot()).skills
-        return next((s for s in skills if wanted in (fold(s.name), fold(posixpath.dirname(s.path)))), None)
+        return next((s for s in skills if wanted in map(fold, (s.name, s.path, posixpath.dirname(s.path)))), None)
 
     def _by_name(self, finder: Finder, asker: Asker, tries: list[tuple[str, str]]) -> Target:
         for name, section in tries:

@@ -89,9 +89,9 @@ async def test_a_guest_learns_nothing_of_other_notes(either):
     assert sorted(await either.found("kumquat gaji", GUEST)) == ["Chats/2/Mine.md", "Shared/Deep/Menu.md"]
     assert await either.notes.backlinks(GUEST, "Shared/Deep/Menu.md", 10) == ["Chats/2/Mine.md"]
     assert (await either.notes.read(GUEST, "[[menu]]")).path == "Shared/Deep/Menu.md"
-    for reference in ("Gaji", "Payroll", "Shared/Link.md", "Chats/22/x.md", "Chats"):
-        with suppress(ToolError):
-            assert (await either.notes.read(GUEST, reference)).text == "Mine.md"
+    for reference in ("Gaji Rahasia", "Payroll", "Shared/Link.md", "Chats/22/Gaji Tamu.md", "Chats"):
+        with pytest.raises(ToolError):
+            await either.notes.read(GUEST, reference)
     with pytest.raises(ToolError) as refusal:
         await either.notes.read(GUEST, "Gaji")
     assert str(refusal.value) == "There is no note called 'Gaji'. Find it with search_notes."
@@ -115,3 +115,11 @@ async def test_instructions_change_only_with_approval(desk):
     await desk.notes.append(OWNER, key(), "Alias.md", "Be kind.", approved=True)
     assert desk.get("SOUL.md").endswith("Be kind.\n")
     assert (desk.root / "Alias.md").is_symlink()
+
+
+async def test_a_skills_embeds_follow_the_askers_rights(desk):
+    desk.put("Shared/Skills/brew/SKILL.md", "---\ndescription: Coffee\n---\nGrind. %%mine%%\n\n![[Recipe]]")
+    desk.put("Recipe.md", "kumquat")
+    for reference in ("brew", "Shared/Skills/brew/SKILL.md"):
+        assert (await desk.notes.read(OWNER, reference)).text == "Grind.\n\nkumquat"
+        assert (await desk.notes.read(GUEST, reference)).text == "Grind."

@@ -17,10 +17,14 @@ MAX_PENDING = 10_000
 BATCH = 20
 FIRST_SCAN_SECONDS = 1.0
 """How long searches may wait, in all, for the first scan. That is enough for a vault of about a thousand notes."""
+EAGER_SLICES = 40
+"""A later scan goes this far without pausing, so that a moved folder in an ordinary vault is found at once."""
 BUSY_SECONDS = 0.003
 """Other work of this much CPU time, in one slice or one pause, means that someone is being answered."""
 PAUSE_SECONDS = 0.1
-MAX_PAUSES = 10
+MAX_COURTESY_SECONDS = 5.0
+COURTESY_RATE = 0.3
+"""Pauses draw on an allowance that refills at this rate, so that a bot that is always busy still gets its index."""
 RETRY_SECONDS = 5.0
 
 log = logging.getLogger(__name__)
@@ -34,12 +38,15 @@ class Keeper:
         self._scan: Iterator[None] | None = None
         self._scan_due = self._chats_due = True
         self._patience = FIRST_SCAN_SECONDS
+        self._scanned, self._eager = False, 0
         self._others_seconds = 0.0
+        self._courtesy, self._courtesy_at = MAX_COURTESY_SECONDS, time.monotonic()
 
     def changed(self, paths: frozenset[str] | None) -> None:
         """None means that anything may have changed."""
         if paths is None or len(self._pending) > MAX_PENDING:
             self._scan_due = self._chats_due = True
+            self._eager = EAGER_SLICES if self._scanned else 0
             self._pending = self._pending if paths is None else {}
         for path in filter(self._scanner.wants, paths or ()):
             self._pending.pop(path, None)
@@ -80,12 +87,14 @@ class Keeper:
         if self._pending:
             await self._refresh_newest()
             if len(self._pending) > 10 * BATCH:
-                await self._give_way(1)
+                await self._give_way()
         elif self._scan or self._scan_due:
-            await self._give_way(MAX_PAUSES)
+            self._eager -= 1
+            if self._eager < 0:
+                await self._give_way()
             await self._scan_a_little()
         elif self._chats_due:
-            await self._give_way(MAX_PAUSES)
+            await self._give_way()
             self._chats_due = await self._chats.index_some()
         else:
             return False
@@ -102,15 +111,21 @@ class Keeper:
             return
         went_on = await self._threads.change(lambda: list(islice(scan, 1)))
         if not went_on and scan is self._scan:
-            self._scan, self._patience = None, 0
+            self._scan, self._scanned, self._patience = None, True, 0
 
-    async def _give_way(self, pauses: int) -> None:
+    async def _give_way(self) -> None:
         """Threads share one interpreter, so indexing pauses while the process has other work. A change ends a pause."""
-        for _ in range(pauses):
+        while self._may_pause():
             last, self._others_seconds = self._others_seconds, self._threads.others_seconds()
             if self._others_seconds - last < BUSY_SECONDS:
                 return
+            self._courtesy -= PAUSE_SECONDS
             with suppress(TimeoutError):
                 async with asyncio.timeout(PAUSE_SECONDS):
                     await self._wake.wait()
                     return
+
+    def _may_pause(self) -> bool:
+        last, self._courtesy_at = self._courtesy_at, time.monotonic()
+        self._courtesy = min(self._courtesy + (self._courtesy_at - last) * COURTESY_RATE, MAX_COURTESY_SECONDS)
+        return self._courtesy > PAUSE_SECONDS

@@ -1,7 +1,7 @@
 """From a query's words to the best documents, at a cost that doesn't grow with how common the words are."""
 
 from collections import defaultdict
-from itertools import accumulate
+from itertools import accumulate, chain
 
 from bot.notes.search import terms
 from bot.notes.words import MAX_QUERY_WORDS, forms
@@ -14,6 +14,7 @@ MIN_PREFIX_CHARS = 4
 POOL = 30
 
 IN_NAME, EVERY_WORD, SOME_WORD = 2.0, 1.5, 1.0
+"""What first place is worth in each search."""
 
 
 def rank(shelf: Shelf, words: list[str], scope: Match, pool: int = POOL) -> dict[str, float]:
@@ -26,12 +27,15 @@ def rank(shelf: Shelf, words: list[str], scope: Match, pool: int = POOL) -> dict
     totals = accumulate(count for count, _ in counted)
     rarest = [group for total, group in zip(totals, groups, strict=True) if total <= COMMON] or groups[:1]
     named = [tuple(map(terms.in_name, group)) for group in groups]
-    searches: list[tuple[float, Match]] = [(IN_NAME, named), (EVERY_WORD, groups[: len(telling) + MAX_COMMON_WORDS])]
-    if len(groups) > 1:
-        searches.append((SOME_WORD, [tuple(dict.fromkeys(term for group in rarest for term in group))]))
+    found = {
+        IN_NAME: shelf.best([*named, *scope], pool),
+        EVERY_WORD: shelf.best([*groups[: len(telling) + MAX_COMMON_WORDS], *scope], pool),
+    }
+    if len(groups) > 1 and len(found[EVERY_WORD]) < pool:
+        found[SOME_WORD] = shelf.best([tuple(dict.fromkeys(chain(*rarest))), *scope], pool)
     scores: defaultdict[str, float] = defaultdict(float)
-    for weight, match in searches:
-        for place, name in enumerate(shelf.best([*match, *scope], pool)):
+    for weight, names in found.items():
+        for place, name in enumerate(names):
             scores[name] += weight / (1 + place / 10)
     return scores
 
