@@ -1,5 +1,6 @@
 """Publishing from a tool, and turning events into errands, each exactly once."""
 
+import asyncio
 import time
 from dataclasses import replace
 from functools import partial
@@ -92,7 +93,7 @@ async def _deliver(services: Services, asker: Asker, line: Line, after: int, tok
         recipient = "" if line.direct else persona.casefold()  # a direct message is not sent again to a successor
         ticket = partial(_errand, asker, line, persona, tokens)
         while await services.db.write(events.deliver, line.id, recipient, after, BATCH, ticket) == BATCH:
-            pass
+            await asyncio.sleep(0)
 
 
 def _errand(asker: Asker, line: Line, persona: str, tokens: int, seq: int, event: Event) -> Ticket:
