@@ -52,6 +52,7 @@ class Workflows:
         logger = logging.getLogger("dbos")  # its own handler would bypass the one that redacts secrets
         logger.handlers.clear()
         logger.propagate = True
+        logger.addFilter(_is_news)
         DBOS.launch()
         if self._queued:
             await DBOS.register_queue_async(QUEUE, polling_interval_sec=0.1)
@@ -63,6 +64,14 @@ class Workflows:
                 await DBOS.enqueue_workflow_async(QUEUE, self._workflow, id)
             else:
                 await DBOS.start_workflow_async(self._workflow, id)
+
+    async def revive(self, ids: list[str]) -> None:
+        """Start those of these unfinished runs that have no workflow, or one that has ended."""
+        alive = ["PENDING", "ENQUEUED"]
+        found = await DBOS.list_workflows_async(workflow_ids=ids, status=alive, load_input=False, load_output=False)
+        for id in set(ids) - {workflow.workflow_id for workflow in found}:
+            await self.delete([id])
+            await self.start(id)
 
     async def take_over(self, executors: list[str]) -> int:
         return len(await DBOS.recover_workflows_async(executors))
@@ -78,6 +87,11 @@ class Workflows:
 async def checkpoint(name: str, work: Callable[[], Coroutine[Any, Any, str]]) -> str:
     """Do the work and record its result, or return the result that an earlier process recorded."""
     return await DBOS.run_step_async({"name": name}, work)
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """Every shutdown cancels the runs that are under way, and DBOS would warn of each."""
+    return not str(record.msg).startswith("Asyncio task cancelled")
 
 
 def _patient_sqlite(url: URL) -> Engine:

@@ -61,7 +61,9 @@ class Run:
         if self._timeout and not self._timeout.expired():
             self._timeout.reschedule(0)
 
-    async def step(self, name: str, returns: "TypeForm[T]", work: Callable[[], Awaitable[T]], *, firm: bool = False) -> T:
+    async def step(
+        self, name: str, returns: "TypeForm[T]", work: Callable[[], Awaitable[T]], *, firm: bool = False
+    ) -> T:
         """Do the work once, or raise Halted. A `firm` step runs to its end even when the run is stopped or late."""
 
         async def attempt() -> str:
@@ -81,7 +83,7 @@ class Run:
             return dump(_Checkpoint, _Checkpoint(time.monotonic() - began - self._waited, value, halt))
 
         self._steps += 1
-        recorded = load(_Checkpoint, await checkpoint(name, attempt))
+        recorded = load(_Checkpoint, await (checkpoint(name, attempt) if self._steps > 1 else self._first(attempt)))
         self.seconds += recorded.seconds
         if recorded.halt:
             raise Halted(recorded.halt.reason, recorded.halt.detail)
@@ -102,6 +104,13 @@ class Run:
             self._waited += (waited := time.monotonic() - began)
         if timeout and deadline and not self.stopped:
             timeout.reschedule(deadline + waited)
+
+    async def _first(self, attempt: Callable[[], Awaitable[str]]) -> str:
+        """The first checkpoint goes in the run's own row. One in DBOS would add a quarter to a plain reply's time."""
+        recorded = await self._db.read(runs.first_step, self.id) if self._resumed else None
+        if recorded is None and not await self._db.write(runs.record_first_step, self.id, recorded := await attempt()):
+            return await self._db.read(runs.first_step, self.id) or recorded
+        return recorded
 
     async def _interruptibly(self, work: Callable[[], Awaitable[T]]) -> T:
         left = None if self.time_limit is None else self.time_limit - self.seconds

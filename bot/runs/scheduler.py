@@ -15,6 +15,7 @@ from bot.store.database import Database
 
 POLL_SECONDS = 1.0
 """How soon work is noticed that another process put into SQLite."""
+REVIVE_SECONDS = 10.0
 PRUNE_SECONDS = 10.0
 PRUNE_BATCH = 100
 REMEMBER_SECONDS = 25 * 3600
@@ -54,10 +55,11 @@ class Scheduler:
 
     async def start_runs(self) -> None:
         """For ever, in the one process that takes updates."""
-        for record in await self._db.read(runs.unfinished):
-            if record.state != "queued" and runs.served_here(record.chat, record.topic, self._terminal):
-                await self._workflows.start(record.id)  # the last process may have died just before it did this
+        revive_at = 0.0
         async for _ in self._db.changes(runs.LANES, every=POLL_SECONDS):
+            if time.monotonic() >= revive_at:
+                await self._revive()
+                revive_at = time.monotonic() + REVIVE_SECONDS
             ready, due = await self._db.write(self._claim)
             if due and due < time.time() + POLL_SECONDS:
                 asyncio.get_running_loop().call_later(due - time.time(), self._db.signals.fire, runs.LANES)
@@ -94,6 +96,13 @@ class Scheduler:
                 await self._db.write(workers.forget, dead)
                 log.info("Took over %d runs from workers that are gone: %s", count, ", ".join(dead))
             await asyncio.sleep(HEARTBEAT_SECONDS)
+
+    async def _revive(self) -> None:
+        """A run without a live workflow would hold its lane for ever. A process may die, or lose its connection,
+        between claiming a run and starting it, and a power cut may leave the checkpoints ahead of the database."""
+        begun = (record for record in await self._db.read(runs.unfinished) if record.state != "queued")
+        if ids := [record.id for record in begun if runs.served_here(record.chat, record.topic, self._terminal)]:
+            await self._workflows.revive(ids)
 
     def _claim(self, db: Connection) -> tuple[list[str], float | None]:
         ready, due = runs.startable(db, self._terminal)
