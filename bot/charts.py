@@ -18,7 +18,7 @@ COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00")
 """Okabe and Ito's, which stay distinct with colour blindness."""
 
 _RIGHT = WIDTH - MARGIN
-_ASCII = str.maketrans({"×": "x", "·": "-", "–": "-", "—": "-", "≥": ">=", "≤": "<=", "’": "'", "“": '"', "”": '"'})
+_ASCII = str.maketrans({"×": "x", "·": "|", "–": "-", "—": "-", "≥": ">=", "≤": "<=", "’": "'", "“": '"', "”": '"'})
 
 
 def compact(value: float) -> str:
@@ -74,6 +74,7 @@ class _Bar:
     share: float
     label: str
     colour: str
+    unknown: bool
 
 
 class _Page:
@@ -142,7 +143,8 @@ def _bars(panel: Panel, colours: dict[str, str]) -> list[tuple[_Bar, ...]]:
     for series in panel.series:
         labels = series.labels or ["?" if value is None else panel.format(value) for value in series.values]
         pairs = zip(series.values, labels, strict=True)
-        rows.append([_Bar(max(value or 0, 0) / top, label, colours[series.name]) for value, label in pairs])
+        colour = colours[series.name]
+        rows.append([_Bar(max(value or 0, 0) / top, label, colour, value is None) for value, label in pairs])
     return list(zip(*rows, strict=True))
 
 
@@ -192,7 +194,8 @@ def _columns(page: _Page, panel: Panel, groups: list[tuple[_Bar, ...]]) -> None:
         centre = min(max(x, half), WIDTH - half)
         if bar.share:
             page.box(x - thickness / 2, top, x + max(thickness / 2 - 2, -thickness / 2), base, bar.colour)
-        if not any(left < centre + half and centre - half < right and y < top - 6 for left, right, y in taken):
+        collides = any(left < centre + half and centre - half < right and y < top - 6 for left, right, y in taken)
+        if bar.unknown or not collides:  # without its mark, an unknown value would read as zero
             page.text(centre, top - 8, bar.label, SMALL, "ms")
             taken.append((centre - half, centre + half, top - 8 - SMALL))
         taken.append((x - thickness / 2, x + thickness / 2, top))

@@ -43,3 +43,10 @@ def test_any_names_and_values_give_a_picture(rows, text, vertical):
 )
 def test_compact(value, shown):
     assert compact(value) == shown
+
+
+def test_an_unknown_column_is_marked_even_between_tall_ones():
+    def picture(value):
+        return draw("T", [Panel("P", list("abcdefghij" * 4), [Series("s", [9] * 20 + [value] + [9] * 19)], True)])
+
+    assert picture(None) != picture(0)
