@@ -47,7 +47,7 @@ class Packer:
     def file(self, name: str, source: IO[bytes]) -> None:
         """It goes by way of a copy, since tar needs the size first and the file may be changing."""
         status, info = os.fstat(source.fileno()), tarfile.TarInfo(name)
-        with tempfile.SpooledTemporaryFile(8 * CHUNK_BYTES, dir=self._scratch) as copy:
+        with tempfile.SpooledTemporaryFile(8 * CHUNK_BYTES, dir=str(self._scratch)) as copy:
             self.files[_listed(name)] = _copy(source, copy)
             info.size, info.mode, info.mtime = copy.tell(), status.st_mode & 0o777, int(status.st_mtime)
             copy.seek(0)

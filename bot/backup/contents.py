@@ -12,7 +12,7 @@ SECRETS = (".env", ".env.*", "mcp.json", "mcp.json.*")
 
 
 def database(settings: Settings) -> Database:
-    return Database(settings.data_dir, settings.database_url and settings.database_url.get_secret_value())
+    return Database(settings.data_dir, settings.database_url.get_secret_value() if settings.database_url else None)
 
 
 def sqlite_files(settings: Settings, db: Database) -> dict[str, Path]:

@@ -63,8 +63,8 @@ def _write(settings: Settings, draft: Path, with_vault: bool, now: datetime) -> 
             for name, root in folders.items():
                 if root.is_dir():
                     skipped += _pack(packer, name, root.resolve(), lambda p: p == scratch or is_kalas_own(p, settings))
-            kind = "postgresql" if db.shared else "sqlite"
-            manifest = Manifest(FORMAT, f"{now:%Y-%m-%dT%H:%M:%SZ}", kind, with_vault, packer.files)
+            created = f"{now:%Y-%m-%dT%H:%M:%SZ}"
+            manifest = Manifest(FORMAT, created, "postgresql" if db.shared else "sqlite", with_vault, packer.files)
             packer.finish(manifest)
         file.flush()
         os.fsync(file.fileno())
