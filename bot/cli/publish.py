@@ -47,7 +47,7 @@ async def _store(settings: "Settings", event: "Event") -> bool:
     from bot.store import events
     from bot.store.database import Database
 
-    db = Database(settings.data_dir, settings.database_url and settings.database_url.get_secret_value())
+    db = Database(settings.data_dir, settings.database_url.get_secret_value() if settings.database_url else None)
     try:
         await db.open()
         return await db.write(events.publish, event)

@@ -67,7 +67,7 @@ def _is_alike(one: str, other: str) -> bool:
     """Claims that conflict often differ only in a number."""
     from rapidfuzz import fuzz
 
-    return re.findall(r"\d+", one) == re.findall(r"\d+", other) and fuzz.token_sort_ratio(one, other) >= MIN_LIKENESS
+    return re.findall(r"\d+", one) == re.findall(r"\d+", other) and fuzz.ratio(one, other) >= MIN_LIKENESS
 
 
 def _gist(text: str) -> str:
