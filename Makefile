@@ -43,7 +43,7 @@ compare: .env install ## Compare the roundtable with one agent; pass ARGS="..."
 	@$(BIN)/kala compare $(ARGS)
 
 bench: install ## Measure speed and memory
-	$(BIN)/python benchmarks/run.py $(ARGS)
+	$(BIN)/python -m benchmarks.run $(ARGS)
 
 install: $(INSTALLED) ## Install Kala; add EXTRAS="voice browser", or local or postgres
 

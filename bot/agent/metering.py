@@ -18,7 +18,8 @@ from bot.store.ledger import Cap, Entry, Quote, Reservation
 async def call_model(ctx: Context, model: Model, request: Request, emit: Emit = ignore) -> Reply:
     """Within a step: reserve, call and settle. Raises Halted for a cap that is reached or a model that fails."""
     redact = ctx.services.redact
-    request = replace(request, messages=[replace(message, text=redact(message.text)) for message in request.messages])
+    if redact(whole := "\n".join(message.text for message in request.messages)) != whole:
+        request = replace(request, messages=[replace(each, text=redact(each.text)) for each in request.messages])
     reservation = await _reserve(ctx, model, request)
     limit = min(filter(None, (request.max_tokens, reservation.max_tokens)), default=None)
     try:

@@ -13,6 +13,7 @@ from bot.cli.demo import demo
 from bot.cli.doctor import doctor
 from bot.cli.importer import import_
 from bot.cli.init import init
+from bot.cli.lean import lean_imports
 from bot.cli.publish import publish
 from bot.cli.usage import usage
 
@@ -36,7 +37,8 @@ def run() -> None:
 
     async def main(settings: Settings) -> None:
         if settings.telegram_token:
-            from bot.cli.serve import run_bot
+            with lean_imports():
+                from bot.cli.serve import run_bot
 
             return await run_bot(settings)
         from bot.cli import console
@@ -112,8 +114,9 @@ def spawn(
 @app.command()
 def worker() -> None:
     """Share the work of a bot that runs on PostgreSQL."""
-    from bot.cli.process import run_process
-    from bot.cli.serve import run_worker
+    with lean_imports():
+        from bot.cli.process import run_process
+        from bot.cli.serve import run_worker
 
     raise Exit(run_process(run_worker))
 

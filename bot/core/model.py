@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, Protocol
 
 from bot.core.errors import KalaError
@@ -13,11 +14,15 @@ IMAGE_TOKENS = 1_600
 MESSAGE_TOKENS = 12
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class ToolSpec:
     name: str
     description: str
     parameters: Json
+
+    @cached_property
+    def tokens(self) -> int:
+        return estimate(self.description + json.dumps(self.parameters)) + MESSAGE_TOKENS
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,8 +33,7 @@ class Request:
 
     def estimate(self) -> int:
         """The prompt's tokens, erring high: budgets reserve this much before the provider has counted."""
-        tools = sum(estimate(tool.description + json.dumps(tool.parameters)) + MESSAGE_TOKENS for tool in self.tools)
-        return tools + sum(map(estimate_message, self.messages))
+        return sum(tool.tokens for tool in self.tools) + sum(map(estimate_message, self.messages))
 
 
 @dataclass(frozen=True, slots=True)

@@ -68,7 +68,10 @@ _RECORD = [runs.c[field.name] for field in fields(Record)]
 _THIS = runs.c.id == bindparam("run")
 _UPDATE = update(runs).where(_THIS)
 _ENTER = _UPDATE.values(entries=runs.c.entries + 1).returning(*_RECORD)
-_FINISH = _UPDATE.where(runs.c.finished.is_(None)).values(state="done", activity="").returning(runs.c.parent)
+_FIRST_STEP = _UPDATE.where(runs.c.first_step.is_(None))
+_FINISH = (
+    _UPDATE.where(runs.c.finished.is_(None)).values(state="done", activity="", first_step=None).returning(runs.c.parent)
+)
 _EXISTS = select(runs.c.seq).where(_THIS)
 _THEIRS = [runs.c[name] == bindparam(name) for name in ("chat", "topic", "user")]
 _UNFINISHED = or_(*(runs.c.state == state for state in UNFINISHED))
@@ -118,6 +121,16 @@ def mark_started(db: Connection, ids: Sequence[str]) -> None:
 def enter(db: Connection, id: str) -> Record | None:
     row = db.execute(_ENTER, {"run": id}).first()
     return Record(*row) if row else None
+
+
+def first_step(db: Connection, id: str) -> str | None:
+    recorded: str | None = db.scalar(select(runs.c.first_step).where(runs.c.id == id))
+    return recorded
+
+
+def record_first_step(db: Connection, id: str, checkpoint: str) -> bool:
+    """False if another process that took the run over has recorded its own."""
+    return db.execute(_FIRST_STEP, {"run": id, "first_step": checkpoint}).rowcount > 0
 
 
 def count_crash(db: Connection, id: str, step: int) -> int:

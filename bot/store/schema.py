@@ -40,6 +40,7 @@ runs = Table(
     _required("crash_step", Integer, 0),
     _required("crashes", Integer, 0),
     _required("activity", Text, ""),
+    Column("first_step", Text),
     Column("result", Text),
     _required("created", Double),
     Column("started", Double),

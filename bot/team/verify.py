@@ -9,7 +9,6 @@ from bot.agent.context import Context
 from bot.core.errors import KalaError
 from bot.core.exposure import bare
 from bot.core.tool import Fact
-from bot.outside.view import INBOX
 from bot.team.claims import Claim, claims_in
 
 MAX_FETCHES = 10
@@ -32,7 +31,7 @@ async def verify(ctx: Context, report: str, facts: Sequence[Fact]) -> tuple[tupl
         elif claim.kind == "exit":
             holds = _exited_so(claim, [fact for fact in facts if fact.kind == "ran"])
         else:
-            holds = await _in_vault(ctx, claim, facts) or _in_terminal(ctx, claim, facts)
+            holds = await _in_vault(ctx, claim, facts) or _in_work_folder(ctx, claim, facts)
         (verified if holds else unverified).append(str(claim))
     return tuple(verified), tuple(unverified)
 
@@ -70,19 +69,13 @@ async def _in_vault(ctx: Context, claim: Claim, facts: Sequence[Fact]) -> bool:
         return False
 
 
-def _in_terminal(ctx: Context, claim: Claim, facts: Sequence[Fact]) -> bool:
+def _in_work_folder(ctx: Context, claim: Claim, facts: Sequence[Fact]) -> bool:
     """A file that the child's commands could see. One that it wrote must be no older than the task."""
-    if not any(fact.kind == "ran" for fact in facts):
+    if not any(fact.kind in ("ran", "wrote") for fact in facts):
         return False
-    shell = ctx.services.outside.shell
-    work, mounts = shell.work_folder(ctx.asker.address.chat), list(shell.mounts(ctx.asker))
-    shortcuts = {name: mount.path for name, mount in mounts if name} | {INBOX: shell.inbox(ctx.asker)}
-    first, _, rest = claim.subject.removeprefix("./").partition("/")
-    path = shortcuts[first] / rest if first in shortcuts else work / claim.subject.removeprefix("~/")
+    since = ctx.run.record.created - CLOCK_SLACK_SECONDS if claim.kind == "wrote" else 0
     try:
-        file = path.resolve(strict=True)
-        seen = (work, *shortcuts.values(), *(mount.path for _, mount in mounts))
-        fresh = claim.kind != "wrote" or file.stat().st_mtime >= ctx.run.record.created - CLOCK_SLACK_SECONDS
-        return fresh and any(file.is_relative_to(folder.resolve()) for folder in seen)
-    except (OSError, RuntimeError):
+        file = ctx.services.outside.host_path(ctx.asker, claim.subject)
+        return file is not None and file.stat().st_mtime >= since
+    except OSError:
         return False

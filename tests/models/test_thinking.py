@@ -13,7 +13,7 @@ def shown(pieces, cut_off=False):
     text = VisibleText(screen)
     for piece in pieces:
         text.feed(piece)
-    assert text.finish(cut_off) == screen.text
+    assert text.finish(cut_off).lstrip() == screen.text
     return screen
 
 

@@ -1,0 +1,24 @@
+"""Importing the bot with less time and memory."""
+
+import gc
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+UNUSED = ("httpx._main", "cryptography", "pytz")
+"""What libraries load if they can, for features that Kala doesn't use: httpx's command line, and Telegram Passport."""
+
+
+@contextmanager
+def lean_imports() -> Iterator[None]:
+    """Modules live for ever, so the garbage collector needn't look at them, now or later."""
+    hidden = [name for name in UNUSED if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]  # None makes an import fail
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+        for name in hidden:
+            del sys.modules[name]

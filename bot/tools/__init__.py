@@ -1,0 +1,1 @@
+"""One file a toolset. Each has an `offer` function that gives its tools."""
