@@ -1,6 +1,7 @@
 """What a Telegram message says, in Kala's terms."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from telegram import (
     Message,
@@ -59,7 +60,8 @@ def read_message(key: str, message: Message, me: User) -> Incoming | None:
         return None
     replied_to = replied.message_id if replied and replied.from_user and replied.from_user.id == me.id else 0
     quoted = message.quote.text if message.quote else _text(replied) if replied else ""
-    inherited = tuple(each for each in _attachments(replied) if each.kind != "unsupported") if replied else ()
+    theirs = _attachments(replied) if replied else ()
+    inherited = tuple(replace(each, quoted=True) for each in theirs if each.kind != "unsupported")
     addressed = message.chat.id > 0 or replied_to or ((command or mentioned) and not message.forward_origin)
     return Incoming(
         key=key,

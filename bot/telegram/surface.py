@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 
 from telegram.error import TelegramError
 
-from bot.core.chat import Address, Attachment, Door, Post
+from bot.core.chat import MAX_DOWNLOAD_BYTES, Address, Attachment, Door, Post
 from bot.core.errors import KalaError
 from bot.core.events import Emit
 from bot.core.markup import shorten, storable
@@ -25,7 +25,6 @@ from bot.telegram.revisions import Revisions
 
 MAX_COMMANDS = 100
 MAX_DESCRIPTION = 256
-MAX_DOWNLOAD_BYTES = 20 * 2**20
 DOWNLOAD_PAUSES = (0.5, 2.0, 5.0)
 CLOSING_SECONDS = 2.0
 
