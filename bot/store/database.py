@@ -3,9 +3,9 @@
 import asyncio
 import logging
 import sqlite3
-from collections.abc import AsyncGenerator, Callable
+from collections.abc import AsyncGenerator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import aclosing, suppress
+from contextlib import aclosing, contextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -45,6 +45,7 @@ class Database:
         self.signals = Signals()
         self._threads = ThreadPoolExecutor(POSTGRES_CONNECTIONS, "database")
         self._relay: asyncio.Task[None] | None = None
+        self._kept: Connection | None = None
         self._down = False
 
     async def open(self, *, wait: bool = False) -> None:
@@ -66,6 +67,8 @@ class Database:
         if self._relay:
             self._relay.cancel()
         self._threads.shutdown(wait=False, cancel_futures=True)
+        if self._kept:
+            self._kept.close()
         self.engine.dispose()
 
     async def read(self, query: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
@@ -93,17 +96,32 @@ class Database:
                     return found
 
     def _read(self, query: Callable[[Connection], T]) -> T:
-        with self.engine.connect() as db:
+        with self._connection() as db:
             return query(db)
 
     def _write(self, change: Callable[[Connection], T]) -> T:
-        with self.engine.connect() as db:
+        with self._connection() as db:
             db.exec_driver_sql(f"SELECT pg_advisory_xact_lock({WRITE_LOCK})" if self.shared else "BEGIN IMMEDIATE")
             result = change(db)
             db.commit()
             for name in db.info.pop(CHANNEL, ()):
                 self.signals.fire(name)
             return result
+
+    @contextmanager
+    def _connection(self) -> Iterator[Connection]:
+        """SQLite keeps its one connection, since taking one from the pool costs as much as a query."""
+        db = self._kept or self.engine.connect()
+        self._kept = None
+        try:
+            yield db
+        except BaseException:
+            db.close()
+            raise
+        if self.shared:
+            db.close()
+        else:
+            self._kept = db
 
     async def _patiently(self, work: Callable[[], T]) -> T:
         """SQLite answers in less time than a hop to a thread takes, so only PostgreSQL gets one."""
