@@ -1,0 +1,59 @@
+"""The README's examples, and the manual's lists and links, are true."""
+
+import re
+from pathlib import Path
+
+import pytest
+from typer.main import get_command
+
+from bot.chat.commands import COMMANDS
+from bot.cli.folder import ensure_vault
+from bot.cli.main import app
+from bot.core import team
+from bot.dispatch import Dispatcher
+from bot.vault import read_snapshot
+
+ROOT = Path(__file__).parents[1]
+README = (ROOT / "README.md").read_text()
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def first_cells(page):
+    return " ".join(re.findall(r"^\| (.*?) \| ", (ROOT / "docs" / page).read_text(), re.MULTILINE))
+
+
+def test_the_readmes_persona_rule_and_messages_do_what_it_says(tmp_path):
+    ensure_vault(vault := tmp_path / "vault")
+    persona, rule = re.findall(r"```markdown\n(.*?)```", README, re.DOTALL)
+    (vault / "Shared/Agents/Agent-Semar.md").write_text(persona)
+    (vault / "SOUL.md").write_text((vault / "SOUL.md").read_text() + rule)
+    snapshot = read_snapshot(vault)
+    assert not snapshot.problems
+    examples = re.findall(r"^\| `(.*?)` \| (.*) \|$", README, re.MULTILINE)
+    assert len(examples) >= 5
+    for message, outcome in examples:
+        named = tuple(word for word in re.findall(r"\w+", outcome) if snapshot.persona(word))
+        assert Dispatcher(snapshot).route(message).personas == named
+
+
+def test_the_manual_lists_exactly_the_commands_there_are():
+    listed = first_cells("running.md")
+    assert set(re.findall(r"`/(\w+)", listed)) - {"srikandi"} == set(COMMANDS) == set(team.COMMANDS)
+    assert set(re.findall(r"`kala (\w+)", listed)) == set(get_command(app).commands)
+
+
+def test_the_readmes_make_targets_exist():
+    targets = set(re.findall(r"^(\w+):", (ROOT / "Makefile").read_text(), re.MULTILINE))
+    assert {"run", "test"} <= set(re.findall(r"(?:^|`)make (\w+)", README, re.MULTILINE)) <= targets
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+    assert page.name == "README.md" or f"docs/{page.name}" in README
