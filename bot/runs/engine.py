@@ -69,6 +69,8 @@ class Workflows:
         """Start those of these unfinished runs that have no workflow, or one that has ended."""
         alive = ["PENDING", "ENQUEUED"]
         found = await DBOS.list_workflows_async(workflow_ids=ids, status=alive, load_input=False, load_output=False)
+        for queue in filter(None, {workflow.queue_name for workflow in found}):
+            DBOS.wake_queue(queue)  # or what a restart has queued again would wait a second for the first poll
         for id in set(ids) - {workflow.workflow_id for workflow in found}:
             await self.delete([id])
             await self.start(id)
