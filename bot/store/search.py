@@ -47,7 +47,8 @@ class Shelf(Protocol):
 
     def last(self) -> tuple[str, str] | None: ...
 
-    def counts(self, matches: Sequence[Match], cap: int) -> list[int]: ...
+    def counts(self, matches: Sequence[Match], cap: int) -> list[int]:
+        """How many documents satisfy each, up to `cap`. A large number may be an estimate."""
 
     def find(self, match: Match, limit: int) -> list[str]:
         """Names, unranked."""

@@ -1,6 +1,7 @@
 """The full-text index on PostgreSQL: a `tsvector` under a GIN index. Terms arrive ready, so no dictionary is used."""
 
 import heapq
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -11,6 +12,7 @@ from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 from bot.store.search import FORMAT, MAX_REPEATS, Document, IndexFault, Match
 
 MAX_RANKED = 1000
+MIN_GUESS = 200
 MAX_VECTOR_BYTES = 900_000
 """PostgreSQL refuses a `tsvector` of 1 MiB."""
 CREATION_LOCK = 0x4B616C62
@@ -55,9 +57,12 @@ class PostgresShelf:
         return (rows[0].name, rows[0].stamp) if rows else None
 
     def counts(self, matches: Sequence[Match], cap: int) -> list[int]:
+        """A count visits each row, so for common terms the planner's statistics stand in for it."""
+        guesses = self._guesses(matches) if cap > MIN_GUESS and matches else [0] * len(matches)
         count = f"(SELECT count(*) FROM (SELECT FROM {self._table} WHERE terms @@ %s::tsquery LIMIT {cap}) AS found)"
-        queries = [_query(match) for match in matches]
-        return list(self._rows(f"SELECT {', '.join([count] * len(queries))}", *queries)[0]) if queries else []
+        queries = [_query(match) for match, guess in zip(matches, guesses, strict=True) if guess < MIN_GUESS]
+        counted = iter(self._rows(f"SELECT {', '.join([count] * len(queries))}", *queries)[0] if queries else ())
+        return [next(counted) if guess < MIN_GUESS else min(guess, cap) for guess in guesses]
 
     def find(self, match: Match, limit: int) -> list[str]:
         rows = self._rows(f"SELECT name FROM {self._table} WHERE terms @@ %s::tsquery LIMIT %s", _query(match), limit)
@@ -84,6 +89,18 @@ class PostgresShelf:
     def close(self) -> None:
         """The connections are the database's."""
 
+    def _guesses(self, matches: Sequence[Match]) -> list[int]:
+        rows = self._rows(
+            "SELECT term, share, (SELECT reltuples FROM pg_class WHERE oid = %s::regclass) AS total FROM pg_stats,"
+            " unnest(most_common_elems::text::text[], most_common_elem_freqs) AS common (term, share)"
+            " WHERE schemaname = current_schema() AND tablename = %s AND attname = 'terms' AND term = ANY(%s::text[])",
+            self._table,
+            self._table,
+            [term for match in matches for terms in match for term in terms],
+        )
+        shares, total = {row.term: row.share for row in rows}, rows[0].total if rows else 0
+        return [int(total * math.prod(max(shares.get(t, 0) for t in terms) for terms in match)) for match in matches]
+
     def _rows(self, query: str, *values: object) -> Sequence[Row[Any]]:
         with self._using() as db:
             # The planner takes matching for cheap, and would read every vector to find a few.
@@ -109,7 +126,7 @@ class PostgresShelf:
                     db.exec_driver_sql(f"DROP TABLE IF EXISTS search_{self._name}_{older}")
                 db.exec_driver_sql(
                     f'CREATE TABLE {self._table} (name text COLLATE "C" PRIMARY KEY, stamp text, terms tsvector);'
-                    f"ALTER TABLE {self._table} ALTER terms SET STORAGE MAIN;"
+                    f"ALTER TABLE {self._table} ALTER terms SET STORAGE MAIN, SET (toast_tuple_target = 8160);"
                     f"CREATE INDEX ON {self._table} USING gin (terms) WITH (gin_pending_list_limit = 512)"
                 )
         self._created = True

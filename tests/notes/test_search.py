@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -62,6 +64,20 @@ async def test_backlinks_settle_a_tie(either):
         either.put(path, text)
     either.put("F.md", "[[B|label]]")
     assert (await either.found("kumquat"))[0] == "B.md"
+
+
+async def test_common_words_do_not_drown_a_rare_one(either):
+    for number in range(300):
+        either.put(f"Rapat/{number}.md", "rapat proyek mingguan")
+    either.put("Rare.md", "rapat kumquat")
+    either.put("Mingguan.md", "rapat proyek")
+    await either.keep_indexed()
+    await either.comes_to_find("kumquat", ["Rare.md"])
+    while not await either.notes.is_indexed():
+        await asyncio.sleep(0.05)
+    assert (await either.found("rapat proyek kumquat"))[0] == "Rare.md"
+    assert (await either.found("mingguan"))[0] == "Mingguan.md"
+    assert await either.found("rapat proyek", GUEST) == []
 
 
 async def test_search_text_is_only_text(either):
