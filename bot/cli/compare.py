@@ -25,6 +25,7 @@ def compare(
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Compare the roundtable with one agent on golden questions. Ctrl-C reports those that are finished."""
+    from bot.cli.folder import ensure_vault
     from bot.cli.process import run_process
     from bot.compare import golden
     from bot.compare.contest import Metered, Row, contest
@@ -43,7 +44,7 @@ def compare(
         async with AsyncExitStack() as stack:
             model = Metered(await _model(settings, scripted, stack), max_tokens)
             try:
-                await contest(model, corpus or golden.CORPUS, asked, done)
+                await contest(model, ensure_vault, corpus or golden.CORPUS, asked, done)
             finally:
                 if rows:
                     _report(Results(model.name, scripted, rows), chart or settings.data_dir / "compare.png", as_json)

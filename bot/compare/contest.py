@@ -9,8 +9,8 @@ from uuid import uuid4
 
 from bot.agent.brief import Budget
 from bot.agent.orders import Errand, Order
-from bot.compare.golden import Question, copy_corpus
-from bot.compare.stage import ASKER, Stage, stage
+from bot.compare.golden import Question
+from bot.compare.stage import ASKER, Stage, Starter, stage
 from bot.core.chat import Asker, Post
 from bot.core.codec import load
 from bot.core.events import Emit
@@ -90,7 +90,9 @@ class Metered:
         self._busy += change
 
 
-async def contest(model: Metered, corpus: Path, questions: Sequence[Question], done: Callable[[Row], None]) -> None:
+async def contest(
+    model: Metered, starter: Starter, corpus: Path, questions: Sequence[Question], done: Callable[[Row], None]
+) -> None:
     async def ask_all(here: Stage) -> None:
         await here.index()
         for question in questions:
@@ -101,14 +103,10 @@ async def contest(model: Metered, corpus: Path, questions: Sequence[Question], d
             for report in (here.vault / REPORTS).glob("*.md"):  # or a later search would find this answer
                 report.unlink()
 
-    async with stage(model, partial(_prepare, corpus)) as here:
+    async with stage(model, starter, corpus) as here:
+        soul = here.vault / SOUL
+        soul.write_text(with_property(soul.read_text("utf-8"), "max_spawn_depth", 0), "utf-8")  # one agent stays one
         await here.run(ask_all(here))
-
-
-def _prepare(corpus: Path, vault: Path) -> None:
-    copy_corpus(corpus, vault / "Notes")
-    soul = vault / SOUL
-    soul.write_text(with_property(soul.read_text("utf-8"), "max_spawn_depth", 0), "utf-8")  # one agent stays one
 
 
 async def _scored(model: Metered, question: Question, ask: Callable[[str], Awaitable[Gist]]) -> Score:

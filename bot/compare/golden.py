@@ -11,6 +11,7 @@ from pathlib import Path
 import yaml
 
 from bot.core.errors import KalaError
+from bot.core.markup import storable
 from bot.notes.places import TEXT_SUFFIXES
 from bot.team.seats import MAX_QUESTION_CHARACTERS
 from bot.vault.layout import is_debris
@@ -81,7 +82,7 @@ def _question(item: object, where: str) -> Question:
     spelt = tuple(tuple(fact) if isinstance(fact, list) else (fact,) for fact in listed)
     if not spelt or not all(fact and all(isinstance(s, str) and _words(s).strip() for s in fact) for fact in spelt):
         raise KalaError(f"{where}: `facts` must list the phrases that a good answer holds.")
-    return Question(text.strip(), kind, spelt)
+    return Question(storable(text.strip()), storable(kind), spelt)
 
 
 def _words(text: str) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 from uuid import uuid4
 
 from bot.app import Job, Kala, Place, alongside, assemble, open_database
-from bot.cli.folder import ensure_vault
+from bot.compare.golden import copy_corpus
 from bot.core.chat import TERMINAL, Address, Asker, Attachment, Incoming, Post, Tap, button_data
 from bot.core.errors import KalaError
 from bot.core.events import Emit, ignore
@@ -19,6 +19,9 @@ from bot.settings import Settings
 from bot.store import runs
 
 ASKER = Asker(Address(TERMINAL, 1), user=0, owner=True, trusted=True)
+
+Starter = Callable[[Path], object]
+"""Copies the starter notes into a new vault."""
 
 
 class Transcript:
@@ -86,13 +89,13 @@ class Stage:
 
 
 @asynccontextmanager
-async def stage(model: Model, prepare: Callable[[Path], None]) -> AsyncIterator[Stage]:
-    """On the starter vault, once `prepare` has added to it. No setting of the user's applies."""
+async def stage(model: Model, starter: Starter, corpus: Path) -> AsyncIterator[Stage]:
+    """On the starter vault, with the corpus in `Notes/`. No setting of the user's applies."""
     with tempfile.TemporaryDirectory(prefix="kala-", ignore_cleanup_errors=True) as name:
         folder, chat = Path(name), Transcript()
         settings = Settings.model_construct(vault=folder / "vault", data_dir=folder / "data")
-        ensure_vault(settings.vault)
-        prepare(settings.vault)
+        starter(settings.vault)
+        copy_corpus(corpus, settings.vault / "Notes")
         place = Place(Workflows.file(folder / "runs.db"), terminal=ASKER.address)
         async with open_database(settings) as db, assemble(settings, db, chat, place, model) as kala:
             yield Stage(kala, chat)

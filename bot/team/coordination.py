@@ -18,8 +18,8 @@ FLOWS: tuple[Flow[Any], ...] = (deliberate, panel)
 
 
 async def offer(ctx: Context) -> Sequence[Tool[Context]]:
-    if ctx.run.record.flow == Merge.FLOW:
-        return ()  # it has neither the budget nor the depth of the work that it ends, so it could start a loop
+    if ctx.run.record.flow == Merge.FLOW and ctx.brief.hops:
+        return ()  # a merge has no part in its event's budget, so what it started would get a fresh one
     snapshot = await ctx.services.vault.snapshot()
     publishing = [publisher(snapshot)] if snapshot.policy.channels and ctx.asker.trusted else []
     return [board_read, board_write, *publishing, *([] if ctx.brief.depth else [ask_panel, roundtable])]

@@ -60,6 +60,15 @@ def test_an_escalation_reaches_the_declared_chat_and_survives_a_restart(kala):
     assert len(kala.llm.requests) == 3 and seen(kala, GROUP) == 1
 
 
+def test_an_arbitration_chat_that_refuses_the_bot_is_not_waited_for(kala):
+    kala.set_policy(f"arbitration_chat: {GROUP - 1}")
+    kala.tg.block(GROUP - 1)
+    kala.llm.script, before = voting(UNSURE), seen(kala)
+    kala.say(PANEL)
+    kala.tap(kala.expect_button("Narada: Medan", after=before), "Narada")
+    assert "Decision: Medan" in kala.expect("📄", after=before).text
+
+
 def test_failures_make_no_majority_and_a_person_may_refuse_every_answer(kala):
     kala.set_policy("arbitration: majority")
     kala.llm.script = voting(SPLIT | {"Citrasena": Reply("gone", status=404), "Narada": ("Bandung", 85)})
