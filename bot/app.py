@@ -72,7 +72,7 @@ async def assemble(
     settings: Settings, db: Database, surface: Surface, place: Place, scripted: Model | None = None
 ) -> AsyncIterator[Kala]:
     """Kala on an open database, ready to execute runs. Unfinished ones resume from here on."""
-    vault = LiveVault(settings.vault)
+    vault = LiveVault(settings.vault, settings.data_dir / "last-good")
     services = Services(
         settings=settings,
         db=db,

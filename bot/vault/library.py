@@ -7,6 +7,7 @@ from bot.core.team import Problem
 from bot.vault.disk import Disk, File
 from bot.vault.document import Document, from_bytes, refused
 from bot.vault.layout import CHATS, SHARED, fold, is_debris, is_note
+from bot.vault.shelf import Shelf
 
 _EMPTIED = "This note is now empty. Write it again, or delete the file if it should go."
 _OFFLOADED = "iCloud has taken this note off the disk. Choose Keep Downloaded for the vault."
@@ -18,11 +19,12 @@ class Entry:
     good: Document | None
     problems: tuple[Problem, ...]
     real_path: str
+    good_raw: bytes = b""
 
 
 class Library:
-    def __init__(self, disk: Disk) -> None:
-        self._disk = disk
+    def __init__(self, disk: Disk, shelf: Shelf | None = None) -> None:
+        self._disk, self._shelf = disk, shelf
         self._last: dict[str, Entry] = {}
         self._found: dict[str, str] = {}
         self.entries: dict[str, Entry] = {}
@@ -38,8 +40,20 @@ class Library:
             file = self._disk.file(path) or self._offloaded(path)
             if file is None:
                 return None
-            self.entries[path] = last if last and last.file == file else _entry(path, file, last)
+            self.entries[path] = last if last and last.file == file else self._read(path, file, last)
         return self.entries[path].good
+
+    def end(self) -> None:
+        """A linked note isn't shelved, since who may read it depends on where the link leads."""
+        if self._shelf:
+            own = ((path, entry) for path, entry in self.entries.items() if entry.real_path == path)
+            self._shelf.keep({path: entry.good_raw for path, entry in own if entry.good_raw})
+
+    def _read(self, path: str, file: File, last: Entry | None) -> Entry:
+        entry = _entry(path, file, last)
+        if not (entry.good or last) and self._shelf and (raw := self._shelf.get(path)):
+            return _entry(path, file, _entry(path, File(raw, real_path=path), None))
+        return entry
 
     def notes_in(self, top: str | None) -> list[str]:
         """The notes in a folder and below it."""
@@ -81,13 +95,13 @@ def _entry(path: str, file: File, last: Entry | None) -> Entry:
     if kept and not document.note.broken and _is_empty(document):
         document = refused(path, _EMPTIED)
     if not document.note.broken:
-        return Entry(file, document, document.note.problems, file.real_path)
+        return Entry(file, document, document.note.problems, file.real_path, file.raw)
     if not kept:
         return Entry(file, None, document.note.problems, file.real_path)
     problems = (
         replace(p, message=f"{p.message} Until then its last good version is used.") for p in document.note.problems
     )
-    return Entry(file, kept.good, tuple(problems), kept.real_path)
+    return Entry(file, kept.good, tuple(problems), kept.real_path, kept.good_raw)
 
 
 def _is_empty(document: Document) -> bool:

@@ -16,6 +16,7 @@ from bot.vault.outline import prose
 from bot.vault.persona import is_persona, read_persona
 from bot.vault.policy import read_policy
 from bot.vault.roster import Roster
+from bot.vault.shelf import Shelf
 from bot.vault.soul import Soul, read_soul
 
 MAX_SKILL_DESCRIPTION_CHARS = 1024
@@ -25,10 +26,10 @@ MAX_SKILL_DESCRIPTION_CHARS = 1024
 class Loader:
     """Not for two threads at once."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, shelf: Shelf | None = None) -> None:
         self.disk = Disk(root)
         self._root = root
-        self._library = Library(self.disk)
+        self._library = Library(self.disk, shelf)
         self._embeds = Embeds(self._library)
         self._parsed: dict[str, tuple[Document, Persona | None, list[Problem]]] = {}
         self._problems: list[Problem] = []
@@ -56,6 +57,7 @@ class Loader:
         soul, policy = self._soul(roster)
         team = [_with_row(persona, soul.domains.get(persona.name, "")) for persona in roster.personas]
         examples, skills, prompts = self._examples(roster), self._skills(), self._prompts()
+        self._library.end()
         entries = self._library.entries
         problems = [*self._problems, *roster.problems, *soul.problems, *self._embeds.problems]
         problems += [problem for entry in entries.values() for problem in entry.problems]

@@ -58,3 +58,13 @@ def test_the_story(bot):
     assert not any("rahasia" in request.text for request in bot.llm.requests)
     assert not bot.tg.messages(STRANGER)
     assert [bot.tg.visible_text(OWNER).count(text) for text in ("gabungan", "kabar baik")] == [1, 1]
+
+
+def test_a_broken_note_keeps_its_last_good_version_through_a_restart(bot):
+    bot.start().write("Shared/Agents/Agent-Semar.md", SEMAR)
+    bot.ask("minta wejangan")
+    bot.kill()
+    for note in ("SOUL.md", "Shared/Agents/Agent-Semar.md"):
+        bot.write(note, "<<<<<<< HEAD\nsatu\n=======\ndua\n>>>>>>> main\n")
+    bot.start().ask("minta wejangan lagi", "Semar\nok")
+    assert "You are Kala" in bot.llm.requests[-1].text and "penasihat yang bijak" in bot.llm.requests[-1].text
