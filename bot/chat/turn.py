@@ -116,6 +116,10 @@ async def _is_only_a_command(ctx: Context, snapshot: Snapshot, last: LastTurn) -
         return False
     if (persona := snapshot.persona(command[1])) is None:
         unknown = ctx.say("There is no /{}. See /help and /team.", "Tidak ada /{}. Lihat /help dan /team.")
+        if any(each.command == command[1].casefold() for each in snapshot.disabled):
+            unknown = ctx.say(
+                "/{} is off. The owner can turn her on with /team.", "/{} nonaktif. Aktifkan lewat /team."
+            )
         await ctx.post(unknown.format(plain(command[1])))
         return True
     if not command[2]:

@@ -105,12 +105,13 @@ def test_team_turns_a_persona_on_and_off(kala):
     kala.expect(name, after=before)
     assert speaker(kala.ask(f"/{name.lower()} halo")) == name
     kala.ask(f"/team off {name}")
+    assert "/team" in kala.ask(f"/{name.lower()} halo").text and len(kala.llm.requests) == 1
     assert "enabled: false" in kala.read(f"Shared/Agents/Agent-{name}.md")
 
 
 def test_newagent_drafts_warns_of_overlap_and_saves_after_a_tap(kala):
     note = '# Agent: Limbuk\n\n> Scope: Resep\n\n## Trigger Phrases\n"resep sambal", "bikin caption"'
-    kala.llm.script = lambda _: f"```markdown\n{note}\n```"
+    kala.llm.script = lambda _: f"Here she is:\n\n```markdown\n{note}\n```\nSemoga membantu!"
     draft = kala.ask("/newagent a cook for home recipes", "Limbuk")
     file = kala.vault / "Shared/Agents/Agent-Limbuk.md"
     assert "Srikandi" in draft.text and not file.exists()

@@ -7,6 +7,7 @@ from dataclasses import replace
 from bot.agent.commands import Answer, action, command
 from bot.agent.context import Context
 from bot.agent.metering import call_model
+from bot.core import team
 from bot.core.chat import Button, Post
 from bot.core.errors import KalaError
 from bot.core.markup import block, code, plain
@@ -30,7 +31,6 @@ Write in the user's language, in under 200 words. Reply with the note alone, in 
 ## Trigger Phrases
 "eight or so", "short phrases", "in Indonesian and English", "that only her requests would hold"
 """
-_FENCED = re.compile(r"```\w*\n(.*)\n```", re.DOTALL)
 _UNSAFE = re.compile(r"[^\w -]")
 _START = re.compile(r"^(?:---\s*$|#\s)", re.MULTILINE)
 
@@ -53,7 +53,7 @@ async def draft_persona(ctx: Context, argument: str, source: str) -> Post:
     reply = await call_model(ctx, ctx.services.models.get(ctx.asker.model), Request(prompt))
     note = _note_in(reply.message.text)
     persona, problems = parse_persona(f"{AGENTS}/draft.md", note)
-    if persona is None or persona.name.casefold() in map(str.casefold, taken):
+    if persona is None or persona.name.casefold() in (*map(str.casefold, taken), *team.COMMANDS):
         raise KalaError(
             ctx.say(
                 "The model's draft was no persona, or took a name in use. Try again, and give her a name.",
@@ -69,19 +69,26 @@ async def draft_persona(ctx: Context, argument: str, source: str) -> Post:
 
 
 def _note_in(answer: str) -> str:
-    text = fenced[1] if answer.lstrip().startswith("```") and (fenced := _FENCED.search(answer)) else answer
-    start = _START.search(text)
-    return text[start.start() if start else 0 :].strip().removesuffix("```").strip() + "\n"
+    """Without the words or the code fence that a model puts around it."""
+    start = found.start() if (found := _START.search(answer)) else 0
+    note = answer[start:].rsplit("\n```", 1)[0] if "```" in answer[:start] else answer[start:]
+    return f"{note.strip()}\n"
 
 
 async def _overlaps(ctx: Context, snapshot: Snapshot, persona: Persona) -> list[str]:
-    with_her = await ctx.services.routing.dispatcher(replace(snapshot, personas=(*snapshot.personas, persona)))
+    """Those who are off count too, since they may be turned on."""
+    everyone = (*snapshot.personas, *(replace(each, enabled=True) for each in snapshot.disabled), persona)
+    with_her = await ctx.services.routing.dispatcher(replace(snapshot, personas=everyone))
     return [each.message for each in with_her.overlaps() if each.path == persona.path or persona.name in each.message]
 
 
 @action
 async def save_persona(ctx: Context, argument: str, source: str) -> str:
     path, note = json.loads(argument)
+    if ctx.run.record.entries == 1 and await ctx.services.notes.exists(ctx.asker, path):
+        raise KalaError(
+            ctx.say(f"{path} exists already, so nothing was saved.", f"{path} sudah ada, jadi tidak disimpan.")
+        )
     await ctx.services.notes.write(ctx.asker, ctx.key, path, note, approved=True)
     return ctx.say("Saved {}. She is on the team.", "{} tersimpan. Dia sudah masuk tim.").format(code(path))
 
