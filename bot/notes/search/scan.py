@@ -3,7 +3,7 @@
 import os
 import stat
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from bot.notes.documents import DOCUMENT_SUFFIXES
@@ -15,6 +15,8 @@ from bot.vault.layout import is_debris, is_under
 from bot.vault.text import decode
 
 SLICE_SECONDS = 0.015
+"""Of CPU time, so that a busy machine doesn't pay for a commit after every few notes."""
+MAX_SLICE_SECONDS = 0.2
 PAGE = 250
 
 
@@ -36,7 +38,7 @@ class Scanner:
 
     def refresh(self, paths: Iterable[str]) -> Iterator[None]:
         """Read these again, whatever their stamps say. Yields after each slice of work."""
-        root, began = str(self._places.root), time.monotonic()
+        root, is_over = str(self._places.root), _slice()
         documents: list[Document] = []
         gone: list[str] = []
         for path in paths:
@@ -44,10 +46,10 @@ class Scanner:
                 documents.append(document)
             else:
                 gone.append(path)
-            if time.monotonic() - began > SLICE_SECONDS:
+            if is_over():
                 self._shelf.update(documents, gone)
                 yield
-                documents, gone, began = [], [], time.monotonic()
+                documents, gone, is_over = [], [], _slice()
         if documents or gone:
             self._shelf.update(documents, gone)
         yield
@@ -81,6 +83,12 @@ def read_text(file: str) -> str:
         return ""
     with open(file, "rb") as opened:
         return decode(opened.read()).text if os.fstat(opened.fileno()).st_size <= MAX_TEXT_BYTES else ""
+
+
+def _slice() -> Callable[[], bool]:
+    """Tells whether the slice that starts now is over. All of it is in one thread."""
+    cpu, clock = time.thread_time() + SLICE_SECONDS, time.monotonic() + MAX_SLICE_SECONDS
+    return lambda: time.thread_time() > cpu or time.monotonic() > clock
 
 
 def _is_searchable(path: str) -> bool:
