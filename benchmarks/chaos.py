@@ -33,6 +33,9 @@ SEND_SECONDS = 2.0
 IN_FLIGHT_SECONDS = 0.5
 """Telegram may take a request that a process wrote just before it died."""
 STALL_SECONDS = 60
+KILLS_FACED = 4
+"""Kala sets aside a step that is under way at five deaths in a row. So that a slow machine can't make one of an
+innocent message, kills pause until those that have faced this many are answered."""
 
 TAG = re.compile(r"\bm(\d+)q\b")
 POSTS = {
@@ -149,8 +152,9 @@ class Chaos:
         user.start()
         try:
             rounds = self.options.kills + 1
+            size = len(self.messages)
             for number in range(rounds):
-                size = len(self.messages)
+                self._catch_up(self.messages[: size * max(number + 1 - KILLS_FACED, 0) // rounds])
                 self._round(self.messages[size * number // rounds : size * (number + 1) // rounds], number)
             self._settle()
         finally:
@@ -177,6 +181,11 @@ class Chaos:
 
         known, process = len(names()), self.bot.spawn("worker")
         return process, eventually(lambda: names()[known:])[0]
+
+    def _catch_up(self, messages):
+        deadline = time.monotonic() + STALL_SECONDS
+        while Verdict(self).lost(messages) and time.monotonic() < deadline:
+            time.sleep(0.2)
 
     def _round(self, messages, number):
         """Most of these messages arrive before the kill, and the rest while the process is down."""
@@ -246,7 +255,7 @@ class Chaos:
         left, since = None, time.monotonic()
         while left != (0, 0) and time.monotonic() - since < STALL_SECONDS:
             time.sleep(0.5)
-            if (now := (len(Verdict(self).lost()), len(self.unfinished()))) != left:
+            if (now := (len(Verdict(self).lost(self.messages)), len(self.unfinished()))) != left:
                 left, since = now, time.monotonic()
 
     def unfinished(self):
@@ -274,15 +283,15 @@ class Verdict:
                 about = int(tag[1]) if (tag := TAG.search(text)) else (text, markup)
                 self.copies[sent.params["chat_id"], about, post].append(sent)
 
-    def lost(self):
-        return [f"{post} {m.tag}" for m in self.messages for post in m.posts if not self._copies(m, post)]
+    def lost(self, messages):
+        return [f"{post} {m.tag}" for m in messages for post in m.posts if not self._copies(m, post)]
 
     def report(self):
         chaos = self.chaos
         repeats = [(key, self._since_kill(sent)) for key, copies in self.copies.items() for sent in copies[:-1]]
         excused = [gap for _, gap in repeats if gap is not None]
         breaches = {
-            "lost": self.lost(),
+            "lost": self.lost(self.messages),
             "out_of_order": self._out_of_order(),
             "wrong_effects": self._wrong_effects(),
             "incomplete_merges": self._incomplete_merges(),
