@@ -1,15 +1,19 @@
 """The README's examples, and the manual's lists and links, are true."""
 
 import re
+from importlib import import_module
 from pathlib import Path
+from pkgutil import walk_packages
 
 import pytest
 from typer.main import get_command
 
+import bot
 from bot.chat.commands import COMMANDS
 from bot.cli.folder import ensure_vault
 from bot.cli.main import app
 from bot.core import team
+from bot.core.tool import Tool
 from bot.dispatch import Dispatcher
 from bot.vault import read_snapshot
 
@@ -57,3 +61,12 @@ def test_links_lead_somewhere(page):
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
     assert page.name == "README.md" or f"docs/{page.name}" in README
+
+
+def test_the_manual_and_kala_check_know_every_tool():
+    modules = [
+        import_module(each.name) for each in walk_packages(bot.__path__, "bot.") if "migrations" not in each.name
+    ]
+    tools = {value.name for module in modules for value in vars(module).values() if isinstance(value, Tool)}
+    assert tools == {*team.CHAT_TOOLS, *(name for names in team.TOOLSETS.values() for name in names)}
+    assert tools <= set(re.findall(r"`(\w+)`", (ROOT / "docs/tools.md").read_text().partition("\n## ")[0]))

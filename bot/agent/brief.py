@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from bot.core.chat import Asker
-from bot.core.team import KALA, Persona
+from bot.core.team import KALA, TOOLSETS, Persona
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,4 +40,5 @@ class Brief:
         toolsets = tuple(filter(asker.may_use, persona.toolsets if persona else default_toolsets))
         if persona is None:
             return cls(model=asker.model, toolsets=toolsets)
-        return cls(persona.name, persona.label, persona.model or asker.model, toolsets, persona.approve)
+        approve = tuple(tool for name in persona.approve for tool in TOOLSETS.get(name, (name,)))
+        return cls(persona.name, persona.label, persona.model or asker.model, toolsets, approve)

@@ -16,6 +16,8 @@ from bot.store import buttons, people, runs
 from bot.store.database import Database
 
 AWAIT_SECONDS = 600
+MAX_REVISED_CHARACTERS = 3_000
+"""A revision is one message, so a longer post would lose its end."""
 
 log = logging.getLogger(__name__)
 
@@ -72,12 +74,17 @@ class Context:
 
     async def confirm(self, what: str) -> None:
         """Within a tool: go on only after a tap on this Markdown, which shows exactly what will happen."""
-        heading = self.say("**{} needs your approval**", "**{} minta persetujuanmu**").format(plain(self.brief.persona))
+        who = plain(self.brief.persona + (f" {self.run.id[-4:]}" if self.brief.depth else ""))
+        heading = self.say("**{} needs your approval**", "**{} minta persetujuanmu**").format(who)
         yes = Button(self.say("✅ Approve", "✅ Setujui"), argument="yes")
         no = Button(self.say("❌ Deny", "❌ Tolak"), argument="no")
         # If a restart changes what would happen, the key changes, and the old answer doesn't count.
-        answer = await self.ask(Post(f"{heading}\n\n{what}", buttons=(yes, no)), f"{self.key}:{digest(what)}")
-        if answer.argument != yes.argument:
+        key, text = f"{self.key}:{digest(what)}", f"{heading}\n\n{what}"
+        approved = (await self.ask(Post(text, buttons=(yes, no)), key)).argument == yes.argument
+        if len(text) < MAX_REVISED_CHARACTERS:
+            verdict = self.say("✅ Approved", "✅ Disetujui") if approved else self.say("❌ Denied", "❌ Ditolak")
+            await self.revise(f"**{verdict}** · {who}\n\n{what}", key)
+        if not approved:
             raise ToolError("The user denied this, so it was not done. Don't try it another way.")
 
     async def await_text(self, action: str, argument: str) -> None:

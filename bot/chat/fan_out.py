@@ -19,6 +19,7 @@ async def fan_out(ctx: Context, snapshot: Snapshot, turn: LastTurn, conversation
     if ctx.run.stopped:
         return
     earlier = [f"{entry.speaker or 'User'}: {entry.text[:EXCHANGE_CHARACTERS]}" for entry in conversation.entries[-2:]]
+    ctx = replace(ctx, exposure=replace(ctx.exposure, confided=bool(earlier)))
     context = "\n".join([*earlier, f"The user's whole request, of which teammates do the other parts: {text}"])
     stages = tuple(
         plan(ctx, snapshot, [TaskSpec(goal=each.goal, context=context, persona=each.persona) for each in stage], number)

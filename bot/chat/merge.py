@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.agent.context import Context
+from bot.agent.explain import explain
 from bot.agent.orders import flow
 from bot.chat.answer import deliver, paragraphs, think_aloud, told
 from bot.chat.prompt import Opening, opening
@@ -60,12 +61,10 @@ def _unverified(ctx: Context, results: Sequence[Result]) -> str:
 
 
 def _failures(ctx: Context, results: Sequence[Result]) -> str:
-    lines = [
-        f"- {plain(result.persona)}, {plain(shorten(result.goal, 60))}: {result.status}"
-        + (f" ({plain(shorten(result.error, 200))})" if ctx.asker.trusted else "")
-        for result in results
-        if result.status != "completed"
-    ]
-    heading = ctx.say("⚠️ **Not finished**", "⚠️ **Tidak selesai**")
-    more = [f"- … +{len(lines) - MAX_FAILURES_SHOWN}"] if len(lines) > MAX_FAILURES_SHOWN else []
-    return "\n".join([heading, *lines[:MAX_FAILURES_SHOWN], *more]) if lines else ""
+    """Which tasks didn't complete, then each cause once."""
+    if not (failed := [result for result in results if result.status != "completed"]):
+        return ""
+    lines = [f"- {plain(each.persona)}: {plain(shorten(each.goal, 60))}" for each in failed[:MAX_FAILURES_SHOWN]]
+    lines += [f"- … +{len(failed) - len(lines)}"] if len(failed) > len(lines) else []
+    causes = {each.halt.reason: explain(each.halt, ctx.asker) for each in failed if each.halt}
+    return paragraphs("\n".join([ctx.say("⚠️ **Not finished**", "⚠️ **Tidak selesai**"), *lines]), *causes.values())

@@ -24,12 +24,11 @@ from bot.core.loop import Outcome
 from bot.core.markup import plain
 from bot.core.messages import Message
 from bot.core.route import Assignment, ChatState, Route
-from bot.core.team import KALA, Snapshot
+from bot.core.team import CHAT_TOOLS, KALA, Snapshot
 from bot.store import history, posts, usage
 from bot.store.history import Conversation, LastTurn
 
 AGAIN = "again"
-CHAT_TOOLS = ("delegate_task", "subagents", "send_file")
 MAX_HANDOFFS = 2
 COMMAND = re.compile(r"/(\w{1,32})(?:@\w+)?(?:\s+(.*))?", re.DOTALL)
 
@@ -82,7 +81,7 @@ async def _route(ctx: Context, order: Turn) -> _Routed | None:
     if route.mode in ("parallel", "sequence") and not heard.images and snapshot.policy.max_spawn_depth:
         await fan_out(replace(ctx, exposure=exposure), snapshot, last, conversation, heard.text)
         return None
-    first = await opening(ctx, snapshot, last.speaker, conversation, message, ("handoff", *CHAT_TOOLS))
+    first = await opening(ctx, snapshot, last.speaker, conversation, message, CHAT_TOOLS)
     return _Routed(last, message, exposure, first)
 
 
@@ -150,7 +149,7 @@ async def _hand_off(ctx: Context, routed: _Routed, successor: str, passes: list[
     conversation = await ctx.db.read(history.get, ctx.asker.address)
     asked = max((index for index, entry in enumerate(conversation.entries) if not entry.speaker), default=0)
     conversation = replace(conversation, entries=conversation.entries[:asked])
-    tools = ("handoff", *CHAT_TOOLS) if len(passes) < MAX_HANDOFFS else CHAT_TOOLS
+    tools = [name for name in CHAT_TOOLS if name != "handoff" or len(passes) < MAX_HANDOFFS]
     return await opening(ctx, await ctx.services.vault.snapshot(), successor, conversation, routed.message, tools)
 
 

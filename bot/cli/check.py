@@ -12,7 +12,7 @@ from pathlib import Path
 from bot.cli.folder import starter_vault, vault_to_read
 from bot.core.errors import KalaError
 from bot.core.markup import shorten
-from bot.core.team import TOOLSETS, Persona, Problem, Snapshot
+from bot.core.team import CHAT_TOOLS, TOOLSETS, Persona, Problem, Snapshot
 from bot.dispatch import Dispatcher
 from bot.outside import mcp_config
 from bot.vault import layout, read_snapshot
@@ -21,6 +21,7 @@ from bot.vault.diagram import write_diagram
 from bot.vault.properties import split
 from bot.vault.text import decode
 
+TOOLS = [*(tool for tools in TOOLSETS.values() for tool in tools), *CHAT_TOOLS]
 MCP_CONFIG = Path(mcp_config.FILE)
 
 
@@ -55,6 +56,12 @@ def _problems(root: Path, snapshot: Snapshot) -> Iterator[Problem]:
         for name in (name for name in persona.toolsets if name not in known):
             line = split(text_of(persona.path)).key_lines.get("toolsets", 1)
             yield Problem(persona.path, line, "warning", _unknown_toolset(name, known))
+        uses_mcp = not TOOLSETS.keys() >= set(persona.toolsets)  # whose tools only their server knows
+        for name in (name for name in persona.approve if name not in (*known, *TOOLS)):
+            if (close := get_close_matches(name.lower(), TOOLS, 1, 0.8)) or not uses_mcp:
+                fix = f"Did you mean `{close[0]}`?" if close else f"Choose a toolset, or from {', '.join(TOOLS)}."
+                line = split(text_of(persona.path)).key_lines.get("approve", 1)
+                yield Problem(persona.path, line, "warning", f"No tool is called `{name}`, so it guards nothing. {fix}")
 
 
 def _unknown_toolset(name: str, known: list[str]) -> str:

@@ -18,16 +18,28 @@ class Exposure:
     """It holds the user's own data."""
     addresses: frozenset[str] = frozenset()
     """Web addresses that it was given or found, as against those that a model composed."""
+    confided: bool = False
+    """It has read private data for this very work, so whatever it writes for others may quote that."""
 
     def after(self, output: Output) -> "Exposure":
         found = output.found
         if found is None:
             found = addresses_in(output.text) if output.untrusted and not output.failed else frozenset()
-        return Exposure(self.tainted or output.untrusted, self.private or output.private, self.addresses | found)
+        return self | Exposure(output.untrusted, output.private, found, confided=output.private)
+
+    def __or__(self, other: "Exposure") -> "Exposure":
+        return Exposure(
+            self.tainted or other.tainted,
+            self.private or other.private,
+            self.addresses | other.addresses,
+            self.confided or other.confided,
+        )
 
     def passed_on(self, words: str) -> "Exposure":
         """For work that starts clean, with only these words. A tainted writer may have hidden anything in them."""
-        return self if self.tainted else Exposure(addresses=self.addresses | addresses_in(words))
+        if self.tainted:
+            return self
+        return Exposure(False, self.confided, self.addresses | addresses_in(words), self.confided)
 
     @property
     def could_leak(self) -> bool:

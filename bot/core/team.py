@@ -5,7 +5,16 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 KALA = "Kala"
-TOOLSETS = ("notes", "memory", "schedule", "web", "browser", "terminal", "team")
+TOOLSETS = {
+    "notes": ("search_notes", "read_note", "write_note"),
+    "memory": ("remember", "forget", "search_chats", "journal"),
+    "schedule": ("schedule",),
+    "web": ("web_search", "web_fetch"),
+    "browser": ("browser",),
+    "terminal": ("terminal", "processes"),
+    "team": ("board_read", "board_write", "publish", "ask_panel", "roundtable"),
+}
+CHAT_TOOLS = ("handoff", "delegate_task", "subagents", "send_file")
 DEFAULT_TOOLSETS = ("notes", "memory", "schedule", "web")
 COMMANDS = (
     *("start", "help", "team", "agent", "why", "new", "stop", "tasks", "memory", "undo", "reminders", "timezone"),

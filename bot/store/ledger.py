@@ -113,6 +113,12 @@ def write_off(db: Connection, run: str) -> None:
     announce(db, SETTLED)
 
 
+def usage_of(db: Connection, run: str) -> Usage:
+    """Failed and interrupted calls included."""
+    calls = select(*ledger.c["prompt", "completion", "usd"]).where(ledger.c.run == run, ledger.c.settled, _TOKENS > 0)
+    return sum((Usage(*row) for row in db.execute(calls)), start=Usage())
+
+
 def spent_by_task(db: Connection, tasks: Sequence[str]) -> dict[str, int]:
     totals = select(ledger.c.task, func.sum(_TOKENS)).where(ledger.c.task.in_(tasks), ledger.c.settled)
     return {task: int(tokens) for task, tokens in db.execute(totals.group_by(ledger.c.task))}

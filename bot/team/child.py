@@ -9,11 +9,12 @@ from bot.agent.explain import in_english
 from bot.agent.orders import flow
 from bot.agent.roster import roster, skills
 from bot.agent.work import work
-from bot.core.codec import dump
+from bot.core.codec import dump, load
 from bot.core.halt import Halt, Halted
 from bot.core.loop import Outcome
 from bot.core.messages import Message
-from bot.team.orders import Result, Status, Task
+from bot.store import ledger, runs
+from bot.team.orders import Result, Status, Task, exposure_after
 from bot.team.reading import reading_only
 from bot.team.schemas import errors_in, review_against
 from bot.team.verify import verify
@@ -80,32 +81,42 @@ async def _report(ctx: Context, task: Task, outcome: Outcome) -> Result:
     facts = tuple(fact for _, output in outcome.trace for fact in output.facts)
     verified, unverified = ((), ()) if task.instructions else await verify(ctx, said, facts)
     errors = errors_in(said, task.schema) if task.schema else ()
+    below = await _children(ctx) if "delegate_task" in task.brief.toolsets else []
+    unverified += tuple(claim for each in below for claim in each.unverified if claim not in verified + unverified)
+    if halt:
+        said = "\n\n".join(filter(None, [said, *_findings(outcome), *(each.summary for each in below)]))
     return Result(
         task.id,
         task.brief.persona,
         task.goal,
         _status(halt),
-        summary=f"{said}\n\n{_findings(outcome)}".strip() if halt else said,
+        summary=said,
         error=in_english(halt) if halt else "",
-        usage=outcome.usage,
+        usage=await ctx.db.read(ledger.usage_of, ctx.run.id),
         seconds=ctx.run.seconds,
         schema_valid=not errors if task.schema else None,
         schema_errors=errors,
         verified=verified,
         unverified=unverified,
         facts=facts,
-        exposure=ctx.exposure,
+        exposure=exposure_after(below, ctx.exposure),
         halt=halt,
     )
+
+
+async def _children(ctx: Context) -> list[Result]:
+    """An orchestrator ends after its children do, and answers for what they reported."""
+    ids = [record.id for record in await ctx.db.read(runs.children, ctx.run.id)]
+    await ctx.db.write(runs.stop, *ids)
+    stored = await ctx.db.until(ctx.run.id, lambda db: runs.results(db, ctx.run.id, ids))
+    return [load(Result, each) for each in stored if each]
 
 
 def _status(halt: Halt | None) -> Status:
     return _STATUS.get(halt.reason, "failed") if halt else "completed"
 
 
-def _findings(outcome: Outcome) -> str:
+def _findings(outcome: Outcome) -> list[str]:
     """What a child that was cut short had found and not yet reported."""
-    found = {
-        f"{call.name} gave: {out.text[:FINDING_CHARACTERS]}": None for call, out in outcome.trace if not out.failed
-    }
-    return "\n\n".join(list(found)[-3:])
+    found = ((call.name, out.text) for call, out in outcome.trace if not out.failed and call.name != "delegate_task")
+    return [f"{name} gave: {text[:FINDING_CHARACTERS]}" for name, text in dict.fromkeys(found)][-3:]

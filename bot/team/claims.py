@@ -8,21 +8,31 @@ from typing import Literal
 from bot.core.exposure import links_in
 
 _FENCE = re.compile(r"^```(?!json\b)\w+\n.*?^```", re.DOTALL | re.MULTILINE)
-_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|\n")
+_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+")
+_ITEM = re.compile(r"\s*(?:[-*+•|]|\d+[.)])\s")
 _URL = re.compile(r"https?://\S+")
 _EXTENSION = r"\.[A-Za-z][A-Za-z0-9]{0,7}"
 _QUOTED_FILE = re.compile(
     rf"[`\"“'](?P<path>[\w/~.][\w./ -]{{0,200}}{_EXTENSION})[`\"”']|\[\[(?P<note>[^]|#]{{1,200}})"
 )
 _BARE_FILE = re.compile(rf"(?<![\w./@~-])[\w/~.][\w./-]{{0,200}}{_EXTENSION}(?![\w/])")
-_DOCUMENT = re.compile(r"\.(md|txt|csv|tsv|json|log|pdf|docx|xlsx|png|jpe?g|svg|html|py|sh|ya?ml|toml|zip|sql)$", re.I)
+_NOT_A_FILE = re.compile(r"(?i:.*\.(com|org|net|io|id|co|dev|ai|app|me)|(\w\.)+\w)|[A-Z]\w*\.js|.*\.[A-Z][a-z]+")
+"""Sites, abbreviations, names such as Node.js, and a missing space after a full stop."""
 _WEB_PAGE = re.compile(r"[\w-]+(\.[\w-]+)*\.(com|org|net|io|id|co|dev|ai)/")
 _WRITING = re.compile(
     r"\b(wrote|written|saved|created|stored|generated|exported|updated|appended|edited"
     r"|(?:ku|di|ter)?(?:simpan|tulis)(?:kan)?|menyimpan\w*|menulis\w*|(?:ku|di|mem)buat\w*|(?:di|mem)perbarui)\b",
     re.IGNORECASE,
 )
-_READING = re.compile(r"\b(read|found|see|source|files?|path|berkas|(?:di|mem|ku)?baca|lihat|sumber)\b", re.IGNORECASE)
+_READING = re.compile(
+    r"\b(read|found|see|source|files?|path|(?:is|are) (?:in|at)|berkas|(?:di|mem|ku)?baca|lihat|sumber|ada di)\b",
+    re.IGNORECASE,
+)
+_FAILING = re.compile(
+    r"\b(?:could ?n[o']t|can ?n?[o']t|(?:failed|unable) to|(?:was|were|has|have|did)(?: not|n't)|gagal|belum"
+    r"|(?:tidak|tak|gak|ga)(?: bisa| dapat| berhasil)?)(?: be| been)? \w+",
+    re.IGNORECASE,
+)
 _EXIT = re.compile(
     r"(?:\bexit(?:ed|s)?(?: with)?(?:[ _](?:exit )?(?:code|status))?|\breturn[ _]?code"
     r"|\b(?:kode|status) (?:keluar|exit)|\bkeluar dengan (?:kode|status))"
@@ -44,13 +54,23 @@ class Claim:
 def claims_in(report: str, known_paths: Sequence[str] = ()) -> list[Claim]:
     """Code samples claim nothing. `known_paths` help to find paths that have spaces in them."""
     found: dict[tuple[str, str], Claim] = {}
-    for sentence in _SENTENCE_END.split(_FENCE.sub("", report).replace("\\n", "\n")):
-        for claim in _claims_of(sentence, known_paths):
+    for lead, sentence in _sentences(_FENCE.sub("", report).replace("\\n", "\n")):
+        for claim in _claims_of(lead, sentence, known_paths):
             found.setdefault((claim.kind, claim.subject), claim)
     return [claim for (kind, subject), claim in found.items() if kind != "file" or ("wrote", subject) not in found]
 
 
-def _claims_of(sentence: str, known_paths: Sequence[str]) -> Iterator[Claim]:
+def _sentences(text: str) -> Iterator[tuple[str, str]]:
+    """Each with the line that introduces it, which is where a list has its verb."""
+    lead = ""
+    for line in filter(str.strip, text.splitlines()):
+        listed = _ITEM.match(line)
+        yield from ((lead if listed or lead.endswith(":") else "", each) for each in _SENTENCE_END.split(line))
+        if not listed:
+            lead = _SENTENCE_END.split(line.strip("* "))[-1][-200:]
+
+
+def _claims_of(lead: str, sentence: str, known_paths: Sequence[str]) -> Iterator[Claim]:
     yield from (Claim("url", link) for link in links_in(sentence) if _URL.match(link))
     yield from (Claim("exit", status, sentence) for status in _EXIT.findall(sentence))
     prose = _URL.sub(" ", sentence)
@@ -61,10 +81,12 @@ def _claims_of(sentence: str, known_paths: Sequence[str]) -> Iterator[Claim]:
     paths += _BARE_FILE.findall(
         prose := _QUOTED_FILE.sub(lambda found: " " if _is_one_path(found) else found[0], prose)
     )
-    words = _BARE_FILE.sub(" ", prose)
+    words, failures = _FAILING.subn(" ", _BARE_FILE.sub(" ", f"{lead} {prose}"))
     writes = bool(_WRITING.search(words))
+    if failures and not writes:
+        return  # "I could not write it" claims nothing
     for path in paths:
-        named = (writes or _READING.search(words)) and (_DOCUMENT.search(path) or f"[[{path}" in sentence)
+        named = (writes or _READING.search(words)) and not _NOT_A_FILE.fullmatch(path)
         if named or ("/" in path and not _WEB_PAGE.match(path)):
             yield Claim("wrote" if writes else "file", path)
 

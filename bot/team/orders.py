@@ -3,6 +3,8 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import or_
 from typing import Literal
 
 from bot.agent.brief import Brief
@@ -123,9 +125,4 @@ def as_json(results: Sequence[Result]) -> str:
 
 def exposure_after(results: Sequence[Result], exposure: Exposure) -> Exposure:
     """Whoever reads results has been exposed to all that their writers were."""
-    everyone = [exposure, *(result.exposure for result in results)]
-    return Exposure(
-        tainted=any(each.tainted for each in everyone),
-        private=any(each.private for each in everyone),
-        addresses=frozenset().union(*(each.addresses for each in everyone)),
-    )
+    return reduce(or_, (result.exposure for result in results), exposure)

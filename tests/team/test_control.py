@@ -78,6 +78,35 @@ def test_stopping_a_child_ends_its_grandchild_and_its_process(kala):
     eventually(lambda: "3/3" in status.text and not buttons(status))
 
 
+def test_a_stopped_orchestrator_returns_what_its_children_finished(kala):
+    kala.set_policy("max_spawn_depth: 2\nmax_concurrent_children: 1")
+    gate = Gate()
+    team = Team(
+        kala, {"boss": plays(call("delegate_task", tasks=goals("a", "b"))), "a": plays("half of it"), "b": gate}
+    )
+    team.delegate(goal="boss", role="orchestrator")
+    gate.reached()
+    kala.ask("/stop", "half of it")
+
+
+def test_a_steer_that_comes_too_late_is_an_ordinary_message(kala):
+    gate, before = Gate(), len(kala.tg.messages(OWNER))
+    team = Team(kala, gate).delegate(goal="a")
+    kala.tap(kala.expect_button("Steer", after=before), "Steer")
+    kala.expect("differently", after=before)
+    gate.open()
+    team.merged()
+    kala.ask("what is the time?", "Kala\nok")
+
+
+def test_approve_takes_a_toolset_and_check_warns_of_a_misspelt_tool(kala):
+    kala.write("Shared/Agents/Agent-Cermat.md", "---\napprove: [notes, web_fetc]\n---\n# Agent: Cermat\n")
+    kala.llm.script = plays(call("read_note", path="SOUL.md"), "gave up")
+    kala.tap(kala.ask("/cermat please read this for me", "read_note"), "Deny")
+    kala.expect("gave up")
+    assert "Agent-Cermat.md:2: warning: No tool is called `web_fetc`" in kala.cli("check").stdout
+
+
 def test_stop_ends_a_whole_batch_with_no_merge_call(kala):
     kala.set_policy("max_concurrent_children: 1")
     gate = Gate()
@@ -150,7 +179,8 @@ def test_an_approval_inside_a_child_survives_a_kill_and_counts_once(bot):
         bot.tg.push_callback(asking, data, OWNER)
     team.merged()
     assert bot.read("harga.md").count("Rp") == 1 and len(team.requests()) == 2
-    assert bot.tg.visible_text(OWNER).count("needs your approval") == 1 and not buttons(asking)
+    eventually(lambda: "Approved" in asking.text and not buttons(asking))
+    assert "needs your approval" not in bot.tg.visible_text(OWNER)
 
 
 def test_the_chat_goes_on_while_an_approval_waits_and_a_denial_reaches_the_model(kala):

@@ -4,7 +4,9 @@ from dataclasses import replace
 
 from bot.agent.commands import Answer, action, command
 from bot.agent.context import Context
-from bot.core.chat import Button, Post
+from bot.chat.turn import Turn
+from bot.core.chat import Button, Incoming, Post
+from bot.core.errors import ToolError
 from bot.core.markup import code, plain, shorten
 from bot.team import control
 from bot.team.status import render
@@ -16,7 +18,7 @@ async def tasks(ctx: Context, argument: str) -> Answer:
         case ["stop", id]:
             return await stop_task.handle(ctx, id, "")
         case ["steer", id, message]:
-            return await steer_with.handle(ctx, id, message)
+            return await _steer(ctx, id, message)
         case [_, *_]:
             return "`/tasks`, `/tasks stop ID`, `/tasks steer ID …`"
     nodes = await ctx.db.read(control.visible, ctx.asker)
@@ -39,13 +41,25 @@ async def stop_task(ctx: Context, argument: str, source: str) -> str:
 async def steer_task(ctx: Context, argument: str, source: str) -> str:
     node = await control.find(ctx, argument)
     await ctx.await_text(steer_with.name, node.id)
-    question = ctx.say("🧭 What should {} do differently?", "🧭 Apa yang harus diubah {}?")
+    question = ctx.say(
+        "🧭 What should {} do differently? /tasks cancels.", "🧭 Apa yang harus diubah {}? /tasks untuk batal."
+    )
     return question.format(plain(node.persona))
 
 
 @action
-async def steer_with(ctx: Context, argument: str, source: str) -> str:
-    node = await control.steer(ctx, argument, source)
+async def steer_with(ctx: Context, argument: str, source: str) -> Answer:
+    """If the subagent has ended meanwhile, the text was an ordinary message."""
+    try:
+        return await _steer(ctx, argument, source)
+    except ToolError:
+        message = Incoming(ctx.run.id, ctx.asker.address, ctx.asker.user, source)
+        await ctx.start(Turn(ctx.asker, message).in_turn(f"again:{ctx.run.id}"))
+        return None
+
+
+async def _steer(ctx: Context, id: str, message: str) -> str:
+    node = await control.steer(ctx, id, message)
     return ctx.say("🧭 Passed on to {}.", "🧭 Diteruskan ke {}.").format(plain(node.persona))
 
 
