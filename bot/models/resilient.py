@@ -108,7 +108,7 @@ class _Call:
                 return await self._attempt(backend.provider, body, deadline)
             except Failure as failure:
                 if failure.fault in _MENDABLE and (new := backend.dialect.mended(failure.detail, body)):
-                    log.info("%s refused part of a request, and now gets %s.", backend.provider.name, new)
+                    log.debug("%s refused part of a request, and now gets %s.", backend.provider.name, new)
                     backend.dialect = new
                 elif pictured and blames_images(failure):
                     raise Failure("vision", failure.detail) from None
