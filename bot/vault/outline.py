@@ -50,6 +50,10 @@ class Line(NamedTuple):
     def title(self) -> str:
         return plain(self.text.strip().strip("#"))
 
+    @property
+    def indent(self) -> int:
+        return len(self.text) - len(self.text.lstrip())
+
 
 @dataclass(frozen=True, slots=True)
 class Section:
@@ -160,11 +164,7 @@ def _ends(head: Line, line: Line, above: Line, filled: bool) -> bool:
     if _opens(line) or _BOLD_LINE.fullmatch(line.text):
         return True
     if head.kind == "item":
-        return line.kind != "blank" and _indent(line) <= _indent(head)
+        return line.kind != "blank" and line.indent <= head.indent
     if line.kind == "wrapped":
         return filled and above is head and not above.text.rstrip().endswith((",", ";")) and '"' not in line.text[:3]
     return filled and line.kind in ("text", "code") and above.kind == "blank"
-
-
-def _indent(line: Line) -> int:
-    return len(line.text) - len(line.text.lstrip())

@@ -2,15 +2,30 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from difflib import get_close_matches
 from itertools import takewhile
 from pathlib import PurePosixPath
+from typing import Self
 
 from bot.core.markup import shorten
 from bot.core.team import DEFAULT_TOOLSETS, KALA, TOOLSETS, Persona, Problem
 from bot.vault.document import Document, from_text
 from bot.vault.outline import Line, Section, prose, sections
-from bot.vault.phrases import has_quotes, listed, phrases, plain, quoted, unique, unmarked
+from bot.vault.phrases import (
+    MAX_BARE_WORDS,
+    cells,
+    excludes,
+    has_quotes,
+    listed,
+    phrases,
+    plain,
+    quoted,
+    unique,
+    unmarked,
+    unstruck,
+)
 from bot.vault.properties import Note, flatten
 from bot.vault.text import decode
 
@@ -35,6 +50,14 @@ _FILE_PREFIX = re.compile(r"agent?\s*[-–—_]\s*", re.IGNORECASE)
 _TITLE = re.compile(r"(\W*+)agent?\s*[:：]\s*(.*)", re.IGNORECASE)
 _NAME = re.compile(r"([^\w]*+)(.*?)(?:\s[-–—|]\s.*|\s?[(—].*|[:,].*)?")
 _TRIGGERS_ON = re.compile(r"\b(?:trigger(?:s|ed)?(?: on| by| phrases| include)?|pemicu)\b:?((?:(?!\.\s).)*)", re.I)
+_TRIGGER_HEADINGS = ("Trigger Phrases", "Triggers", "Trigger Words", "Frasa Pemicu", "Pemicu", "Kata Kunci")
+_PHRASE_COLUMN = re.compile(
+    r"phrase|fras[ae]|trigger|pemicu|keyword|kata|^(?:id|en|indonesian?|english|inggris)$", re.I
+)
+_RULER = re.compile(r"(?=.*-)[\s|:>-]++")
+
+_Entry = tuple[int, str, range]
+"""A line's index, its text without a bullet, and the lines that it runs over."""
 
 
 def parse_persona(path: str, text: str) -> tuple[Persona | None, list[Problem]]:
@@ -59,16 +82,16 @@ def read_persona(document: Document) -> tuple[Persona | None, list[Problem]]:
     if not name or name.casefold() == KALA.casefold():
         return None, [note.problem("name", f"A persona needs a name other than {KALA}. Give her one.", "error")]
     found = sections(lines)
-    triggers, spent = _triggers(lines, [section for section in found if section.topic == "triggers"])
+    triggers = _Triggers(note.path, lines).read(found)
     scopes = [(lines[section.start], _scope(lines, section)) for section in found if section.topic == "scope"]
-    kept = [line for index, line in enumerate(lines) if index not in spent]
+    kept = [line for index, line in enumerate(lines) if index not in triggers.spent]
     persona = Persona(
         name=name,
         path=note.path,
         note=prose(kept if any(line.text.strip() for line in kept) else [Line(1, note.text("description"))]),
         domain=shorten(_domain(note, scopes, kept), MAX_DOMAIN_CHARS),
         scope=unique([text for _, scope in scopes for text in scope]),
-        triggers=unique([*listed(note.properties.get("triggers", "")), *triggers, *_described_triggers(note)]),
+        triggers=unique([*listed(note.properties.get("triggers", "")), *triggers.phrases, *_described_triggers(note)]),
         aliases=listed(note.properties.get("aliases", "")),
         emoji=shorten(note.text("emoji") or emoji, 32),
         command=command_for(name),
@@ -78,7 +101,7 @@ def read_persona(document: Document) -> tuple[Persona | None, list[Problem]]:
         approve=tuple(tool.lower() if tool.istitle() or tool.isupper() else tool for tool in _words(note, "approve")),
         subscribes=listed(note.properties.get("subscribes", "")),
     )
-    return persona, _problems(note)
+    return persona, [*_problems(note), *triggers.problems]
 
 
 def command_for(name: str) -> str:
@@ -121,39 +144,107 @@ def _name(document: Document) -> tuple[str, str]:
     return shorten(name, MAX_NAME_CHARS), emoji[0] if emoji else ""
 
 
-def _triggers(lines: Sequence[Line], found: list[Section]) -> tuple[list[str], set[int]]:
-    """The phrases, and the lines that held them. Sentences among them stay in the prompt."""
-    triggers: list[str] = []
-    spent: set[int] = set()
-    for section in found:
-        inline = phrases(section.inline)
-        if section.inline and not inline:
-            continue
-        triggers += inline
-        spent.add(section.start)
-        body = lines[section.start + 1 : section.end]
-        marked = bool(inline) or any(line.kind == "item" or has_quotes(line.text) for line in body)
-        for index, text, indexes in _unwrapped(lines, section):
-            line = lines[index]
+@dataclass(slots=True)
+class _Triggers:
+    """The phrases of a note's trigger sections. Sentences and exclusions among them stay in the prompt."""
+
+    path: str
+    lines: Sequence[Line]
+    phrases: list[str] = field(default_factory=list)
+    spent: set[int] = field(default_factory=set)
+    """The lines that held the phrases."""
+    problems: list[Problem] = field(default_factory=list)
+
+    def read(self, found: list[Section]) -> Self:
+        for section in found:
+            if section.topic == "triggers" and (not section.inline or self._take(section.start, section.inline)):
+                self._section(section)
+        opened = {section.start for section in found}
+        for index, line in enumerate(self.lines):
+            titled = line.kind == "heading" and index not in opened and index not in self.spent
+            if titled and (meant := get_close_matches(line.title[:80].title(), _TRIGGER_HEADINGS, 1, 0.85)):
+                self._warn(index, f"The phrases under this heading are not triggers. Did you mean `{meant[0]}`?")
+        return self
+
+    def _section(self, section: Section) -> None:
+        self.spent.add(section.start)
+        body = self.lines[section.start + 1 : section.end]
+        marked = bool(section.inline) or any(line.kind == "item" or has_quotes(line.text) for line in body)
+        tabled: set[int] = set()
+        for index, text, indexes in _not_excluded(self.lines, _unwrapped(self.lines, section)):
+            line = self.lines[index]
+            if index in tabled or (tabled := self._table(index, section.end)):
+                continue
             silent = line.kind in ("blank", "heading", "underline", "divider") or text.startswith(("```", "~~~"))
-            held = [] if silent or _is_remark(line, text, marked) else phrases(text)
-            triggers += held
-            if held or silent or not re.search(r"\w", text) or text.rstrip("*_").endswith(":"):
-                spent.update(indexes)
-    return triggers, spent
+            held = not silent and not _is_remark(line, text, marked) and self._take(index, text)
+            if held or silent or not re.search(r"\w", unstruck(text)) or _is_label(text):
+                self.spent.update(indexes)
+
+    def _table(self, start: int, end: int) -> set[int]:
+        """Reads the table that starts here, if one does, and gives its lines."""
+        if "|" not in self.lines[start].text or start + 1 == end or not _RULER.fullmatch(self.lines[start + 1].text):
+            return set()
+        rows = list(takewhile(lambda index: "|" in self.lines[index].text, range(start + 2, end)))
+        header = [plain(title) for title in cells(self.lines[start].text)]
+        columns = [at for at, title in enumerate(header) if _PHRASE_COLUMN.search(title) and not excludes(title)]
+        if not columns:
+            columns = [int(len(header) > 1 and header[0].casefold() in ("#", "no", "no."))]
+            if len(header) > 1:
+                self._warn(start, f"Only column {columns[0] + 1} is read as triggers. Title the right one `Phrase`.")
+        for index in rows:
+            for at, cell in enumerate(cells(self.lines[index].text)):
+                if at in columns and not self._take(index, cell) and len(unstruck(cell).split()) > MAX_BARE_WORDS:
+                    self._warn(index, "This is too long for a trigger without quotes. Shorten it or quote it.")
+        table = {start, start + 1, *rows}
+        self.spent.update(table)
+        return table
+
+    def _take(self, index: int, text: str) -> bool:
+        held = phrases(text)
+        if held and _quote_open(unstruck(text)):
+            read = shorten(", ".join(f"“{phrase}”" for phrase in held), MAX_DOMAIN_CHARS)
+            self._warn(index, f"A quote is not closed here, so this was read as {read}. Close it.")
+        self.phrases += held
+        return bool(held)
+
+    def _warn(self, index: int, message: str) -> None:
+        self.problems.append(Problem(self.path, self.lines[index].number, "warning", message))
 
 
-def _unwrapped(lines: Sequence[Line], section: Section) -> list[tuple[int, str, range]]:
-    """A section's lines, joined where an editor wrapped one inside quotes."""
-    joined: list[tuple[int, str, range]] = []
+def _not_excluded(lines: Sequence[Line], entries: list[_Entry]) -> Iterator[_Entry]:
+    """Skips a label such as "Do not use for:", with what stands under it."""
+    above: Line | None = None
+    for entry in entries:
+        line, text = lines[entry[0]], entry[1]
+        heads = line.kind == "heading" or _is_label(text)
+        sibling = above and above.kind == line.kind == "item" and line.indent <= above.indent
+        if heads or sibling:
+            above = line if heads and excludes(text) and not has_quotes(text) else None
+        caption, colon, _ = text.partition(":")
+        if not above and not (colon and excludes(caption) and not has_quotes(caption)):
+            yield entry
+
+
+def _is_label(text: str) -> bool:
+    return text.rstrip("*_").endswith(":")
+
+
+def _unwrapped(lines: Sequence[Line], section: Section) -> list[_Entry]:
+    """A section's lines, joined where an editor wrapped one inside quotes or struck-out text."""
+    joined: list[_Entry] = []
     for index in range(section.start + 1, section.end):
         text = unmarked(lines[index].text)
-        if joined and lines[index].kind == "wrapped" and _quote_open(text) + _quote_open(joined[-1][1]) == 2:
+        if joined and lines[index].kind == "wrapped" and _share_a_span(joined[-1][1], text):
             start, above, _ = joined.pop()
             joined.append((start, f"{above} {text}", range(start, index + 1)))
         else:
             joined.append((index, text, range(index, index + 1)))
     return joined
+
+
+def _share_a_span(above: str, below: str) -> bool:
+    goes_on = _quote_open(above) and _quote_open(below) and not re.match(r'["“]\w', below)
+    return goes_on or above.count("~~") % 2 == below.count("~~") % 2 == 1
 
 
 def _quote_open(text: str) -> bool:
@@ -164,7 +255,7 @@ def _is_remark(line: Line, text: str, marked: bool) -> bool:
     """Whether a line talks about the phrases. Where others are in quotes or bullets, a bare sentence does."""
     if has_quotes(text):
         return False
-    if text.rstrip("*_").endswith(":") or "[!" in line.text or "![[" in text:
+    if _is_label(text) or "[!" in line.text or "![[" in text:
         return True
     sentence = text.rstrip("*_").endswith((".", "!")) or (text[:1].isupper() and not re.search("[,;]", text))
     return line.kind != "item" and (sentence if marked else len(re.split("[,;]", text)[0].split()) > 6)
@@ -172,7 +263,9 @@ def _is_remark(line: Line, text: str, marked: bool) -> bool:
 
 def _described_triggers(note: Note) -> list[str]:
     """Agent files for other tools list theirs in the description: "Triggers on: 'a', 'b'"."""
-    return [phrase for found in _TRIGGERS_ON.finditer(note.text("description")) for phrase in quoted(found[1])]
+    return [
+        phrase for found in _TRIGGERS_ON.finditer(note.text("description")) for phrase in quoted(unstruck(found[1]))
+    ]
 
 
 def _scope(lines: Sequence[Line], section: Section) -> list[str]:

@@ -19,11 +19,21 @@ _QUOTED = re.compile(
     r"""|(?<!\w)['‘’](\w(?:[^'‘’\n]|(?<=\w)['’](?=\w)){0,300}+)['’](?!\w)"""
     r"""|`([^`\n]{1,300})`"""
 )
-_STRUCK = re.compile(r"~~[^~\n]{1,300}~~")
+_STRUCK = re.compile(r"~~[^~\n]++~~")
 _SEPARATOR = re.compile(r"[,;|·•，、\n]|\s/\s")
 _CAPTION = re.compile(r"^[^\W\d][\w ()/-]{0,30}:(?:\s|$)")
 _FILLER = {"etc", "dll", "dsb", "dst", "none", "tidak ada", "n/a", "todo"}
 _QUOTE = "\ue000"
+_NO = r"\b(?:not|never|don['’]?t|except|exclud\w+|avoid|negative|bukan|jangan|kecuali|tidak)\b"
+_EXCLUDING = re.compile(rf"\W*+(?:\w++\s++)?{_NO}", re.IGNORECASE)
+_EXCLUDED = re.compile(rf"{_NO}[^,;.()\n{_QUOTE}]{{0,40}}+{_QUOTE}[^)\n]*+", re.IGNORECASE)
+_UNCLOSED = re.compile(r"""(?<!\S)["“]\w[^"“”\n]{0,300}?(?=[,;]\s+["“]\w)""")
+_EXPLANATION = re.compile(
+    r"\s\([^()\n]{0,300}\)|(?:\s(?:--?|–)\s|—)[^\n]*"
+    r"|(?::|\*\*)[* ]{1,4}(?:kalau|jika|saat|ketika|bila|when|if) (?:the )?(?:user|pengguna|asked|diminta)\b[^\n]*",
+    re.IGNORECASE,
+)
+_CELL = re.compile(r"(?:\[\[[^\[\]]{0,300}\]\]|\\\||[^|])*+")
 
 
 def unmarked(line: str) -> str:
@@ -35,6 +45,25 @@ def plain(text: str) -> str:
     """Text as Obsidian shows it: links as their labels, no emphasis, single spaces."""
     text = _EMPHASIS.sub("", _labels(text)).replace("\u200b", "").replace("\ufeff", "")
     return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def unstruck(text: str) -> str:
+    """Text without what is ~~struck out~~."""
+    return _STRUCK.sub("", text)
+
+
+def excludes(label: str) -> bool:
+    """Whether a label heads what is not meant: "Do not use for", "Bukan untuk"."""
+    return _EXCLUDING.match(label) is not None
+
+
+def cells(row: str) -> list[str]:
+    """A table's row. Markdown's own rules would split `[[Note|label]]` in two."""
+    text, found, position = unmarked(row).removeprefix("|"), [], 0
+    while position < len(text) and (cell := _CELL.match(text, position)):
+        found.append(cell[0].replace("\\|", "|").strip())
+        position = cell.end() + 1
+    return found
 
 
 def link_targets(text: str) -> str:
@@ -56,8 +85,8 @@ def mask_quotes(text: str) -> str:
 
 
 def phrases(text: str) -> list[str]:
-    """The phrases of a list. Remarks around quoted phrases are left out."""
-    text = _labels(_STRUCK.sub("", text))
+    """The phrases of a list. Remarks around them are left out."""
+    text = _without_remarks(_UNCLOSED.sub(r'\g<0>"', _labels(unstruck(text))))
     masked, parts, start = mask_quotes(text), [], 0
     for end, after in [*(separator.span() for separator in _SEPARATOR.finditer(masked)), (len(text), 0)]:
         parts.append((text[start:end], masked[start:end]))
@@ -72,11 +101,21 @@ def phrases(text: str) -> list[str]:
     return found
 
 
+def _without_remarks(text: str) -> str:
+    """Drops `(bukan "naik pesawat")` from quoted phrases, and `— kalau user minta` from bare ones."""
+    if not has_quotes(text):
+        return _EXPLANATION.sub("", text)
+    edges = [0, *(edge for found in _EXCLUDED.finditer(mask_quotes(text)) for edge in found.span()), len(text)]
+    kept = "".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    return kept if has_quotes(kept) else ""
+
+
 def listed(value: Value) -> tuple[str, ...]:
     """The items of a property, typed as a list or as one line."""
     if isinstance(value, str):
         return unique(phrases(value))
-    return unique([item for text in flatten(value) for item in (quoted(text) if text[0] in '“‘"' else _tidy([text]))])
+    texts = filter(None, map(unstruck, flatten(value)))
+    return unique([item for text in texts for item in (quoted(text) if text[0] in '“‘"' else _tidy([text]))])
 
 
 def unique(items: list[str]) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ from bot.core.team import Problem, Prose, Rule
 from bot.vault.document import Document
 from bot.vault.outline import Line, Section, prose, sections
 from bot.vault.persona import MAX_DOMAIN_CHARS
-from bot.vault.phrases import has_quotes, link_targets, mask_quotes, phrases, plain, unique, unmarked
+from bot.vault.phrases import cells, has_quotes, link_targets, mask_quotes, phrases, plain, unique, unmarked, unstruck
 from bot.vault.roster import Roster, is_kala
 
 MAX_RULE_CHARS = 10_000
@@ -20,7 +20,6 @@ _ARROW = re.compile(r"(?<![-=–—])[-=–—]++\\?(?:>|&gt;)|[→⇒⟶➔➜�
 _THEN = re.compile(rf"(?:\b(?:and|dan) )?\b(?:then|lalu|kemudian|terus)\b|{_ARROW.pattern}", re.IGNORECASE)
 _AND = re.compile(r"[+&,]|\b(?:and|dan)\b", re.IGNORECASE)
 _REMARK = re.compile(r"\([^()]*\)|\s(?:[-–—#]|//)\s.*|\s\^[\w-]+$")
-_CELL = re.compile(r"(?:\[\[[^\[\]]{0,300}\]\]|\\\||[^|])*+")
 _RULER = re.compile(r"[\s|:>–—-]+")
 _NAME_COLUMN = re.compile(r"\b(?:agents?|agen|personas?|name|nama|who|siapa|specialist|spesialis|anggota)\b", re.I)
 _DOMAIN_COLUMN = re.compile(r"domain|bidang|scope|cakupan|lingkup|tugas|keahlian|role|peran|des[ck]ri|fo[ck]us", re.I)
@@ -66,19 +65,20 @@ class _Reader:
         return self._soul
 
     def _team(self, table: list[int], in_section: bool) -> None:
-        rows = [(self._lines[i], _cells(self._lines[i])) for i in table if not _RULER.fullmatch(self._lines[i].text)]
+        lines = [self._lines[index] for index in table]
+        rows = [(line, cells(line.text)) for line in lines if not _RULER.fullmatch(line.text)]
         header = rows.pop(0)[1] if rows and not any(map(self._roster.find, rows[0][1])) else []
-        hits = Counter(column for _, cells in rows for column, cell in enumerate(cells) if self._roster.find(cell))
+        hits = Counter(column for _, row in rows for column, cell in enumerate(row) if self._roster.find(cell))
         named = [column for column, title in enumerate(header) if _NAME_COLUMN.search(title)]
         described = {column for column, title in enumerate(header) if _DOMAIN_COLUMN.search(title)}
         if not (hits or named) or not (in_section or (hits and named and described)):
             return
         column = max([*named, *sorted(hits)], key=hits.__getitem__)
         self._spent.update(table)
-        for line, cells in rows:
-            mention = "".join(cells[column : column + 1])
+        for line, row in rows:
+            mention = "".join(row[column : column + 1])
             if persona := self._roster.find(mention) or self._roster.find(_REMARK.sub("", mention)):
-                others = [cell for at, cell in enumerate(cells) if at != column and (at in described or not described)]
+                others = [cell for at, cell in enumerate(row) if at != column and (at in described or not described)]
                 texts = [text for text in map(plain, others) if re.search(r"[^\W\d]", text) and not line.private]
                 known = self._soul.domains.get(persona.name)
                 self._soul.domains[persona.name] = shorten(
@@ -89,14 +89,14 @@ class _Reader:
 
     def _dispatch(self, section: Section) -> None:
         head = self._lines[section.start]
-        if _ARROW.search(section.inline):
-            self._arrow_rule(head, section.inline)
-        for indexes, text in _entries(self._lines, range(section.start + 1, section.end)):
-            line = self._lines[indexes[0]]
+        if _ARROW.search(inline := _standing(section.inline)):
+            self._arrow_rule(head, inline)
+        for indexes, written in _entries(self._lines, range(section.start + 1, section.end)):
+            line, text = self._lines[indexes[0]], _standing(written)
             enforced = _ARROW.search(mask_quotes(text)) and self._arrow_rule(line, text)
             if not enforced and line.private:
                 continue  # it stays in the text, where only trusted readers see it
-            if not enforced:
+            if text and not enforced:
                 self._soul.prose_rules.append(text)
             self._spent.update(indexes)
 
@@ -105,7 +105,7 @@ class _Reader:
         for index, line in enumerate(self._lines):
             if index in self._spent or line.kind not in _PLAIN or not _ARROW.search(line.text):
                 continue
-            text = unmarked(line.text)
+            text = _standing(unmarked(line.text))
             left, stages = _sides(text)
             names = [name for stage in stages for name in stage]
             known = all(is_kala(name) or self._roster.find(name) for name in names)
@@ -142,6 +142,12 @@ class _Reader:
 
     def _warn(self, line: Line, message: str) -> None:
         self._soul.problems.append(Problem(self._path, line.number, "warning", message))
+
+
+def _standing(rule: str) -> str:
+    """A rule without what is struck out. Empty when that was all of it, or all of its phrases."""
+    text = unstruck(rule).strip()
+    return "" if text != rule and not re.search(r"\w", _ARROW.split(text)[0]) else text
 
 
 def _sides(text: str) -> tuple[str, list[list[str]]]:
@@ -195,11 +201,3 @@ def _tables(lines: Sequence[Line]) -> Iterator[list[int]]:
             table = []
     if table:
         yield table
-
-
-def _cells(line: Line) -> list[str]:
-    text, cells, position = unmarked(line.text).removeprefix("|"), [], 0
-    while position < len(text) and (cell := _CELL.match(text, position)):
-        cells.append(cell[0].replace("\\|", "|").strip())
-        position = cell.end() + 1
-    return cells

@@ -41,6 +41,18 @@ def read(text, path=PATH):
         "> [!tip]- Trigger Phrases\n> - cek stok\n> - pesan biji",
         "- **Triggers:**\n  - cek stok\n  - pesan biji\n- bukan ini",
         "triggers:: cek stok, pesan biji",
+        "## Triggers\n| Frasa | Kapan |\n|---|---|\n| cek stok | pagi |\n| Pesan biji | Kalau habis, segera. |",
+        '## Triggers\nNo | Kapan | Phrase\n--|--|--\n1 | "pagi" | cek stok\n2 | sore | "pesan biji"',
+        "## Triggers\n| ID | EN |\n|-|-|\n| cek stok | pesan biji |\n| ~~lama~~ | |",
+        '## Triggers\n- "cek stok"\n- "pesan biji"\n\nDo not use for:\n- "cuci baju"',
+        "## Triggers\n### Bukan untuk\n- cuci baju\n### Untuk\n- cek stok\n- pesan biji",
+        "## Triggers\n- cek stok\n- Kecuali:\n  - cuci baju\n- pesan biji\n- Not for: setrika, jemur",
+        '## Triggers\n- "cek stok" (bukan "cek kas", "cek log")\n- "pesan biji", not "pesan ojek"\nNever for "kas".',
+        "## Triggers\n- **cek stok** — kalau user minta, kapan saja\n- pesan biji (pagi, sore)",
+        "## Triggers\n- **cek stok**: kalau user minta\n- pesan biji - tiap Senin",
+        '## Triggers\n"cek stok, "pesan biji"',
+        '## Triggers\n"cek stok", ~~"lama",\n"usang"~~, "pesan biji"\n- ~~"kuno"~~',
+        "---\ntriggers: [cek stok, ~~lama~~, pesan biji]\n---",
         '    ## Trigger Phrases\n    "cek stok", "pesan biji"',
         '##\xa0Trigger\xa0Phrases\n"cek\xa0stok",\t"pesan  biji"',
         "<example>\nx\n</example>\n## Triggers\n- cek stok\n- pesan biji",
@@ -59,6 +71,28 @@ def read(text, path=PATH):
 )
 def test_triggers(text):
     assert [trigger.lower() for trigger in read(text).triggers] == ["cek stok", "pesan biji"]
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "advice"),
+    [
+        ('# Semar\n## Triger Phrases\n"cek stok"', 2, "Did you mean `Trigger Phrases`?"),
+        ("## frasa pemcu\n- cek stok", 1, "Did you mean `Frasa Pemicu`?"),
+        ('## Triggers\n"tanpa tutup, "bayar zakat"', 2, "read as “tanpa tutup”, “bayar zakat”"),
+        ("## Triggers\n| Apa | Kapan |\n|-|-|\n| cek stok | pagi |", 2, "Only column 1"),
+        (f"## Triggers\n| Frasa |\n|-|\n| {'kata ' * 11} |", 4, "too long"),
+    ],
+)
+def test_a_guess_about_triggers_is_reported(text, line, advice):
+    (problem,) = parse_persona(PATH, text)[1]
+    assert (problem.line, problem.severity) == (line, "warning")
+    assert advice in problem.message
+
+
+def test_exclusions_stay_in_the_prompt_and_a_trigger_may_hold_a_no():
+    persona = read('## Triggers\n- tidak bisa login\n- "jangan lupa"\n\nDo not use for:\n- "cuci baju"')
+    assert persona.triggers == ("tidak bisa login", "jangan lupa")
+    assert persona.note.trusted == 'Do not use for:\n- "cuci baju"'
 
 
 @pytest.mark.parametrize(

@@ -43,6 +43,14 @@ def test_rules(soul, rule, stages):
     assert (snapshot.problems, snapshot.prose_rules) == ((), ())
 
 
+@pytest.mark.parametrize("heading", ["Dispatch Rules", "Lain-lain"])
+def test_what_is_struck_out_is_no_rule(soul, heading):
+    rules = '- ~~"a" -> Semar~~\n- ~~"b"~~ -> Semar\n- ~~Ask Semar.~~\n- ~~"c",~~ "d" -> ~~Semar~~ Dewi Kunti'
+    snapshot = soul(f"## {heading}\n{rules}")
+    assert [(rule.phrases, rule.stages) for rule in snapshot.rules] == [(("d",), (("Dewi Kunti",),))]
+    assert (snapshot.problems, snapshot.prose_rules) == ((), ())
+
+
 def test_rules_on_bare_lines_stay_apart(soul):
     snapshot = soul('## Dispatch Rules\nIkuti aturan ini\n"a" -> Semar\n"x -> y" -> Kala\nSisanya terserah.')
     assert [(rule.phrases, rule.line) for rule in snapshot.rules] == [(("a",), 3), (("x -> y",), 4)]
