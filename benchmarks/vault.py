@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from bot.cli.folder import starter_vault
+from bot.folder import starter_vault
 from bot.vault import disk, read_snapshot
 from bot.vault.live import LiveVault
 

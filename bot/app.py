@@ -12,6 +12,7 @@ from sqlalchemy import URL
 from bot import reminders
 from bot.agent.access import Access
 from bot.agent.context import Context
+from bot.agent.explain import explain
 from bot.agent.orders import Flow
 from bot.agent.routing import Routing
 from bot.agent.services import Services
@@ -20,7 +21,9 @@ from bot.chat.door import FrontDoor
 from bot.chat.toolbox import toolbox
 from bot.core.chat import Address, Surface
 from bot.core.codec import load
+from bot.core.halt import Halt
 from bot.core.model import Model
+from bot.data_dir import LAST_GOOD
 from bot.models import Models
 from bot.notes import Notes
 from bot.outside import Outside
@@ -72,7 +75,7 @@ async def assemble(
     settings: Settings, db: Database, surface: Surface, place: Place, scripted: Model | None = None
 ) -> AsyncIterator[Kala]:
     """Kala on an open database, ready to execute runs. Unfinished ones resume from here on."""
-    vault = LiveVault(settings.vault, settings.data_dir / "last-good")
+    vault = LiveVault(settings.vault, settings.data_dir / LAST_GOOD)
     services = Services(
         settings=settings,
         db=db,
@@ -98,8 +101,13 @@ async def assemble(
 async def _perform(services: Services, run: Run) -> str | None:
     flow = FLOWS[run.record.flow]
     order = load(flow.order, run.record.payload)
+    ctx = Context(services, run, order.asker)
     try:
-        return await flow.perform(Context(services, run, order.asker), order)
+        return await flow.perform(ctx, order)
+    except Exception:
+        if run.record.parent is None:  # a child's parent reports it
+            await ctx.post(explain(Halt("error", "an internal fault; see the log"), ctx.asker), f"{run.id}:fault")
+        raise
     finally:
         await services.outside.release(run.id)
 

@@ -10,11 +10,11 @@ from typer.main import get_command
 
 import bot
 from bot.chat.commands import COMMANDS
-from bot.cli.folder import ensure_vault
 from bot.cli.main import app
 from bot.core import team
 from bot.core.tool import Tool
 from bot.dispatch import Dispatcher
+from bot.folder import ensure_vault
 from bot.vault import read_snapshot
 
 ROOT = Path(__file__).parents[1]

@@ -3,11 +3,12 @@
 from fnmatch import fnmatch
 from pathlib import Path
 
+from bot import data_dir
 from bot.settings import Settings
 from bot.store.database import Database
 
-MAIN, DUMP = "kala.db", "postgres.dump"
-CHECKPOINTS = ("runs.db", "chat-runs.db")
+MAIN, DUMP = data_dir.DATABASE, "postgres.dump"
+CHECKPOINTS = (data_dir.CHECKPOINTS, data_dir.CHAT_CHECKPOINTS)
 SECRETS = (".env", ".env.*", "mcp.json", "mcp.json.*")
 
 

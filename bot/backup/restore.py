@@ -13,13 +13,12 @@ from pathlib import Path
 from bot.backup import postgres
 from bot.backup.archive import DATABASES, VAULT, WORK, Manifest, damaged, unpack
 from bot.backup.contents import DUMP, database, is_kalas_own, is_secret, sqlite_files
-from bot.cli.folder import check_own_vault
-from bot.cli.health import LOCK_FILE
 from bot.core.errors import KalaError
-from bot.lock import exclusively
+from bot.data_dir import CHAT_LOCK, LOCK, exclusively
+from bot.folder import check_own_vault
 from bot.settings import Settings
 
-LOCKS = (LOCK_FILE, "chat.lock")
+LOCKS = (LOCK, CHAT_LOCK)
 
 Move = tuple[Path, Path]
 

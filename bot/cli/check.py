@@ -9,11 +9,11 @@ from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 
-from bot.cli.folder import starter_vault, vault_to_read
 from bot.core.errors import KalaError
 from bot.core.markup import shorten
 from bot.core.team import CHAT_TOOLS, TOOLSETS, Persona, Problem, Snapshot
 from bot.dispatch import Dispatcher
+from bot.folder import starter_vault, vault_to_read
 from bot.outside import mcp_config
 from bot.vault import layout, read_snapshot
 from bot.vault.comments import uncommented_lines

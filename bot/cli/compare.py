@@ -25,11 +25,11 @@ def compare(
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Compare the roundtable with one agent on golden questions. Ctrl-C reports those that are finished."""
-    from bot.cli.folder import ensure_vault
     from bot.cli.process import run_process
     from bot.compare import golden
     from bot.compare.contest import Metered, Row, contest
     from bot.compare.results import Results
+    from bot.folder import ensure_vault
 
     if corpus and not questions:
         raise KalaError("The built-in questions are about the built-in notes. Give --questions with --corpus.")

@@ -14,13 +14,13 @@ from bot import reminders
 from bot.agent.access import Access
 from bot.app import Job, Kala, Place, alongside, assemble, open_database
 from bot.chat.commands import COMMANDS
-from bot.cli.folder import ensure_vault
 from bot.core.chat import TERMINAL, Address
 from bot.core.codec import load
 from bot.core.errors import KalaError
 from bot.core.model import Model
+from bot.data_dir import CHAT_CHECKPOINTS, CHAT_LOCK, exclusively
 from bot.dispatch.language import detect
-from bot.lock import exclusively
+from bot.folder import ensure_vault
 from bot.runs.engine import Workflows
 from bot.settings import Settings
 from bot.store import runs
@@ -61,11 +61,11 @@ async def console(
     address = Address(TERMINAL, 0 if lasting else secrets.randbits(48) + 1)
     with ExitStack() as stack:
         folder = settings.data_dir if lasting else Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        stack.enter_context(exclusively(folder / "chat.lock"))
+        stack.enter_context(exclusively(folder / CHAT_LOCK))
         async with open_database(settings) as db:
             user = await Access(settings, db).owner() or 0
             terminal = Terminal(address, user, settings.data_dir / "terminal" / "history", show)
-            place = Place(Workflows.file(folder / "chat-runs.db"), terminal=address)
+            place = Place(Workflows.file(folder / CHAT_CHECKPOINTS), terminal=address)
             try:
                 async with assemble(settings, db, terminal, place, scripted) as kala:
                     await kala.services.models.warm_up()

@@ -5,7 +5,7 @@ def demo() -> None:
     """Watch a short tour, offline, on a scripted model."""
     import asyncio
 
-    from bot.cli.folder import ensure_vault
     from bot.compare.tour import tour
+    from bot.folder import ensure_vault
 
     asyncio.run(tour(ensure_vault))

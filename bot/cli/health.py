@@ -13,7 +13,6 @@ from bot.settings import Settings
 if TYPE_CHECKING:
     from bot.store.database import Database
 
-LOCK_FILE = "kala.lock"
 BEAT_SECONDS = 5
 STALE_SECONDS = 20
 

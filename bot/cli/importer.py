@@ -22,9 +22,9 @@ def import_(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the preview and stop.")] = False,
 ) -> None:
     """Bring over the soul, memory and skills of Hermes, OpenClaw or nanobot."""
-    from bot.cli.folder import check_own_vault, ensure_vault
     from bot.cli.setup.imports import ASSISTANTS, Plan, workspace_of
     from bot.envfile import absolute
+    from bot.folder import check_own_vault, ensure_vault
     from bot.settings import load_settings
 
     if not (origin := ASSISTANTS.get(assistant.lower())):

@@ -26,10 +26,10 @@ def init(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing: take the flags and the defaults.")] = False,
 ) -> None:
     """Connect Telegram, a model and a vault, and write .env."""
-    from bot.cli.folder import ensure_vault
     from bot.cli.setup.envwriter import update_env
     from bot.cli.setup.interview import Interview, ModelChoice
     from bot.envfile import ENV_FILE, environment
+    from bot.folder import ensure_vault
     from bot.settings import load_settings, read_settings
 
     if provider and provider.lower() not in PROVIDERS:

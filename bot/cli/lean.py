@@ -3,15 +3,17 @@
 import gc
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 UNUSED = ("httpx._main", "cryptography", "pytz")
 """What libraries load if they can, for features that Kala doesn't use: httpx's command line, and Telegram Passport."""
+_M_ARENA_MAX = -8
 
 
 @contextmanager
 def lean_imports() -> Iterator[None]:
     """Modules live for ever, so the garbage collector needn't look at them, now or later."""
+    _share_one_heap()
     hidden = [name for name in UNUSED if name not in sys.modules]
     sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]  # None makes an import fail
     gc.disable()
@@ -22,3 +24,11 @@ def lean_imports() -> Iterator[None]:
         gc.enable()
         for name in hidden:
             del sys.modules[name]
+
+
+def _share_one_heap() -> None:
+    """glibc gives each thread a heap that it never returns. Under the GIL, one serves as well."""
+    import ctypes
+
+    with suppress(AttributeError, OSError):
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)

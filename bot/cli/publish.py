@@ -24,8 +24,8 @@ def publish(
     import time
     import uuid
 
-    from bot.cli.folder import vault_to_read
     from bot.core.markup import storable
+    from bot.folder import vault_to_read
     from bot.settings import load_settings
     from bot.store.events import Event
     from bot.team.channels import MAX_EVENT_CHARACTERS, checked_json, line_for

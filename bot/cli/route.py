@@ -6,12 +6,12 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from bot.cli.folder import vault_to_read
 from bot.core.errors import KalaError
 from bot.core.route import Route
 from bot.core.team import KALA
 from bot.dispatch import Dispatcher
 from bot.dispatch.evaluation import Outcome, Report, label, parse_rows
+from bot.folder import vault_to_read
 from bot.vault import read_snapshot
 
 SHOWN_MISTAKES = 30

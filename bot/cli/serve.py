@@ -11,24 +11,22 @@ from bot import reminders
 from bot.app import Kala, Place, alongside, assemble, open_database
 from bot.chat import pairing
 from bot.chat.housekeeping import follow_vault
-from bot.cli.folder import ensure_vault
-from bot.cli.health import LOCK_FILE, keep_healthy
+from bot.cli.health import keep_healthy
 from bot.core.chat import digest
 from bot.core.errors import KalaError
-from bot.lock import exclusively
+from bot.data_dir import CHECKPOINTS, LOCK, exclusively
+from bot.folder import ensure_vault
 from bot.runs.engine import Workflows
 from bot.settings import Settings
 from bot.store import workers
 from bot.team import coordination
 from bot.telegram import Telegram
 
-CHECKPOINTS = "runs.db"
-
 log = logging.getLogger(__name__)
 
 
 async def run_bot(settings: Settings) -> None:
-    with exclusively(settings.data_dir / LOCK_FILE):
+    with exclusively(settings.data_dir / LOCK):
         ensure_vault(settings.vault)
         async with open_database(settings, wait=True) as db, _connected(Telegram(settings, db)) as telegram:
             # A name that is the same after a restart lets the bot resume its own runs at once.

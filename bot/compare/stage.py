@@ -14,6 +14,7 @@ from bot.core.chat import TERMINAL, Address, Asker, Attachment, Incoming, Post, 
 from bot.core.errors import KalaError
 from bot.core.events import Emit, ignore
 from bot.core.model import Model
+from bot.data_dir import CHECKPOINTS
 from bot.runs.engine import Workflows
 from bot.settings import Settings
 from bot.store import runs
@@ -96,6 +97,6 @@ async def stage(model: Model, starter: Starter, corpus: Path) -> AsyncIterator[S
         settings = Settings.model_construct(vault=folder / "vault", data_dir=folder / "data")
         starter(settings.vault)
         copy_corpus(corpus, settings.vault / "Notes")
-        place = Place(Workflows.file(folder / "runs.db"), terminal=ASKER.address)
+        place = Place(Workflows.file(folder / CHECKPOINTS), terminal=ASKER.address)
         async with open_database(settings) as db, assemble(settings, db, chat, place, model) as kala:
             yield Stage(kala, chat)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from bot.core.chat import Asker
 from bot.core.errors import ToolError
+from bot.data_dir import WORK
 from bot.outside.process import Process, Result
 from bot.outside.sandbox import Sandbox, probe_sandbox
 from bot.outside.view import INBOX, View, make_room, on_host
@@ -26,7 +27,7 @@ class Shell:
         self._preparing = asyncio.Lock()
 
     def work_folder(self, chat: int) -> Path:
-        return self._settings.data_dir.resolve() / "work" / str(chat)
+        return self._settings.data_dir.resolve() / WORK / str(chat)
 
     def inbox(self, asker: Asker) -> Path:
         vault = self._settings.vault

@@ -108,9 +108,7 @@ class Run:
     async def _first(self, attempt: Callable[[], Awaitable[str]]) -> str:
         """The first checkpoint goes in the run's own row. One in DBOS would add a quarter to a plain reply's time."""
         recorded = await self._db.read(runs.first_step, self.id) if self._resumed else None
-        if recorded is None and not await self._db.write(runs.record_first_step, self.id, recorded := await attempt()):
-            return await self._db.read(runs.first_step, self.id) or recorded
-        return recorded
+        return recorded or await self._db.write(runs.record_first_step, self.id, await attempt())
 
     async def _interruptibly(self, work: Callable[[], Awaitable[T]]) -> T:
         left = None if self.time_limit is None else self.time_limit - self.seconds

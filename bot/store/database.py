@@ -15,13 +15,13 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import DBAPIError, InterfaceError, OperationalError
 
 from bot.core.errors import KalaError
+from bot.data_dir import DATABASE
 from bot.store.migrate import migrate
 from bot.store.signals import CHANNEL, Signals
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-FILE_NAME = "kala.db"
 WRITE_LOCK = 0x4B616C61
 POSTGRES_CONNECTIONS = 4
 MAX_RETRY_SECONDS = 2.0
@@ -38,7 +38,7 @@ class Database:
     """
 
     def __init__(self, data_dir: Path, url: str | None = None) -> None:
-        self.url = make_url(url) if url else URL.create("sqlite", database=str(data_dir / FILE_NAME))
+        self.url = make_url(url) if url else URL.create("sqlite", database=str(data_dir / DATABASE))
         self.shared = self.url.get_backend_name() == "postgresql"
         """Whether workers in other processes may share the work."""
         self.engine = _postgres_engine(self.url) if self.shared else sqlite_engine(self.url, busy_seconds=0.05)

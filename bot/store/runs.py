@@ -11,7 +11,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
 from typing import Literal
 
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, or_, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, or_, select, update
 
 from bot.core.chat import TERMINAL, Address
 from bot.store.database import insert_new
@@ -128,9 +128,10 @@ def first_step(db: Connection, id: str) -> str | None:
     return recorded
 
 
-def record_first_step(db: Connection, id: str, checkpoint: str) -> bool:
-    """False if another process that took the run over has recorded its own."""
-    return db.execute(_FIRST_STEP, {"run": id, "first_step": checkpoint}).rowcount > 0
+def record_first_step(db: Connection, id: str, checkpoint: str) -> str:
+    """Returns the one that counts: another process that took the run over may have recorded its own."""
+    recorded = db.execute(_FIRST_STEP, {"run": id, "first_step": checkpoint}).rowcount
+    return checkpoint if recorded else first_step(db, id) or checkpoint
 
 
 def count_crash(db: Connection, id: str, step: int) -> int:
@@ -265,7 +266,11 @@ def prunable(db: Connection, before: float, limit: int, terminal: Address | None
 
 
 def prune(db: Connection, ids: Sequence[str], forget_before: float) -> None:
-    db.execute(update(runs).where(runs.c.id.in_(ids)).values(state="pruned", payload="", lane="", result=None))
+    """Rows are written anew, since SQLite doesn't reuse the room that a row shrunk in place leaves."""
+    gone = delete(runs).where(runs.c.id.in_(ids)).returning(*runs.c["id", "flow", "chat", "topic", "user", "created"])
+    stub = {"state": "pruned", "payload": "", "lane": "", "width": 0, "finished": time.time()}
+    if stubs := [row._asdict() | stub for row in db.execute(gone)]:
+        db.execute(insert(runs), stubs)
     db.execute(delete(effects).where(effects.c.run.in_(ids)))
     db.execute(delete(steering).where(steering.c.run.in_(ids)))
     db.execute(delete(runs).where(runs.c.state == "pruned", runs.c.finished < forget_before))

@@ -1,6 +1,6 @@
 import re
 
-from bot.cli.folder import ensure_vault
+from bot.folder import ensure_vault
 from tests.fakes.fake_llm import Reply
 from tests.harness import API_KEY, call
 

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from bot.cli.folder import ensure_vault, starter_vault, vault_to_read
 from bot.core.errors import KalaError
+from bot.folder import ensure_vault, starter_vault, vault_to_read
 
 
 def notes(root):

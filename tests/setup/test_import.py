@@ -1,7 +1,7 @@
 import pytest
 
-from bot.cli.folder import ensure_vault, starter_vault
 from bot.cli.setup.merge import appended, merged_soul
+from bot.folder import ensure_vault, starter_vault
 from bot.vault import read_snapshot
 
 UNLABELLED = "zq81hd02mfk3"

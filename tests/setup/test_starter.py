@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from bot.cli.folder import starter_vault
 from bot.core.model import estimate
 from bot.dispatch import Dispatcher
+from bot.folder import starter_vault
 from bot.vault import read_snapshot
 from bot.vault.properties import prompt_text
 

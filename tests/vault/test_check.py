@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from bot.cli.check import check
-from bot.cli.folder import starter_vault
 from bot.core.errors import KalaError
+from bot.folder import starter_vault
 
 
 @pytest.fixture

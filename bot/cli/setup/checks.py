@@ -6,13 +6,13 @@ import os
 from importlib.util import find_spec
 from urllib.parse import urlsplit
 
-from bot.cli.folder import TEMPLATE_WARNING, check_place, has_team, is_template
 from bot.cli.setup.findings import Finding
 from bot.core.errors import KalaError, MissingExtra
 from bot.core.events import ignore
 from bot.core.messages import Message
 from bot.core.model import Fault, ModelError, Request, ToolSpec
 from bot.envfile import ENV_FILE
+from bot.folder import TEMPLATE_WARNING, check_place, has_team, is_template
 from bot.settings import Settings
 from bot.settings.values import POSTGRES
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import typer
 
-from bot.cli.folder import check_own_vault, is_template, starter_vault
 from bot.cli.setup import checks
 from bot.cli.setup.findings import Finding, show
 from bot.cli.setup.providers import PROVIDERS
 from bot.core.errors import KalaError
 from bot.envfile import QUOTES, absolute
+from bot.folder import check_own_vault, is_template, starter_vault
 from bot.settings import KEYS, TOKEN_ALIAS, Settings, settings_from
 from bot.settings.zones import machine_zone
 

@@ -19,7 +19,7 @@ TEMPLATE_WARNING = "vault/ is the template that git tracks, and your notes would
 
 def starter_vault() -> Path:
     """`bot/starter` in an installed wheel, and `vault/` in a checkout."""
-    package = Path(__file__).resolve().parents[1]
+    package = Path(__file__).resolve().parent
     return package / "starter" if (package / "starter").is_dir() else package.parent / "vault"
 
 

@@ -1,4 +1,4 @@
-"""One process to a folder."""
+"""What the data folder holds, and the lock that keeps it to one process."""
 
 import fcntl
 from collections.abc import Iterator
@@ -6,6 +6,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from bot.core.errors import KalaError
+
+DATABASE = "kala.db"
+CHECKPOINTS, LOCK = "runs.db", "kala.lock"
+CHAT_CHECKPOINTS, CHAT_LOCK = "chat-runs.db", "chat.lock"
+"""The terminal chat's own, so that it can run beside the bot."""
+WORK = "work"
+LAST_GOOD = "last-good"
 
 
 @contextmanager
