@@ -10,7 +10,7 @@ from bot.dispatch.clauses import Clause
 from bot.dispatch.masking import HIDDEN
 from bot.dispatch.message import Message
 from bot.dispatch.wordlists import grammar
-from bot.dispatch.words import Word, dictionary, holds, phrase_at, spellings, split_words
+from bot.dispatch.words import Word, dictionary, forms, holds, phrase_at, spellings, split_words
 
 MAX_LEAD_IN = 5
 """How many small words may come before a name: "eh coba tanya ke Antareja"."""
@@ -97,7 +97,18 @@ def _called(message: Message, names: list[_Name]) -> list[_Name]:
             return group
     last = names[-1]
     closes = last.stop == len(texts) and "," in _gap(message, last.first)
-    return [last] if closes and len(names) == 1 and not message.words[last.first - 1].proper else []
+    return [last] if closes and len(names) == 1 and not _introduces(Clause(message.words[: last.first])) else []
+
+
+def _introduces(before: Clause) -> bool:
+    """Whether a closing name ends a list, or says who is meant: "her name is, Srikandi", "ketemu temanku, Budi"."""
+    if before.words[-1].proper:
+        return True
+    return not before.is_request and (before.texts[-1] in grammar("introducing") or _has_person(before.texts[-2:]))
+
+
+def _has_person(texts: tuple[str, ...]) -> bool:
+    return any(not grammar("person").isdisjoint(forms(text)) for text in texts)
 
 
 def _is_summons(lead_in: list[str]) -> bool:
@@ -122,11 +133,14 @@ def _describes(message: Message, index: int, rest: Clause) -> bool:
     """Whether the name opens a list ("Narada, Semar, dan …") or is explained ("Srikandi, istri Arjuna itu, …")."""
     if phrase_at(rest.texts, len(rest.texts) - 2, "identifying"):
         return True
+    if ":" in _gap(message, index) and _has_person(rest.texts[:2]) and not rest.is_request:  # "Antareja: anak Bima"
+        return not any(text in grammar("personal") or text.endswith("ku") for text in rest.texts[:4])
     pause = next((i for i in range(1, 6) if "," in _gap(message, index + i) or holds(rest.texts[i : i + 1], "and")), 0)
     if not pause or rest.is_request:
         return False
     another_name = pause == 1 and rest.words[0].text not in dictionary() and message.text[rest.words[0].start].isupper()
-    return another_name or (pause > 1 and (rest.texts[pause - 1] == "itu" or rest.texts[0] in grammar("describing")))
+    explained = rest.texts[pause - 1] == "itu" or rest.texts[0] in grammar("article") | grammar("person")
+    return another_name or (pause > 1 and explained and not holds(rest.texts[:pause], "speaker"))
 
 
 def _paused(message: Message, index: int) -> bool:

@@ -1,4 +1,4 @@
-"""Splits a message into clauses, and leaves out those that its sender refuses or puts off."""
+"""Splits a message into clauses, and tells how each is joined to the one before."""
 
 import re
 from collections.abc import Container, Iterator, Sequence
@@ -89,12 +89,15 @@ class Clause:
 
 def _skip_lead_in(texts: Sequence[str]) -> int:
     index = 0
-    while index < len(texts) and (size := phrase_at(texts, index, "lead-in") or texts[index] in grammar("filler")):
-        index += size
+    while index < len(texts):
+        size = phrase_at(texts, index, "polite") or phrase_at(texts, index, "lead-in")
+        if not size and texts[index] not in grammar("filler"):
+            break
+        index += size or 1
     return index
 
 
-def _says_nothing(texts: Sequence[str]) -> bool:
+def says_nothing(texts: Sequence[str]) -> bool:
     return _skip_lead_in(texts) == len(texts)
 
 
@@ -112,13 +115,8 @@ def read_words(masked: str) -> list[Word]:
     return to_words(tokens)
 
 
-def split(masked: str, words: Sequence[Word], phrases: Sequence[range] = ()) -> list[Clause]:
-    """The clauses that ask for something. `phrases` are runs of words to keep whole."""
-    pieces = list(_pieces(masked, words, {index for phrase in phrases for index in phrase[1:]}))
-    return _without_refused(pieces, {words[index] for phrase in phrases for index in phrase})
-
-
-def _pieces(masked: str, words: Sequence[Word], inside: Container[int]) -> Iterator[Clause]:
+def split(masked: str, words: Sequence[Word], inside: Container[int] = ()) -> Iterator[Clause]:
+    """No clause begins at a place that is `inside` a phrase."""
     texts = [word.text for word in words]
     held: list[Word] = []
     link, start, index = Link.NONE, 0, 0
@@ -173,6 +171,8 @@ def _joiner(masked: str, words: Sequence[Word], texts: Sequence[str], index: int
         after_pause = bool(_punctuation(masked, words, index))
         if index + size == len(words) or (not after_pause and _punctuation(masked, words, index + size)):
             return Link.NONE, 0
+        if texts[index] == "terus" and texts[index + 1] in grammar("and") | grammar("but"):  # "mati terus dan …"
+            return Link.NONE, 0
         if after_pause or rest.is_request or not index or _surely_then(texts, index):
             return Link.THEN, size
     if texts[index] == "baru" and "dulu" in texts[max(0, index - 3) : index]:
@@ -195,60 +195,3 @@ def _is_list_number(masked: str, word: Word) -> bool:
     if len(word.text) != 1 or not word.text.isdigit() or masked[word.end : word.end + 2] not in (". ", ") "):
         return False
     return word.text == "1" or any(f"{int(word.text) - 1}{mark} " in masked for mark in ".)")
-
-
-def _without_refused(pieces: list[Clause], in_phrases: Container[Word]) -> list[Clause]:
-    kept: list[Clause] = []
-    refusing = False
-    for piece in pieces:
-        texts = piece.texts
-        if refusing and piece.link is Link.AND and "saja" not in texts:
-            continue
-        refusing = False
-        if not (refusal := _refusal(piece, in_phrases)):
-            if piece is pieces[-1] or not _is_for_later(texts):
-                kept.append(piece)
-        elif _says_nothing(texts[refusal.stop :]) and piece.words[-1] not in in_phrases:
-            # It looks back: to its own clause ("risetnya ga usah"), or else to the one before ("…, eh ga jadi").
-            if refusal.start <= piece.head and kept and piece.link <= Link.SENTENCE and len(refusal) + piece.head > 1:
-                kept.pop()
-        else:
-            before = piece.part(0, refusal.start)
-            # After an order, a refusal only qualifies it: "bikin caption jangan lebay".
-            if refusal.start > piece.head and (before.is_request or phrase_at(texts, refusal.start, "contrast")):
-                kept.append(before)
-            resumed = next((i for i in range(refusal.stop + 1, len(texts)) if texts[i] in grammar("instead")), None)
-            if resumed:
-                kept.append(Clause(piece.words[resumed:], Link.COMMA, piece.words[resumed].start, piece.stop))
-            refusing = not resumed
-    return kept
-
-
-def _refusal(piece: Clause, in_phrases: Container[Word]) -> range | None:
-    """Where the first refusal stands. One that is part of a trigger ("don't miss") is none."""
-    texts, head = piece.texts, piece.head
-    index = 0
-    while index < len(texts):
-        size = phrase_at(texts, index, "refusal") or _put_off(texts, index, head)
-        if (harmless := phrase_at(texts, index, "no refusal")) > size:
-            index += harmless
-            continue
-        if not size and (index <= head or texts[index] == "do") and (weak := phrase_at(texts, index, "weak refusal")):
-            rest = piece.part(index + weak)
-            names_work = rest.is_command or any(word in in_phrases for word in rest.words[: rest.head + 2])
-            size = weak if names_work or "dulu" in rest.texts[:2] or texts[index] in ("do", "no") else 0
-        if size and piece.words[index] not in in_phrases:
-            return range(index, index + size)
-        index += 1
-    return None
-
-
-def _put_off(texts: Sequence[str], index: int, head: int) -> int:
-    size = phrase_at(texts, index, "put off")
-    at_edge = size and ((index <= head and size > 1) or _says_nothing(texts[index + size :]))
-    return size if at_edge and not holds(texts[:index], "framing") else 0
-
-
-def _is_for_later(texts: Sequence[str]) -> bool:
-    """As the first half of "deploy-nya besok, sekarang tes dulu"."""
-    return texts[0].endswith("nya") and texts[1:2] in (("besok",), ("nanti",)) and _says_nothing(texts[1:])

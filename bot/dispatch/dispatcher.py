@@ -5,7 +5,7 @@ from dataclasses import replace
 from bot.core.route import Assignment, ChatState, Route, Step
 from bot.core.team import KALA, Example, Problem, Snapshot
 from bot.dispatch.address import AddressBook
-from bot.dispatch.followup import follows_up
+from bot.dispatch.followup import follows_up, has_no_subject
 from bot.dispatch.message import Message
 from bot.dispatch.overlaps import Locate, find_overlaps
 from bot.dispatch.router import Router
@@ -24,16 +24,21 @@ class Dispatcher:
         self._own_words = _own_words(snapshot)
         self._addresses = AddressBook(snapshot)
         self._rules = RuleBook(snapshot)
-        self._router = Router(replace(snapshot, examples=tuple(self._corrections.values())))
+        lessons = tuple(example for example in self._corrections.values() if not has_no_subject(example.text))
+        self._router = Router(replace(snapshot, examples=lessons))
 
     def route(self, text: str, state: ChatState = NEW_CHAT) -> Route:
         message = Message.read(text, self._own_words)
         corrected = self._corrected(text)
         if addressed := self._addresses.route(message):
             return corrected or addressed
-        if settled := self._chat_address(text, state) or corrected or self._rules.route(message):
-            return settled
+        if pinned := self._chat_address(text, state):
+            return pinned
         follow_up = self._follow_up(message, state)
+        if corrected and follow_up and has_no_subject(text):
+            corrected = None  # "lebih pendek" is for whoever spoke last, not for whoever it once was for
+        if settled := corrected or self._rules.route(message):
+            return settled
         routed = self._rules.defer(self._router.route(message, follows_up=follow_up is not None))
         if routed.stages or routed.suggested or not follow_up:
             return routed

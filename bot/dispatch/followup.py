@@ -7,7 +7,7 @@ from bot.dispatch.clauses import Clause
 from bot.dispatch.concepts import read_terms
 from bot.dispatch.message import Message
 from bot.dispatch.wordlists import grammar
-from bot.dispatch.words import forms, holds, phrase_at, spellings
+from bot.dispatch.words import dictionary, forms, function_words, holds, phrase_at, spellings, words_of
 
 MAX_SECONDS = 600
 MAX_WORDS = 14
@@ -26,10 +26,18 @@ def follows_up(message: Message, state: ChatState) -> str:
     return "answers a question in" if _answers(clause, message.text, state.last_reply) else ""
 
 
+def has_no_subject(text: str) -> bool:
+    """Whether it is all small words and follow-up words, which mean something only after a reply: "lebih pendek"."""
+    cues = words_of("revising", "choosing", "manner", "replying", "pointing") | {"buat", "bikin"}
+    return all(word in function_words() or word.isdigit() or cues.intersection(forms(word)) for word in spellings(text))
+
+
 def _refers_back(clause: Clause, asks: bool, reply: str) -> bool:
     """A cue is needed, and the weaker it is, the fewer words may be new to the conversation."""
     texts, new = clause.texts, _new_words(clause, reply)
     if holds(texts, "new subject") and (new or not holds(texts, "revising")):
+        return False
+    if holds(texts, "reckoning") and sum(text.isdigit() for text in texts) > 1:  # "tambah 5 sama 7 berapa"
         return False
     opens = any(phrase_at(texts, index, "revising") for index in range(clause.head + 1))
     points = _points(texts) or any(text.endswith("nya") and len(text) > 6 for text in texts)
@@ -69,6 +77,23 @@ def _answers(clause: Clause, text: str, reply: str) -> bool:
         return False
     if clause.texts[0] in grammar("replying") and _new_words(clause, reply) <= 2:
         return True
-    is_open = not (grammar("asking") - {"apakah"} | {"atau", "or"}).isdisjoint(spellings(" ".join(questions)))
+    asked = spellings(" ".join(questions))
+    if _is_own_news(clause.texts, asked):
+        return False
+    is_open = not (grammar("asking") - {"apakah"} | {"atau", "or"}).isdisjoint(asked)
     describes = clause.texts[0] in grammar("for")  # "buat anak muda" is no order to make one
     return is_open and (describes or not (clause.is_command or clause.texts[0] in grammar("auxiliary")))
+
+
+def _is_own_news(texts: tuple[str, ...], asked: tuple[str, ...]) -> bool:
+    """Whether the sender tells of her own life, which the question didn't ask about: "kucingku mati"."""
+    mine = texts[0].endswith("ku") and texts[0] not in dictionary()
+    if len(texts) < 2 or not (mine or texts[0] in ("i", "my") or "saya" in texts[:2]) or holds(texts, "wishing"):
+        return False
+    terms = [term for term in read_terms(texts) if term.is_content]
+    only_names = len(terms) < 2 and texts[0] not in grammar("speaker")  # "my students", "teman saya"
+    about_her = any(word in ("kamu", "you", "your") or word.endswith("mu") for word in asked)
+    subjects = {key for term in read_terms(asked) for key in (term.concept, *term.topics)}
+    related = any(subjects.intersection((term.concept, *term.topics)) for term in terms)
+    has_mood = any("feelings" in term.topics for term in terms)
+    return not (only_names or related or (about_her and not has_mood and texts[0] in grammar("speaker")))

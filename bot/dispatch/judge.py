@@ -9,7 +9,7 @@ from bot.dispatch.message import Message
 from bot.dispatch.phrases import Likeness, Match, PhraseBook
 from bot.dispatch.scorer import Guess, Scorer
 from bot.dispatch.wordlists import grammar
-from bot.dispatch.words import holds, phrase_at
+from bot.dispatch.words import holds, phrase_at, words_of
 
 SURE = 0.9
 """The confidence at which a score routes."""
@@ -56,9 +56,19 @@ class Judge:
                 requests.append(clause)
         return [part for request in requests for part in self._run_on(request)]
 
+    def is_greeting(self, message: Message) -> bool:
+        """Whether it is only a greeting or thanks, which no persona has as a trigger."""
+        texts = [word.text for word in message.words]
+        plain = words_of("greeting", "courtesy", "filler").issuperset(texts)
+        greets = plain and (holds(texts, "greeting") or holds(texts, "courtesy"))
+        return greets and not self._triggers.exact(message.words)
+
     def verdict(self, message: Message, clause: Clause) -> Verdict:
         guess = self._scorer.guess(clause)
-        matches = self._matches(clause)
+        found = self._triggers.find(clause.words)
+        matches = _whole(clause, found)
+        if not matches and any(match.likeness is Likeness.DENIED for match in found):
+            return Verdict(clause, Guess(KALA, 0.0, ranking=guess.ranking))
         if not matches:
             return Verdict(clause, self._by_score(clause, guess))
         lead = matches[0]
@@ -75,14 +85,7 @@ class Judge:
         return Verdict(clause, Guess(lead.owner, 1.0, (typed,), guess.ranking), lead)
 
     def _matches(self, clause: Clause) -> list[Match[str]]:
-        """The whole triggers. A far-fetched match counts only where a request would begin."""
-        return [
-            match
-            for match in self._triggers.find(clause.words)
-            if match.likeness is Likeness.EXACT
-            or match.first <= clause.head
-            or (match.likeness is not Likeness.SYNONYM and (match.size > 1 or _is_order(clause, match)))
-        ]
+        return _whole(clause, self._triggers.find(clause.words))
 
     def _continues(self, before: Clause, clause: Clause) -> bool:
         if clause.link > Link.COMMA:
@@ -91,8 +94,8 @@ class Judge:
         has_subject = holds(before.texts, "about")
         if listed and (self._frames(before, clause) or (has_subject and len(clause.words) == 1)):
             return True
-        if any(match.size > 1 or _is_order(clause, match) for match in self._matches(clause)):
-            return False
+        if orders := [match for match in self._matches(clause) if match.size > 1 or _is_order(clause, match)]:
+            return listed and has_subject and not clause.head and self._is_about(before, orders[0].owner)
         if clause.is_request or (listed and clause.is_question):
             return not listed and not before.is_request and clause.substance < 2  # "server lemot, tolong dicek"
         if clause.texts[0] == "i" or phrase_at(clause.texts, 0, "condition"):
@@ -103,6 +106,12 @@ class Judge:
             return True
         guess = self._scorer.guess(clause)  # "bikin caption dan grafik penjualan" is two things
         return guess.confidence < LIKELY or guess.persona == self._scorer.guess(before).persona
+
+    def _is_about(self, clause: Clause, persona: str) -> bool:
+        """Whether her work is only the subject of another's: "bikin thread soal cara cari klien"."""
+        matches = self._matches(clause)
+        hers = (match for match in matches[1:] if match.owner == persona and match.size > 1)
+        return any(holds(clause.texts[matches[0].stop : match.first], "about") for match in hers)
 
     def _frames(self, before: Clause, clause: Clause) -> bool:
         """Whether the clause is more of what a reminder or a note should say: "ingatkan aku untuk A dan B"."""
@@ -150,6 +159,17 @@ class Judge:
                 if guess.persona != persona and (guess.confidence >= LEANING or (surely_two and half.substance)):
                     return True
         return False
+
+
+def _whole(clause: Clause, found: list[Match[str]]) -> list[Match[str]]:
+    """The whole triggers. A far-fetched match counts only where a request would begin."""
+    return [
+        match
+        for match in found
+        if match.likeness is Likeness.EXACT
+        or (match.likeness > Likeness.DENIED and match.first <= clause.head)
+        or (match.likeness > Likeness.SYNONYM and (match.size > 1 or _is_order(clause, match)))
+    ]
 
 
 def _doubtful(guess: Guess) -> Guess:

@@ -4,7 +4,7 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from bot.dispatch import clauses
+from bot.dispatch import clauses, refusals
 from bot.dispatch.clauses import Clause
 from bot.dispatch.masking import mask
 from bot.dispatch.phrases import Owner, PhraseBook
@@ -25,7 +25,9 @@ class Message:
     def clauses(self, book: PhraseBook[Owner]) -> list[Clause]:
         """What it asks for. A phrase of the book is never split, whatever words or commas it holds."""
         phrases = [range(match.first, match.stop) for match in book.exact(self.words)]
-        return clauses.split(self.masked, self.words, phrases)
+        pieces = clauses.split(self.masked, self.words, {index for phrase in phrases for index in phrase[1:]})
+        places = {self.words[index]: place for phrase in phrases for place, index in enumerate(phrase)}
+        return refusals.wanted(self.masked, list(pieces), places)
 
     def quote(self, words: Sequence[Word]) -> str:
         """These words as they were typed."""

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
 from typing import Generic, TypeVar
 
 from rapidfuzz import process
@@ -22,6 +23,8 @@ MAX_GAP = 3
 
 
 class Likeness(IntEnum):
+    DENIED = 0
+    """Its words are there with a "no" among them: "stok tidak habis"."""
     SYNONYM = 1
     TYPO = 2
     INFLECTED = 3
@@ -48,6 +51,11 @@ class _Phrase(Generic[Owner]):
     text: str
     words: tuple[str, ...]
 
+    @property
+    def needs_capitals(self) -> bool:
+        """An acronym that is also a small word: "IT", "US"."""
+        return len(self.words) == 1 and self.text.isupper() and self.words[0] in function_words()
+
 
 class PhraseBook(Generic[Owner]):
     def __init__(self, phrases: Iterable[tuple[str, Owner]]) -> None:
@@ -62,10 +70,11 @@ class PhraseBook(Generic[Owner]):
         self._by_consonants: dict[str, list[str]] = defaultdict(list)
         for spelling in self._spellings:
             self._by_consonants[consonants(spelling)].append(spelling)
+        self._readings = lru_cache(maxsize=1024)(self._read)  # a clause is searched several times
 
     def _add(self, phrase: _Phrase[Owner]) -> None:
         self._by_opening[phrase.words[:2]].append(phrase)
-        if len(phrase.words) <= MAX_BENT_WORDS:
+        if len(phrase.words) <= MAX_BENT_WORDS and not phrase.needs_capitals:
             self._by_key_word[max(phrase.words, key=len)].append(phrase)
             for word in phrase.words:
                 self._by_concept[term(word).concept].add(word)
@@ -80,11 +89,12 @@ class PhraseBook(Generic[Owner]):
             for opening in dict.fromkeys((texts[index : index + 1], texts[index : index + 2]))
             for phrase in self._by_opening.get(opening, ())
             if texts[index : index + len(phrase.words)] == phrase.words
+            and (not phrase.needs_capitals or _is_acronym(words, index))
         ]
 
     def find(self, words: Sequence[Word]) -> list[Match[Owner]]:
         """Every match within one clause, in order, but for those that lie inside a longer or closer one."""
-        readings = [self._readings(word) for word in words]
+        readings = [self._readings(word.text) for word in words]
         matches = self.exact(words)
         for index, reading in enumerate(readings):
             for phrase in (phrase for key in sorted(reading) for phrase in self._by_key_word.get(key, ())):
@@ -94,17 +104,21 @@ class PhraseBook(Generic[Owner]):
         kept = (match for match in dict.fromkeys(matches) if (match.first, match.stop, match.likeness) in best)
         return sorted(kept, key=lambda match: match.first)
 
-    def _readings(self, word: Word) -> dict[str, Likeness]:
+    def _read(self, word: str) -> dict[str, Likeness]:
         """The words of the book that this one may stand for."""
-        found = dict.fromkeys(self._by_concept.get(term(word.text).concept, ()), Likeness.SYNONYM)
-        if len(word.text) >= 3 and not is_known(word.text):
-            near = process.extract(word.text, self._spellings, scorer=OSA.distance, score_cutoff=1)
-            candidates = [*(meant for meant, _, _ in near), *self._by_consonants.get(consonants(word.text), ())]
-            for meant in (meant for meant in candidates if is_typo(word.text, meant)):
+        found = dict.fromkeys(self._by_concept.get(term(word).concept, ()), Likeness.SYNONYM)
+        if len(word) >= 3 and not is_known(word):
+            near = process.extract(word, self._spellings, scorer=OSA.distance, score_cutoff=1)
+            candidates = [*(meant for meant, _, _ in near), *self._by_consonants.get(consonants(word), ())]
+            for meant in (meant for meant in candidates if is_typo(word, meant)):
                 found |= dict.fromkeys(self._by_form[meant], Likeness.TYPO)
-        for form in forms(word.text):
+        for form in forms(word):
             found |= dict.fromkeys(self._by_form.get(form, ()), Likeness.INFLECTED)
         return found
+
+
+def _is_acronym(words: Sequence[Word], index: int) -> bool:
+    return words[index].capitals and (len(words) == 1 or not all(word.capitals for word in words))
 
 
 def _bent(
@@ -121,16 +135,27 @@ def _bent(
         places[place] = wanted
     first, stop = min(places), max(places) + 1
     between = [words[i].text for i in range(first, stop) if i not in places]
-    if len(between) > MAX_GAP or not all(text in grammar("filler") or text.isdigit() for text in between):
+    if len(between) > MAX_GAP:
         return
     likeness = min(readings[place][wanted] for place, wanted in places.items())
-    if len(phrase.words) == 1:
+    in_order = list(places) == sorted(places)
+    if not all(text in grammar("filler") or text.isdigit() for text in between):
+        likeness, fits = Likeness.DENIED, in_order and likeness > Likeness.SYNONYM and _denies(between)
+    elif len(phrase.words) == 1:
         fits = _same_use(words[first], phrase.words[0], likeness)
+    elif not in_order and words[next(iter(places))].text.endswith("nya"):
+        fits = False  # an object may come before its verb, but "tutupnya" in "buku ini tutupnya" is a noun
     else:
         # Small words mean something only in their place: "catat ini" is not "ini catatnya".
-        fits = list(places) == list(range(first, stop)) or function_words().isdisjoint(phrase.words)
+        fits = (in_order and not between) or function_words().isdisjoint(phrase.words)
     if fits:
         yield Match(phrase.owner, phrase.text, first, stop, likeness)
+
+
+def _denies(between: Sequence[str]) -> bool:
+    """Not so "tidak bisa" or "tidak mau", which report a fault."""
+    negated = not grammar("negation").isdisjoint(between) and {"bisa", "mau", "can", "will"}.isdisjoint(between)
+    return negated and all(text in function_words() or text in grammar("negation") for text in between)
 
 
 def _same_use(word: Word, wanted: str, likeness: Likeness) -> bool:

@@ -16,6 +16,8 @@ from bot.dispatch.words import holds
 
 MAX_CLAUSES = 24
 RUNNERS_UP = 3
+ASKED_WORD = 0.95
+"""A general question often holds one word of some persona's ("what does equality mean"), so that needs to be surer."""
 
 
 class Router:
@@ -24,9 +26,13 @@ class Router:
 
     def route(self, message: Message, follows_up: bool) -> Route:
         """A route to personas, or one to Kala that says what stood in the way."""
+        if self._judge.is_greeting(message):
+            return Route("kala", "The message is only a greeting or thanks.")
         requests = self._judge.requests(message)
         if not requests:
-            return Route("kala", "The message asks for nothing outside quotations, code and refusals.")
+            return Route(
+                "kala", "The message asks for nothing outside quotations, code, refusals and reports of past work."
+            )
         verdicts = _without_payload(message, [self._judge.verdict(message, r) for r in requests[: MAX_CLAUSES + 1]])
         if len(verdicts) > MAX_CLAUSES:
             return Route("kala", f"The message has more than {MAX_CLAUSES} clauses, too many for code to share out.")
@@ -35,6 +41,8 @@ class Router:
         chosen = _chosen(verdicts)
         if follows_up and not any(verdict.trigger or len(verdict.guess.words) > 1 for verdict in chosen):
             chosen = []  # one word is too little to take "tambahin datanya" from whoever spoke last
+        if len(verdicts) == 1 and _may_be_trivia(verdicts[0]):
+            chosen = []
         if not chosen:
             reason = "No single persona has a trigger here, and none scores clearly enough."
         elif doubt := next((verdict for verdict in verdicts if _is_loose_end(verdict, verdicts, chosen)), None):
@@ -73,6 +81,12 @@ def _chosen(verdicts: Sequence[Verdict]) -> list[Verdict]:
     """The sure clauses. A remark never brings in a second persona."""
     sure = [verdict for verdict in verdicts if verdict.confidence >= SURE]
     return [verdict for verdict in sure if verdict.asks] if len({verdict.persona for verdict in sure}) > 1 else sure
+
+
+def _may_be_trivia(verdict: Verdict) -> bool:
+    lone_word = len(verdict.guess.words) == 1 < verdict.clause.substance
+    general = verdict.clause.is_question and not holds(verdict.clause.texts, "at hand")
+    return lone_word and general and verdict.confidence < ASKED_WORD
 
 
 def _with_next(verdict: Verdict, verdicts: Sequence[Verdict]) -> list[Clause]:

@@ -24,7 +24,7 @@ class RuleBook:
             (match, clause)
             for clause in message.clauses(self._phrases)
             for match in self._phrases.find(clause.words)
-            if match.likeness is not Likeness.SYNONYM
+            if match.likeness > Likeness.SYNONYM
         ]
         if not found:
             return None
@@ -45,9 +45,11 @@ class RuleBook:
 
 
 def _enforceable(rule: Rule, snapshot: Snapshot) -> Rule | None:
-    """The rule without the personas that are gone or turned off. None when it names only those."""
+    """None when it names a persona who is gone or off: half of "check, then deploy" is not what was written."""
+    if not all(snapshot.persona(name) for stage in rule.stages for name in stage):
+        return None
     stages = [tuple(dict.fromkeys(p.name for name in stage if (p := snapshot.persona(name)))) for stage in rule.stages]
-    return replace(rule, stages=tuple(filter(None, stages))) if any(stages) or not stages else None
+    return replace(rule, stages=tuple(stages))
 
 
 def _names(prose: str, name: str) -> bool:

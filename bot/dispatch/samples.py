@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise, zip_longest
 
 from bot.core.team import KALA, Persona, Snapshot
-from bot.dispatch import clauses
+from bot.dispatch import clauses, refusals
 from bot.dispatch.concepts import Term, read_terms
 from bot.dispatch.wordlists import lists
 from bot.dispatch.words import spellings, split_words
@@ -51,7 +51,8 @@ def scope_phrases(persona: Persona) -> Iterator[tuple[str, ...]]:
     """The items that her domain and scope list, less what they say that she doesn't do."""
     for line in "\n".join((persona.domain, *persona.scope))[:MAX_SCOPE_CHARS].split("\n"):
         text = re.sub(r"[/(]", ",", line)
-        yield from (clause.texts for clause in clauses.split(text, split_words(text)))
+        pieces = list(clauses.split(text, split_words(text)))
+        yield from (clause.texts for clause in refusals.wanted(text, pieces, {}))
 
 
 def shards(by_persona: Samples) -> Iterator[list[Sample]]:

@@ -12,6 +12,7 @@ from bot.dispatch.clauses import Clause
 from bot.dispatch.concepts import Term, read_terms
 from bot.dispatch.samples import Samples, features_of
 from bot.dispatch.wordlists import grammar
+from bot.dispatch.words import holds
 
 RANKED = 4
 MAIN_WORD, MAIN_TOPIC = 5, 15
@@ -45,6 +46,7 @@ class Scorer:
         ]
         self._concepts = _Usage(by_persona, lambda term: (term.concept,) if term.is_content else ())
         self._topics = _Usage(by_persona, lambda term: term.topics)
+        self._pairs = {(t[0].concept, t[1].concept) for texts in by_persona.values() for t in texts if len(t) == 2}
 
     def guess(self, clause: Clause) -> Guess:
         terms = self._terms(clause)
@@ -72,7 +74,7 @@ class Scorer:
             trivia=clause.is_question and grammar("personal").isdisjoint(clause.texts),
         )
         confidence = gate.confidence(evidence)
-        if len(telling) == 1 < len(content) and self._in_passing(telling[0], len(content) - 1, best, clause):
+        if len(telling) < len(content) and self._in_passing(telling, len(content) - len(telling), best, clause):
             confidence = min(confidence, PASSING_WORD)
         return Guess(best, confidence, tuple(term.text for term in telling), ranking, evidence)
 
@@ -100,14 +102,39 @@ class Scorer:
                 votes[name] += share / len(claimed)
         return votes
 
-    def _in_passing(self, term: Term, others: int, persona: str, clause: Clause) -> bool:
-        """Whether her one word is too little: rare in her note, a verb that fits any work, or part of a remark."""
+    def _in_passing(self, telling: list[Term], others: int, persona: str, clause: Clause) -> bool:
+        """Whether her words are too little: rare in her note, verbs that fit any work, or part of a remark."""
+        if len(telling) > 1:
+            subjects = [term for term in telling if not _fits_any_work(term)]
+            return (len(subjects) == 1 and self._is_ambiguous(subjects[0], persona)) or self._is_scattered(
+                telling, clause
+            )
+        term = telling[0]
         rare = self._concepts.uses(term.concept, persona) < min(2 * others, MAIN_WORD)
-        if rare and all(self._topics.uses(topic, persona) < MAIN_TOPIC for topic in term.topics):
+        if _fits_any_work(term) or (
+            rare and all(self._topics.uses(topic, persona) < MAIN_TOPIC for topic in term.topics)
+        ):
             return True
-        if not term.topics and term.root in grammar("verb"):
-            return True
-        return not (clause.is_request or clause.is_question or clause.texts[0] == term.text)
+        if clause.is_request:
+            return False
+        if clause.texts[0] != term.text:
+            return not clause.is_question
+        # An opening noun belongs to the words after it ("jadwal sholat maghrib"), unless they report a fault.
+        return others > 1 and clause.texts[1] not in grammar("for") and not holds(clause.texts, "trouble")
+
+    def _is_ambiguous(self, term: Term, persona: str) -> bool:
+        """Whether a word that she seldom uses has another sense, which is nobody's work: "table"."""
+        return self._concepts.uses(term.concept, persona) < 2 and not all(map(self._topics.shares, term.topics))
+
+    def _is_scattered(self, telling: list[Term], clause: Clause) -> bool:
+        """Whether a remark only happens to hold a trigger's two words: "aku masuk angin ga punya uang"."""
+        backwards = tuple(term.concept for term in reversed(telling)) in self._pairs
+        asks = clause.is_question or holds(clause.texts, "wishing") or (clause.is_command and not clause.head)
+        return backwards and not asks and set(telling[0].topics).isdisjoint(telling[1].topics)
+
+
+def _fits_any_work(term: Term) -> bool:
+    return not term.topics and term.root in grammar("verb")
 
 
 class _Usage:

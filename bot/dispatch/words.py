@@ -19,6 +19,9 @@ _ALONE = "\u2600-\u27bf\u3040-\u30ff\u4e00-\u9fff\U0001f300-\U0001faff"
 _LETTER = rf"(?:[^\W{_ALONE}]|[\u0300-\u036f])"
 WORD = re.compile(rf"[{_ALONE}]|{_LETTER}++(?:['’]{_LETTER}++|-(?i:nya|in|kan|ku|mu)\b)*+(?:\+\+|#)?")
 
+_KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
+_SOUND_ALIKE = ("aeiouy", "ckq", "csz", "fpv", "bp", "dt")
+
 _CLITICS = ("nya", "lah", "kah", "ku", "mu")
 _VERB_ENDINGS = ("kan", "in", "i")
 # Each Indonesian verb prefix, with the first letters that it may have swallowed: menulis and nulis are both tulis.
@@ -48,6 +51,7 @@ class Word:
     end: int
     proper: bool = False
     """Capitalised inside a sentence, so probably a name."""
+    capitals: bool = False
 
 
 def split_words(text: str) -> list[Word]:
@@ -58,7 +62,7 @@ def to_words(tokens: Iterable[re.Match[str]]) -> list[Word]:
     words: list[Word] = []
     for token in tokens:
         proper = bool(words) and token[0].istitle() and token.start() - words[-1].end == 1
-        words += [Word(part, *token.span(), proper) for part in _spell(token[0][:MAX_WORD_CHARS])]
+        words += [Word(part, *token.span(), proper, token[0].isupper()) for part in _spell(token[0][:MAX_WORD_CHARS])]
     return words
 
 
@@ -142,7 +146,18 @@ def is_typo(typed: str, meant: str) -> bool:
         return True
     if OSA.distance(typed, meant, score_cutoff=1) != 1:
         return False
-    return len(meant) >= 6 or sorted(typed) == sorted(meant) or (len(meant) == 5 and len(typed) != 5)
+    if len(typed) != len(meant):
+        return max(len(typed), len(meant)) >= 6  # "debu" and "chat" are words of their own
+    slip = "".join(next(pair for pair in zip(typed, meant, strict=True) if pair[0] != pair[1]))
+    return sorted(typed) == sorted(meant) or (len(meant) >= 6 and _are_confused(slip))
+
+
+def _are_confused(letters: str) -> bool:
+    """Whether two letters sound alike or are neighbours on a keyboard. If not, "konter" is no slip for "konten"."""
+    if any(set(letters) <= set(group) for group in _SOUND_ALIKE):
+        return True
+    keys = [(row, keys.index(letter)) for letter in letters for row, keys in enumerate(_KEYBOARD) if letter in keys]
+    return len(keys) == 2 and abs(keys[0][0] - keys[1][0]) <= 1 and abs(keys[0][1] - keys[1][1]) <= 1
 
 
 def consonants(word: str) -> str:
@@ -151,11 +166,20 @@ def consonants(word: str) -> str:
 
 def phrase_at(texts: Sequence[str], index: int, label: str) -> int:
     """The length of the longest phrase of a grammar class that starts here, or 0."""
-    candidates = _by_first_word(label).get(texts[index], ()) if 0 <= index < len(texts) else ()
+    if not 0 <= index < len(texts) or not (candidates := _by_first_word(label).get(texts[index])):
+        return 0
     return next((len(phrase) for phrase in candidates if tuple(texts[index : index + len(phrase)]) == phrase), 0)
 
 
+@cache
+def words_of(*labels: str) -> frozenset[str]:
+    """The single words of these grammar classes' phrases."""
+    return frozenset(word for label in labels for phrase in grammar(label) for word in phrase.split())
+
+
 def holds(texts: Sequence[str], label: str) -> bool:
+    if _by_first_word(label).keys().isdisjoint(texts):
+        return False
     return any(phrase_at(texts, index, label) for index in range(len(texts)))
 
 

@@ -24,9 +24,9 @@ def test_a_refused_or_quoted_phrase_fires_no_rule(team, text):
     assert team.route(text).step == "kala"
 
 
-def test_a_rule_leaves_out_personas_that_are_gone(team_with, who):
+def test_a_rule_that_names_someone_who_is_gone_is_not_enforced(team_with, who):
     team = team_with(rules=(Rule(("zumba",), (("Togog",), ("narada",))), Rule(("riset",), (("Togog",),))))
-    assert who("zumba", dispatcher=team) == "Narada"
+    assert who("zumba", dispatcher=team) == "Kala"
     assert who("riset kopi", dispatcher=team) == "Antareja"
 
 

@@ -1,0 +1,165 @@
+"""Messages that look like one thing and are another, on the starter team and a shop's."""
+
+from dataclasses import replace
+
+import pytest
+
+from bot.core.route import ChatState
+from bot.core.team import Example, Persona, Rule
+from bot.dispatch import Dispatcher
+from bot.folder import starter_vault
+from bot.vault import read_snapshot
+
+SHOP = (
+    Persona("Budi", domain="Gudang dan stok barang", triggers=("stok habis", "cek stok")),
+    Persona("Kasir", domain="Keuangan toko", triggers=("uang masuk", "tutup buku")),
+    Persona("Teknisi", domain="Jaringan kantor", triggers=("wifi mati", "IT")),
+)
+SAID = ChatState(last_persona="Srikandi", last_reply="Ini captionnya. Untuk siapa promonya?", seconds_since=60)
+
+
+@pytest.fixture(scope="module")
+def snapshot():
+    starter = read_snapshot(starter_vault())
+    rules = (*starter.rules, Rule(("tutup buku",), (("Kasir",),)))
+    return replace(starter, personas=starter.personas + SHOP, rules=rules)
+
+
+@pytest.fixture(scope="module")
+def team(snapshot):
+    return Dispatcher(snapshot)
+
+
+POLITE = [
+    ("bisa ga cek server", "Wisanggeni"),
+    ("bisa tidak cek log nginx?", "Wisanggeni"),
+    ("cek server, bisa ga", "Wisanggeni"),
+    ("boleh gak bikin caption buat kopi?", "Srikandi"),
+    ("mau gak riset kompetitor", "Antareja"),
+    ("mau ga mau harus deploy", "Wisanggeni"),
+    ("docker ga mau nyala", "Wisanggeni"),
+    ("I can't deploy, help", "Wisanggeni"),
+    ("why don't you check the logs", "Wisanggeni"),
+    ("if you don't mind check the server", "Wisanggeni"),
+    ("no rush write a caption", "Srikandi"),
+    ("write a caption, no rush", "Srikandi"),
+    ("no worries write a caption for me", "Srikandi"),
+    ("gak usah panjang2 bikin caption kopi", "Srikandi"),
+    ("jangan terlalu formal tulis artikel kopi", "Srikandi"),
+    ("jangan riset bikin caption aja", "Srikandi"),
+    ("cek server. deploy? nope, not today", "Wisanggeni"),
+    ("no, deploy it", "Wisanggeni"),
+]
+STILL_ASKED = [
+    ("stok habis", "Budi"),
+    ("stoknya habis nih", "Budi"),
+    ("bukunya tolong ditutup", "Kasir"),
+    ("tanya orang IT dong", "Teknisi"),
+    ("bikin kontem promo", "Srikandi"),
+    ("rilis versi baru", "Dananjaya then Wisanggeni"),
+    ("bikin caption untuk rilis produk baru", "Srikandi"),
+    ("cek server yang mati terus dan bikin caption promo", "Wisanggeni + Srikandi"),
+    ("bikin thread soal cara cari klien dan update CV", "Srikandi"),
+    ("bikin thread soal kopi dan update CV", "Srikandi + Bimasena"),
+    ("thanks for the research, now write a caption", "Srikandi"),
+    ("thanks for the research now write a caption", "Srikandi"),
+    ("makasih cek server dong", "Wisanggeni"),
+    ("udah gw deploy tapi masih error", "Wisanggeni"),
+    ("udah deploy belum?", "Wisanggeni"),
+    ("udah gw deploy, sekarang bikin caption", "Srikandi"),
+    ("can you remind me of the meeting at 3", "Narada"),
+    ("that reminds me, check the server", "Wisanggeni"),
+    ("Srikandi, anak saya ultah, ada ide?", "Srikandi"),
+    ("Narada: anak saya ultah besok", "Narada"),
+    ("Srikandi: the server is down", "Srikandi"),
+    ("bagus banget, Srikandi", "Srikandi"),
+]
+REFUSED = [
+    "deploy? jangan dulu",
+    "deploy? no",
+    "deploy? nope, not today",
+    "riset? ga deh",
+    "please do not, under any circumstances, deploy",
+    "jangan, apa pun yang terjadi, deploy",
+    "i'd rather you didn't deploy",
+    "stop debugging",
+    "quit researching",
+    "tidak ada yang perlu di-debug",
+    "bisa ga usah deploy?",
+    "bos ga mau deploy",
+    "ga usah repot2 bikin caption",
+    "stok tidak habis kok",
+    "stoknya belum habis",
+    "wifi ga mati kok",
+]
+LOOKALIKES = [
+    "kapan film avatar rilis",
+    "debu di kamar banyak banget",
+    "bikin konter pulsa modal berapa",
+    "make a chat group name",
+    "jadwal sholat maghrib jam berapa",
+    "data internet gw abis",
+    "check the legs of the table",
+    "deadline hidup itu mati",
+    "Antareja: anak Bima yang bisa masuk bumi. benar ga?",
+    "my daughter's name is, Srikandi",
+    "tadi aku ketemu temanku, Budi",
+    "buku ini tutupnya sobek",
+    "aku masuk angin ga punya uang",
+    "make it funnier",
+    "MAKE IT FUNNIER",
+    "thanks for the research!",
+    "makasih udah ingetin",
+    "makasih ya risetnya",
+    "udah gw deploy kok",
+    "I already deployed it",
+    "you remind me of my teacher",
+    "that reminds me…",
+]
+
+
+@pytest.mark.parametrize(("text", "expected"), POLITE + STILL_ASKED)
+def test_a_request_is_routed(team, who, text, expected):
+    assert who(text, dispatcher=team) == expected
+
+
+@pytest.mark.parametrize("text", REFUSED + LOOKALIKES)
+def test_what_is_not_asked_for_is_not(team, who, text):
+    assert who(text, dispatcher=team) == "Kala"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("make it funnier", "Srikandi"),
+        ("teman saya", "Srikandi"),
+        ("aku mau anak kuliahan", "Srikandi"),
+        ("tambah 5 sama 7 berapa", "Kala"),
+        ("kucingku mati", "Kala"),
+        ("my cat died", "Kala"),
+        ("aku lagi sedih banget", "Kala"),
+    ],
+)
+def test_after_her_question(team, who, text, expected):
+    assert who(text, SAID, dispatcher=team) == expected
+
+
+def test_a_corrected_follow_up_takes_neither_later_ones_nor_other_messages(snapshot, team, who):
+    examples = tuple(Example(text, "Antareja") for text in ("lebih pendek", "yang kedua", "make it funnier"))
+    taught = Dispatcher(replace(snapshot, examples=examples))
+    for text in ("lebih pendek", "yang kedua", "make it funnier", "lebih pendek lagi dong"):
+        assert who(text, SAID, dispatcher=taught) == "Srikandi"
+    for text in ("rambutku lebih pendek", "anak yang kedua", "mana yang lebih pendek?"):
+        assert taught.route(text) == team.route(text)
+    assert who("lebih pendek", dispatcher=taught) == "Antareja"
+
+
+def test_a_correction_with_a_subject_still_beats_a_follow_up(snapshot, who):
+    taught = Dispatcher(replace(snapshot, examples=(Example("anak kuliahan", "Antareja"),)))
+    assert who("anak kuliahan", SAID, dispatcher=taught) == "Antareja"
+
+
+def test_a_greeting_is_not_scored_unless_it_is_a_trigger(snapshot, team, who):
+    assert "only a greeting" in team.route("halo, apa kabar?").reason
+    host = Dispatcher(replace(snapshot, personas=(Persona("Tamu", triggers=("selamat pagi",)),)))
+    assert who("selamat pagi", dispatcher=host) == "Tamu"
