@@ -90,6 +90,14 @@ def test_postgres_stops_and_starts_again(bot, postgres):
             postgres.start()
 
     waits_out(bot.start(KALA_DATABASE_URL=postgres.new_database()), stopped())
+    assert "Traceback" not in bot.log
+
+
+def test_a_second_bot_on_one_database_is_refused(bot, postgres):
+    bot.start(KALA_DATABASE_URL=postgres.new_database()).ask("hello")
+    bot.settings["KALA_DATA_DIR"] = "elsewhere"
+    assert "kala worker" in bot.cli("run").stderr
+    bot.restart().ask("hello", "ok")
 
 
 def test_a_full_disk_is_waited_out(bot):

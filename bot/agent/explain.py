@@ -66,12 +66,26 @@ _WORDS: dict[Reason, tuple[str, str]] = {
         "Penyedia menolak permintaan ini. Periksa nama model dengan /model, atau jalankan `kala doctor`.",
     ),
 }
+_FOR_GUESTS: dict[Reason, tuple[str, str]] = {
+    **dict.fromkeys(
+        ("key", "credit", "unavailable", "request"),
+        (
+            "The model is not working. Try again, or tell the owner.",
+            "Model bermasalah. Coba lagi, atau kabari pemilik.",
+        ),
+    ),
+    "day_budget": (
+        "Today's budget limit is reached. Try again tomorrow, or ask the owner.",
+        "Batas anggaran hari ini tercapai. Coba lagi besok, atau hubungi pemilik.",
+    ),
+}
 
 
 def explain(halt: Halt, asker: Asker) -> str:
     """Markdown. Details can tell of the machine, so only the owner gets them."""
     detail = f"\n{code(shorten(halt.detail, 400))}" if halt.detail and asker.trusted else ""
-    return f"{'⏹' if halt.reason == 'stopped' else '⚠️'} {asker.say(*_WORDS[halt.reason])}{detail}"
+    words = (_WORDS if asker.owner else _WORDS | _FOR_GUESTS)[halt.reason]
+    return f"{'⏹' if halt.reason == 'stopped' else '⚠️'} {asker.say(*words)}{detail}"
 
 
 def in_english(halt: Halt) -> str:

@@ -1,4 +1,4 @@
-"""Making a prompt smaller after a model has refused it as too long."""
+"""Making a prompt smaller after a model has refused it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,6 +17,11 @@ def shrink(messages: Sequence[Message], times: int) -> Sequence[Message]:
     kept = (len(turns) - 1) // 4**times
     width = KEPT_RESULT_CHARACTERS // 4 ** (times - 1)
     return [system, *(clip_result(message, width) for message in rest[turns[-1 - kept] :])]
+
+
+def without_earlier_pictures(messages: Sequence[Message]) -> list[Message]:
+    latest = max(index for index, message in enumerate(messages) if message.role == "user")
+    return [*(replace(message, images=()) for message in messages[:latest]), *messages[latest:]]
 
 
 def clip_result(message: Message, width: int) -> Message:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from bot.agent.context import Context
 from bot.agent.metering import call_model
-from bot.agent.shrink import shrink
+from bot.agent.shrink import shrink, without_earlier_pictures
 from bot.core.errors import KalaError, ToolError
 from bot.core.events import Emit, TextRetracted, ToolFinished, ToolStarted, ignore
 from bot.core.exposure import Exposure
@@ -76,7 +76,7 @@ class _DurableAgent:
             heard = latest
 
     async def _call(self, messages: Sequence[Message]) -> tuple[Reply, int]:
-        """A prompt that overflows the model's window is halved until it fits."""
+        """A prompt that is too long is shrunk, and a model that can't see is spared the pictures of earlier turns."""
         model = self.ctx.services.models.get(self.ctx.brief.model)
         tools = [tool.spec() for tool in await self.ctx.services.toolbox(self.ctx)]
         shrinks = self.shrinks
@@ -84,9 +84,12 @@ class _DurableAgent:
             try:
                 return await call_model(self.ctx, model, Request(shrink(messages, shrinks), tools), self._emit), shrinks
             except Halted as halted:
-                if halted.halt.reason != "context" or shrinks >= MAX_SHRINKS:
+                if halted.halt.reason == "context" and shrinks < MAX_SHRINKS:
+                    shrinks += 1
+                elif halted.halt.reason == "vision" and (blind := without_earlier_pictures(messages)) != messages:
+                    messages = blind
+                else:
                     raise
-                shrinks += 1
 
     async def _steering(self) -> tuple[Message, ...]:
         notes = await self.ctx.db.read(runs.steering_of, self.ctx.run.id) if self.ctx.brief.depth else []

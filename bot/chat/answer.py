@@ -1,6 +1,5 @@
 """Answering in a chat: the loop under a live preview, then one post, then the history."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,10 +10,10 @@ from bot.agent.work import Work, work
 from bot.chat.prompt import Opening
 from bot.core.chat import Button, Post
 from bot.core.loop import Outcome
+from bot.core.markup import closed
 from bot.core.messages import Message
 
 KEPT_RESULT_CHARACTERS = 2_000
-_FENCE = re.compile(r"^(?:`{3,}|~{3,})", re.MULTILINE)
 
 
 async def think_aloud(ctx: Context, opening: Opening) -> Work:
@@ -50,14 +49,7 @@ def told(ctx: Context, outcome: Outcome) -> str:
 def paragraphs(*texts: str) -> str:
     """Each text stands by itself: a code fence that one leaves open can't swallow the next."""
     kept = [text for text in texts if text]
-    return "\n\n".join([*map(_closed, kept[:-1]), *kept[-1:]])
-
-
-def _closed(text: str) -> str:
-    opened = ""
-    for fence in _FENCE.findall(text):
-        opened = fence if not opened else "" if fence.startswith(opened) else opened
-    return f"{text}\n{opened}" if opened else text
+    return "\n\n".join([*map(closed, kept[:-1]), *kept[-1:]])
 
 
 def for_history(outcome: Outcome) -> Sequence[Message]:

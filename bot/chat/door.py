@@ -12,9 +12,9 @@ from bot.agent.services import Services
 from bot.chat import pairing
 from bot.chat.commands import COMMANDS, Call, Press
 from bot.chat.turn import COMMAND, Turn
-from bot.core.chat import Asker, Incoming, Tap
+from bot.core.chat import Address, Asker, Incoming, Tap
 from bot.core.codec import dump, load
-from bot.core.markup import storable
+from bot.core.markup import plain, storable
 from bot.core.team import KALA
 from bot.dispatch.language import detect
 from bot.store import buttons, history, people, runs
@@ -77,14 +77,22 @@ class FrontDoor:
 
     async def _admit(self, incoming: Incoming, code: str) -> bool:
         data_dir = self._services.settings.data_dir
-        if await self._services.access.owner() is not None:
-            return await self._db.write(people.redeem, code, incoming.user)
+        if (owner := await self._services.access.owner()) is not None:
+            if admitted := await self._db.write(people.redeem, code, incoming.user):
+                await self._introduce(incoming, owner)
+            return admitted
         if not pairing.is_pairing_code(data_dir, code):
             return False
         await self._db.write(people.change, incoming.user, role="owner")
         pairing.retire_pairing_code(data_dir)
         log.info("Paired: user %d is the owner.", incoming.user)
         return True
+
+    async def _introduce(self, incoming: Incoming, owner: int) -> None:
+        if asker := await self._services.access.asker(owner, Address(owner)):
+            text = asker.say("{} used your invitation. See /people.", "{} memakai undanganmu. Lihat /people.")
+            notice = Notice(asker, text.format(f"{plain(incoming.name)} ({incoming.user})"))
+            await self._db.write(runs.add, notice.ticket(f"invited:{incoming.key}"))
 
 
 def _accept(db: Connection, asker: Asker, incoming: Incoming, per_minute: int | None) -> None:

@@ -74,7 +74,7 @@ async def _route(ctx: Context, order: Turn) -> _Routed | None:
         return None
     said = f"{ctx.asker.name}: {heard.text}" if address.is_group and ctx.asker.name else heard.text
     if not is_repeat:
-        await ctx.db.write(_hear, ctx, heard.text, Message("user", said), route)
+        await ctx.db.write(_hear, ctx, heard.text, Message("user", said, images=heard.images), route)
     exposure = Exposure(heard.untrusted, private=True, addresses=addresses_in(heard.text))
     hint = f"\n\n(The router suggests {' and '.join(route.suggested)}; weigh that against your rules.)"
     message = Message("user", said + (hint if route.suggested else ""), images=heard.images)

@@ -29,7 +29,6 @@ def compare(
     from bot.compare import golden
     from bot.compare.contest import Metered, Row, contest
     from bot.compare.results import Results
-    from bot.folder import ensure_vault
 
     if corpus and not questions:
         raise KalaError("The built-in questions are about the built-in notes. Give --questions with --corpus.")
@@ -44,7 +43,7 @@ def compare(
         async with AsyncExitStack() as stack:
             model = Metered(await _model(settings, scripted, stack), max_tokens)
             try:
-                await contest(model, ensure_vault, corpus or golden.CORPUS, asked, done)
+                await contest(model, corpus or golden.CORPUS, asked, done)
             finally:
                 if rows:
                     _report(Results(model.name, scripted, rows), chart or settings.data_dir / "compare.png", as_json)

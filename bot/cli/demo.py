@@ -6,6 +6,5 @@ def demo() -> None:
     import asyncio
 
     from bot.compare.tour import tour
-    from bot.folder import ensure_vault
 
-    asyncio.run(tour(ensure_vault))
+    asyncio.run(tour())

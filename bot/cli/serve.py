@@ -17,8 +17,10 @@ from bot.core.errors import KalaError
 from bot.data_dir import CHECKPOINTS, LOCK, exclusively
 from bot.folder import ensure_vault
 from bot.runs.engine import Workflows
+from bot.runs.scheduler import HEARTBEAT_SECONDS
 from bot.settings import Settings
 from bot.store import workers
+from bot.store.database import Database
 from bot.team import coordination
 from bot.telegram import Telegram
 
@@ -31,6 +33,7 @@ async def run_bot(settings: Settings) -> None:
         async with open_database(settings, wait=True) as db, _connected(Telegram(settings, db)) as telegram:
             # A name that is the same after a restart lets the bot resume its own runs at once.
             name = f"bot-{digest(f'{socket.gethostname()}:{settings.data_dir}')}"
+            await _refuse_a_second_bot(db, name)
             place = Place(db.url, name) if db.shared else Place(Workflows.file(settings.data_dir / CHECKPOINTS))
             async with assemble(settings, db, telegram, place) as kala:
                 await _announce(kala, telegram.username)
@@ -70,6 +73,14 @@ async def run_worker(settings: Settings) -> None:
                 )
         finally:
             await asyncio.wait_for(db.write(workers.retire, name), 1)
+
+
+async def _refuse_a_second_bot(db: Database, name: str) -> None:
+    """One that has died leaves its last heartbeat behind, so what counts is whether that moves."""
+    if before := await db.read(workers.others, "bot-", name):
+        await asyncio.sleep(2.5 * HEARTBEAT_SECONDS)
+        if (await db.read(workers.others, "bot-", name)).items() - before.items():
+            raise KalaError("Kala is already running on this database. To share her work, start `kala worker` here.")
 
 
 @asynccontextmanager

@@ -10,7 +10,7 @@ from uuid import uuid4
 from bot.agent.brief import Budget
 from bot.agent.orders import Errand, Order
 from bot.compare.golden import Question
-from bot.compare.stage import ASKER, Stage, Starter, stage
+from bot.compare.stage import ASKER, Stage, stage
 from bot.core.chat import Asker, Post
 from bot.core.codec import load
 from bot.core.events import Emit
@@ -90,9 +90,7 @@ class Metered:
         self._busy += change
 
 
-async def contest(
-    model: Metered, starter: Starter, corpus: Path, questions: Sequence[Question], done: Callable[[Row], None]
-) -> None:
+async def contest(model: Metered, corpus: Path, questions: Sequence[Question], done: Callable[[Row], None]) -> None:
     async def ask_all(here: Stage) -> None:
         await here.index()
         for question in questions:
@@ -103,7 +101,7 @@ async def contest(
             for report in (here.vault / REPORTS).glob("*.md"):  # or a later search would find this answer
                 report.unlink()
 
-    async with stage(model, starter, corpus) as here:
+    async with stage(model, corpus) as here:
         soul = here.vault / SOUL
         soul.write_text(with_property(soul.read_text("utf-8"), "max_spawn_depth", 0), "utf-8")  # one agent stays one
         await here.run(ask_all(here))

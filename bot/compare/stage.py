@@ -2,7 +2,7 @@
 
 import asyncio
 import tempfile
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,18 +15,18 @@ from bot.core.errors import KalaError
 from bot.core.events import Emit, ignore
 from bot.core.model import Model
 from bot.data_dir import CHECKPOINTS
+from bot.folder import ensure_vault
 from bot.runs.engine import Workflows
 from bot.settings import Settings
 from bot.store import runs
 
 ASKER = Asker(Address(TERMINAL, 1), user=0, owner=True, trusted=True)
 
-Starter = Callable[[Path], object]
-"""Copies the starter notes into a new vault."""
-
 
 class Transcript:
     """A surface that keeps each post, as it last stood."""
+
+    username = ""
 
     def __init__(self) -> None:
         self.posts: dict[str, Post] = {}
@@ -90,12 +90,12 @@ class Stage:
 
 
 @asynccontextmanager
-async def stage(model: Model, starter: Starter, corpus: Path) -> AsyncIterator[Stage]:
+async def stage(model: Model, corpus: Path) -> AsyncIterator[Stage]:
     """On the starter vault, with the corpus in `Notes/`. No setting of the user's applies."""
     with tempfile.TemporaryDirectory(prefix="kala-", ignore_cleanup_errors=True) as name:
         folder, chat = Path(name), Transcript()
         settings = Settings.model_construct(vault=folder / "vault", data_dir=folder / "data")
-        starter(settings.vault)
+        ensure_vault(settings.vault)
         copy_corpus(corpus, settings.vault / "Notes")
         place = Place(Workflows.file(folder / CHECKPOINTS), terminal=ASKER.address)
         async with open_database(settings) as db, assemble(settings, db, chat, place, model) as kala:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import chdir
 
 from bot.compare import golden, reader
-from bot.compare.stage import Stage, Starter, stage
+from bot.compare.stage import Stage, stage
 from bot.core.chat import Post
 from bot.core.markup import block
 from bot.core.model import Request
@@ -30,9 +30,9 @@ LINES = {
 PAUSE_SECONDS = 1.2
 
 
-async def tour(starter: Starter) -> None:
+async def tour() -> None:
     model = ScriptedModel(_script, delay=0.1)
-    async with stage(model, starter, golden.CORPUS) as here:
+    async with stage(model, golden.CORPUS) as here:
         with chdir(here.vault.parent):  # away from the user's mcp.json
             await here.run(_play(here))
 

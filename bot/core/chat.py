@@ -137,6 +137,10 @@ class Undeliverable(KalaError):
 
 
 class Surface(Protocol):
+    @property
+    def username(self) -> str:
+        """The name by which people find the bot, if it has one."""
+
     async def post(self, key: str, address: Address, post: Post) -> None:
         """Deliver a post whole, waiting out passing faults. Parts already sent under this key are not sent again."""
 

@@ -2,6 +2,7 @@
 
 import re
 
+_FENCE = re.compile(r" {0,3}(`{3,}(?=[^`]*$)|~{3,})(.*)")
 _SPECIAL = re.compile(r"[\\`*_\[\]<>~|#!&]|^[ \t]*[-+=]|(?<=\d)[.)](?=\s)", re.MULTILINE)
 
 
@@ -18,6 +19,17 @@ def code(text: str) -> str:
 def block(text: str, language: str = "") -> str:
     ticks = _ticks(text, 3)
     return f"{ticks}{language}\n{text}\n{ticks}"
+
+
+def closed(text: str) -> str:
+    """A code fence that a model leaves open must not swallow what code appends."""
+    opened = ""
+    for fence in filter(None, map(_FENCE.fullmatch, text.splitlines())):
+        if not opened:
+            opened = fence[1]
+        elif fence[1].startswith(opened) and not fence[2].strip():
+            opened = ""
+    return f"{text}\n{opened}" if opened else text
 
 
 def shorten(text: str, width: int) -> str:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -17,6 +18,7 @@ VERSION = "1"
 """DBOS resumes only runs of its own version, so this never changes. When a flow's steps do, use `DBOS.patch_async`."""
 QUEUE = "runs"
 THREADS = 8
+_OLD_NEWS = re.compile(r"^Asyncio task cancelled|psycopg\.(OperationalError|errors\.AdminShutdown)|connection failed")
 
 
 class Workflows:
@@ -92,8 +94,8 @@ async def checkpoint(name: str, work: Callable[[], Coroutine[Any, Any, str]]) ->
 
 
 def _is_news(record: logging.LogRecord) -> bool:
-    """Every shutdown cancels the runs that are under way, and DBOS would warn of each."""
-    return not str(record.msg).startswith("Asyncio task cancelled")
+    """DBOS warns of each run that a shutdown cancels, and each second of an outage that Kala has already reported."""
+    return not _OLD_NEWS.search(f"{record.msg} {record.exc_text}") or record.levelno == logging.DEBUG
 
 
 def _patient_sqlite(url: URL) -> Engine:

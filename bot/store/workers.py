@@ -21,5 +21,11 @@ def silent(db: Connection, seconds: float) -> list[str]:
     return list(db.scalars(select(workers.c.id).where(workers.c.seen < _NOW - seconds)))
 
 
+def others(db: Connection, prefix: str, id: str) -> dict[str, float]:
+    """The last beats of the other processes of one kind."""
+    beats = select(workers).where(workers.c.id.startswith(prefix), workers.c.id != id)
+    return {row.id: row.seen for row in db.execute(beats)}
+
+
 def forget(db: Connection, ids: list[str]) -> None:
     db.execute(delete(workers).where(workers.c.id.in_(ids)))

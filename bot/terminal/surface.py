@@ -26,6 +26,8 @@ Settled = Callable[[], Awaitable[None]]
 
 
 class Terminal:
+    username = ""
+
     def __init__(self, address: Address, user: int, history_file: Path, show: Literal["chat", "answer"]) -> None:
         self.answered = False
         self._address, self._user, self._history_file = address, user, history_file

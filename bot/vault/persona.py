@@ -46,6 +46,7 @@ _SWITCH = {
     **dict.fromkeys(("false", "no", "n", "off", "0", "tidak", "nonaktif", "mati"), False),
 }
 _FOREIGN_MODELS = {"sonnet", "opus", "haiku", "opusplan", "inherit", "default", "auto", "fast", "none"}
+_WORD = re.compile(r"[\w*][\w.*-]*")
 _FILE_PREFIX = re.compile(r"agent?\s*[-–—_]\s*", re.IGNORECASE)
 _TITLE = re.compile(r"(\W*+)agent?\s*[:：]\s*(.*)", re.IGNORECASE)
 _NAME = re.compile(r"([^\w]*+)(.*?)(?:\s[-–—|]\s.*|\s?[(—].*|[:,].*)?")
@@ -291,15 +292,23 @@ def _domain(note: Note, scopes: list[tuple[Line, list[str]]], lines: list[Line])
 
 
 def _words(note: Note, key: str) -> list[str]:
-    return re.findall(r"[\w*][\w.*-]*", " ".join(flatten(note.properties.get(key, ""))))
+    return _WORD.findall(" ".join(flatten(note.properties.get(key, ""))))
 
 
 def _toolsets(note: Note) -> tuple[str, ...]:
     """An unknown name is kept, as it may be an MCP server's. Another program's `tools` grants nothing."""
     if note.properties.get("toolsets", "") == "":
         return DEFAULT_TOOLSETS
-    names = [name for name in _words(note, "toolsets") if name.lower() not in ("none", "and", "dan")]
+    words = _words(note, "toolsets")
+    if isinstance(items := note.properties["toolsets"], list):  # an MCP server's name may have a space in it
+        words = [name for item in flatten(items) for name in _toolsets_in(item)]
+    names = [name for name in words if name.lower() not in ("none", "and", "dan")]
     return unique([name.lower() if name.lower() in TOOLSETS else name for name in names])
+
+
+def _toolsets_in(item: str) -> list[str]:
+    words = _WORD.findall(item)
+    return [item] if " ".join(words) == item and TOOLSETS.keys().isdisjoint(map(str.lower, words)) else words
 
 
 def _model(note: Note) -> str:

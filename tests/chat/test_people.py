@@ -119,6 +119,8 @@ def test_pairing_invitations_grants_and_removal(bot):
     assert not bot.tg.messages(GUEST)
     bot.ask(invitation, "Kala", user=GUEST)
     bot.say(invitation, user=STRANGER + 1)
+    bot.expect(f"({GUEST})")
+    assert "never" in bot.ask("/people remove 555").text
 
     bot.restart()
     assert "owner" in bot.ask(f"/people add {STRANGER}", user=GUEST).text

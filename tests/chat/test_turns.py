@@ -130,3 +130,26 @@ def test_a_context_window_error_heals_itself(kala):
     kala.llm.requests.clear()
     kala.ask("terakhir", "muat")
     assert all(len(request.prompt) <= limit for request in kala.llm.requests)
+
+
+def has_picture(request):
+    return any(isinstance(message["content"], list) for message in request.messages)
+
+
+def send_photo(bot, expected):
+    before, photo = len(bot.tg.messages(OWNER)), bot.tg.add_file("photo.jpg", b"\xff\xd8\xff a picture")
+    bot.tg.push_message({"photo": [photo | {"width": 1, "height": 1}]}, OWNER)
+    bot.expect(expected, after=before)
+
+
+def test_a_photo_stays_in_view_for_three_more_messages(kala):
+    send_photo(kala, "ok")
+    for number in range(4):
+        kala.ask(f"question {number}")
+    assert list(map(has_picture, kala.llm.requests)) == [True, True, True, True, False]
+
+
+def test_a_photo_that_the_model_cannot_see_does_not_spoil_the_next_message(kala):
+    kala.llm.script = lambda r: Reply("This model does not support image input", status=400) if has_picture(r) else "ok"
+    send_photo(kala, "⚠️")
+    kala.ask("never mind", "Kala\nok")

@@ -256,3 +256,8 @@ def test_a_numbered_copy_loses_to_its_original(vault):
     snapshot = vault.read()
     assert [persona.path for persona in snapshot.personas] == [PATH]
     assert [(p.path, PATH in p.message) for p in snapshot.problems] == [("Shared/Agents/Agent-Semar 2.md", True)]
+
+
+def test_a_listed_toolset_may_have_a_space_in_its_name():
+    persona, _ = parse_persona("Shared/Agents/Agent-A.md", "---\ntoolsets: [My Calc, notes web]\n---\n")
+    assert persona.toolsets == ("My Calc", "notes", "web")

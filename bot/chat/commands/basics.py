@@ -47,7 +47,7 @@ async def new(ctx: Context, argument: str) -> str:
 async def stop(ctx: Context, argument: str) -> str:
     if await ctx.db.write(_stop_everything, ctx):
         return ctx.say("⏹ Stopped.", "⏹ Dihentikan.")
-    return ctx.say("Nothing is running.", "Tidak ada yang sedang berjalan.")
+    return ctx.say("Nothing of yours is running.", "Tidak ada pekerjaanmu yang sedang berjalan.")
 
 
 def _stop_everything(db: Connection, ctx: Context) -> bool:

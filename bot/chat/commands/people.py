@@ -53,15 +53,21 @@ async def _listed(ctx: Context) -> Post:
 async def invite(ctx: Context, argument: str, source: str) -> str:
     secret = pairing.new_code()
     await ctx.db.write(people.invite, secret, time.time() + INVITATION_SECONDS)
+    link = plain(pairing.link(name, secret)) if (name := ctx.services.surface.username) else ""
     return ctx.say(
-        "Have them send me this within a day. It works once.\n{}",
-        "Minta dia mengirim ini kepadaku dalam sehari. Hanya berlaku sekali.\n{}",
-    ).format(code(f"/start {secret}"))
+        "Within a day, one person can send me {} or open this link.\n{}",
+        "Dalam sehari, satu orang bisa mengirim {} kepadaku atau membuka tautan ini.\n{}",
+    ).format(code(f"/start {secret}"), link)
 
 
 @action
 async def remove_person(ctx: Context, argument: str, source: str) -> str:
-    await ctx.db.write(_remove, _other(ctx, argument))
+    person = await ctx.db.read(people.get, _other(ctx, argument))
+    if person.role != "removed" and not ctx.services.access.admits(person):
+        return ctx.say("{} was never allowed in. See /people.", "{} belum pernah diizinkan. Lihat /people.").format(
+            code(argument)
+        )
+    await ctx.db.write(_remove, person.id)
     return ctx.say("{} is removed.", "{} sudah dikeluarkan.").format(code(argument))
 
 

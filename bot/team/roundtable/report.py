@@ -7,12 +7,11 @@ from itertools import pairwise, product
 
 from bot.agent.explain import explain
 from bot.core.chat import Asker
-from bot.core.markup import block, code, plain, shorten
+from bot.core.markup import block, closed, code, plain, shorten
 from bot.core.messages import Usage
 from bot.team.roundtable.shapes import Claim, Status, Terms, Visit
 
 QUOTED_CHARACTERS = 300
-_FENCE = re.compile(r" {0,3}(`{3,}(?=[^`]*$)|~{3,})(.*)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +64,7 @@ class Report:
         say, agreed = self.asker.say, self._that_are("agreed")
         whole = self.written.strip() and not self.visits[-1].halt
         return _joined(
-            _closed(self.written.strip()),
+            closed(self.written.strip()),
             ""
             if self.claims
             else say("The roundtable found nothing to report.", "Roundtable tidak menemukan apa pun."),
@@ -176,14 +175,3 @@ def _section(heading: str, items: Iterable[str]) -> str:
 
 def _joined(*parts: str) -> str:
     return "\n\n".join(filter(None, parts))
-
-
-def _closed(text: str) -> str:
-    """A code fence that the writer leaves open must not swallow what code appends."""
-    opened = ""
-    for fence in filter(None, map(_FENCE.fullmatch, text.splitlines())):
-        if not opened:
-            opened = fence[1]
-        elif fence[1].startswith(opened) and not fence[2].strip():
-            opened = ""
-    return f"{text}\n{opened}" if opened else text
