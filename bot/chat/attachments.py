@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-import unicodedata
 import zlib
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,10 +15,10 @@ from bot.chat.received_persona import offer_persona
 from bot.core.chat import MAX_DOWNLOAD_BYTES, Attachment, Incoming, Post
 from bot.core.errors import KalaError, ToolError
 from bot.core.markup import block, code, plain, shorten, storable
+from bot.notes.names import safe_name
 from bot.vault import layout
 from bot.vault.text import decode
 
-MAX_NAME_BYTES = 150
 EXCERPT_CHARACTERS = 1_500
 OWN_QUOTE_CHARACTERS = 600
 HEARD_CHARACTERS = 1_000
@@ -75,6 +74,8 @@ def _said(incoming: Incoming, text: str) -> Understood:
 
 async def _attached(ctx: Context, key: str, incoming: Incoming, attachment: Attachment) -> Understood:
     name = safe_name(attachment.name)
+    if attachment.kind == "unsupported" and name == "sticker" and ctx.asker.address.is_group:
+        return Understood(answered=True)  # it is a reaction, and a refusal would be noise for the whole group
     try:
         content = await _download(ctx, attachment)
         if attachment.kind == "voice":
@@ -92,14 +93,18 @@ async def _attached(ctx: Context, key: str, incoming: Incoming, attachment: Atta
             return Understood(text=_data(label, note[:EXCERPT_CHARACTERS]), untrusted=True, answered=True)
         return await _document(ctx, key, name, content)
     except KalaError as error:
-        await ctx.post(_refusal(ctx, attachment, name, str(error)), key)
+        await ctx.post(_refusal(ctx, attachment, name, ctx.say(str(error), error.indonesian)), key)
         return Understood(text=f"[The user's {attachment.kind} {name!r} can't be used. They know why.]", answered=True)
 
 
 def _refusal(ctx: Context, attachment: Attachment, name: str, cause: str) -> str:
     if cause.startswith(f"{name} "):
         return f"⚠️ {code(name)}{plain(cause.removeprefix(name))}"
-    kinds = {"voice": ctx.say("the voice note", "pesan suara itu"), "photo": ctx.say("the photo", "foto itu")}
+    kinds = {
+        "voice": ctx.say("the voice note", "pesan suara itu"),
+        "photo": ctx.say("the photo", "foto itu"),
+        "unsupported": ctx.say(f"the {name}", f"kiriman itu ({name})"),
+    }
     what = kinds.get(attachment.kind) or code(name)
     return ctx.say(f"⚠️ I can't use {what}. {plain(cause)}", f"⚠️ Aku tidak bisa memakai {what}. {plain(cause)}")
 
@@ -122,15 +127,6 @@ async def _download(ctx: Context, attachment: Attachment) -> bytes:
     if content := await ctx.services.surface.download(attachment):
         return content
     raise KalaError(ctx.say("The file is empty. Send it again.", "Berkasnya kosong. Kirim ulang."))
-
-
-def safe_name(given: str) -> str:
-    """One visible file name that every system, and an Obsidian link, can hold."""
-    last = re.split(r"[/\\]", unicodedata.normalize("NFKC", given))[-1]
-    visible = "".join(c for c in last if c.isprintable() and c not in "\u034f\u115f\u1160\u2800")
-    name = PurePosixPath(" ".join(re.sub(r'[<>:"|?*#^\[\]`]', " ", visible).split()).strip(". ~$") or "file")
-    stem, suffix = (name.stem, name.suffix) if len(name.suffix) <= 10 else (name.name, "")
-    return stem.encode()[:MAX_NAME_BYTES].decode(errors="ignore").rstrip(". ") + suffix
 
 
 def _photo_name(ctx: Context, content: bytes) -> str:

@@ -30,9 +30,12 @@ class Voice:
 
     async def transcribe(self, audio: bytes, filename: str, language: str | None) -> str:
         if not audio:
-            raise KalaError("The recording is empty. Record it again.")
+            raise KalaError("The recording is empty. Record it again.", "Rekamannya kosong. Rekam ulang.")
         if len(audio) > MAX_AUDIO_BYTES:
-            raise KalaError(f"The recording is over {MAX_AUDIO_BYTES // 10**6} MB. Send it in shorter parts.")
+            raise KalaError(
+                f"The recording is over {MAX_AUDIO_BYTES // 10**6} MB. Send it in shorter parts.",
+                f"Rekamannya lebih dari {MAX_AUDIO_BYTES // 10**6} MB. Kirim dalam beberapa bagian.",
+            )
         language = re.split("[-_]", language or "")[0].lower() or None
         problems = []
         for name in self._names():
@@ -42,9 +45,15 @@ class Voice:
                 problems.append(f"{name}: {redact(failure.detail, self._settings.secrets).rstrip('.')}.")
                 continue
             if not text.strip():
-                raise KalaError("No speech was heard in the recording. Record it again.")
+                raise KalaError(
+                    "No speech was heard in the recording. Record it again.",
+                    "Tidak terdengar ucapan di rekaman itu. Rekam ulang.",
+                )
             return text.strip()
-        raise KalaError(f"The recording could not be transcribed. {' '.join(problems)} Check KALA_VOICE_MODEL.")
+        raise KalaError(
+            f"The recording could not be transcribed. {' '.join(problems)} Check KALA_VOICE_MODEL.",
+            f"Rekamannya tidak bisa ditranskripsi. {' '.join(problems)} Periksa KALA_VOICE_MODEL.",
+        )
 
     def _names(self) -> list[str]:
         settings = self._settings
@@ -56,13 +65,16 @@ class Voice:
             names.append("openai/whisper-large-v3-turbo" if groq else "openai/whisper-1")
         if not names:
             missing = MissingExtra("Transcribing voice notes here", "voice")
-            raise KalaError(f"{missing} Or set KALA_VOICE_MODEL to a provider's, such as openai/whisper-1.")
+            raise KalaError(
+                f"{missing} Or set KALA_VOICE_MODEL to a provider's, such as openai/whisper-1.",
+                f"{missing.indonesian} Atau isi KALA_VOICE_MODEL dengan model penyedia, misalnya openai/whisper-1.",
+            )
         return names
 
     async def _ask(self, name: str, audio: bytes, filename: str, language: str | None) -> str:
         way = access(name, self._settings)
         if way.provider == "local":
-            return await self._whisper.transcribe(audio, filename, language)
+            return await self._ask_here(audio, filename, language)
         provider = Direct(way, self._connections) if way.provider == "openai" else ViaLitellm(way)
         await provider.prepare()
         retries = Retries()
@@ -75,6 +87,15 @@ class Voice:
             except Failure as failure:
                 if not await retries.wait(failure):
                     raise
+
+    async def _ask_here(self, audio: bytes, filename: str, language: str | None) -> str:
+        try:
+            return await self._whisper.transcribe(audio, filename, language)
+        except MissingExtra:
+            raise
+        except KalaError as bad_audio:  # Whisper's process gives its cause in English only
+            fix = "Rekam ulang, atau kirim dalam beberapa bagian."
+            raise KalaError(str(bad_audio), f"Rekamannya rusak, bukan audio, atau terlalu panjang. {fix}") from None
 
 
 def _safe_name(filename: str) -> str:

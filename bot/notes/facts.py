@@ -31,7 +31,8 @@ class Fact:
 
 def one_line(text: str, limit: int = MAX_FACT_CHARS) -> str:
     """Text for a bullet, which can't hide anything or change the shape of the note around it."""
-    line = " ".join(storable(text).split())
+    *first, last = [" ".join(words) for row in storable(text).splitlines() if (words := _unmarked(row).split())] or [""]
+    line = " ".join([*(row if row[-1] in ".,:;!?" else f"{row};" for row in first), last])
     if len(line) > limit:
         raise ToolError(f"That is over {limit:,} characters. Shorten it, or save it as a note with write_note.")
     line = "".join(c for c in line if c == "\u200d" or (c.isprintable() and not is_invisible(c)))

@@ -102,6 +102,10 @@ class Notes:
 
     # Writing
 
+    async def meant(self, asker: Asker, reference: str) -> str:
+        """The path of the note that a link, a title or an alias names. A path, or a new name, stays as it is."""
+        return await self._reader.meant(asker, reference)
+
     def canonical(self, asker: Asker, path: str) -> str:
         """The vault-relative path that a write would go to."""
         return self._places.to_write(asker, path).path

@@ -12,6 +12,7 @@ from bot.core.chat import Asker
 from bot.core.errors import ToolError
 from bot.core.markup import shorten
 from bot.core.team import Snapshot
+from bot.notes.names import safe_name
 from bot.settings import Settings
 from bot.vault import layout
 from bot.vault.layout import fold, is_under
@@ -61,7 +62,7 @@ class Places:
         return self.at(asker, self._spelt(asker, path))
 
     def to_write(self, asker: Asker, path: str, *, text: bool = True) -> Place:
-        """A text note's name gets `.md` if it has no suffix."""
+        """A text note's name gets `.md` if it has no suffix, and a new one's is made safe to sync."""
         spelt = self._spelt(asker, path)
         is_folder = path.rstrip().endswith("/") or os.path.isdir(self.root / spelt)
         if text and not is_folder and not _SUFFIX.search(spelt):
@@ -71,6 +72,17 @@ class Places:
             raise ToolError(f"{layout.SHARED}/ is read-only in this chat. Write to a path outside it.")
         if any(map(is_invisible, _JOINER_IN_USE.sub("", spelt))) and not place.is_file():
             raise ToolError(f"The path {spelt!a} holds a character that can't be seen. Leave it out.")
+        return self.at(asker, self._portable(spelt)) if text and not is_folder else place
+
+    def top(self, asker: Asker, path: str) -> Place | None:
+        """The root of this person's vault, if that is what the path means."""
+        parts = [part for part in path.split("/") if part not in ("", ".")]
+        is_vault = list(map(fold, parts)) == ["vault"] and not self.to_read(asker, "Vault").is_folder()
+        if not (is_vault or (path and not parts)):
+            return None
+        place = Place("", "/", self.root) if asker.trusted else self.at(asker, home(asker))
+        if not place.is_folder():
+            raise ToolError(f"This chat has no notes of its own yet. It may read {layout.SHARED}/.")
         return place
 
     def at(self, asker: Asker, named: str) -> Place:
@@ -118,6 +130,14 @@ class Places:
     def data_folder(self) -> str:
         """Where the data folder lies in the vault. It starts with a dot if that is nowhere."""
         return self.real(str(self._settings.data_dir))
+
+    def _portable(self, spelt: str) -> str:
+        """Folders and files that exist keep their names."""
+        root, path = self.root, ""
+        for part in spelt.split("/"):
+            name = part if os.path.lexists(root / path / part) else _portable_name(part)
+            path = posixpath.join(path, name)
+        return spelt if path == spelt else layout.locate(root, path)
 
     def _spelt(self, asker: Asker, path: str) -> str:
         root, parts = self.root, self._parts(path)
@@ -179,6 +199,13 @@ def folders(asker: Asker) -> tuple[str, ...]:
 def is_received(path: str) -> bool:
     """Whether it lies in an Inbox, where outsiders' files land."""
     return fold(layout.INBOX) in fold(path).split("/")[:-1]
+
+
+def _portable_name(name: str) -> str:
+    """One that is safe already keeps its joiners."""
+    stem = _SUFFIX.sub("", name)
+    safe = safe_name(stem)
+    return name if safe == _JOINER_IN_USE.sub("", stem) else safe + name[len(stem) :]
 
 
 def _not_theirs(asker: Asker) -> ToolError:

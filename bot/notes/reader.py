@@ -4,6 +4,7 @@ import asyncio
 import os
 import posixpath
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 from bot.core.chat import Asker
@@ -13,7 +14,7 @@ from bot.core.team import Skill
 from bot.notes import files
 from bot.notes.documents import extract_text
 from bot.notes.files import Note, version_of
-from bot.notes.places import Place, Places
+from bot.notes.places import TEXT_SUFFIXES, Place, Places
 from bot.notes.search.finder import Finder
 from bot.notes.search.index import Index
 from bot.notes.words import words_in
@@ -29,6 +30,10 @@ MAX_LISTED = 20
 MAX_KEPT_CHARS = 2**21
 
 _LINK = re.compile(r"!?\[\[([^|]*?)(?:\\?\|.*)?\]\]", re.DOTALL)
+
+
+class NoSuchNote(ToolError):
+    pass
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,10 +53,29 @@ class Reader:
     async def locate(self, asker: Asker, reference: str) -> Target:
         """What is on disk comes first, so a file's name may hold `#` or brackets."""
         reference = reference.strip()
+        if top := await asyncio.to_thread(self._places.top, asker, reference):
+            return Target(top)
         link = _LINK.fullmatch(reference)
         whole = link[1].strip() if link else reference
         name, _, section = (text.strip() for text in whole.partition("#"))
-        tries = list(dict.fromkeys([(whole, ""), (name or whole, section)]))
+        return await self._find(asker, list(dict.fromkeys([(whole, ""), (name or whole, section)])))
+
+    async def meant(self, asker: Asker, reference: str) -> str:
+        """The path to write to. A link or a bare name means the note that has it, and else a new note."""
+        name = reference.strip()
+        if link := _LINK.fullmatch(name):
+            name = link[1].partition("#")[0].strip()
+        elif "/" in name or "\\" in name or name.lower().endswith(TEXT_SUFFIXES):
+            return name
+        with suppress(NoSuchNote):
+            place = (await self._find(asker, [(name, "")])).place
+            if place.path.lower().endswith(TEXT_SUFFIXES):
+                return place.named
+        return name
+
+    async def _find(self, asker: Asker, tries: list[tuple[str, str]]) -> Target:
+        """Each try is a name and a section. The first has the whole reference as its name."""
+        (whole, _), (name, section) = tries[0], tries[-1]
         for path, part in tries:
             if place := await asyncio.to_thread(self.file_at, asker, path):
                 return Target(place, part, await self._skill(place.named))
@@ -100,6 +124,8 @@ class Reader:
         with files.explained(folder, "read"), os.scandir(folder.file) as entries:
             names = sorted(f"{entry.name}/" if entry.is_dir(follow_symlinks=False) else entry.name for entry in entries)
         shown = (name for name in names if not layout.is_debris(name))
+        if not folder.path:  # where Kala's own files may lie
+            shown = (name for name in shown if self._places.allows(asker, name))
         return storable("\n".join(shown)) or "This folder is empty."
 
     async def _skill(self, name: str) -> Skill | None:
@@ -118,7 +144,7 @@ class Reader:
         near = (hit.path for hit in finder.search(asker, posixpath.splitext(name)[0], MAX_SUGGESTIONS))
         listed = "; ".join(path for path in near if not self._places.is_memory(asker, path))
         advice = f"Similar notes: {listed}" if listed else "Find it with search_notes."
-        raise ToolError(f"There is no note called {shorten(name, 200)!r}. {advice}")
+        raise NoSuchNote(f"There is no note called {shorten(name, 200)!r}. {advice}")
 
     def _only(self, asker: Asker, name: str, found: list[Place]) -> Place | None:
         """The owner's names never mean another chat's note, and a received file yields to one's own."""

@@ -6,15 +6,16 @@ import re
 from collections.abc import Sequence
 
 from bot.agent.context import Context
+from bot.core.chat import digest
 from bot.core.errors import ToolError
 from bot.core.markup import block, code
 from bot.core.tool import Fact, Output, Tool, tool
 from bot.notes import Note, changes
 from bot.notes.changes import Change
-from bot.notes.places import is_invisible
+from bot.notes.places import TEXT_SUFFIXES, is_invisible
 from bot.notes.share import pieces
 from bot.store import note_edits
-from bot.vault.layout import is_under
+from bot.vault.layout import fold, is_under
 
 MAX_HITS = 8
 MAX_BACKLINKS = 10
@@ -49,6 +50,8 @@ async def read_note(ctx: Context, path: str) -> Output:
     if not 1 <= number <= len(parts):
         raise ToolError(f"{note.path} has {len(parts)} part(s). Ask for one from 1 to {len(parts)}.")
     await _mark_read(ctx, note, number, len(parts))
+    if reference != note.path and note.path.lower().endswith(TEXT_SUFFIXES):
+        await ctx.db.write(note_edits.mark_seen, ctx.run.id, _called(reference), note.path)
     text = f"{await _header(ctx, note, number)}\n\n{parts[number - 1]}"
     if number < len(parts):
         text += f'\n\n[Part {number} of {len(parts)}. For the next, call read_note("{reference}?part={number + 1}").]'
@@ -61,6 +64,7 @@ async def write_note(
     ctx: Context, path: str, content: str, base_version: str = "", mode: str = "", old: str = ""
 ) -> Output:
     """Save a note; read it before overwriting. mode=append adds; old is a passage to replace."""
+    path = await _meant(ctx, path)
     before = await ctx.services.notes.current(ctx.asker, path)
     _refuse_if_closed(ctx, before.path)
     if any(is_under(before.path, owned.rstrip("/")) for owned in ctx.brief.off_limits):
@@ -99,6 +103,12 @@ async def save(ctx: Context, path: str, change: Change) -> Note:
     return await notes.edit(asker, ctx.key, path, change, approved=approved)
 
 
+async def _meant(ctx: Context, reference: str) -> str:
+    """A name that this run has read a note by still means that note."""
+    read = await ctx.db.read(note_edits.parts_seen, ctx.run.id, _called(reference))
+    return read.pop() if len(read) == 1 else await ctx.services.notes.meant(ctx.asker, reference)
+
+
 def _overwrite(before: Note, content: str, base_version: str, seen: set[str]) -> Change:
     if not before.version and not _VERSION.fullmatch(base_version):
         return changes.overwrite(content, None)  # for a new note, models make up "0" or "new"
@@ -135,8 +145,12 @@ async def _header(ctx: Context, note: Note, part: int) -> str:
 
 def _diff(before: Note, change: Change) -> str:
     """What can't be seen is spelt out, so that the tap is on all of the change."""
-    lines = list(difflib.unified_diff(before.text.split("\n"), change(before).split("\n"), n=1, lineterm=""))[2:]
-    diff = "\n".join("…" if line.startswith("@@") else line for line in lines[1:])
+    after = change(before)
+    if before.text:
+        lines = list(difflib.unified_diff(before.text.split("\n"), after.split("\n"), n=1, lineterm=""))[3:]
+    else:
+        lines = [f"+{line}" for line in after.removesuffix("\n").split("\n") if after]
+    diff = "\n".join("…" if line.startswith("@@") else line for line in lines)
     if len(diff) > MAX_DIFF_CHARS:
         raise ToolError(f"This change to {before.path} needs a tap, and is too long to show. Make it in smaller steps.")
     return "".join(f"<U+{ord(c):04X}>" if is_invisible(c) and c != "\u200d" else c for c in diff)
@@ -144,6 +158,10 @@ def _diff(before: Note, change: Change) -> str:
 
 def _name(note: Note) -> str:
     return f"{note.version}:{note.path}"
+
+
+def _called(reference: str) -> str:
+    return f"called:{digest(ascii(fold(reference.strip())))}"
 
 
 def _is_closed(ctx: Context, path: str) -> bool:

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from bot.chat.attachments import safe_name
+from bot.notes.names import safe_name
 from tests.files.samples import pdf, picture, word
 from tests.harness import GUEST, OWNER, buttons, call, plays
 
@@ -93,12 +93,31 @@ def test_a_file_that_cannot_be_used_gets_its_cause_and_no_model_call(kala):
         (document(kala, "broken.docx", word("x")[:900]), "broken.docx", "damaged"),
         (document(kala, "broken.png", picture("PNG")[:60]), "broken.png", "damaged"),
         (document(kala, "program.exe", b"MZ\0\0\x01\x02" * 50), "program.exe", "kind"),
-        ({"sticker": kala.tg.add_file("s.webp", b"x") | sticker}, "sticker", "not supported"),
+        ({"sticker": kala.tg.add_file("s.webp", b"x") | sticker}, "the sticker", "not supported"),
     ]:
         assert cause in send(kala, message, expected=name).text
     kala.ask("/timezone")
     assert not kala.llm.requests
     assert not list(kala.vault.glob("Inbox/broken*"))
+
+
+def test_a_sticker_in_a_group_draws_no_reply(kala):
+    group, shape = -100700, {"width": 1, "height": 1, "is_animated": False, "is_video": False, "type": "regular"}
+    chat, me = {"id": group, "type": "supergroup"}, kala.tg.call("getMe", {})
+    replied = {"message_id": 1, "date": 1, "chat": chat, "from": me, "text": "hi"}
+    for content in (
+        {"sticker": kala.tg.add_file("s.webp", b"x") | shape},
+        {"dice": {"emoji": "🎲", "value": 1}},
+    ):
+        kala.tg.push_message(content | {"reply_to_message": replied}, OWNER, group)
+    kala.expect("the dice", group)
+    assert len(kala.tg.messages(group)) == 1
+
+
+def test_a_bad_file_is_explained_in_indonesian(bot):
+    bot.start().use(text="tolong baca berkas yang akan saya kirim ini ya")
+    for name, content, cause in [("a.pdf", pdf("x")[:90], "rusak"), ("b.exe", b"MZ\0\1" * 50, "tidak dikenal")]:
+        assert cause in send(bot, document(bot, name, content), expected=name).text
 
 
 def test_one_bad_file_does_not_sink_an_album_or_its_caption(kala):

@@ -84,7 +84,7 @@ REFUSED = {
     "entities.docx": (lambda: zipped("word/document.xml", '<!DOCTYPE t [<!ENTITY a "b">]><t>&a;</t>'), "damaged"),
     "deep.docx": (lambda: zipped("word/document.xml", "<t>" * 500 + "x" + "</t>" * 500), "damaged"),
     "sheet.xlsx": (lambda: zipped("xl/workbook.xml", "<x/>"), "Export the sheet as CSV"),
-    "photo.png": (lambda: picture("PNG"), "as a photo"),
+    "photo.png": (lambda: picture("PNG"), "Replying to the photo"),
     "noise.bin": (lambda: random.Random(1).randbytes(200).replace(b"\0", b"x"), "unknown kind"),
     "noise.txt": (lambda: random.Random(1).randbytes(2000), "damaged"),
 }

@@ -113,13 +113,13 @@ def test_facts_are_kept_shown_and_forgotten(kala):
         call("remember", fact="beli kopi di aroma."),
     )
     assert "already" in again
-    assert kala.read("MEMORY.md") == "# Memory\n\n- Kopi *tanpa* gula # Rules\n- Beli kopi di Aroma\n"
-    kala.expect("Remembered: Kopi *tanpa* gula # Rules", after=before)
+    assert kala.read("MEMORY.md") == "# Memory\n\n- Kopi *tanpa* gula; Rules\n- Beli kopi di Aroma\n"
+    kala.expect("Remembered: Kopi *tanpa* gula; Rules", after=before)
     assert "Kopi *tanpa* gula" in kala.ask("/memory", "Tinggal di Bandung").text
     unsure, _ = kala.use(call("forget", fact="kopi"), call("forget", fact="membeli kopi"))
     assert "Tinggal di Bandung" in kala.llm.requests[-1].messages[0]["content"]
     assert "2 entries match" in unsure
-    assert kala.read("MEMORY.md") == "# Memory\n\n- Kopi *tanpa* gula # Rules\n"
+    assert kala.read("MEMORY.md") == "# Memory\n\n- Kopi *tanpa* gula; Rules\n"
 
 
 def test_a_guest_has_their_own_memory_notes_and_past(kala):
@@ -145,7 +145,7 @@ def test_the_journal_is_dated_in_the_askers_zone(kala):
     kala.ask(f"/timezone {zone}", "Kiritimati")
     began = datetime.now(ZoneInfo(zone))
     [said] = kala.use(call("journal", entry="Pindah ke\nPostgres"))
-    day, time = re.fullmatch(r"# (\S+)\n\n- (\S+) Pindah ke Postgres\n", kala.read(said.split()[-1])).groups()
+    day, time = re.fullmatch(r"# (\S+)\n\n- (\S+) Pindah ke; Postgres\n", kala.read(said.split()[-1])).groups()
     assert said == f"Added to Journal/{day}.md"
     assert f"{began:%Y-%m-%d %H:%M}" <= f"{day} {time}" <= f"{datetime.now(ZoneInfo(zone)):%Y-%m-%d %H:%M}"
 

@@ -5,7 +5,7 @@ import re
 
 from bot.core.errors import KalaError
 from bot.core.markup import shorten, storable
-from bot.notes.documents.limits import MAX_DOCUMENT_BYTES, Unreadable, within_limit
+from bot.notes.documents.limits import ENCRYPTED, MAX_DOCUMENT_BYTES, Unreadable, within_limit
 from bot.vault.text import decode
 
 DOCUMENT_SUFFIXES = (".pdf", ".docx")
@@ -14,10 +14,19 @@ SAMPLE_CHARS = 8192
 _OFFICE_97 = b"\xd0\xcf\x11\xe0"
 _NOT_IN_TEXT = re.compile("[\0-\x08\x0e-\x1a\x1c-\x1f\x7f\ufffd]")
 _ADVICE = {
-    (".xlsx", ".xls", ".xlsm", ".ods", ".numbers"): "Export the sheet as CSV.",
-    (".doc", ".odt", ".rtf", ".pages", ".ppt", ".pptx", ".odp", ".epub"): "Save it as PDF or DOCX.",
-    (".zip", ".rar", ".7z", ".gz", ".tar"): "Unpack it, and send the files that are in it.",
-    (".jpg", ".jpeg", ".png", ".gif", ".webp", ".heic"): "Send it as a photo.",
+    (".xlsx", ".xls", ".xlsm", ".ods", ".numbers"): ("Export the sheet as CSV.", "Ekspor lembarnya sebagai CSV."),
+    (".doc", ".odt", ".rtf", ".pages", ".ppt", ".pptx", ".odp", ".epub"): (
+        "Save it as PDF or DOCX.",
+        "Simpan sebagai PDF atau DOCX.",
+    ),
+    (".zip", ".rar", ".7z", ".gz", ".tar"): (
+        "Unpack it, and send the files that are in it.",
+        "Ekstrak dulu, lalu kirim berkas di dalamnya.",
+    ),
+    (".jpg", ".jpeg", ".png", ".gif", ".webp", ".heic", ".bmp", ".tiff", ".avif"): (
+        "Replying to the photo in the chat shows it again.",
+        "Balas fotonya di obrolan agar terlihat lagi.",
+    ),
 }
 
 
@@ -26,14 +35,17 @@ def extract_text(name: str, content: bytes) -> str:
     try:
         return storable(_extract(posixpath.splitext(name)[1].lower(), content))
     except Unreadable as reason:
-        raise KalaError(f"{shorten(name, 120)} {reason}") from None
+        raise KalaError(f"{shorten(name, 120)} {reason}", f"{shorten(name, 120)} {reason.indonesian}") from None
 
 
 def _extract(suffix: str, content: bytes) -> str:
     if len(content) > MAX_DOCUMENT_BYTES:
-        raise Unreadable(f"is too large: the limit is {MAX_DOCUMENT_BYTES // 2**20} MiB. Split it.")
+        limit = f"{MAX_DOCUMENT_BYTES // 2**20} MiB"
+        raise Unreadable(
+            f"is too large: the limit is {limit}. Split it.", f"terlalu besar: batasnya {limit}. Bagi berkasnya."
+        )
     if not content:
-        raise Unreadable("is empty. Save it again.")
+        raise Unreadable("is empty. Save it again.", "kosong. Simpan ulang.")
     if content.lstrip().startswith(b"%PDF-") or (suffix == ".pdf" and b"%PDF-" in content[:1024]):
         from bot.notes.documents.pdf import pdf_text
 
@@ -43,9 +55,12 @@ def _extract(suffix: str, content: bytes) -> str:
 
         return word_text(content)
     if content.startswith(_OFFICE_97) and "EncryptedPackage".encode("utf-16-le") in content:
-        raise Unreadable("is encrypted with a password. Save a copy without one.")
+        raise Unreadable(*ENCRYPTED)
     if suffix in DOCUMENT_SUFFIXES and not content.startswith(_OFFICE_97):
-        raise Unreadable(f"is damaged, or is not really a {suffix[1:].upper()} file. Save or export it again.")
+        raise Unreadable(
+            f"is damaged, or is not really a {suffix[1:].upper()} file. Save or export it again.",
+            f"rusak, atau sebenarnya bukan berkas {suffix[1:].upper()}. Simpan atau ekspor ulang.",
+        )
     return _text(suffix, content)
 
 
@@ -54,12 +69,23 @@ def _text(suffix: str, content: bytes) -> str:
     decoded = decode(content)
     text = decoded.text.rstrip("\0\x1a")
     sample = text[:SAMPLE_CHARS]
-    advice = next((advice for suffixes, advice in _ADVICE.items() if suffix in suffixes), "")
+    advice = next((advice for suffixes, advice in _ADVICE.items() if suffix in suffixes), None)
     binary = not text or "\0" in sample or len(_NOT_IN_TEXT.findall(sample)) > len(sample) / 30
     if binary and suffix in (".csv", ".tsv", ".txt", ".md") and not content.startswith((b"PK", _OFFICE_97)):
-        raise Unreadable("is damaged, or is not text. Save it again as UTF-8.")
+        raise Unreadable(
+            "is damaged, or is not text. Save it again as UTF-8.", "rusak, atau bukan teks. Simpan ulang sebagai UTF-8."
+        )
     if binary or (advice and (decoded.guessed or suffix == ".rtf")):
-        kind = f"of an unsupported kind ({suffix[:12]})" if advice else "of an unknown kind"
-        raise Unreadable(f"is {kind}. Kala reads PDF, DOCX, CSV and text. {advice or 'Save it as one of those.'}")
+        raise _foreign(suffix, advice)
     within_limit(len(text))
     return text
+
+
+def _foreign(suffix: str, advice: tuple[str, str] | None) -> Unreadable:
+    kind = f"an unsupported kind ({suffix[:12]})" if advice else "an unknown kind"
+    jenis = f"tidak didukung ({suffix[:12]})" if advice else "tidak dikenal"
+    fix, saran = advice or ("Save it as one of those.", "Simpan dalam salah satu format itu.")
+    return Unreadable(
+        f"is of {kind}. Kala reads PDF, DOCX, CSV and text. {fix}",
+        f"jenisnya {jenis}. Kala membaca PDF, DOCX, CSV dan teks. {saran}",
+    )

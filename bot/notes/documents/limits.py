@@ -1,16 +1,23 @@
 """How much of a document Kala takes on."""
 
+from bot.core.errors import KalaError
+
 MAX_DOCUMENT_BYTES = 50 * 2**20
 MAX_UNPACKED_BYTES = 64 * 2**20
 MAX_TEXT_CHARS = 20 * 2**20
 MAX_PAGES = 2000
 MAX_SECONDS = 60
 
+ENCRYPTED = "is encrypted with a password. Save a copy without one.", "dikunci kata sandi. Simpan salinan tanpa sandi."
 
-class Unreadable(Exception):
+
+class Unreadable(KalaError):
     """The cause and the fix, worded to follow the file's name."""
 
 
 def within_limit(characters: int) -> None:
     if characters > MAX_TEXT_CHARS:
-        raise Unreadable(f"is too large: it holds over {MAX_TEXT_CHARS:,} characters of text. Split it.")
+        raise Unreadable(
+            f"is too large: it holds over {MAX_TEXT_CHARS:,} characters of text. Split it.",
+            f"terlalu besar: teksnya lebih dari {MAX_TEXT_CHARS} karakter. Bagi berkasnya.",
+        )
