@@ -1,11 +1,13 @@
 """Markdown as models write it, parsed so that no word is dropped."""
 
 import re
+import string
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, paragraph
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 MAX_DEPTH = 16
@@ -15,6 +17,9 @@ MAX_INLINE_LENGTH = 8000
 
 _RULER_CELL = re.compile(r"\s*:?-+:?\s*")
 _CELL = re.compile(r"(?:\\.|`[^`]{1,200}`|\[\[[^][]{1,200}\]\]|[^|])*")
+_BACKSLASH = re.compile(r"\\(\S?)")
+_WORD = re.compile(r"(?:\\\S|[^\s`\\])++\\?")
+_MATHS = re.compile(r"\\[\[(](?:\\[^\[\]()]|[^\\`])*+\\[\])]")
 
 
 class _Parser(MarkdownIt):
@@ -41,6 +46,7 @@ def inlines(content: str) -> Iterator[Token]:
         end = start + MAX_INLINE_LENGTH
         if end < len(content):
             end = content.rfind("\n", start, end) + 1 or content.rfind(" ", start, end) + 1 or end
+            end -= (end - start - len(content[start:end].rstrip("\\"))) % 2  # never within an escape
         yield from parser.inline.parse(content[start:end], parser, {}, [])
         start = end
 
@@ -61,7 +67,28 @@ def _parser() -> MarkdownIt:
     parser.enable("strikethrough").disable(["reference", "inline", "text_join"])
     parser.block.ruler.before("code", "too_deep", _too_deep)
     parser.block.ruler.after("code", "whole_table", _table, {"alt": ["paragraph"]})
+    parser.inline.ruler.before("escape", "backslash", _backslash)
     return parser
+
+
+def _backslash(state: StateInline, silent: bool) -> bool:
+    if state.src[state.pos] != "\\" or not (typed := _literal_backslashes(state.src).get(state.pos)):
+        return False
+    if not silent:
+        state.pending += typed
+    state.pos += len(typed)
+    return True
+
+
+@lru_cache(maxsize=4)
+def _literal_backslashes(text: str) -> dict[int, str]:
+    """By position, with the sign after each. One that escapes nothing shows that its word or formula has no escapes."""
+    literal: dict[int, str] = {}
+    for stretch in (*_WORD.finditer(text), *_MATHS.finditer(text)):
+        found = list(_BACKSLASH.finditer(text, *stretch.span()))
+        if any(each[1] and each[1] not in string.punctuation for each in found):
+            literal |= {each.start(): each[0] for each in found}
+    return literal
 
 
 def _too_deep(state: StateBlock, start: int, end: int, silent: bool) -> bool:

@@ -34,6 +34,8 @@ class _Layout:
         self._canvas = Canvas()
         self._depth = 0
         self._after_marker = False
+        self._numbers: dict[int, tuple[str, int]] = {}
+        """At each depth, the last item's number as it was typed and as it is shown."""
 
     def of(self, tokens: list[Token]) -> Text:
         for token in tokens:
@@ -55,8 +57,12 @@ class _Layout:
             case "heading_close" | "blockquote_close":
                 canvas.end()
                 canvas.gap(2)
+            case "ordered_list_open":
+                self._numbers.pop(self._depth, None)
             case "list_item_open":
-                canvas.write(f"{token.info}{token.markup} " if token.info else f"{BULLETS[self._depth % 3]} ")
+                canvas.write(
+                    f"{self._number(token.info)}{token.markup} " if token.info else f"{BULLETS[self._depth % 3]} "
+                )
                 self._nest(1)
             case "list_item_close":
                 self._nest(-1)
@@ -68,6 +74,13 @@ class _Layout:
                 self._add_figure(token)
                 canvas.gap(1 if self._depth else 2)
         self._after_marker = token.type == "list_item_open" or (self._after_marker and token.nesting > 0)
+
+    def _number(self, typed: str) -> str:
+        """A number that repeats counts on. Any other is meant, such as a year or a step that is skipped."""
+        last, count = self._numbers.get(self._depth, ("", 0))
+        shown = str(count + 1) if typed == last else typed
+        self._numbers[self._depth] = typed, int(shown)
+        return shown
 
     def _nest(self, levels: int) -> None:
         self._depth += levels

@@ -99,10 +99,31 @@ def test_text_that_kala_has_escaped_shows_as_it_was(pieces):
         "see [the note][1] and [[Note|alias]]",
         "7. seven\n9. nine",
         "#",
+        r"C:\Users\budi\.ssh\config",
+        r"\\server\share\_old",
+        r"^\d+\.\d+$",
+        r"\[ x = \frac{a}{b} \] and \( \alpha \, b \)",
+        "C:\\Users\\\nD:\\Data\\*.txt",
     ],
 )
 def test_what_is_not_markup_stays_as_typed(text):
     assert render(text).text == text
+
+
+@settings(max_examples=500, derandomize=True, deadline=None, database=None)
+@given(st.text("\\[]()*_`.a1é ", min_size=1, max_size=20).map(str.strip).filter(bool))
+def test_escaped_backslashes_and_brackets_show_as_they_were(text):
+    assert render(plain(text)).text == text
+
+
+def test_escapes_still_work_beside_a_path_and_in_an_endless_word():
+    assert render(r"C:\Users \*a\* `\d`\_").text == r"C:\Users *a* \d_"
+    assert render(plain("a" + "\\*" * 5000)).text == "a" + "\\*" * 5000
+
+
+def test_a_repeated_number_counts_on():
+    markdown = "1. a\n   1. x\n   1. y\n1. b\n1. c\n\nThen\n\n1. d"
+    assert render(markdown).text == "1. a\n    1. x\n    2. y\n2. b\n3. c\n\nThen\n\n1. d"
 
 
 def test_nested_lists_keep_their_numbers_and_depth():
