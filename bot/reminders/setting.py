@@ -23,15 +23,16 @@ MIN_JOB_MINUTES = 5
 
 
 async def set_reminder(ctx: Context, text: str, at: str, cron: str, persona: str) -> Reminder:
-    """Within a tool: store it, and tell the person exactly when it will come."""
+    """Within a tool: store it, and tell the person exactly when it will come. If they have it, that one is returned."""
     reminder = await ctx.db.read(reminders.by_key, ctx.key)
     if reminder is None:
         draft = _timed(await _draft(ctx, text, persona), ctx.asker, at.strip(), " ".join(cron.split()))
-        if draft.persona and (ctx.exposure.tainted or ctx.brief.hops > 0):
+        needs_tap = draft.persona and (ctx.exposure.tainted or ctx.brief.hops > 0)
+        if needs_tap and not await ctx.db.read(_twin, ctx.asker, draft):
             await ctx.db.read(_check_room, ctx.asker, draft)
             await ctx.confirm(_proposal(ctx.asker, draft, at))
         reminder = await ctx.db.write(_add, ctx.asker, draft)
-    await ctx.post(_confirmation(ctx.asker, reminder))
+    await ctx.post(_confirmation(ctx.asker, reminder, is_new=reminder.key == ctx.key))
     return reminder
 
 
@@ -72,8 +73,17 @@ def _timed(draft: Reminder, asker: Asker, at: str, cron: str) -> Reminder:
 
 
 def _add(db: Connection, asker: Asker, draft: Reminder) -> Reminder:
+    if twin := _twin(db, asker, draft):
+        return twin
     _check_room(db, asker, draft)
     return reminders.add(db, draft)
+
+
+def _twin(db: Connection, asker: Asker, draft: Reminder) -> Reminder | None:
+    def gist(reminder: Reminder) -> object:
+        return reminder.address, reminder.due, reminder.cron, reminder.persona, reminder.text.casefold().split()
+
+    return next((reminder for reminder in reminders.of(db, asker) if gist(reminder) == gist(draft)), None)
 
 
 def _check_room(db: Connection, asker: Asker, draft: Reminder) -> None:
@@ -90,11 +100,12 @@ def _proposal(asker: Asker, job: Reminder, at: str) -> str:
     return f"{heading}\n{timing}, {wording.zone_label(asker.zone, job.due)}\n\n{block(job.text)}"
 
 
-def _confirmation(asker: Asker, reminder: Reminder) -> Post:
+def _confirmation(asker: Asker, reminder: Reminder, *, is_new: bool) -> Post:
     kind = (
         asker.say("Job set", "Tugas dijadwalkan") if reminder.persona else asker.say("Reminder set", "Pengingat dibuat")
     )
-    text = f"🗓 **{kind}:** {wording.summary(reminder)}\n{wording.timing(asker, reminder)}"
+    heading = kind if is_new else asker.say("Already set", "Sudah ada")
+    text = f"🗓 **{heading}:** {wording.summary(reminder)}\n{wording.timing(asker, reminder)}"
     if asker.zone_chosen:
         return Post(text, quiet=True)
     return Post(f"{text}\n\n{zone_offer(asker)}", buttons=zone_buttons(), quiet=True)

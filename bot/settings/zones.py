@@ -7,7 +7,18 @@ from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
 _SHORT_NAMES = {"wib": "Asia/Jakarta", "wita": "Asia/Makassar", "wit": "Asia/Jayapura", "bali": "Asia/Makassar"}
-_OFFSET = re.compile(r"(?:utc|gmt)?_?([+-])0?([0-9]{1,2})(?::?00)?")
+_OFFSET = re.compile(r"(?:utc|gmt)?_?([+-])0?([0-9]{1,2})(?:[:.]?(00|30|45))?")
+_PART_HOURS = {
+    "-9:30": "Pacific/Marquesas",
+    "+3:30": "Asia/Tehran",
+    "+4:30": "Asia/Kabul",
+    "+5:30": "Asia/Kolkata",
+    "+5:45": "Asia/Kathmandu",
+    "+6:30": "Asia/Yangon",
+    "+8:45": "Australia/Eucla",
+    "+9:30": "Australia/Darwin",
+}
+"""IANA names only whole-hour offsets, so a place that keeps this one all year stands for it."""
 
 
 def zone_name(text: str) -> str:
@@ -15,12 +26,16 @@ def zone_name(text: str) -> str:
     if "/" in text and _exists(text):  # the usual case, which needs no list of every zone
         return text
     wanted = text.strip().lower().replace(" ", "_")
-    if offset := _OFFSET.fullmatch(wanted):
+    offset = _OFFSET.fullmatch(wanted)
+    if offset and offset[3] in ("30", "45"):
+        wanted = _PART_HOURS.get(f"{offset[1]}{offset[2]}:{offset[3]}", wanted).lower()
+    elif offset:
         wanted = f"etc/gmt{'-' if offset[1] == '+' else '+'}{offset[2]}"  # these names have POSIX's inverted sign
     if name := _SHORT_NAMES.get(wanted) or _names().get(wanted):
         return name
     near = get_close_matches(wanted[:64], _names(), n=1, cutoff=0.8)
-    fix = f"Did you mean {_names()[near[0]]}?" if near else "Use a name such as Asia/Jakarta, or WIB, WITA or WIT."
+    usual = "Use a name such as Asia/Jakarta, a city such as New York, an offset such as UTC+7, or WIB, WITA or WIT."
+    fix = f"Did you mean {_names()[near[0]]}?" if near else usual
     raise ValueError(f"is not a time zone. {fix}")
 
 

@@ -29,7 +29,8 @@ async def schedule(
     """Reminders. at: ISO 8601 local time or wait (PT20M). cron repeats. With persona (or Kala), she does text then."""
     if action == "add":
         added = await set_reminder(ctx, text, at, cron, persona)
-        return f"Set, and the user has been shown its time: {_line(ctx, added)}"
+        done = "Set" if added.key == ctx.key else "It was set already"
+        return f"{done}, and the user has been shown its time: {_line(ctx, added)}"
     if action == "cancel":
         return await _cancel(ctx, id)
     pending = await ctx.db.read(reminders.visible, ctx.asker)

@@ -86,6 +86,18 @@ def test_the_machines_zone_is_offered_for_change_and_the_reminder_moves_with_it(
     assert "07:00 JST (Asia/Tokyo)" in kala.ask("/timezone tokyo", "time zone is set").text
 
 
+def test_the_same_reminder_is_set_once(kala):
+    first, second, other = kala.use(*(add(text, at=f"{DAY}T09:00") for text in ("pay rent", "Pay rent", "pay tax")))
+    assert id_in(first) == id_in(second) != id_in(other)
+    kala.expect("Already set: pay rent")
+
+
+def test_timezone_takes_half_hours_and_warns_of_a_fixed_zone(kala):
+    assert "daylight" not in kala.ask("/timezone GMT+5:30", "Asia/Kolkata").text
+    assert "no daylight saving" in kala.ask("/timezone EST", "time zone is set").text
+    assert "New York" in kala.ask("/timezone UTC+2:30", "not a time zone").text
+
+
 def test_timezone_takes_names_as_people_write_them_and_is_personal(kala):
     for typed, shown in [
         ("asia/JAKARTA", "WIB"),

@@ -122,3 +122,23 @@ def test_times_are_said_in_the_persons_language_and_zone():
     assert wording.when(indonesian, NOW) == "Kamis 10 Jan 2030, 12:00 WIB (Asia/Jakarta)"
     assert wording.rhythm(english, "0 7 * * MON-FRI") == "Every weekday at 07:00"
     assert wording.rhythm(indonesian, "30 18 * * 0,3") == "Setiap Rabu, Minggu pukul 18:30"
+
+
+@pytest.mark.parametrize(
+    ("cron", "english", "indonesian"),
+    [
+        ("0 8,20 * * *", "day at 08:00 and 20:00", "hari pukul 08:00 dan 20:00"),
+        ("0 9 31 * *", "month on the 31st (if it has one) at 09:00", "bulan tanggal 31 (jika ada) pukul 09:00"),
+        ("0 9 11,22 * *", "month on the 11th, 22nd at 09:00", "bulan tanggal 11, 22 pukul 09:00"),
+        ("0 9 L * *", "month on the last day at 09:00", "bulan pada hari terakhir pukul 09:00"),
+        ("0 9 21 8 *", "Aug on the 21st at 09:00", "Agu tanggal 21 pukul 09:00"),
+        ("0 9-17 * * 1-5", "weekday from 09:00 to 17:00, every hour", "hari kerja pukul 09:00 sampai 17:00, tiap jam"),
+    ],
+)
+def test_the_usual_rhythms_are_said_in_both_languages(cron, english, indonesian):
+    assert wording.rhythm(Asker(Address(1), 1), cron) == f"Every {english}"
+    assert wording.rhythm(Asker(Address(1), 1, language="id"), cron) == f"Setiap {indonesian}"
+
+
+def test_a_rare_rhythm_has_right_ordinals_too():
+    assert "23rd" in wording.rhythm(Asker(Address(1), 1), "0 9 23 * 1")

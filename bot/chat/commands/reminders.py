@@ -12,6 +12,8 @@ from bot.reminders.zones import change_zone, choose_zone, find_zone, zone_button
 from bot.store import reminders as store
 
 PAGE = 10
+FIXED_ZONES = ("EST", "MST", "GMT")
+"""They keep winter time all year, unlike most people who name them."""
 
 
 @command("List and cancel reminders and jobs", "Lihat dan batalkan pengingat", urgent=True)
@@ -49,9 +51,16 @@ async def timezone(ctx: Context, argument: str) -> Post | str:
         name = code(shorten(argument, 60))
         return ctx.say(
             f"{name} {plain(str(error))}",
-            f"{name} bukan zona waktu. Pakai WIB, WITA, WIT, UTC+7, atau nama seperti Asia/Jakarta.",
+            f"{name} bukan zona waktu. Pakai WIB, WITA, WIT, UTC+7, kota seperti London, atau Asia/Jakarta.",
         )
-    return await change_zone(ctx, zone)
+    done = await change_zone(ctx, zone)
+    if zone not in FIXED_ZONES and not zone.startswith("Etc/GMT"):
+        return done
+    hint = ctx.say(
+        "This zone has no daylight saving. If your clocks change, send /timezone and your city, such as New York.",
+        "Zona ini tanpa waktu musim panas. Kalau jam di tempatmu bergeser, kirim /timezone dan kotamu.",
+    )
+    return f"{done}\n\n{hint}"
 
 
 async def _page(ctx: Context, start: int, remark: str = "") -> Post:
