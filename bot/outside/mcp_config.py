@@ -13,6 +13,7 @@ from urllib.parse import unquote
 
 from bot.core.errors import KalaError
 from bot.core.team import TOOLSETS
+from bot.envfile import ENV_FILE, parse_env, read_text
 
 FILE = "mcp.json"
 MAX_FILE_BYTES = 1_000_000
@@ -39,9 +40,12 @@ class Server:
     headers: Mapping[str, str] = field(default_factory=dict)
     sse: bool = False
     timeout: float = CALL_SECONDS
+    from_env_file: tuple[str, ...] = ()
+    """The values that it took from .env, where secrets are kept."""
 
     def secrets(self) -> Iterator[str]:
         """The values that are named like a secret or look like one. A folder or a mode must stay readable."""
+        yield from self.from_env_file
         flags = ((flag, value) for flag, value in pairwise(self.args) if flag.startswith("-") and "=" not in flag)
         for name, value in (*self.env.items(), *self.headers.items(), *flags):
             if _SECRET_NAME.search(name) and value.lower() not in ("true", "false"):
@@ -63,6 +67,26 @@ class Config:
     """What is wrong with each entry that can't be used. One such entry doesn't spoil the others."""
 
 
+class _Variables:
+    """What `${NAME}` stands for in one server's entry. The environment wins over .env, as it does for settings."""
+
+    def __init__(self, saved: Mapping[str, str]) -> None:
+        self._saved = saved
+        self.taken: list[str] = []
+
+    def expand(self, text: str) -> str:
+        return _VARIABLE.sub(self._value, text)
+
+    def _value(self, found: re.Match[str]) -> str:
+        name, default = found.groups()
+        if not os.environ.get(name) and (saved := self._saved.get(name.upper())):
+            self.taken.append(saved)
+            return saved
+        if (known := os.environ.get(name, default)) is None:
+            raise ValueError(f"uses ${{{name}}}, which is not set. Add {name}=… to {ENV_FILE}.")
+        return known
+
+
 def server_names(path: Path) -> tuple[str, ...]:
     """The toolsets that the file declares. A missing or broken file declares none."""
     try:
@@ -82,10 +106,12 @@ def problems(path: Path) -> tuple[str, ...]:
 
 def read_config(path: Path) -> Config:
     servers, faults = {}, {}
-    for key, entry in _entries(_parse(_read(path))).items():
+    text = _read(path)
+    saved = parse_env(read_text(path.parent / ENV_FILE).text).values if "${" in text else {}
+    for key, entry in _entries(_parse(text)).items():
         name = key.strip()
         try:
-            if server := _server(name, entry):
+            if server := _server(name, entry, _Variables(saved)):
                 servers[name] = server
         except ValueError as error:
             faults[name] = f"{FILE}: the server {name!r} {error}"
@@ -134,7 +160,7 @@ def _entries(document: object) -> dict[str, Any]:
     raise KalaError(f'{FILE} has no "mcpServers" object. Write it as {_EXAMPLE}.')
 
 
-def _server(name: str, written: object) -> Server | None:
+def _server(name: str, written: object, variables: _Variables) -> Server | None:
     if not isinstance(written, dict):
         raise ValueError('must be an object with a "command" or a "url".')
     entry = {_folded(key): value for key, value in written.items() if value is not None}
@@ -145,11 +171,12 @@ def _server(name: str, written: object) -> Server | None:
     command, url = _text(entry, "command"), _text(entry, "url") or _text(entry, "serverurl") or _text(entry, "httpurl")
     if bool(command) == bool(url):
         raise ValueError('needs either a "command" or a "url".')
-    if (url := _expanded(url)) and not url.lower().startswith(("http://", "https://")):
+    if (url := variables.expand(url)) and not url.lower().startswith(("http://", "https://")):
         raise ValueError('has a "url" that starts with neither http:// nor https://.')
     sse = "sse" in (_text(entry, "type").lower(), _text(entry, "transport").lower())
-    env, headers = _pairs(entry, "env"), _pairs(entry, "headers")
-    return Server(name, command, _arguments(entry), env, _text(entry, "cwd"), url, headers, sse, _timeout(entry))
+    env, headers = _pairs(entry, "env", variables), _pairs(entry, "headers", variables)
+    cwd, taken = _text(entry, "cwd"), tuple(variables.taken)
+    return Server(name, command, _arguments(entry), env, cwd, url, headers, sse, _timeout(entry), taken)
 
 
 def _text(entry: Mapping[str, object], key: str) -> str:
@@ -168,20 +195,12 @@ def _arguments(entry: Mapping[str, object]) -> tuple[str, ...]:
     return tuple(_scalar(argument, "args") for argument in arguments)
 
 
-def _pairs(entry: Mapping[str, object], key: str) -> dict[str, str]:
+def _pairs(entry: Mapping[str, object], key: str, variables: _Variables) -> dict[str, str]:
     pairs = entry.get(key, {})
     if not isinstance(pairs, dict):
         raise ValueError(f'needs an object for "{key}", such as {{"NAME": "value"}}.')
-    return {name.strip(): _expanded(_scalar(value, key).strip()) for name, value in pairs.items() if value is not None}
-
-
-def _expanded(text: str) -> str:
-    def value(found: re.Match[str]) -> str:
-        if (known := os.environ.get(found[1], found[2])) is None:
-            raise ValueError(f"uses ${{{found[1]}}}, which is not in Kala's environment. Write the value itself.")
-        return known
-
-    return _VARIABLE.sub(value, text)
+    texts = {name.strip(): _scalar(value, key).strip() for name, value in pairs.items() if value is not None}
+    return {name: variables.expand(text) for name, text in texts.items()}
 
 
 def _timeout(entry: Mapping[str, object]) -> float:

@@ -5,6 +5,7 @@ import logging
 from pathlib import Path
 
 from bot.core.errors import KalaError
+from bot.envfile import ENV_FILE
 from bot.outside.mcp_client import Connection
 from bot.outside.mcp_config import Config, read_config
 
@@ -21,12 +22,8 @@ class Servers:
         self._closing: set[asyncio.Task[None]] = set()
 
     def config(self) -> Config:
-        """Read the file again if it has changed, and stop the servers whose entries have."""
-        try:
-            status = self._path.stat()
-            version: object = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-        except OSError as error:
-            version = error.errno
+        """Read the file again if it or .env has changed, and stop the servers whose entries have."""
+        version = _version(self._path), _version(self._path.parent / ENV_FILE)
         if version != self._version:
             self._version = version
             self._reload()
@@ -51,3 +48,11 @@ class Servers:
             if self._config.servers.get(name) != connection.server:
                 self._closing.add(task := asyncio.create_task(self._connections.pop(name).close()))
                 task.add_done_callback(self._closing.discard)
+
+
+def _version(path: Path) -> object:
+    try:
+        status = path.stat()
+    except OSError as error:
+        return error.errno
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from bot.core.errors import KalaError, ToolError
 from bot.outside.mcp_config import problems, read_config, server_names
+from bot.outside.mcp_servers import Servers
 from bot.tools.mcp import tool_name
 from tests.harness import eventually
 from tests.outside.support import MCP_SERVER, until
@@ -95,6 +96,18 @@ def test_one_bad_entry_spoils_no_other(tmp_path):
     assert list(read_config(tmp_path / "mcp.json").servers) == ["good"]
     empty, web, odd = problems(tmp_path / "mcp.json")
     assert '"command" or a "url"' in empty and "built-in" in web and '"env"' in odd and "TOPSECRET" not in odd
+
+
+def test_a_variable_comes_from_the_env_file_and_is_a_secret(tmp_path, monkeypatch):
+    monkeypatch.delenv("CRM_ID", raising=False)
+    declare(tmp_path, crm={"url": "https://a.test/mcp", "headers": {"X-Id": "${CRM_ID}"}})
+    servers = Servers(tmp_path / "mcp.json")
+    assert "Add CRM_ID=… to .env" in servers.config().problems["crm"]
+    (tmp_path / ".env").write_text("CRM_ID=open-sesame\n")
+    crm = servers.config().servers["crm"]
+    assert crm.headers == {"X-Id": "open-sesame"} and "open-sesame" in crm.secrets()
+    monkeypatch.setenv("CRM_ID", "other")
+    assert read_config(tmp_path / "mcp.json").servers["crm"].headers == {"X-Id": "other"}
 
 
 def test_secrets_are_told_from_plain_settings(tmp_path):
