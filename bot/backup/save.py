@@ -26,10 +26,10 @@ class Saved:
     """Each with its reason."""
 
 
-def save(settings: Settings, wanted: Path, with_vault: bool) -> Saved:
+def save(settings: Settings, wanted: Path, with_vault: bool, *, is_folder: bool = False) -> Saved:
     """The archive gets its name only once it is whole."""
     now = datetime.now(UTC)
-    archive = wanted / f"kala-backup-{now:%Y%m%d-%H%M%S}.tar.gz" if wanted.is_dir() else wanted
+    archive = wanted / f"kala-backup-{now:%Y%m%d-%H%M%S}.tar.gz" if is_folder or wanted.is_dir() else wanted
     if os.path.lexists(archive) and not (archive.is_file() and archive.stat().st_size == 0):
         raise KalaError(f"{archive} exists already. Choose another name, or name a folder to get a dated one.")
     if not (settings.data_dir.is_dir() or settings.vault.is_dir() or settings.database_url):

@@ -13,7 +13,7 @@ WithVault = Annotated[bool, typer.Option("--vault/--no-vault", help="Include the
 
 
 def backup(
-    file: Annotated[Path | None, typer.Argument(help="The archive, or a folder for it. The default is here.")] = None,
+    file: Annotated[str | None, typer.Argument(help="The archive, or a folder/ for it. The default is here.")] = None,
     with_vault: WithVault = True,
     restoring: Annotated[bool, typer.Option("--restore", help="Restore FILE, as `kala restore` does.")] = False,
 ) -> None:
@@ -25,8 +25,8 @@ def backup(
     if restoring:
         if file is None:
             raise KalaError("Name the archive to restore: kala restore FILE")
-        return restore(file, with_vault)
-    saved = save(load_settings(), absolute(file or "."), with_vault)
+        return restore(Path(file), with_vault)
+    saved = save(load_settings(), absolute(file or "."), with_vault, is_folder=(file or "").endswith("/"))
     for skipped in saved.skipped[:SKIPPED_SHOWN]:
         typer.echo(f"Left out: {''.join(filter(str.isprintable, skipped))}", err=True)
     if len(saved.skipped) > SKIPPED_SHOWN:

@@ -52,6 +52,14 @@ def test_history_a_reminder_and_a_pending_approval_come_back(bot, backend, reque
         assert "Belang" in other.llm.requests[-1].text
 
 
+def test_a_trailing_slash_makes_a_folder_and_any_other_name_is_the_archive(bot):
+    (bot.home / ".kala").mkdir(exist_ok=True)
+    for name in ("newdir/", "plain"):
+        assert bot.cli("backup", f"{bot.home}/{name}").returncode == 0
+    assert len(list(bot.home.glob("newdir/kala-backup-*.tar.gz"))) == 1
+    assert tarfile.is_tarfile(bot.home / "plain")
+
+
 def folder(home, marker, **variables):
     """The settings of a bot's folder whose every file holds the marker."""
     for path in ("vault/SOUL.md", f"vault/Journal/{marker}.md", ".kala/work/7/out.txt"):
