@@ -38,6 +38,16 @@ def test_a_providers_transcript_is_shown_and_routed_unless_someone_else_spoke(bo
     bot.expect("No speech was heard")
 
 
+@pytest.mark.parametrize(("model", "cause"), [("openai/whisper-1", "Tidak terdengar ucapan"), ("local", "rusak")])
+def test_a_silent_or_damaged_recording_is_explained_in_indonesian(bot, model, cause):
+    if model == "local" and not whisper.installed():
+        pytest.skip("needs the voice extra")
+    bot.start(KALA_VOICE_MODEL=model).use(text="tolong dengarkan pesan yang akan saya kirim ini ya")
+    bot.llm.transcribe = lambda _: " "
+    bot.tg.push_message(voice(bot), OWNER)
+    assert cause in bot.expect("pesan suara itu").text
+
+
 def test_a_real_voice_note_is_heard_by_whisper_and_routed_like_text(bot):
     if not (shutil.which("espeak-ng") and shutil.which("opusenc") and whisper.installed()):
         pytest.skip("needs espeak-ng, opusenc and the voice extra")
