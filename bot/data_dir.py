@@ -1,6 +1,8 @@
 """What the data folder holds, and the lock that keeps it to one process."""
 
+import errno
 import fcntl
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,11 +17,21 @@ WORK = "work"
 LAST_GOOD = "last-good"
 
 
+def make(folder: Path) -> Path:
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not os.access(folder, os.W_OK):
+            raise PermissionError(errno.EACCES, "Permission denied")
+    except OSError as error:
+        fix = "Set KALA_DATA_DIR to a folder that Kala may write to."
+        raise KalaError(f"Can't use {folder} as the data folder: {error.strerror}. {fix}") from None
+    return folder
+
+
 @contextmanager
 def exclusively(file: Path) -> Iterator[None]:
     """The system releases the lock however the process ends, so none is ever stale."""
-    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with file.open("a") as lock:
+    with (make(file.parent) / file.name).open("a") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:

@@ -12,7 +12,7 @@ from bot.core.errors import ToolError
 from bot.core.exposure import Exposure
 from bot.core.markup import plain
 from bot.runs.run import Run
-from bot.store import buttons, people, runs
+from bot.store import buttons, people, runs, steps
 from bot.store.database import Database
 
 AWAIT_SECONDS = 600
@@ -94,7 +94,7 @@ class Context:
 
     async def once(self) -> None:
         """Within a tool: call this just before an effect that can't be repeated safely."""
-        if not await self.db.write(runs.begin_effect, self.run.id, self.key):
+        if not await self.db.write(steps.begin_effect, self.run.id, self.key):
             raise ToolError(
                 "This call was interrupted by a restart, and was not run again. It may have taken effect: check first."
             )

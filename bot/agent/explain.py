@@ -62,8 +62,8 @@ _WORDS: dict[Reason, tuple[str, str]] = {
         "Model tidak bisa dihubungi. Coba lagi; kalau berlanjut, jalankan `kala doctor`.",
     ),
     "request": (
-        "The provider refused the request. Check the model's name with /model, or run `kala doctor`.",
-        "Penyedia menolak permintaan ini. Periksa nama model dengan /model, atau jalankan `kala doctor`.",
+        "The request was refused. Check the model's name, and that its address ends in `/v1`, or run `kala doctor`.",
+        "Permintaan ditolak. Periksa nama model dan akhiran `/v1` alamatnya, atau jalankan `kala doctor`.",
     ),
 }
 _FOR_GUESTS: dict[Reason, tuple[str, str]] = {

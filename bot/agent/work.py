@@ -17,7 +17,7 @@ from bot.core.markup import block, code, storable
 from bot.core.messages import Message, ToolCall
 from bot.core.model import Reply, Request
 from bot.core.tool import Output, parse_arguments
-from bot.store import runs
+from bot.store import runs, steps
 
 MAX_SHRINKS = 4
 
@@ -92,7 +92,7 @@ class _DurableAgent:
                     raise
 
     async def _steering(self) -> tuple[Message, ...]:
-        notes = await self.ctx.db.read(runs.steering_of, self.ctx.run.id) if self.ctx.brief.depth else []
+        notes = await self.ctx.db.read(steps.steering_of, self.ctx.run.id) if self.ctx.brief.depth else []
         return tuple(Message("user", f"New instruction for this task: {note}") for note in notes[self._heard :])
 
     async def _act(self, call: ToolCall) -> Output:

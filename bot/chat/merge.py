@@ -1,7 +1,10 @@
 """The turn that brings subagents' results to the chat. Code, not the model, says what is missing or unverified."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import replace
+
+from sqlalchemy import Connection
 
 from bot.agent.context import Context
 from bot.agent.explain import explain
@@ -38,8 +41,19 @@ async def merge(ctx: Context, order: Merge) -> None:
     flags = _unverified(ctx, order.results), "" if order.stopped else _failures(ctx, order.results)
     text = paragraphs(own_words, told(ctx, outcome), *flags)
     await deliver(ctx, speaker, text)
+    await ctx.db.write(_keep, ctx, order, text, outcome)
+
+
+def _keep(db: Connection, ctx: Context, order: Merge, text: str, outcome: Outcome) -> None:
+    """If the turn that delegated is still the last, /trace counts all this as part of it."""
+    address = ctx.asker.address
     kept = [Message("user", "(The subagents have ended.)"), Message("assistant", text or "(They were stopped.)")]
-    await ctx.db.write(history.add, ctx.run.id, ctx.asker.address, order.speaker, text, kept)
+    last = history.get(db, address).last_turn
+    if history.add(db, ctx.run.id, address, order.speaker, text, kept) and last and "delegate_task" in last.tools:
+        usage = sum((result.usage for result in order.results), start=last.usage + outcome.usage)
+        history.set_last_turn(
+            db, address, replace(last, usage=usage, model=outcome.model, seconds=time.time() - last.at)
+        )
 
 
 async def _prepare(ctx: Context, order: Merge) -> Opening:

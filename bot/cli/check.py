@@ -51,23 +51,28 @@ def _problems(root: Path, snapshot: Snapshot) -> Iterator[Problem]:
     if not (root / layout.locate(root, layout.SOUL)).exists():
         yield Problem(layout.SOUL, 1, "warning", "There is no SOUL.md. Add one that says who Kala is.")
     yield from (Problem(str(MCP_CONFIG), 1, "warning", message) for message in mcp_config.problems(MCP_CONFIG))
-    known = [*TOOLSETS, *mcp_config.server_names(MCP_CONFIG)]
+    toolsets = [*TOOLSETS, *mcp_config.server_names(MCP_CONFIG)]
     for persona in (*snapshot.personas, *snapshot.disabled):
-        for name in (name for name in persona.toolsets if name not in known):
-            line = split(text_of(persona.path)).key_lines.get("toolsets", 1)
-            yield Problem(persona.path, line, "warning", _unknown_toolset(name, known))
-        uses_mcp = not TOOLSETS.keys() >= set(persona.toolsets)  # whose tools only their server knows
-        for name in (name for name in persona.approve if name not in (*known, *TOOLS)):
-            if (close := get_close_matches(name.lower(), TOOLS, 1, 0.8)) or not uses_mcp:
-                fix = f"Did you mean `{close[0]}`?" if close else f"Choose a toolset, or from {', '.join(TOOLS)}."
-                line = split(text_of(persona.path)).key_lines.get("approve", 1)
-                yield Problem(persona.path, line, "warning", f"No tool is called `{name}`, so it guards nothing. {fix}")
+        for key, message in _unknown_names(persona, toolsets, list(snapshot.policy.channels)):
+            yield Problem(persona.path, split(text_of(persona.path)).key_lines.get(key, 1), "warning", message)
 
 
-def _unknown_toolset(name: str, known: list[str]) -> str:
-    close = get_close_matches(name.lower(), known, 1, 0.7)
-    fix = f"Did you mean `{close[0]}`?" if close else f"Choose from {', '.join(known)}, or declare it in {MCP_CONFIG}."
-    return f"There is no toolset called `{name}`. {fix}"
+def _unknown_names(persona: Persona, toolsets: list[str], channels: list[str]) -> Iterator[tuple[str, str]]:
+    """Each with the property that holds it."""
+    for name in (name for name in persona.toolsets if name not in toolsets):
+        fix = _meant(name, toolsets) or f"Choose from {', '.join(toolsets)}, or declare it in {MCP_CONFIG}."
+        yield "toolsets", f"There is no toolset called `{name}`. {fix}"
+    for name in (name for name in persona.subscribes if name.casefold() not in map(str.casefold, channels)):
+        fix = _meant(name, channels) or "Declare it under `channels` in SOUL.md."
+        yield "subscribes", f"There is no channel called `{name}`. {fix}"
+    uses_mcp = not TOOLSETS.keys() >= set(persona.toolsets)  # whose tools only their server knows
+    for name in (name for name in persona.approve if name not in (*toolsets, *TOOLS) and not uses_mcp):
+        fix = _meant(name, TOOLS) or f"Choose a toolset, or from {', '.join(TOOLS)}."
+        yield "approve", f"No tool is called `{name}`, so it guards nothing. {fix}"
+
+
+def _meant(name: str, known: list[str]) -> str:
+    return next((f"Did you mean `{close}`?" for close in get_close_matches(name.lower(), known, 1, 0.7)), "")
 
 
 def _line_of(phrase: str, text: str) -> int:

@@ -32,6 +32,10 @@ def compare(
 
     if corpus and not questions:
         raise KalaError("The built-in questions are about the built-in notes. Give --questions with --corpus.")
+    if questions and not corpus:
+        raise KalaError("Give --corpus with --questions: the folder of notes that your questions are about.")
+    if chart and chart.suffix.lower() != ".png":
+        raise KalaError("The chart is a PNG. Give --chart a name that ends in .png.")
     asked = golden.spread(golden.read_questions(questions or golden.QUESTIONS), limit)
     rows: list[Row] = []
 

@@ -47,7 +47,7 @@ def init(
             typer.echo(f"Warning: {key} is also set in the environment, and that wins. Run: unset {key}", err=True)
     settings = load_settings()
     added = ensure_vault(settings.vault)
-    outcome = f"gained {len(added)} starter notes" if added else "has a team already, and is unchanged"
+    outcome = f"gained {len(added)} starter notes" if added else "has a SOUL.md or personas already, so it is unchanged"
     typer.echo(f"The vault at {settings.vault} {outcome}.")
     typer.echo(f"\n{_next_step(settings, interview.username)}")
 

@@ -16,6 +16,7 @@ from bot.cli.init import init
 from bot.cli.lean import lean_imports
 from bot.cli.publish import publish
 from bot.cli.usage import usage
+from bot.core.errors import KalaError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -64,11 +65,14 @@ def chat() -> None:
 
 @app.command()
 def ask(text: list[str]) -> None:
-    """Ask one thing, print the final answer and exit."""
+    """Ask one thing, print the final answer and exit. A last word of - adds what is on stdin."""
+    words = f"{' '.join(text[:-1])}\n\n{sys.stdin.read()}" if text[-1] == "-" else " ".join(text)
+    if not words.strip():
+        raise KalaError('There is nothing to ask. Try: kala ask "halo"')
     from bot.cli import console
     from bot.cli.process import run_process
 
-    raise Exit(run_process(lambda settings: console.ask(settings, " ".join(text))))
+    raise Exit(run_process(lambda settings: console.ask(settings, words.strip())))
 
 
 @app.command()

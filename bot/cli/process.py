@@ -23,7 +23,8 @@ async def _until_signalled(main: Coroutine[Any, Any, int | None]) -> int:
     signalled = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         loop.add_signal_handler(number, signalled.set)
-    await asyncio.wait([task, asyncio.create_task(signalled.wait())], return_when=asyncio.FIRST_COMPLETED)
+    task.add_done_callback(lambda _: signalled.set())
+    await signalled.wait()
     if task.done():
         return task.result() or 0
     task.cancel()

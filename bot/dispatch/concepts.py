@@ -34,7 +34,7 @@ def read_terms(texts: Sequence[str]) -> list[Term]:
     return terms
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=4096)
 def term(word: str) -> Term:
     for form in (*forms(word), word.removeprefix("ber")):
         if entry := _lexicon().get(form):

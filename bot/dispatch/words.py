@@ -70,7 +70,7 @@ def spellings(text: str) -> tuple[str, ...]:
     return tuple(word.text for word in split_words(text))
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=4096)
 def _spell(token: str) -> tuple[str, ...]:
     plain = token.casefold()
     if not plain.isascii():
@@ -100,7 +100,7 @@ def function_words() -> frozenset[str]:
     return grammar("filler") | grammar("function")
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=4096)
 def forms(word: str) -> tuple[str, ...]:
     """The word, then what it may be an inflection of. Derived nouns (periset, debugger) stay whole."""
     if word in function_words():

@@ -142,6 +142,7 @@ def _translated() -> Iterator[None]:
         if kind == "ContextWindowExceededError":
             raise Failure("context", words) from None
         if "LLM Provider NOT provided" in words:
-            raise Failure("request", "litellm knows no such provider: a name looks like anthropic/<model>") from None
+            fix = "a name looks like anthropic/<model>, or openai/<model> for the server at KALA_MODEL_API_BASE"
+            raise Failure("request", f"litellm knows no such provider: {fix}") from None
         headers = getattr(error, "litellm_response_headers", None) or getattr(error, "headers", None) or {}
         raise refusal(status if isinstance(status, int) else 500, words, headers) from None

@@ -10,7 +10,6 @@ from bot.agent.context import Context
 from bot.core.chat import Asker, Button
 from bot.reminders import wording
 from bot.reminders.times import next_firing, same_clock_time
-from bot.settings.zones import zone_name
 from bot.store import people, reminders
 from bot.store.reminders import Reminder
 
@@ -18,20 +17,6 @@ SECOND_THOUGHTS_SECONDS = 600
 """How long a reminder that has moved with the zone would move again, in case the choice was a slip."""
 
 _OFFERED = {"WIB": "Asia/Jakarta", "WITA": "Asia/Makassar", "WIT": "Asia/Jayapura"}
-_PLACES = {
-    "WIB": "aceh, banda aceh, medan, padang, pekanbaru, batam, jambi, palembang, bengkulu, lampung, bandar lampung, "
-    "serang, tangerang, bogor, depok, bekasi, bandung, cirebon, semarang, solo, surakarta, yogyakarta, yogya, jogja, "
-    "jogjakarta, surabaya, malang, palangkaraya, palangka raya",
-    "WITA": "denpasar, lombok, mataram, kupang, banjarmasin, balikpapan, samarinda, manado, gorontalo, palu, kendari",
-    "WIT": "ambon, ternate, sorong, manokwari, timika, merauke",
-}
-"""Indonesian places that name no IANA zone."""
-
-
-def find_zone(typed: str) -> str:
-    """The IANA name, or a ValueError whose message follows what was typed."""
-    place = " ".join(typed.lower().split())
-    return zone_name(next((short for short, places in _PLACES.items() if place in places.split(", ")), typed.strip()))
 
 
 def zone_buttons() -> tuple[Button, ...]:

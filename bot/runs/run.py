@@ -3,17 +3,17 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from bot.core.codec import dump, load
 from bot.core.errors import KalaError
 from bot.core.halt import Halt, Halted
 from bot.core.markup import storable
 from bot.runs.engine import checkpoint
-from bot.store import runs
+from bot.store import runs, steps
 from bot.store.database import Database
 
 if TYPE_CHECKING:
@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+EARLY_STEPS = 2
+"""These are checkpointed in Kala's own tables, and the rest by DBOS. They are all of a plain turn, whose reply would
+take nearly half as long again with DBOS's two hops to a thread for each step."""
 SUSPECT_AFTER_CRASHES = 2
 MAX_CRASHES = 4
 
@@ -83,7 +86,7 @@ class Run:
             return dump(_Checkpoint, _Checkpoint(time.monotonic() - began - self._waited, value, halt))
 
         self._steps += 1
-        recorded = load(_Checkpoint, await (checkpoint(name, attempt) if self._steps > 1 else self._first(attempt)))
+        recorded = load(_Checkpoint, await self._once(name, attempt))
         self.seconds += recorded.seconds
         if recorded.halt:
             raise Halted(recorded.halt.reason, recorded.halt.detail)
@@ -105,10 +108,11 @@ class Run:
         if timeout and deadline and not self.stopped:
             timeout.reschedule(deadline + waited)
 
-    async def _first(self, attempt: Callable[[], Awaitable[str]]) -> str:
-        """The first checkpoint goes in the run's own row. One in DBOS would add a quarter to a plain reply's time."""
-        recorded = await self._db.read(runs.first_step, self.id) if self._resumed else None
-        return recorded or await self._db.write(runs.record_first_step, self.id, await attempt())
+    async def _once(self, name: str, attempt: Callable[[], Coroutine[Any, Any, str]]) -> str:
+        if self._steps > EARLY_STEPS:
+            return await checkpoint(name, attempt)
+        recorded = await self._db.read(steps.recorded, self.id, self._steps) if self._resumed else None
+        return recorded or await self._db.write(steps.record, self.id, self._steps, await attempt())
 
     async def _interruptibly(self, work: Callable[[], Awaitable[T]]) -> T:
         left = None if self.time_limit is None else self.time_limit - self.seconds
@@ -128,8 +132,8 @@ class Run:
         if not self._resumed:
             return
         self._resumed = False
-        if await self._db.read(runs.crashes_at, self.id, self._steps) >= SUSPECT_AFTER_CRASHES:
+        if await self._db.read(steps.crashes_at, self.id, self._steps) >= SUSPECT_AFTER_CRASHES:
             await self._suspicion.enter_async_context(self._quarantine)
-        if await self._db.write(runs.count_crash, self.id, self._steps) > MAX_CRASHES:
+        if await self._db.write(steps.count_crash, self.id, self._steps) > MAX_CRASHES:
             log.error("Set aside %s: the process died each time that it ran", self.id)
             raise Halted("crashed")

@@ -7,6 +7,14 @@ from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
 _SHORT_NAMES = {"wib": "Asia/Jakarta", "wita": "Asia/Makassar", "wit": "Asia/Jayapura", "bali": "Asia/Makassar"}
+_PLACES = {
+    "WIB": "aceh, banda aceh, medan, padang, pekanbaru, batam, jambi, palembang, bengkulu, lampung, bandar lampung, "
+    "serang, tangerang, bogor, depok, bekasi, bandung, cirebon, semarang, solo, surakarta, yogyakarta, yogya, jogja, "
+    "jogjakarta, surabaya, malang, palangkaraya, palangka raya",
+    "WITA": "denpasar, lombok, mataram, kupang, banjarmasin, balikpapan, samarinda, manado, gorontalo, palu, kendari",
+    "WIT": "ambon, ternate, sorong, manokwari, timika, merauke",
+}
+"""Indonesian places that name no IANA zone."""
 _OFFSET = re.compile(r"(?:utc|gmt)?_?([+-])0?([0-9]{1,2})(?:[:.]?(00|30|45))?")
 _PART_HOURS = {
     "-9:30": "Pacific/Marquesas",
@@ -25,7 +33,9 @@ def zone_name(text: str) -> str:
     """The IANA name for an IANA name in any letter case, a city, WIB, WITA, WIT or an offset such as UTC+7."""
     if "/" in text and _exists(text):  # the usual case, which needs no list of every zone
         return text
-    wanted = text.strip().lower().replace(" ", "_")
+    place = " ".join(text.lower().split())
+    wanted = next((short.lower() for short, places in _PLACES.items() if place in places.split(", ")), place)
+    wanted = wanted.replace(" ", "_")
     offset = _OFFSET.fullmatch(wanted)
     if offset and offset[3] in ("30", "45"):
         wanted = _PART_HOURS.get(f"{offset[1]}{offset[2]}:{offset[3]}", wanted).lower()

@@ -15,7 +15,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import DBAPIError, InterfaceError, OperationalError
 
 from bot.core.errors import KalaError
-from bot.data_dir import DATABASE
+from bot.data_dir import DATABASE, make
 from bot.store.migrate import migrate
 from bot.store.signals import CHANNEL, Signals
 
@@ -154,7 +154,7 @@ def is_passing(error: BaseException | None) -> bool:
 
 
 def sqlite_engine(url: URL, busy_seconds: float) -> Engine:
-    Path(url.database or "").parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    make(Path(url.database or "").parent)
     engine = create_engine(url, connect_args={"timeout": busy_seconds}, pool_use_lifo=True, hide_parameters=True)
 
     @event.listens_for(engine, "connect")

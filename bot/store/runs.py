@@ -14,8 +14,9 @@ from typing import Literal
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, or_, select, update
 
 from bot.core.chat import TERMINAL, Address
+from bot.store import steps
 from bot.store.database import insert_new
-from bot.store.schema import effects, runs, steering
+from bot.store.schema import runs
 from bot.store.signals import announce
 
 LANES = "lanes"
@@ -68,10 +69,7 @@ _RECORD = [runs.c[field.name] for field in fields(Record)]
 _THIS = runs.c.id == bindparam("run")
 _UPDATE = update(runs).where(_THIS)
 _ENTER = _UPDATE.values(entries=runs.c.entries + 1).returning(*_RECORD)
-_FIRST_STEP = _UPDATE.where(runs.c.first_step.is_(None))
-_FINISH = (
-    _UPDATE.where(runs.c.finished.is_(None)).values(state="done", activity="", first_step=None).returning(runs.c.parent)
-)
+_FINISH = _UPDATE.where(runs.c.finished.is_(None)).values(state="done", activity="").returning(runs.c.parent)
 _EXISTS = select(runs.c.seq).where(_THIS)
 _THEIRS = [runs.c[name] == bindparam(name) for name in ("chat", "topic", "user")]
 _UNFINISHED = or_(*(runs.c.state == state for state in UNFINISHED))
@@ -121,28 +119,6 @@ def mark_started(db: Connection, ids: Sequence[str]) -> None:
 def enter(db: Connection, id: str) -> Record | None:
     row = db.execute(_ENTER, {"run": id}).first()
     return Record(*row) if row else None
-
-
-def first_step(db: Connection, id: str) -> str | None:
-    recorded: str | None = db.scalar(select(runs.c.first_step).where(runs.c.id == id))
-    return recorded
-
-
-def record_first_step(db: Connection, id: str, checkpoint: str) -> str:
-    """Returns the one that counts: another process that took the run over may have recorded its own."""
-    recorded = db.execute(_FIRST_STEP, {"run": id, "first_step": checkpoint}).rowcount
-    return checkpoint if recorded else first_step(db, id) or checkpoint
-
-
-def count_crash(db: Connection, id: str, step: int) -> int:
-    """Note that a run is taken up again at this step, and tell how many times in a row that has been."""
-    crashes = crashes_at(db, id, step) + 1
-    db.execute(_UPDATE, {"run": id, "crash_step": step, "crashes": crashes})
-    return crashes
-
-
-def crashes_at(db: Connection, id: str, step: int) -> int:
-    return db.scalar(select(runs.c.crashes).where(runs.c.id == id, runs.c.crash_step == step)) or 0
 
 
 def begin_wait(db: Connection, id: str, leave_lane: bool) -> None:
@@ -213,7 +189,8 @@ def is_settled(db: Connection, address: Address) -> bool:
 
 def abandon(db: Connection, address: Address) -> None:
     """Drop the runs of a conversation that no process will take up again."""
-    db.execute(delete(runs).where(runs.c.chat == address.chat, runs.c.topic == address.topic))
+    dropped = delete(runs).where(runs.c.chat == address.chat, runs.c.topic == address.topic)
+    steps.forget(db, list(db.scalars(dropped.returning(runs.c.id))))
 
 
 def stop(db: Connection, *ids: str) -> None:
@@ -244,19 +221,6 @@ def count_since(db: Connection, user: int, flows: Collection[str], since: float)
     return db.scalar(select(func.count()).where(*recent)) or 0
 
 
-def begin_effect(db: Connection, run: str, key: str) -> bool:
-    """Record that something unrepeatable begins. False if it had begun before."""
-    return insert_new(db, effects, key=key, run=run)
-
-
-def steer(db: Connection, run: str, key: str, text: str) -> None:
-    insert_new(db, steering, key=key, run=run, text=text)
-
-
-def steering_of(db: Connection, run: str) -> list[str]:
-    return list(db.scalars(select(steering.c.text).where(steering.c.run == run).order_by(steering.c.seq)))
-
-
 def prunable(db: Connection, before: float, limit: int, terminal: Address | None) -> list[str]:
     """Finished runs that no unfinished one still needs."""
     needed = {record.id for record in descendants(db, *(record.id for record in unfinished(db)))}
@@ -271,8 +235,7 @@ def prune(db: Connection, ids: Sequence[str], forget_before: float) -> None:
     stub = {"state": "pruned", "payload": "", "lane": "", "width": 0, "finished": time.time()}
     if stubs := [row._asdict() | stub for row in db.execute(gone)]:
         db.execute(insert(runs), stubs)
-    db.execute(delete(effects).where(effects.c.run.in_(ids)))
-    db.execute(delete(steering).where(steering.c.run.in_(ids)))
+    steps.forget(db, ids)
     db.execute(delete(runs).where(runs.c.state == "pruned", runs.c.finished < forget_before))
 
 

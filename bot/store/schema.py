@@ -40,7 +40,6 @@ runs = Table(
     _required("crash_step", Integer, 0),
     _required("crashes", Integer, 0),
     _required("activity", Text, ""),
-    Column("first_step", Text),
     Column("result", Text),
     _required("created", Double),
     Column("started", Double),
@@ -48,6 +47,14 @@ runs = Table(
     Index("runs_by_state", "state", "finished"),
     Index("runs_by_parent", "parent"),
     Index("runs_by_age", "created"),
+)
+
+early_steps = Table(
+    "early_steps",
+    metadata,
+    Column("run", Text, primary_key=True),
+    Column("step", Integer, primary_key=True, autoincrement=False),
+    _required("checkpoint", Text),
 )
 
 steering = Table(

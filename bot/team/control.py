@@ -10,7 +10,7 @@ from bot.core.chat import Asker
 from bot.core.errors import ToolError
 from bot.core.markup import shorten
 from bot.core.tool import tool
-from bot.store import runs
+from bot.store import runs, steps
 from bot.team.status import Node, tree
 
 
@@ -39,7 +39,7 @@ async def steer(ctx: Context, id: str, message: str) -> Node:
     if not message.strip():
         raise ToolError(ctx.say("Say what it should do differently.", "Tulis apa yang harus diubah."))
     node = await find(ctx, id)
-    await ctx.db.write(runs.steer, node.id, ctx.key, message)
+    await ctx.db.write(steps.steer, node.id, ctx.key, message)
     return node
 
 

@@ -140,12 +140,24 @@ async def _seat(ctx: Context, order: Panel) -> _Seating:
 
 
 def _vote(result: Result) -> Vote | None:
-    found = {} if result.halt else object_with("answer", result.summary) or {}
-    try:
-        vote = Vote(result.persona, text_of(found, "answer"), float(text_of(found, "confidence")))
-    except ValueError:
+    """An answer whose confidence can't be read has none. A person may still choose it."""
+    if result.halt or not result.summary:
         return None
-    return replace(vote, reason=text_of(found, "reason")) if vote.answer and 0 <= vote.confidence <= 1 else None
+    found = object_with("answer", result.summary) or {"answer": result.summary}
+    vote = Vote(
+        result.persona, text_of(found, "answer"), _share(text_of(found, "confidence")), text_of(found, "reason")
+    )
+    return vote if vote.answer else None
+
+
+def _share(written: str) -> float:
+    """0.85, 85% and 85 are the same. 8 could be out of ten or a hundred."""
+    try:
+        number = float(written.replace(",", ".").rstrip("% "))
+    except ValueError:
+        return 0
+    share = number / 100 if written.endswith("%") or number > 10 else number
+    return share if 0 <= share <= 1 else 0
 
 
 async def _escalate(ctx: Context, question: Post, chat: int | None) -> str:
@@ -158,7 +170,9 @@ async def _escalate(ctx: Context, question: Post, chat: int | None) -> str:
                 "⚖️ Panel tidak punya pemenang, jadi kuteruskan ke chat arbitrase.",
             )
             await ctx.post(waiting, f"{ctx.key}:told")
-            return (await ctx.ask(question, to=Address(chat))).argument
+            chosen = await ctx.ask(question, to=Address(chat))
+            await ctx.post(f"⚖️ ✅ {plain(chosen.label)}", f"{ctx.key}:chosen", to=Address(chat))
+            return chosen.argument
     return (await ctx.ask(question, f"{ctx.key}:here")).argument
 
 
@@ -172,9 +186,11 @@ def _undecided(ctx: Context, question: str, votes: Sequence[Vote], decision: Dec
 def _outcome(ctx: Context, results: Sequence[Result], votes: Sequence[Vote], decisions: Sequence[Decision]) -> str:
     winner, grounds = decisions[-1].winner, " → ".join(ctx.say(*_GROUNDS[each.ground]) for each in decisions)
     top = f"**{ctx.say('No decision', 'Tidak ada keputusan')}** ({grounds})"
+    winners = [vote for vote in votes if winner and vote.gist == winner.gist]
     if winner:
-        top = f"**{ctx.say('Decision', 'Keputusan')}**: {plain(winner.answer)} ({grounds})\n{_line(winner)}"
-    others = [_line(vote) for vote in votes if vote != winner]
+        top = f"**{ctx.say('Decision', 'Keputusan')}**: {plain(winner.answer)} ({grounds})"
+        top = "\n".join([top, *map(_line, sorted(winners, key=lambda vote: vote != winner))])
+    others = [_line(vote) for vote in votes if vote not in winners]
     others += [f"- **{plain(each.persona)}**: {_silence(ctx, each)}" for each in results if not _vote(each)]
     return "\n".join([top, "", f"**{ctx.say('Other answers', 'Jawaban lain')}**", *others]) if others else top
 
@@ -187,6 +203,4 @@ def _line(vote: Vote) -> str:
 def _silence(ctx: Context, result: Result) -> str:
     if result.halt:
         return explain(result.halt, ctx.asker).replace("\n", " ")
-    return (
-        f"{ctx.say('no valid answer', 'jawabannya tidak sah')}: {plain(shorten(result.summary or result.error, 300))}"
-    )
+    return ctx.say("no answer", "tidak menjawab")

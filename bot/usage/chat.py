@@ -10,7 +10,7 @@ from bot.store.usage import SUBAGENT, Total
 from bot.usage.report import Report, added, cost, largest
 
 ROWS = 6
-ID_CHARACTERS = 6
+ID_CHARACTERS = 4
 
 
 def summary(report: Report, asker: Asker) -> str:
@@ -60,10 +60,10 @@ def _ranking(title: str, totals: Sequence[Total], asker: Asker) -> Panel:
 
 
 def _short(name: str) -> str:
-    """A subagent as its persona and the start of its id, and a model without its provider."""
+    """A subagent as its persona and the end of its id, and a model without its provider."""
     if not name.startswith(SUBAGENT):
         return name.rpartition("/")[2]
-    return f"{name.split(':')[1]} {name.rpartition(':')[2][:ID_CHARACTERS]}"
+    return f"{name.split(':')[1].title()} {name[-ID_CHARACTERS:]}"
 
 
 def _title(report: Report, asker: Asker) -> str:

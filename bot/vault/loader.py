@@ -97,6 +97,9 @@ class Loader:
             return Soul(), Policy()
         policy, problems = read_policy(document.note, self._last.policy)
         self._problems += problems
+        if policy.arbitration == "priority" and not policy.arbitration_priority:
+            message = "No persona has priority, so no panel can have a winner. Add `arbitration_priority: [Name, …]`."
+            self._problems.append(document.note.problem("arbitration", message))
         ranked = []
         for name in policy.arbitration_priority:
             persona = roster.find(name)

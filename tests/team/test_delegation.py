@@ -63,6 +63,8 @@ def test_a_sequence_shows_each_step_the_one_before(kala):
     first, second = team.requests()
     assert first.finished <= second.time and "temuan QA" in second.last_user_text
     assert [result["persona"] for result in team.results] == ["Dananjaya", "Wisanggeni"]
+    traced = int(re.search(r"Tokens?: ([\d,]+)", kala.ask("/trace").text)[1].replace(",", ""))
+    assert traced > sum(result["tokens"] for result in team.results) > 0
 
 
 def test_no_more_than_the_limit_run_at_once_and_the_rest_queue(kala):
@@ -171,3 +173,8 @@ def test_spawn_and_ask_from_the_shell(bot):
     assert unknown.returncode == 1 and "choose from" in unknown.stderr
     asked = bot.cli("ask", "riset kompetitor kopi susu dan bikin caption promonya")
     assert asked.stdout.startswith(f"{team.mark} merged")
+    bot.cli("ask", "ringkas", "-", stdin="isi berkas")
+    assert bot.llm.requests[-1].last_user_text.startswith("ringkas\n\nisi berkas")
+    bot.settings["KALA_DATA_DIR"] = "vault/SOUL.md"
+    refused = bot.cli("ask", "halo").stderr
+    assert "KALA_DATA_DIR" in refused and "Traceback" not in refused

@@ -57,7 +57,7 @@ def test_an_escalation_reaches_the_declared_chat_and_survives_a_restart(kala):
     result = kala.expect("📄", after=before)
     assert "Decision: Solo" in result.text and "a person chose" in result.text
     assert "Bandung" in saved(kala, result)
-    assert len(kala.llm.requests) == 3 and seen(kala, GROUP) == 1
+    assert len(kala.llm.requests) == 3 and [m.text for m in kala.tg.messages(GROUP)[1:]] == ["⚖️ ✅ Citrasena: Solo"]
 
 
 def test_an_arbitration_chat_that_refuses_the_bot_is_not_waited_for(kala):
@@ -69,15 +69,22 @@ def test_an_arbitration_chat_that_refuses_the_bot_is_not_waited_for(kala):
     assert "Decision: Medan" in kala.expect("📄", after=before).text
 
 
+def test_a_confidence_may_be_a_percentage_and_allies_stand_with_the_winner(kala):
+    kala.set_policy("arbitration: confidence")
+    kala.llm.script = voting(UNSURE | {"Citrasena": ("Medan", "85%")})
+    won, _, lost = kala.ask(PANEL, "📄").text.partition("Other answers")
+    assert "Citrasena (0.85): Medan" in won and "Narada" in won and "Antareja" in lost
+
+
 def test_failures_make_no_majority_and_a_person_may_refuse_every_answer(kala):
     kala.set_policy("arbitration: majority")
-    kala.llm.script = voting(SPLIT | {"Citrasena": Reply("gone", status=404), "Narada": ("Bandung", 85)})
+    kala.llm.script = voting(SPLIT | {"Citrasena": Reply("gone", status=404), "Narada": "Bogor, I think"})
     choice = kala.ask(PANEL, "no majority")
-    assert list(buttons(choice)) == ["Antareja: Bandung", "None of these"]
+    assert list(buttons(choice)) == ["Antareja: Bandung", "Narada: Bogor, I think", "None of these"]
     before = seen(kala)
     kala.tap(choice, "None")
     result = kala.expect("📄", after=before)
-    assert "No decision" in result.text and "Narada: no valid answer" in result.text and "Citrasena" in result.text
+    assert "No decision" in result.text and "Narada (0): Bogor" in result.text and "Citrasena" in result.text
 
 
 def test_the_router_fills_the_seats_and_stop_ends_the_wait(kala):

@@ -224,3 +224,10 @@ def test_three_workers_run_together_for_under_three_times_one_agents_tokens(kala
     assert "Missing" not in approve(kala, gate(kala)).text
     alone = sum(len(request.prompt) for request in asked(kala, "chat"))
     assert sum(len(request.prompt) for request in kala.llm.requests) - alone < 3 * alone
+
+
+def test_an_objection_that_was_overruled_still_shows(kala):
+    kala.llm.script = table(critic=json.dumps({"challenges": [{"claim": 1, "reason": "The menu is a year old"}]}))
+    report = approve(kala, gate(kala))
+    assert "The menu is a year old" in report.text.partition("Agreed over an objection")[2]
+    assert "The menu is a year old" in saved(kala, report)

@@ -54,7 +54,7 @@ async def trace(ctx: Context, argument: str) -> str:
     facts = {say("Route", "Rute"): plain(f"{route.step}: {chosen}. {route.reason}"), say("Tools", "Alat"): tools or "–"}
     if not spent.tokens and route.mode in ("parallel", "sequence"):
         facts[say("Tokens", "Token")] = say(
-            "none for dispatch. The subagents' are in /usage.", "tidak ada untuk dispatch. Milik subagen ada di /usage."
+            "none yet: the subagents are still at work.", "belum ada: subagen masih bekerja."
         )
     else:
         parts = say("{:,} ({:,} in, {:,} out)", "{:,} ({:,} masuk, {:,} keluar)")

@@ -8,7 +8,8 @@ from bot.core.chat import Button, Post
 from bot.core.markup import code, plain, shorten
 from bot.reminders import wording
 from bot.reminders.ringing import reminder_done, snooze
-from bot.reminders.zones import change_zone, choose_zone, find_zone, zone_buttons, zone_offer
+from bot.reminders.zones import change_zone, choose_zone, zone_buttons, zone_offer
+from bot.settings.zones import zone_name
 from bot.store import reminders as store
 
 PAGE = 10
@@ -46,7 +47,7 @@ async def timezone(ctx: Context, argument: str) -> Post | str:
         )
         return Post(f"{now}\n\n{how if ctx.asker.zone_chosen else zone_offer(ctx.asker)}", buttons=zone_buttons())
     try:
-        zone = find_zone(argument)
+        zone = zone_name(argument)
     except ValueError as error:
         name = code(shorten(argument, 60))
         return ctx.say(

@@ -12,9 +12,10 @@ from bot.core.events import ignore
 from bot.core.messages import Message
 from bot.core.model import Fault, ModelError, Request, ToolSpec
 from bot.envfile import ENV_FILE
-from bot.folder import TEMPLATE_WARNING, check_place, has_team, is_template
+from bot.folder import TEMPLATE_WARNING, check_place, has_team, is_template, starter_vault
 from bot.settings import Settings
 from bot.settings.values import POSTGRES
+from bot.vault.layout import AGENTS
 
 MODEL_SECONDS = 60
 DATABASE_SECONDS = 15
@@ -149,6 +150,9 @@ def vault(settings: Settings) -> list[Finding]:
     findings = [Finding("FAIL" if p.severity == "error" else "warn", "Vault", str(p)) for p in problems]
     if len(findings) > SHOWN_PROBLEMS:
         findings[SHOWN_PROBLEMS:] = [Finding("note", "Vault", "There are more. `kala check` lists them all.")]
+    if not snapshot.personas:
+        fix = f"Add notes to {root / AGENTS}, or copy the starters from {starter_vault() / AGENTS}."
+        findings.append(Finding("warn", "Vault", f"No persona is on the team. {fix}"))
     if is_template(root):
         findings.append(Finding("warn", "Vault", TEMPLATE_WARNING))
     return findings or [Finding("ok", "Vault", f"{root} has {len(snapshot.personas)} persona(s) on the team.")]

@@ -105,7 +105,7 @@ class Interview:
     def _keeps_failed(self) -> bool:
         if not self._asks:
             raise KalaError("Nothing was written. Mend that, or pass --no-check to save the settings untested.")
-        return not typer.confirm("Try again? No keeps it as it is", default=True)
+        return not typer.confirm("Answer again? (n saves this answer although it failed)", default=True)
 
     def _check_token(self, settings: Settings) -> list[Finding]:
         if not (self._goes_online and settings.telegram_token):

@@ -53,10 +53,13 @@ class Report:
         return Gist(self._findings(), sum(visit.role == "worker" for visit in self.visits), len(list(self._gaps())))
 
     def _body(self) -> str:
-        say = self.asker.say
+        say, overruled = self.asker.say, [claim for claim in self._that_are("agreed") if claim.objections]
         return _joined(
             self._findings(),
             _section(say("Dropped", "Digugurkan (dropped)"), map(self._with_reasons, self._that_are("dropped"))),
+            _section(
+                say("Agreed over an objection", "Disepakati meski ada keberatan"), map(self._with_reasons, overruled)
+            ),
             _section(say("Missing", "Yang kurang"), self._gaps()),
         )
 
@@ -165,7 +168,7 @@ def _run_cap(asker: Asker, terms: Terms) -> str:
 
 
 def _usd(usage: Usage) -> str:
-    return "?" if usage.usd is None else f"${usage.usd:.4f}"
+    return "unknown" if usage.usd is None else f"${usage.usd:.4f}"
 
 
 def _section(heading: str, items: Iterable[str]) -> str:

@@ -51,6 +51,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("event", "persona"),
     )
     op.create_table(
+        "early_steps",
+        sa.Column("run", sa.Text(), nullable=False),
+        sa.Column("step", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("checkpoint", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("run", "step"),
+    )
+    op.create_table(
         "effects",
         sa.Column("key", sa.Text(), nullable=False),
         sa.Column("run", sa.Text(), nullable=False),
@@ -212,7 +219,6 @@ def upgrade() -> None:
         sa.Column("crash_step", sa.Integer(), nullable=False),
         sa.Column("crashes", sa.Integer(), nullable=False),
         sa.Column("activity", sa.Text(), nullable=False),
-        sa.Column("first_step", sa.Text(), nullable=True),
         sa.Column("result", sa.Text(), nullable=True),
         sa.Column("created", sa.Double(), nullable=False),
         sa.Column("started", sa.Double(), nullable=True),

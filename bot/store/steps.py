@@ -1,0 +1,49 @@
+"""What is kept of a run's steps: early checkpoints, crashes, effects that have begun, and steering."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, delete, select, update
+
+from bot.store.database import insert_new
+from bot.store.schema import early_steps, effects, runs, steering
+
+
+def recorded(db: Connection, run: str, step: int) -> str | None:
+    found = select(early_steps.c.checkpoint).where(early_steps.c.run == run, early_steps.c.step == step)
+    checkpoint: str | None = db.scalar(found)
+    return checkpoint
+
+
+def record(db: Connection, run: str, step: int, checkpoint: str) -> str:
+    """Returns the one that counts: another process that took the run over may have recorded its own."""
+    is_first = insert_new(db, early_steps, run=run, step=step, checkpoint=checkpoint)
+    return checkpoint if is_first else recorded(db, run, step) or checkpoint
+
+
+def crashes_at(db: Connection, run: str, step: int) -> int:
+    return db.scalar(select(runs.c.crashes).where(runs.c.id == run, runs.c.crash_step == step)) or 0
+
+
+def count_crash(db: Connection, run: str, step: int) -> int:
+    """Note that a run is taken up again at this step, and tell how many times in a row that has been."""
+    crashes = crashes_at(db, run, step) + 1
+    db.execute(update(runs).where(runs.c.id == run).values(crash_step=step, crashes=crashes))
+    return crashes
+
+
+def begin_effect(db: Connection, run: str, key: str) -> bool:
+    """Record that something unrepeatable begins. False if it had begun before."""
+    return insert_new(db, effects, key=key, run=run)
+
+
+def steer(db: Connection, run: str, key: str, text: str) -> None:
+    insert_new(db, steering, key=key, run=run, text=text)
+
+
+def steering_of(db: Connection, run: str) -> list[str]:
+    return list(db.scalars(select(steering.c.text).where(steering.c.run == run).order_by(steering.c.seq)))
+
+
+def forget(db: Connection, ids: Sequence[str]) -> None:
+    for table in (early_steps, effects, steering):
+        db.execute(delete(table).where(table.c.run.in_(ids)))
