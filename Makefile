@@ -48,7 +48,7 @@ bench: install ## Measure speed and memory
 install: $(INSTALLED) ## Install Kala; add EXTRAS="voice browser", or local or postgres
 
 test: $(STAMPS)/dev ## Run the tests
-	$(BIN)/pytest -n 2 $(ARGS)
+	$(BIN)/pytest -n 3 --dist loadfile $(ARGS)
 
 lint: $(STAMPS)/dev ## Check style, types and imports
 	$(BIN)/ruff check

@@ -166,12 +166,13 @@ def test_a_message_that_always_kills_the_process_is_set_aside(bot):
 
 
 def test_finished_runs_are_pruned(bot):
-    bot.llm.script = echo
+    bot.llm.script = plays(call("read_note", path="USER.md"), "re: hello")
     bot.start().ask("hello", "re: hello")
     assert rows(bot, "runs.db", "SELECT count(*) FROM operation_outputs") != [(0,)]
     eventually(lambda: rows(bot, "kala.db", "SELECT state, payload FROM runs") == [("pruned", "")])
     for table in ("workflow_status", "workflow_input", "operation_outputs"):
         assert rows(bot, "runs.db", f"SELECT count(*) FROM {table}") == [(0,)]
+    assert rows(bot, "kala.db", "SELECT count(*) FROM early_steps") == [(0,)]
     assert rows(bot, "kala.db", "SELECT text FROM history") == [("hello",), ("re: hello",)]
 
 

@@ -40,7 +40,8 @@ async def follow_vault(services: Services, set_menu: SetMenu) -> None:
                 if key in fresh and await _tell_owner(services, problem):
                     told.add(key)
         with suppress(TimeoutError):
-            await asyncio.wait_for(changed.wait(), LOOK_SECONDS)
+            async with asyncio.timeout(LOOK_SECONDS):
+                await changed.wait()
 
 
 def _errors(snapshot: Snapshot) -> dict[tuple[str, str], Problem]:

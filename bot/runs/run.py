@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 EARLY_STEPS = 2
 """These are checkpointed in Kala's own tables, and the rest by DBOS. They are all of a plain turn, whose reply would
-take nearly half as long again with DBOS's two hops to a thread for each step."""
+take a third longer with DBOS's two hops to a thread for each step."""
 SUSPECT_AFTER_CRASHES = 2
 MAX_CRASHES = 4
 

@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 
 from tests.harness import API_KEY, GUEST, OWNER, STRANGER, call, eventually, plays, results
+from tests.teamwork.scripts import idle
 
 GROUP = -100_500
 SECRET = "rahasiapemilik"
@@ -136,7 +137,7 @@ def test_pairing_invitations_grants_and_removal(bot):
 
 
 def test_a_flood_from_strangers_costs_no_model_call_and_no_row(kala):
-    kala.ask("/help")
+    eventually(lambda: idle(kala))
     before = rows(kala)
     for number in range(1_000):
         last = kala.say("bikin caption" if number % 2 else "/start ABCDEFGHJKMN", user=5_000 + number % 300)

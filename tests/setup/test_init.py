@@ -109,7 +109,7 @@ def test_in_a_terminal_it_asks_and_lets_a_wrong_answer_be_mended(new):
     dialogue = [
         ("Token (hidden", "not a token"),
         ("Token (hidden", "1:wrong"),
-        ("Try again?", ""),
+        ("Answer again?", ""),
         ("Token (hidden", new.tg.token),
         ("Number or name", "custom"),
         ("ending in /v1", new.llm.base_url),

@@ -120,7 +120,7 @@ async def test_quotes_and_forwards(read, tg):
     tg.push_text("news", USER, forward_origin={"type": "hidden_user", "date": 1, "sender_user_name": "Budi"})
     tg.push_text("news", USER, forward_origin={"type": "unheard_of", "date": 1})
     quoting, *forwards = await read()
-    assert (quoting.quoted, quoting.attachments) == ("of it", (Attachment("document", "f", "a.pdf"),))
+    assert (quoting.quoted, quoting.attachments) == ("of it", (Attachment("document", "f", "a.pdf", quoted=True),))
     assert [incoming.forwarded_from for incoming in forwards] == ["Ana", "Budi", "someone"]
 
 

@@ -12,7 +12,7 @@ import time
 from contextlib import contextmanager, suppress
 
 from tests.fakes.fake_llm import Reply
-from tests.harness import KALA, PATIENCE, call, plays
+from tests.harness import KALA, PATIENCE, call, eventually, plays
 
 ESCAPES = re.compile(r"\x1b\[[0-9;?]*[ -/]*[@-~]")
 UP, CTRL_C, CTRL_D = "\x1b[A", "\x03", "\x04"
@@ -89,8 +89,9 @@ def test_chat_streams_completes_stops_rings_and_keeps_its_history(bot):
         keys.type("\r")
         keys.expect("again:")
         assert bot.llm.requests[-1].last_user_text.startswith("set it")
-        keys.type(CTRL_D)
-        assert keys.process.wait(PATIENCE) == 0
+        # While a reply is being printed the terminal is not raw, and takes a Ctrl-D for itself.
+        eventually(lambda: keys.process.poll() is not None or keys.type(CTRL_D) or time.sleep(0.5))
+        assert keys.process.returncode == 0
 
 
 def test_ask_asks_for_approval_at_the_terminal_and_keeps_stdout_for_the_answer(bot):

@@ -150,7 +150,7 @@ def vault(settings: Settings) -> list[Finding]:
     findings = [Finding("FAIL" if p.severity == "error" else "warn", "Vault", str(p)) for p in problems]
     if len(findings) > SHOWN_PROBLEMS:
         findings[SHOWN_PROBLEMS:] = [Finding("note", "Vault", "There are more. `kala check` lists them all.")]
-    if not snapshot.personas:
+    if not snapshot.personas and not findings:
         fix = f"Add notes to {root / AGENTS}, or copy the starters from {starter_vault() / AGENTS}."
         findings.append(Finding("warn", "Vault", f"No persona is on the team. {fix}"))
     if is_template(root):
