@@ -1,6 +1,5 @@
 """One turn of a chat: understand the message, route it, answer it, remember it."""
 
-import re
 import time
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,6 +11,7 @@ from bot.agent.metering import today
 from bot.agent.orders import Order, flow
 from bot.agent.work import Work
 from bot.chat import summary
+from bot.chat.addressee import chosen, dispatch, is_only_a_command
 from bot.chat.answer import deliver, failed, for_history, think_aloud, told
 from bot.chat.attachments import understand
 from bot.chat.fan_out import fan_out
@@ -21,16 +21,14 @@ from bot.core.codec import dump
 from bot.core.exposure import Exposure, addresses_in
 from bot.core.halt import Halted
 from bot.core.loop import Outcome
-from bot.core.markup import plain
 from bot.core.messages import Message
-from bot.core.route import Assignment, ChatState, Route
-from bot.core.team import CHAT_TOOLS, KALA, Snapshot
-from bot.store import history, posts, usage
+from bot.core.route import Route
+from bot.core.team import CHAT_TOOLS, KALA
+from bot.store import history, usage
 from bot.store.history import Conversation, LastTurn
 
 AGAIN = "again"
 MAX_HANDOFFS = 2
-COMMAND = re.compile(r"/(\w{1,32})(?:@\w+)?(?:\s+(.*))?", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -68,9 +66,12 @@ async def _route(ctx: Context, order: Turn) -> _Routed | None:
         return None
     snapshot = await ctx.services.vault.snapshot()
     conversation, is_repeat = _before(await ctx.db.read(history.get, address), heard.text)
-    route = await _dispatch(ctx, order, snapshot, conversation, heard.words)
+    if order.persona:
+        route = chosen(snapshot, order.persona, heard.words)
+    else:
+        route = await dispatch(ctx, snapshot, conversation, heard.words, order.incoming.replied_to)
     last = LastTurn(ctx.asker.user, heard.words, route, route.personas[0] if route.mode == "persona" else KALA, began)
-    if heard.text == heard.words and await _is_only_a_command(ctx, snapshot, last):
+    if heard.text == heard.words and await is_only_a_command(ctx, snapshot, last):
         return None
     said = f"{ctx.asker.name}: {heard.text}" if address.is_group and ctx.asker.name else heard.text
     if not is_repeat:
@@ -91,40 +92,6 @@ def _before(conversation: Conversation, text: str) -> tuple[Conversation, bool]:
     if entries and not entries[-1].speaker and entries[-1].text == text:
         return replace(conversation, entries=entries[:-1]), True
     return conversation, False
-
-
-async def _dispatch(ctx: Context, order: Turn, snapshot: Snapshot, conversation: Conversation, words: str) -> Route:
-    if order.persona:
-        stages = ((Assignment(order.persona, words),),) if snapshot.persona(order.persona) else ()
-        return Route("address", f"You chose {order.persona}.", stages)
-    state = ChatState(pinned=conversation.pinned)
-    if last := conversation.last_turn:
-        reply = next((entry.text for entry in reversed(conversation.entries) if entry.speaker), "")
-        called = last.speaker if last.called else ""
-        state = ChatState(conversation.pinned, called, last.speaker, reply, time.time() - last.at - last.seconds)
-    if order.incoming.replied_to:
-        label = await ctx.db.read(posts.speaker_of, ctx.asker.address.chat, order.incoming.replied_to)
-        name = next((each.name for each in snapshot.personas if f" {label}".endswith(f" {each.name}")), "")
-        state = replace(state, replied_to=name)
-    return (await ctx.services.routing.dispatcher(snapshot)).route(words, state)
-
-
-async def _is_only_a_command(ctx: Context, snapshot: Snapshot, last: LastTurn) -> bool:
-    """Answer an unknown command, or a persona's with no request, as a tap in Telegram's menu sends it."""
-    if not (command := COMMAND.fullmatch(last.text.strip())) or command[1].casefold() == KALA.casefold():
-        return False
-    if (persona := snapshot.persona(command[1])) is None:
-        unknown = ctx.say("There is no /{}. See /help and /team.", "Tidak ada /{}. Lihat /help dan /team.")
-        if any(each.command == command[1].casefold() for each in snapshot.disabled):
-            unknown = ctx.say(
-                "/{} is off. The owner can turn her on with /team.", "/{} nonaktif. Aktifkan lewat /team."
-            )
-        await ctx.post(unknown.format(plain(command[1])))
-        return True
-    if not command[2]:
-        await ctx.db.write(history.set_last_turn, ctx.asker.address, replace(last, speaker=persona.name, called=True))
-        await deliver(ctx, persona.label, f"{plain(persona.domain)}\n{ctx.say('What do you need?', 'Perlu apa?')}")
-    return not command[2]
 
 
 def _hear(db: Connection, ctx: Context, text: str, message: Message, route: Route) -> None:

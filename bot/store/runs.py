@@ -60,6 +60,7 @@ class Record:
     """How often a process has taken it up. More than once means that it was interrupted."""
     activity: str
     result: str | None
+    not_before: float
     created: float
     started: float | None
     finished: float | None
@@ -74,7 +75,12 @@ _EXISTS = select(runs.c.seq).where(_THIS)
 _THEIRS = [runs.c[name] == bindparam(name) for name in ("chat", "topic", "user")]
 _UNFINISHED = or_(*(runs.c.state == state for state in UNFINISHED))
 _A_CHILD = select(runs.c.seq).where(_UNFINISHED, *_THEIRS, runs.c.parent.is_not(None)).limit(1)
-_HELD = select(*_RECORD).where(runs.c.state == "queued", *_THEIRS, runs.c.not_before > bindparam("since"))
+_HELD = (
+    select(*_RECORD)
+    .where(runs.c.state == "queued", *_THEIRS, runs.c.not_before > bindparam("since"))
+    .order_by(runs.c.seq.desc())
+    .limit(1)
+)
 _IN_LANES = (
     select(*runs.c["id", "lane", "width", "state", "not_before", "stop", "parent", "chat", "topic"])
     .where((runs.c.state == "queued") | (runs.c.state == "running"))
@@ -105,7 +111,7 @@ def startable(db: Connection, terminal: Address | None) -> tuple[list[str], floa
         has_room = ahead[row.lane] < row.width or (row.stop and row.parent)  # a stopped child only has to say so
         ahead[row.lane] += 1
         if row.state == "queued" and has_room and served_here(row.chat, row.topic, terminal):
-            if row.not_before > now:
+            if row.not_before > now and not row.stop:
                 held.append(row.not_before)
             else:
                 ready.append(row.id)
@@ -206,9 +212,9 @@ def stopping(db: Connection) -> list[str]:
 
 
 def held(db: Connection, address: Address, user: int, since: float) -> Record | None:
-    """This person's run that is being held back in case more of its message follows."""
-    rows = db.execute(_HELD, _person(address, user) | {"since": since}).all()
-    return Record(*rows[-1]) if rows else None
+    """This person's latest run that is being held back until after `since`."""
+    row = db.execute(_HELD, _person(address, user) | {"since": since}).first()
+    return Record(*row) if row else None
 
 
 def amend(db: Connection, id: str, payload: str, not_before: float) -> None:

@@ -154,10 +154,23 @@ def test_everyone_but_the_owner_has_limits(bot):
     bot.expect("limit", GUEST)
     eventually(lambda: (bot.tg.visible_text(OWNER).count("ok"), len(bot.tg.messages(GUEST))) == (6, 4))
     assert len(bot.llm.requests) == 9
+    for number in range(20):
+        bot.say(f"more {number}", user=GUEST)
+    bot.expect("skipped", GUEST)
+    bot.ask("/stop", "⏹", user=GUEST)
     bot.set_policy("guest_daily_tokens: 2000")
     bot.ask("hello", "budget", user=GUEST)
     bot.ask("hello", "ok")
     assert len(bot.llm.requests) == 10
+
+
+def test_messages_over_the_rate_limit_wait_and_keep_their_order(bot):
+    bot.start().set_policy("guest_messages_per_minute: 60")
+    bot.llm.script = lambda request: f"re {request.last_user_text.split()[1]}."
+    for number in range(63):
+        pushed = bot.say(f"hello {number}", user=GUEST)
+    assert bot.expect("re 62.", GUEST).versions[0][0] > pushed.time + 2
+    assert re.findall(r"re (\d+)", bot.tg.visible_text(GUEST)) == list(map(str, range(63)))
 
 
 def test_no_log_at_any_level_holds_a_secret(bot):

@@ -1,0 +1,51 @@
+"""Whom a message is for: the chat's state as dispatch needs it, and commands that are no request."""
+
+import re
+import time
+from dataclasses import replace
+
+from bot.agent.context import Context
+from bot.chat.answer import deliver
+from bot.core.markup import plain
+from bot.core.route import Assignment, ChatState, Route
+from bot.core.team import KALA, Snapshot
+from bot.store import history, posts
+from bot.store.history import Conversation, LastTurn
+
+COMMAND = re.compile(r"/(\w{1,32})(?:@\w+)?(?:\s+(.*))?", re.DOTALL)
+
+
+def chosen(snapshot: Snapshot, persona: str, words: str) -> Route:
+    stages = ((Assignment(persona, words),),) if snapshot.persona(persona) else ()
+    return Route("address", f"You chose {persona}.", stages)
+
+
+async def dispatch(ctx: Context, snapshot: Snapshot, conversation: Conversation, words: str, replied_to: int) -> Route:
+    state = ChatState(pinned=conversation.pinned)
+    if last := conversation.last_turn:
+        reply = next((entry.text for entry in reversed(conversation.entries) if entry.speaker), "")
+        called = last.speaker if last.called else ""
+        state = ChatState(conversation.pinned, called, last.speaker, reply, time.time() - last.at - last.seconds)
+    if replied_to:
+        label = await ctx.db.read(posts.speaker_of, ctx.asker.address.chat, replied_to)
+        name = next((each.name for each in snapshot.personas if f" {label}".endswith(f" {each.name}")), "")
+        state = replace(state, replied_to=name)
+    return (await ctx.services.routing.dispatcher(snapshot)).route(words, state)
+
+
+async def is_only_a_command(ctx: Context, snapshot: Snapshot, last: LastTurn) -> bool:
+    """Answer an unknown command, or a persona's with no request, as a tap in Telegram's menu sends it."""
+    if not (command := COMMAND.fullmatch(last.text.strip())) or command[1].casefold() == KALA.casefold():
+        return False
+    if (persona := snapshot.persona(command[1])) is None:
+        unknown = ctx.say("There is no /{}. See /help and /team.", "Tidak ada /{}. Lihat /help dan /team.")
+        if any(each.command == command[1].casefold() for each in snapshot.disabled):
+            unknown = ctx.say(
+                "/{} is off. The owner can turn her on with /team.", "/{} nonaktif. Aktifkan lewat /team."
+            )
+        await ctx.post(unknown.format(plain(command[1])))
+        return True
+    if not command[2]:
+        await ctx.db.write(history.set_last_turn, ctx.asker.address, replace(last, speaker=persona.name, called=True))
+        await deliver(ctx, persona.label, f"{plain(persona.domain)}\n{ctx.say('What do you need?', 'Perlu apa?')}")
+    return not command[2]

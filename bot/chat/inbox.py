@@ -1,0 +1,102 @@
+"""How a message or a tap that was let in becomes a stored run. Each of these is one transaction."""
+
+import time
+from dataclasses import replace
+
+from sqlalchemy import Connection
+
+from bot.agent.orders import Notice
+from bot.chat.addressee import COMMAND
+from bot.chat.commands import COMMANDS, Call, Press
+from bot.chat.turn import Turn
+from bot.core.chat import Asker, Incoming, Tap
+from bot.core.codec import dump, load
+from bot.dispatch.language import detect
+from bot.store import buttons, people, runs
+
+HOLD_SECONDS = 0.8
+"""How long a message waits for the rest of its paste or album."""
+MAX_WAIT_SECONDS = 300
+"""The longest that a message over the rate limit is kept waiting."""
+
+
+def accept(db: Connection, asker: Asker, incoming: Incoming, per_minute: int | None) -> None:
+    command = None if incoming.forwarded_from else COMMAND.fullmatch(incoming.text.strip())
+    known = COMMANDS.get(command[1].lower()) if command else None
+    if runs.exists(db, incoming.key) or (not known and _continues(db, incoming)) or incoming.continuation_only:
+        return
+    person = people.get(db, asker.user)
+    asker = _as_they_write(db, person, asker, incoming, "" if command and known else incoming.text)
+    awaited = load(people.Awaited, person.awaited) if person.awaited else None
+    if awaited and awaited.address == asker.address:
+        people.change(db, asker.user, awaited="")
+    due = _paced(db, asker, per_minute) if per_minute and not (known and known.name == "stop") else 0
+    if due is None:
+        return
+    if command and known:
+        call = Call(asker, known.name, (command[2] or "").strip())
+        ticket = call.ticket(incoming.key) if known.urgent else call.in_turn(incoming.key)
+    elif awaited and awaited.address == asker.address and awaited.until > time.time() and incoming.text and not command:
+        ticket = Press(asker, awaited.action, awaited.argument, incoming.text).ticket(incoming.key)
+    else:
+        ticket, due = Turn(asker, incoming).in_turn(incoming.key), max(due, _hold(incoming))
+    runs.add(db, replace(ticket, not_before=due))
+
+
+def _continues(db: Connection, incoming: Incoming) -> bool:
+    """Join a message to the one that is being held for it, if there is one."""
+    held = runs.held(db, incoming.address, incoming.user, time.time() - HOLD_SECONDS)
+    if held is None or held.flow != Turn.FLOW:
+        return False
+    order = load(Turn, held.payload)
+    if not order.incoming.may_continue or order.incoming.forwarded_from != incoming.forwarded_from:
+        return False
+    text = "\n".join(filter(None, (order.incoming.text, incoming.text)))
+    attachments = order.incoming.attachments + incoming.attachments
+    whole = replace(order.incoming, text=text, attachments=attachments, may_continue=incoming.may_continue)
+    paced = held.not_before if held.not_before > time.time() + HOLD_SECONDS else 0
+    runs.amend(db, held.id, dump(Turn, replace(order, incoming=whole)), max(paced, _hold(incoming)))
+    runs.add(db, order.ticket(incoming.key))  # so that a second delivery is known as one
+    runs.finish(db, incoming.key)
+    return True
+
+
+def _hold(incoming: Incoming) -> float:
+    return time.time() + HOLD_SECONDS if incoming.may_continue else 0
+
+
+def _as_they_write(db: Connection, person: people.Person, asker: Asker, incoming: Incoming, words: str) -> Asker:
+    """Kala's own messages follow the language that this person last wrote in."""
+    language = None if incoming.forwarded_from else detect(words)
+    asker = replace(asker, name=incoming.name or asker.name, language=language or asker.language)
+    if (asker.name, asker.language) != (person.name, person.language):
+        people.change(db, asker.user, name=asker.name, language=asker.language)
+    return asker
+
+
+def _paced(db: Connection, asker: Asker, per_minute: int) -> float | None:
+    """When this person's message may start, or None if it is refused. In a group, a wait would hold up everyone."""
+    now = time.time()
+    last = runs.held(db, asker.address, asker.user, now + HOLD_SECONDS)
+    if last is None and runs.count_since(db, asker.user, (Turn.FLOW, Call.FLOW), now - 60) < per_minute:
+        return 0
+    due = (last.not_before if last else now) + 60 / per_minute
+    refused = asker.address.is_group or due > now + MAX_WAIT_SECONDS
+    limit = asker.say(f"⏳ The limit is {per_minute} messages a minute.", f"⏳ Batasnya {per_minute} pesan per menit.")
+    outcome = asker.say("The rest wait their turn.", "Sisanya menunggu giliran.")
+    if refused:
+        outcome = asker.say("I skipped the rest: send them again later.", "Sisanya kulewati: kirim lagi nanti.")
+    runs.add(db, Notice(asker, f"{limit} {outcome}").ticket(f"too fast:{asker.user}:{refused}:{now // 60:.0f}"))
+    return None if refused else due
+
+
+def press(db: Connection, asker: Asker, tap: Tap) -> str:
+    if (found := buttons.find(db, tap.data, tap.address.chat)) is None:
+        return asker.say("This button is no longer active.", "Tombol ini sudah tidak aktif.")
+    post, user, button = found
+    if user not in (None, tap.user):
+        return asker.say("This button is for someone else.", "Tombol ini untuk orang lain.")
+    if not button.reusable:
+        buttons.choose(db, post, tap.data)
+    runs.add(db, Press(asker, button.action, button.argument, post, closes=not button.reusable).ticket(tap.key))
+    return button.label
