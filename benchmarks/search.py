@@ -26,7 +26,7 @@ COMMON = ["yang", "dan", "rapat", "proyek", "laporan", "server", "pembayaran", "
 SYLLABLES = [a + b + c for a in "bdgjklmnprstw" for b in "aeiou" for c in ("", "n", "r")]
 WORDS_PER_NOTE = 200
 NOTES_PER_FOLDER = 250
-STARTS = 5
+STARTS = 9
 
 
 class Language:
