@@ -77,10 +77,10 @@ def _as_they_write(db: Connection, person: people.Person, asker: Asker, incoming
 def _paced(db: Connection, asker: Asker, per_minute: int) -> float | None:
     """When this person's message may start, or None if it is refused. In a group, a wait would hold up everyone."""
     now = time.time()
-    last = runs.held(db, asker.address, asker.user, now + HOLD_SECONDS)
-    if last is None and runs.count_since(db, asker.user, (Turn.FLOW, Call.FLOW), now - 60) < per_minute:
+    last = held.not_before if (held := runs.held(db, asker.address, asker.user, now)) else now
+    if last <= now + HOLD_SECONDS and runs.count_since(db, asker.user, (Turn.FLOW, Call.FLOW), now - 60) < per_minute:
         return 0
-    due = (last.not_before if last else now) + 60 / per_minute
+    due = last + 60 / per_minute
     refused = asker.address.is_group or due > now + MAX_WAIT_SECONDS
     limit = asker.say(f"⏳ The limit is {per_minute} messages a minute.", f"⏳ Batasnya {per_minute} pesan per menit.")
     outcome = asker.say("The rest wait their turn.", "Sisanya menunggu giliran.")

@@ -77,7 +77,7 @@ _UNFINISHED = or_(*(runs.c.state == state for state in UNFINISHED))
 _A_CHILD = select(runs.c.seq).where(_UNFINISHED, *_THEIRS, runs.c.parent.is_not(None)).limit(1)
 _HELD = (
     select(*_RECORD)
-    .where(runs.c.state == "queued", *_THEIRS, runs.c.not_before > bindparam("since"))
+    .where(runs.c.state == "queued", *_THEIRS, runs.c.not_before > bindparam("since"), ~runs.c.stop)
     .order_by(runs.c.seq.desc())
     .limit(1)
 )

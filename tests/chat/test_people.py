@@ -152,7 +152,7 @@ def test_everyone_but_the_owner_has_limits(bot):
         for number in range(6):
             bot.say(f"hello {number}", user=user)
     bot.expect("limit", GUEST)
-    eventually(lambda: (bot.tg.visible_text(OWNER).count("ok"), len(bot.tg.messages(GUEST))) == (6, 4))
+    eventually(lambda: [bot.tg.visible_text(chat).count("ok") for chat in (OWNER, GUEST)] == [6, 3])
     assert len(bot.llm.requests) == 9
     for number in range(20):
         bot.say(f"more {number}", user=GUEST)
