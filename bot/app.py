@@ -114,7 +114,7 @@ async def _perform(services: Services, run: Run) -> str | None:
 
 @asynccontextmanager
 async def open_database(settings: Settings, *, wait: bool = False) -> AsyncIterator[Database]:
-    db = Database(settings.data_dir, settings.database_url.get_secret_value() if settings.database_url else None)
+    db = Database(settings.data_dir, settings.revealed_database_url())
     try:
         await db.open(wait=wait)
         yield db

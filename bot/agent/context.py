@@ -39,6 +39,11 @@ class Context:
         """Names this step. A step runs again after a crash, so key each effect by it."""
         return self.run.key
 
+    @property
+    def answer_key(self) -> str:
+        """Names the run's answer: its preview, its post and its row in the history."""
+        return f"{self.run.id}:answer"
+
     def say(self, english: str, indonesian: str) -> str:
         return self.asker.say(english, indonesian)
 

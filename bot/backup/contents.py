@@ -13,7 +13,7 @@ SECRETS = (".env", ".env.*", "mcp.json", "mcp.json.*")
 
 
 def database(settings: Settings) -> Database:
-    return Database(settings.data_dir, settings.database_url.get_secret_value() if settings.database_url else None)
+    return Database(settings.data_dir, settings.revealed_database_url())
 
 
 def sqlite_files(settings: Settings, db: Database) -> dict[str, Path]:

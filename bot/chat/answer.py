@@ -18,16 +18,16 @@ KEPT_RESULT_CHARACTERS = 2_000
 
 async def think_aloud(ctx: Context, opening: Opening) -> Work:
     ctx = replace(ctx, brief=opening.brief)
-    async with ctx.services.surface.preview(_key(ctx), ctx.asker.address, opening.brief.label) as emit:
+    async with ctx.services.surface.preview(ctx.answer_key, ctx.asker.address, opening.brief.label) as emit:
         return await work(ctx, opening.prompt, emit)
 
 
 async def deliver(ctx: Context, speaker: str, text: str, buttons: tuple[Button, ...] = ()) -> None:
     """Post the run's answer in its preview's place. With nothing to say, only the preview goes."""
     if text.strip():
-        await ctx.post(Post(text, speaker, buttons), _key(ctx))
+        await ctx.post(Post(text, speaker, buttons), ctx.answer_key)
     else:
-        await ctx.services.surface.discard(_key(ctx), ctx.asker.address)
+        await ctx.services.surface.discard(ctx.answer_key, ctx.asker.address)
 
 
 def failed(outcome: Outcome) -> bool:
@@ -63,7 +63,3 @@ def for_history(outcome: Outcome) -> Sequence[Message]:
         return clip_result(message, KEPT_RESULT_CHARACTERS)
 
     return [kept(message) for message in outcome.messages]
-
-
-def _key(ctx: Context) -> str:
-    return f"{ctx.run.id}:answer"

@@ -13,6 +13,7 @@ from bot.core.chat import Address, Incoming, Tap
 from bot.core.markup import plain, storable
 from bot.core.team import KALA
 from bot.store import history, people, runs
+from bot.vault.layout import CHATS
 
 MAX_STRANGERS_LOGGED = 100
 _CALLING = re.compile(r"[/@](\w+)|(\w+(?: \w+)?)\s*[,:]")
@@ -41,7 +42,7 @@ class FrontDoor:
         return await self._db.write(inbox.press, asker, tap) if asker else ""
 
     async def migrate(self, old_chat: int, new_chat: int) -> None:
-        old, new = (self._services.vault.root / "Chats" / str(chat) for chat in (old_chat, new_chat))
+        old, new = (self._services.vault.root / CHATS / str(chat) for chat in (old_chat, new_chat))
         if old.is_dir() and not new.exists():
             old.rename(new)
         await self._db.write(history.move_chat, old_chat, new_chat)

@@ -31,5 +31,5 @@ async def fan_out(ctx: Context, snapshot: Snapshot, turn: LastTurn, conversation
 
 def _keep(db: Connection, ctx: Context, turn: LastTurn) -> None:
     note = Message("assistant", f"(Delegated to {', '.join(turn.route.personas)}. Their results will follow.)")
-    history.add(db, f"{ctx.run.id}:answer", ctx.asker.address, KALA, "", [note])
+    history.add(db, ctx.answer_key, ctx.asker.address, KALA, "", [note])
     history.set_last_turn(db, ctx.asker.address, replace(turn, tools=("delegate_task",)))

@@ -123,7 +123,7 @@ async def _hand_off(ctx: Context, routed: _Routed, successor: str, passes: list[
 def _keep(db: Connection, ctx: Context, last: LastTurn, speaker: str, passes: list[Work]) -> None:
     outcome, address = passes[-1].outcome, ctx.asker.address
     if outcome.messages:
-        history.add(db, f"{ctx.run.id}:answer", address, speaker, outcome.said, for_history(outcome))
+        history.add(db, ctx.answer_key, address, speaker, outcome.said, for_history(outcome))
     tools = tuple(call.name for each in passes for call, _ in each.outcome.trace)
     spent = sum((each.outcome.usage for each in passes), start=last.usage)
     finished = replace(

@@ -47,7 +47,7 @@ async def _store(settings: "Settings", event: "Event") -> bool:
     from bot.store import events
     from bot.store.database import Database
 
-    db = Database(settings.data_dir, settings.database_url.get_secret_value() if settings.database_url else None)
+    db = Database(settings.data_dir, settings.revealed_database_url())
     try:
         await db.open()
         return await db.write(events.publish, event)

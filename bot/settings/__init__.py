@@ -72,6 +72,9 @@ class Settings(BaseSettings):
     web_allow_hosts: Words = ()
     chromium: str | None = None
 
+    def revealed_database_url(self) -> str | None:
+        return self.database_url.get_secret_value() if self.database_url else None
+
     @classmethod
     def settings_customise_sources(
         cls,

@@ -73,17 +73,13 @@ async def hear(ctx: Context, tasks: Sequence[Task]) -> tuple[Result, ...]:
     return await ctx.run.step("seats", tuple[Result, ...], run, firm=True)
 
 
-def answer_key(ctx: Context) -> str:
-    return f"{ctx.run.id}:answer"
-
-
 async def conclude(ctx: Context, kind: str, question: str, text: str, note: str) -> None:
     """Save the note in `Reports/`, post the text, and add it to the chat's history."""
     saved = await ctx.run.step("save", str, lambda: _save(ctx, kind, question, note))
     shown = f"{text}\n\n{saved}"
     kept = [Message("user", f"({kind} on: {shorten(question, 500)})"), Message("assistant", shown)]
     await ctx.db.write(history.add, ctx.run.id, ctx.asker.address, KALA, shown, kept)
-    await ctx.post(Post(shown, KALA), answer_key(ctx))
+    await ctx.post(Post(shown, KALA), ctx.answer_key)
 
 
 def is_own_report(path: str) -> bool:

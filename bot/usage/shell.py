@@ -18,7 +18,7 @@ SUBAGENT_ROWS = 10
 
 
 async def show(settings: Settings, days: int, as_json: bool) -> None:
-    db = Database(settings.data_dir, settings.database_url.get_secret_value() if settings.database_url else None)
+    db = Database(settings.data_dir, settings.revealed_database_url())
     try:
         await db.open()
         report = await db.read(read, settings.zone, days, None)

@@ -60,7 +60,7 @@ async def _respond(ctx: Context, handle: Callable[[], Awaitable[Answer]]) -> Non
         except KalaError as error:
             answer = f"⚠️ {plain(str(error))}"
         if answer:
-            await ctx.post(answer, f"{ctx.run.id}:answer")
+            await ctx.post(answer, ctx.answer_key)
 
     try:
         await ctx.run.step("respond", type(None), respond)

@@ -187,7 +187,7 @@ def sandbox(settings: Settings) -> list[Finding]:
 
 
 def database(settings: Settings) -> list[Finding]:
-    url = settings.database_url.get_secret_value() if settings.database_url else None
+    url = settings.revealed_database_url()
     if url and url.startswith(POSTGRES) and not find_spec("psycopg"):
         return [Finding("FAIL", "Database", str(MissingExtra("PostgreSQL", "postgres")))]
     try:

@@ -16,7 +16,7 @@ from bot.team.roundtable.gate import APPROVE, CANCEL, CHANGE, approval
 from bot.team.roundtable.nodes import Table
 from bot.team.roundtable.report import Gist, Report, hit_run_cap
 from bot.team.roundtable.shapes import Role, Terms
-from bot.team.seats import answer_key, asking, conclude, prompt_of
+from bot.team.seats import asking, conclude, prompt_of
 
 
 @dataclass(frozen=True)
@@ -50,12 +50,12 @@ async def deliberate(ctx: Context, order: Roundtable) -> str | None:
         if report := await _graph(Table(ctx, terms)):
             await conclude(ctx, "Roundtable", order.question, report.for_chat(), report.for_vault())
             return dump(Gist, report.gist())
-        await ctx.post(ctx.say("The roundtable is cancelled.", "Roundtable dibatalkan."), answer_key(ctx))
+        await ctx.post(ctx.say("The roundtable is cancelled.", "Roundtable dibatalkan."), ctx.answer_key)
     except Halted as halted:
         if halted.halt.reason == "stopped":
-            await ctx.services.surface.discard(answer_key(ctx), ctx.asker.address)
+            await ctx.services.surface.discard(ctx.answer_key, ctx.asker.address)
         else:
-            await ctx.post(explain(halted.halt, ctx.asker), answer_key(ctx))
+            await ctx.post(explain(halted.halt, ctx.asker), ctx.answer_key)
     return None
 
 

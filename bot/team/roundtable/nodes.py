@@ -17,7 +17,7 @@ from bot.team.roundtable.judging import challenged, distinct, judged
 from bot.team.roundtable.shapes import SHAPES, Claim, Role, Step, Terms, Visit
 from bot.team.roundtable.sources import passages, source_read
 from bot.team.schemas import review_against
-from bot.team.seats import answer_key, hear, seats
+from bot.team.seats import hear, seats
 
 MAX_STEPS = 20
 
@@ -71,7 +71,7 @@ class Table:
             for claim in claims
             if claim.status != "dropped"
         ]
-        async with self.ctx.services.surface.preview(answer_key(self.ctx), self.ctx.asker.address, KALA) as emit:
+        async with self.ctx.services.surface.preview(self.ctx.answer_key, self.ctx.asker.address, KALA) as emit:
             return await self._run("writer", ["Findings:", *(lines or ["None held."])], emit)
 
     async def _consult(self, role: Role, lines: Sequence[str]) -> list[Json]:
