@@ -112,16 +112,6 @@ async def _perform(services: Services, run: Run) -> str | None:
         await services.outside.release(run.id)
 
 
-@asynccontextmanager
-async def open_database(settings: Settings, *, wait: bool = False) -> AsyncIterator[Database]:
-    db = Database(settings.data_dir, settings.revealed_database_url())
-    try:
-        await db.open(wait=wait)
-        yield db
-    finally:
-        await db.close()
-
-
 async def alongside(main: Job, *background: Job) -> None:
     """Run `main` to its end, with these beside it. The first failure ends them all."""
     try:

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bot.core.errors import KalaError
+from bot.files import read_within
 from bot.vault.text import Text, decode
 
 ENV_FILE = Path(".env")
+MCP_FILE = "mcp.json"
 MAX_ENV_BYTES = 1_000_000
 
 QUOTES = "\"'`“”„‘’"
@@ -70,15 +72,11 @@ def absolute(path: Path | str) -> Path:
 def read_text(path: Path) -> Text:
     """The file's text, whatever its encoding. A folder called `.env` is somebody's virtualenv, and has none."""
     try:
-        with path.open("rb") as file:
-            data = file.read(MAX_ENV_BYTES + 1)
+        return decode(read_within(path.absolute(), MAX_ENV_BYTES, "Start again from .env.example."))
     except (FileNotFoundError, IsADirectoryError):
         return Text()
     except OSError as error:
         raise KalaError(f"Can't read {path.absolute()}: {error.strerror}. Give it to the user who runs Kala.") from None
-    if len(data) > MAX_ENV_BYTES:
-        raise KalaError(f"{path.absolute()} is over {MAX_ENV_BYTES:,} bytes. Start again from .env.example.")
-    return decode(data)
 
 
 def key_of(line: str) -> str | None:

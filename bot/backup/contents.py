@@ -12,10 +12,6 @@ CHECKPOINTS = (data_dir.CHECKPOINTS, data_dir.CHAT_CHECKPOINTS)
 SECRETS = (".env", ".env.*", "mcp.json", "mcp.json.*")
 
 
-def database(settings: Settings) -> Database:
-    return Database(settings.data_dir, settings.revealed_database_url())
-
-
 def sqlite_files(settings: Settings, db: Database) -> dict[str, Path]:
     """By their names in the archive, checkpoints first. On PostgreSQL only the terminal has a file."""
     files = {name: settings.data_dir / name for name in CHECKPOINTS}

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from bot.backup import postgres
 from bot.backup.archive import DATABASES, VAULT, WORK, Manifest, damaged, unpack
-from bot.backup.contents import DUMP, database, is_kalas_own, is_secret, sqlite_files
+from bot.backup.contents import DUMP, is_kalas_own, is_secret, sqlite_files
 from bot.core.errors import KalaError
 from bot.data_dir import CHAT_LOCK, LOCK, exclusively
 from bot.folder import check_own_vault
@@ -46,7 +46,7 @@ def restore(settings: Settings, archive: Path, with_vault: bool) -> Restored:
 
 
 def _put_in_place(settings: Settings, archive: Path, manifest: Manifest, staged: Path, with_vault: bool) -> Restored:
-    db, stamp = database(settings), f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"
+    db, stamp = settings.database(), f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"
     _check_kind(archive, manifest, db.shared)
     files = sqlite_files(settings, db)
     for name in files:

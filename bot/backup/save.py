@@ -13,7 +13,7 @@ from pathlib import Path
 
 from bot.backup import postgres
 from bot.backup.archive import DATABASES, FORMAT, MAX_DEPTH, VAULT, WORK, Manifest, Packer
-from bot.backup.contents import DUMP, database, is_kalas_own, is_secret, sqlite_files
+from bot.backup.contents import DUMP, is_kalas_own, is_secret, sqlite_files
 from bot.core.errors import KalaError
 from bot.settings import Settings
 
@@ -47,7 +47,7 @@ def save(settings: Settings, wanted: Path, with_vault: bool, *, is_folder: bool 
 
 def _write(settings: Settings, draft: Path, with_vault: bool, now: datetime) -> tuple[Manifest, list[str]]:
     """Notes come after the database, so that none that it knows of is missing."""
-    db, scratch = database(settings), draft.parent
+    db, scratch = settings.database(), draft.parent
     copies = _copy_sqlite(sqlite_files(settings, db), scratch)
     if db.shared:
         copies.append(postgres.dump(db.url, scratch / DUMP))

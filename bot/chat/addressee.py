@@ -28,14 +28,14 @@ async def dispatch(ctx: Context, snapshot: Snapshot, conversation: Conversation,
         state = ChatState(conversation.pinned, called, last.speaker, reply, time.time() - last.at - last.seconds)
     if replied_to:
         label = await ctx.db.read(posts.speaker_of, ctx.asker.address.chat, replied_to)
-        name = next((each.name for each in snapshot.personas if f" {label}".endswith(f" {each.name}")), "")
+        name = next((name for name in snapshot.names if f" {label}".endswith(f" {name}")), "")
         state = replace(state, replied_to=name)
     return (await ctx.services.routing.dispatcher(snapshot)).route(words, state)
 
 
 async def is_only_a_command(ctx: Context, snapshot: Snapshot, last: LastTurn) -> bool:
     """Answer an unknown command, or a persona's with no request, as a tap in Telegram's menu sends it."""
-    if not (command := COMMAND.fullmatch(last.text.strip())) or command[1].casefold() == KALA.casefold():
+    if not (command := COMMAND.fullmatch(last.text.strip())) or snapshot.speaker(command[1]) == KALA:
         return False
     if (persona := snapshot.persona(command[1])) is None:
         unknown = ctx.say("There is no /{}. See /help and /team.", "Tidak ada /{}. Lihat /help dan /team.")

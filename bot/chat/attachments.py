@@ -5,9 +5,7 @@ import re
 import zlib
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import PurePosixPath
-from zoneinfo import ZoneInfo
 
 from bot.agent.context import Context
 from bot.chat import pictures
@@ -130,7 +128,7 @@ async def _download(ctx: Context, attachment: Attachment) -> bytes:
 
 
 def _photo_name(ctx: Context, content: bytes) -> str:
-    return f"Photo {datetime.now(ZoneInfo(ctx.asker.zone)):%Y-%m-%d} {zlib.crc32(content):08x}"
+    return f"Photo {ctx.asker.now():%Y-%m-%d} {zlib.crc32(content):08x}"
 
 
 async def _save(ctx: Context, key: str, name: str, content: bytes) -> str:

@@ -11,7 +11,6 @@ from bot.chat.addressee import COMMAND
 from bot.chat.commands import COMMANDS
 from bot.core.chat import Address, Incoming, Tap
 from bot.core.markup import plain, storable
-from bot.core.team import KALA
 from bot.store import history, people, runs
 from bot.vault.layout import CHATS
 
@@ -55,7 +54,7 @@ class FrontDoor:
         """In a group: a message that calls Kala or a persona, or any in a topic that is bound to one."""
         snapshot, calling = await self._services.vault.snapshot(), _CALLING.match(incoming.text)
         name = (calling[1] or calling[2]).casefold() if calling else ""
-        known = name == KALA.casefold() or snapshot.persona(name) is not None
+        known = bool(snapshot.speaker(name))
         if COMMAND.fullmatch(incoming.text):  # it may be another bot's
             return not incoming.continuation_only and (known or name in COMMANDS)
         if known or not incoming.continuation_only:

@@ -12,7 +12,6 @@ from bot.core.halt import Halted
 from bot.core.loop import Outcome
 from bot.core.markup import shorten
 from bot.core.messages import Message
-from bot.core.team import KALA
 from bot.store import history
 from bot.store.history import Conversation
 
@@ -40,7 +39,7 @@ async def errand(ctx: Context, order: Errand) -> None:
 
 async def _prepare(ctx: Context, order: Errand) -> _Start:
     snapshot = await ctx.services.vault.snapshot()
-    if snapshot.persona(order.persona) is None and order.persona.casefold() != KALA.casefold():
+    if not snapshot.speaker(order.persona):
         raise KalaError(f"{order.persona} is no longer on the team. Turn her on with /team, or cancel this job.")
     policy, message = snapshot.policy, Message("user", order.text)
     start = await opening(ctx, snapshot, order.persona, Conversation(), message, ("delegate_task", "send_file"))

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
 
 from bot.agent.metering import today
 from bot.agent.orders import Notice
@@ -12,6 +11,7 @@ from bot.core.chat import Address, digest
 from bot.core.markup import code, plain
 from bot.core.team import Problem, Snapshot
 from bot.store import runs
+from bot.waiting import happens
 
 LOOK_SECONDS = 5.0
 SETTLE_SECONDS = 1.0
@@ -39,9 +39,7 @@ async def follow_vault(services: Services, set_menu: SetMenu) -> None:
             for key, problem in _errors(await services.vault.snapshot()).items():
                 if key in fresh and await _tell_owner(services, problem):
                     told.add(key)
-        with suppress(TimeoutError):
-            async with asyncio.timeout(LOOK_SECONDS):
-                await changed.wait()
+        await happens(changed, within=LOOK_SECONDS)
 
 
 def _errors(snapshot: Snapshot) -> dict[tuple[str, str], Problem]:

@@ -58,7 +58,7 @@ def _keep(db: Connection, ctx: Context, order: Merge, text: str, outcome: Outcom
 
 async def _prepare(ctx: Context, order: Merge) -> Opening:
     snapshot, conversation = await ctx.services.vault.snapshot(), await ctx.db.read(history.get, ctx.asker.address)
-    message = Message("user", f"{INSTRUCTION.format(ctx.say('English', 'Indonesian'))}\n{as_json(order.results)}")
+    message = Message("user", f"{INSTRUCTION.format(ctx.asker.language_name)}\n{as_json(order.results)}")
     start = await opening(ctx, snapshot, order.speaker, conversation, message, ("send_file",))
     return replace(start, brief=replace(start.brief, hops=order.hops))
 

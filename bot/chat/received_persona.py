@@ -30,9 +30,7 @@ class _Offer:
 async def offer_persona(ctx: Context, key: str, name: str, text: str) -> None:
     persona = await asyncio.to_thread(_as_persona, ctx, name, text)
     snapshot, notes = await ctx.services.vault.snapshot(), ctx.services.notes
-    namesakes = (
-        p.path for p in (*snapshot.personas, *snapshot.disabled) if p.name.casefold() == persona.name.casefold()
-    )
+    namesakes = (p.path for p in snapshot.everyone if p.name.casefold() == persona.name.casefold())
     path = next(namesakes, persona.path)
     version = (await notes.read(ctx.asker, path)).version if await notes.exists(ctx.asker, path) else None
     offer = _Offer(persona.name, path, text, version)

@@ -4,7 +4,6 @@ from collections.abc import Awaitable, Callable, Sequence
 
 from bot.agent.context import Context
 from bot.core.errors import ToolError
-from bot.core.team import KALA
 from bot.core.tool import Output, Tool, tool
 from bot.store import runs
 from bot.team import coordination
@@ -19,10 +18,8 @@ Tools = Sequence[Tool[Context]]
 async def handoff(ctx: Context, persona: str) -> Output:
     """Let a teammate whose field this is answer the message instead of you."""
     snapshot = await ctx.services.vault.snapshot()
-    found = snapshot.persona(persona)
-    name = found.name if found else KALA if persona.casefold() == KALA.casefold() else None
-    if name is None:
-        raise ToolError(f"There is no {persona!r}. Choose from: {', '.join(each.name for each in snapshot.personas)}.")
+    if not (name := snapshot.speaker(persona)):
+        raise ToolError(f"There is no {persona!r}. Choose from: {', '.join(snapshot.names)}.")
     if name == ctx.brief.persona:
         raise ToolError(f"You are {name}. Answer the message yourself.")
     return Output(f"{name} takes over.", handoff=name)

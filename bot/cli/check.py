@@ -13,6 +13,7 @@ from bot.core.errors import KalaError
 from bot.core.markup import shorten
 from bot.core.team import CHAT_TOOLS, TOOLSETS, Persona, Problem, Snapshot
 from bot.dispatch import Dispatcher
+from bot.envfile import MCP_FILE
 from bot.folder import starter_vault, vault_to_read
 from bot.outside import mcp_config
 from bot.vault import layout, read_snapshot
@@ -22,7 +23,7 @@ from bot.vault.properties import split
 from bot.vault.text import decode
 
 TOOLS = [*(tool for tools in TOOLSETS.values() for tool in tools), *CHAT_TOOLS]
-MCP_CONFIG = Path(mcp_config.FILE)
+MCP_CONFIG = Path(MCP_FILE)
 
 
 def check(as_json: bool, diagram: bool) -> int:
@@ -52,7 +53,7 @@ def _problems(root: Path, snapshot: Snapshot) -> Iterator[Problem]:
         yield Problem(layout.SOUL, 1, "warning", "There is no SOUL.md. Add one that says who Kala is.")
     yield from (Problem(str(MCP_CONFIG), 1, "warning", message) for message in mcp_config.problems(MCP_CONFIG))
     toolsets = [*TOOLSETS, *mcp_config.server_names(MCP_CONFIG)]
-    for persona in (*snapshot.personas, *snapshot.disabled):
+    for persona in snapshot.everyone:
         for key, message in _unknown_names(persona, toolsets, list(snapshot.policy.channels)):
             yield Problem(persona.path, split(text_of(persona.path)).key_lines.get(key, 1), "warning", message)
 

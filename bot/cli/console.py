@@ -12,7 +12,7 @@ from typing import Literal
 
 from bot import reminders
 from bot.agent.access import Access
-from bot.app import Job, Kala, Place, alongside, assemble, open_database
+from bot.app import Job, Kala, Place, alongside, assemble
 from bot.chat.commands import COMMANDS
 from bot.core.chat import TERMINAL, Address
 from bot.core.codec import load
@@ -62,7 +62,7 @@ async def console(
     with ExitStack() as stack:
         folder = settings.data_dir if lasting else Path(stack.enter_context(tempfile.TemporaryDirectory()))
         stack.enter_context(exclusively(folder / CHAT_LOCK))
-        async with open_database(settings) as db:
+        async with settings.database().opened() as db:
             user = await Access(settings, db).owner() or 0
             terminal = Terminal(address, user, settings.data_dir / "terminal" / "history", show)
             place = Place(Workflows.file(folder / CHAT_CHECKPOINTS), terminal=address)

@@ -45,11 +45,6 @@ def publish(
 
 async def _store(settings: "Settings", event: "Event") -> bool:
     from bot.store import events
-    from bot.store.database import Database
 
-    db = Database(settings.data_dir, settings.revealed_database_url())
-    try:
-        await db.open()
+    async with settings.database().opened() as db:
         return await db.write(events.publish, event)
-    finally:
-        await db.close()

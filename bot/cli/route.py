@@ -1,6 +1,5 @@
 """`kala route`: explains dispatch, with no model."""
 
-import codecs
 import json
 import sys
 from collections.abc import Iterator
@@ -8,11 +7,11 @@ from pathlib import Path
 
 from bot.core.errors import KalaError
 from bot.core.route import Route
-from bot.core.team import KALA
 from bot.dispatch import Dispatcher
 from bot.dispatch.evaluation import Outcome, Report, label, parse_rows
 from bot.folder import vault_to_read
 from bot.vault import read_snapshot
+from bot.vault.text import decode
 
 SHOWN_MISTAKES = 30
 
@@ -48,15 +47,9 @@ def _stdin_lines() -> Iterator[str]:
 
 def _read(path: Path) -> str:
     try:
-        data = path.read_bytes()
+        return decode(path.read_bytes()).text
     except OSError as error:
         raise KalaError(f"Can't read {path}: {error.strerror}. Give --eval a file of labelled messages.") from None
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
 
 
 def _route_json(found: Route) -> str:
@@ -75,7 +68,6 @@ def _route_json(found: Route) -> str:
 
 
 def _route_text(found: Route, brief: bool) -> str:
-    who = " then ".join(" + ".join(a.persona for a in stage) for stage in found.stages) or KALA
     details = {
         "step": found.step,
         "why": found.reason,
@@ -86,7 +78,7 @@ def _route_text(found: Route, brief: bool) -> str:
     if len(found.personas) > 1 and not brief:
         details |= {f"for {a.persona}": a.goal for stage in found.stages for a in stage}
     lines = [f"{name}: {' '.join(value.split())}" for name, value in details.items() if value]
-    return (" | " if brief else "\n  ").join([who, *lines])
+    return (" | " if brief else "\n  ").join([found.outline(), *lines])
 
 
 def _report_json(report: Report) -> str:

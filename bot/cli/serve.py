@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from bot import reminders
-from bot.app import Kala, Place, alongside, assemble, open_database
+from bot.app import Kala, Place, alongside, assemble
 from bot.chat import pairing
 from bot.chat.housekeeping import follow_vault
 from bot.cli.health import keep_healthy
@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 async def run_bot(settings: Settings) -> None:
     with exclusively(settings.data_dir / LOCK):
         ensure_vault(settings.vault)
-        async with open_database(settings, wait=True) as db, _connected(Telegram(settings, db)) as telegram:
+        async with settings.database().opened(wait=True) as db, _connected(Telegram(settings, db)) as telegram:
             # A name that is the same after a restart lets the bot resume its own runs at once.
             name = f"bot-{digest(f'{socket.gethostname()}:{settings.data_dir}')}"
             await _refuse_a_second_bot(db, name)
@@ -53,14 +53,14 @@ async def run_bot(settings: Settings) -> None:
 
 
 async def run_worker(settings: Settings) -> None:
-    if not (settings.database_url and settings.database_url.get_secret_value().startswith("postgres")):
+    if not settings.database_address.startswith("postgres"):
         raise KalaError("Workers share a PostgreSQL database. Set KALA_DATABASE_URL to the one that `kala run` uses.")
     if not settings.telegram_token:
         raise KalaError("A worker sends its own replies. Set KALA_TELEGRAM_TOKEN to the one that `kala run` uses.")
     if not settings.vault.is_dir():
         raise KalaError(f"There is no vault at {settings.vault}. Set KALA_VAULT to the one that `kala run` uses.")
     name = f"worker-{uuid.uuid4().hex[:12]}"
-    async with open_database(settings, wait=True) as db, _connected(Telegram(settings, db)) as telegram:
+    async with settings.database().opened(wait=True) as db, _connected(Telegram(settings, db)) as telegram:
         await db.write(workers.beat, name)  # before it takes any work, so that its death can't go unnoticed
         try:
             async with assemble(settings, db, telegram, Place(db.url, name)) as kala:

@@ -12,6 +12,7 @@ import yaml
 
 from bot.core.errors import KalaError
 from bot.core.markup import storable
+from bot.files import read_within
 from bot.notes.places import TEXT_SUFFIXES
 from bot.team.seats import MAX_QUESTION_CHARACTERS
 from bot.vault.layout import is_debris
@@ -37,10 +38,7 @@ class Question:
 def read_questions(path: Path) -> list[Question]:
     """YAML or JSON. Every value is read as text, so that 07:00 and 1.10 stay as they are."""
     try:
-        with path.open("rb") as file:
-            raw = file.read(MAX_FILE_BYTES + 1)
-        if len(raw) > MAX_FILE_BYTES:
-            raise KalaError(f"{path} is over {MAX_FILE_BYTES:,} bytes. Split it.")
+        raw = read_within(path, MAX_FILE_BYTES, "Split it.")
         listed = yaml.load(decode(raw).text.expandtabs(2), yaml.BaseLoader)
     except OSError as error:
         raise KalaError(f"Can't read the questions in {path}: {error.strerror}. Check --questions.") from None

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from uuid import uuid4
 
-from bot.app import Job, Kala, Place, alongside, assemble, open_database
+from bot.app import Job, Kala, Place, alongside, assemble
 from bot.compare.golden import copy_corpus
 from bot.core.chat import TERMINAL, Address, Asker, Attachment, Incoming, Post, Tap, button_data
 from bot.core.errors import KalaError
@@ -98,5 +98,5 @@ async def stage(model: Model, corpus: Path) -> AsyncIterator[Stage]:
         ensure_vault(settings.vault)
         copy_corpus(corpus, settings.vault / "Notes")
         place = Place(Workflows.file(folder / CHECKPOINTS), terminal=ASKER.address)
-        async with open_database(settings) as db, assemble(settings, db, chat, place, model) as kala:
+        async with settings.database().opened() as db, assemble(settings, db, chat, place, model) as kala:
             yield Stage(kala, chat)

@@ -3,7 +3,9 @@
 import hashlib
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal, Protocol
+from zoneinfo import ZoneInfo
 
 from bot.core.errors import KalaError
 from bot.core.events import Emit
@@ -54,6 +56,14 @@ class Asker:
     def say(self, english: str, indonesian: str) -> str:
         return indonesian if self.language == "id" else english
 
+    @property
+    def language_name(self) -> str:
+        """For a model."""
+        return self.say("English", "Indonesian")
+
+    def now(self) -> datetime:
+        return datetime.now(ZoneInfo(self.zone))
+
     def may_use(self, toolset: str) -> bool:
         return self.trusted or toolset in OPEN_TOOLSETS or toolset in self.grants
 
@@ -82,7 +92,6 @@ class Incoming:
     name: str = ""
     locale: str = ""
     """The language of the sender's app, such as "id"."""
-    message_id: int = 0
     replied_to: int = 0
     """The id of Kala's message that this one replies to."""
     quoted: str = ""

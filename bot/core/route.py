@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from bot.core.team import KALA
+
 Mode = Literal["persona", "parallel", "sequence", "kala"]
 Step = Literal["address", "rule", "router", "follow-up", "kala"]
 
@@ -41,6 +43,10 @@ class Route:
     @property
     def personas(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(assignment.persona for stage in self.stages for assignment in stage))
+
+    def outline(self, then: str = "then") -> str:
+        """Such as "Antareja + Citrasena then Srikandi"."""
+        return f" {then} ".join(" + ".join(each.persona for each in stage) for stage in self.stages) or KALA
 
     @property
     def mode(self) -> Mode:

@@ -149,6 +149,20 @@ class Snapshot:
     embedded: frozenset[str] = frozenset()
     """Case-folded paths of the notes that SOUL.md, personas, skills and prompts embed."""
 
+    @property
+    def everyone(self) -> tuple[Persona, ...]:
+        return self.personas + self.disabled
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(persona.name for persona in self.personas)
+
+    def speaker(self, name: str) -> str:
+        """Kala's name or an enabled persona's, as the team spells it. Empty for anyone else."""
+        if persona := self.persona(name):
+            return persona.name
+        return KALA if name.strip().casefold() == KALA.casefold() else ""
+
     def persona(self, name: str) -> Persona | None:
         """The enabled persona with this name, command or alias, in any letter case."""
         wanted = name.strip().lstrip("@/").casefold()

@@ -19,7 +19,7 @@ class Dispatcher:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        examples = tuple(Example(e.text, name) for e in snapshot.examples if (name := self._speaker(e.persona)))
+        examples = tuple(Example(e.text, name) for e in snapshot.examples if (name := snapshot.speaker(e.persona)))
         self._corrections = {_gist(example.text): example for example in examples}
         self._own_words = _own_words(snapshot)
         self._addresses = AddressBook(snapshot)
@@ -48,12 +48,6 @@ class Dispatcher:
         """Warnings for personas that overlap. `locate` gives the line of a phrase in a persona's file."""
         return find_overlaps(self._snapshot.personas, locate or (lambda persona, phrase: 1))
 
-    def _speaker(self, name: str) -> str:
-        """The name of an enabled persona or Kala, as the snapshot spells it. Empty for anyone else."""
-        if persona := self._snapshot.persona(name):
-            return persona.name
-        return KALA if name.strip().casefold() == KALA.casefold() else ""
-
     def _corrected(self, text: str) -> Route | None:
         if example := self._corrections.get(_gist(text)):
             return _to(example.persona, text, "router", f"This message was corrected to {example.persona} before.")
@@ -63,7 +57,7 @@ class Dispatcher:
         # Kala signs merged answers and notices too, so a reply to her is routed like any message.
         if persona := self._snapshot.persona(state.replied_to):
             return _to(persona.name, text, "address", f"The message replies to {persona.name}.")
-        if name := self._speaker(state.pinned):
+        if name := self._snapshot.speaker(state.pinned):
             return _to(name, text, "address", f"{name} is pinned here with /agent.")
         return None
 

@@ -83,14 +83,14 @@ def _parse_row(number: int, line: str, snapshot: Snapshot) -> Row:
         raise KalaError(f"this is not JSON. {ROW_FORMAT}") from None
     match row:
         case {"text": str(text), "personas": list(names)} if all(isinstance(name, str) for name in names):
-            return Row(number, text, frozenset(_known(n, snapshot) for n in names if n.casefold() != KALA.casefold()))
+            return Row(number, text, frozenset(_known(name, snapshot) for name in names) - {KALA})
     raise KalaError(f"a row needs a `text` and a list of names in `personas`. {ROW_FORMAT}")
 
 
 def _known(name: str, snapshot: Snapshot) -> str:
-    if persona := snapshot.persona(name):
-        return persona.name
-    choices = ", ".join(persona.name for persona in snapshot.personas)
+    if speaker := snapshot.speaker(name):
+        return speaker
+    choices = ", ".join(snapshot.names)
     raise KalaError(f"no enabled persona is called {name!r}. Use [] for Kala, or choose from: {choices}.")
 
 

@@ -3,7 +3,6 @@
 import asyncio
 import re
 from pathlib import PurePath
-from typing import Protocol
 
 from bot.core.errors import KalaError, MissingExtra
 from bot.models.access import access, provider_of
@@ -16,10 +15,6 @@ from bot.models.via_litellm import ViaLitellm
 from bot.settings import Settings
 
 MAX_AUDIO_BYTES = 25_000_000
-
-
-class Transcriber(Protocol):
-    async def transcribe(self, audio: bytes, filename: str, language: str | None) -> str: ...
 
 
 class Voice:

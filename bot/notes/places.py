@@ -12,6 +12,7 @@ from bot.core.chat import Asker
 from bot.core.errors import ToolError
 from bot.core.markup import shorten
 from bot.core.team import Snapshot
+from bot.envfile import ENV_FILE, MCP_FILE
 from bot.notes.names import safe_name
 from bot.settings import Settings
 from bot.vault import layout
@@ -21,7 +22,6 @@ MAX_PATH_BYTES = 1000
 MAX_NAME_BYTES = 240
 """File systems allow 255, and a free name may need a number."""
 TEXT_SUFFIXES = (".md", ".markdown", ".txt", ".csv", ".tsv", ".json")
-MCP_FILE = "mcp.json"
 MEMORY_NOTES = (layout.USER, layout.MEMORY)
 
 _SUFFIX = re.compile(r"\.[a-z][a-z0-9]{0,7}$", re.IGNORECASE)
@@ -52,7 +52,7 @@ class Place:
 class Places:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._secret_files = [Path(".env").absolute(), Path(MCP_FILE).absolute()]
+        self._secret_files = [ENV_FILE.absolute(), Path(MCP_FILE).absolute()]
 
     @property
     def root(self) -> Path:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bot.core.chat import Address, Asker
+from bot.envfile import MCP_FILE
 
 if TYPE_CHECKING:
     from bot.outside.background import Background, Backgrounds
@@ -55,10 +56,9 @@ class Outside:
 
     @cached_property
     def mcp(self) -> "Servers":
-        from bot.outside.mcp_config import FILE
         from bot.outside.mcp_servers import Servers
 
-        return Servers(self._home / FILE)
+        return Servers(self._home / MCP_FILE)
 
     def work_folder(self, chat: int) -> Path:
         """Commands see it at this same path. They can leave symlinks in it, so follow none."""

@@ -9,7 +9,7 @@ import shlex
 import shutil
 import time
 from collections.abc import AsyncIterator, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
@@ -18,8 +18,10 @@ from bot.core.errors import ToolError
 from bot.core.messages import Json
 from bot.core.model import ToolSpec
 from bot.core.tool import Output
+from bot.envfile import MCP_FILE
 from bot.outside.excerpts import Ends
-from bot.outside.mcp_config import FILE, Server
+from bot.outside.mcp_config import Server
+from bot.waiting import happens
 
 if TYPE_CHECKING:
     from mcp import Client
@@ -51,8 +53,7 @@ class Connection:
         if self._tools is None:
             if self._keeper is None or time.monotonic() > self._started + RETRY_SECONDS:
                 self._start()
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._settled.wait(), self._started + OFFER_SECONDS - time.monotonic())
+            await happens(self._settled, within=self._started + OFFER_SECONDS - time.monotonic())
         return self._tools
 
     async def connect(self) -> "Client":
@@ -110,7 +111,7 @@ class Connection:
                 await asyncio.Event().wait()
         except Exception as error:
             words = f" Its last words:\n{self._stderr}" if self._stderr.size else ""
-            self.fault = f"The MCP server {self.server.name} can't start ({_cause(error)}). Check {FILE}.{words}"
+            self.fault = f"The MCP server {self.server.name} can't start ({_cause(error)}). Check {MCP_FILE}.{words}"
         finally:
             if self._client is client:
                 self._client = None

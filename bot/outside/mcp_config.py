@@ -13,9 +13,10 @@ from urllib.parse import unquote
 
 from bot.core.errors import KalaError
 from bot.core.team import TOOLSETS
-from bot.envfile import ENV_FILE, parse_env, read_text
+from bot.envfile import ENV_FILE, MCP_FILE, parse_env, read_text
+from bot.files import read_within
+from bot.vault.text import decode
 
-FILE = "mcp.json"
 MAX_FILE_BYTES = 1_000_000
 CALL_SECONDS = 120.0
 
@@ -114,26 +115,19 @@ def read_config(path: Path) -> Config:
             if server := _server(name, entry, _Variables(saved)):
                 servers[name] = server
         except ValueError as error:
-            faults[name] = f"{FILE}: the server {name!r} {error}"
+            faults[name] = f"{MCP_FILE}: the server {name!r} {error}"
     return Config(servers, faults)
 
 
 def _read(path: Path) -> str:
     try:
-        with path.open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
+        text = decode(read_within(path, MAX_FILE_BYTES, "Keep only the servers in it.")).text
     except FileNotFoundError:
         return ""
     except OSError as error:
-        raise KalaError(f"{FILE} can't be read: {error.strerror}. Make it a file that Kala may read.") from None
-    if len(content) > MAX_FILE_BYTES:
-        raise KalaError(f"{FILE} is over {MAX_FILE_BYTES:,} bytes. Keep only the servers in it.")
-    try:
-        text = content.decode(json.detect_encoding(content))
-    except UnicodeDecodeError:
-        text = content.decode("cp1252", "replace")
+        raise KalaError(f"{MCP_FILE} can't be read: {error.strerror}. Make it a file that Kala may read.") from None
     # Copying from a README brings along its code fence and no-break spaces.
-    return re.sub(r"(?m)^```.*", "", re.sub(r"\r\n?", "\n", text)).replace("\xa0", " ")
+    return re.sub(r"(?m)^```.*", "", text).replace("\xa0", " ")
 
 
 def _parse(text: str) -> object:
@@ -144,11 +138,13 @@ def _parse(text: str) -> object:
         return json.loads(text, strict=False) if text.strip() else {}
     except json.JSONDecodeError as error:
         raise KalaError(
-            f"{FILE}:{error.lineno}:{error.colno}: {error.msg}. Look there for a missing comma or bracket, "
+            f"{MCP_FILE}:{error.lineno}:{error.colno}: {error.msg}. Look there for a missing comma or bracket, "
             "curly quotes, or a backslash that should be doubled."
         ) from None
     except (RecursionError, ValueError):
-        raise KalaError(f"{FILE} is nested too deeply, or holds too long a number. Write it as {_EXAMPLE}.") from None
+        raise KalaError(
+            f"{MCP_FILE} is nested too deeply, or holds too long a number. Write it as {_EXAMPLE}."
+        ) from None
 
 
 def _entries(document: object) -> dict[str, Any]:
@@ -157,7 +153,7 @@ def _entries(document: object) -> dict[str, Any]:
         entries: object = next(listed, None if document else {})
         if isinstance(entries, dict):
             return entries
-    raise KalaError(f'{FILE} has no "mcpServers" object. Write it as {_EXAMPLE}.')
+    raise KalaError(f'{MCP_FILE} has no "mcpServers" object. Write it as {_EXAMPLE}.')
 
 
 def _server(name: str, written: object, variables: _Variables) -> Server | None:

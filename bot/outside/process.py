@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bot.outside.excerpts import Ends
+from bot.waiting import happens
 
 MAX_MEMORY_BYTES = 2**30
 MAX_PROCESSES = 256
@@ -67,8 +68,7 @@ class Process(asyncio.SubprocessProtocol):
             if not self._exited.is_set():
                 self._kill(f"the time limit of {seconds:g} s")
             await self._exited.wait()
-            with suppress(TimeoutError):  # without a sandbox, a daemon can leave the group and keep the pipe
-                await asyncio.wait_for(self._drained.wait(), 1)
+            await happens(self._drained, within=1)  # without a sandbox, a daemon can leave the group and keep the pipe
         finally:
             await self._end()
         status = transport.get_returncode() or 0
@@ -111,12 +111,9 @@ class Process(asyncio.SubprocessProtocol):
     async def _watch(self, pid: int) -> None:
         """The kernel's limits count each process by itself, and don't count root's processes at all."""
         least_free = min(MIN_FREE_DISK_BYTES, shutil.disk_usage(self._folder).free // 2)
-        while not self._exited.is_set():
-            try:
-                await asyncio.wait_for(self._exited.wait(), WATCH_SECONDS)
-            except TimeoutError:
-                if cap := await asyncio.to_thread(_cap_reached, pid, self._folder, least_free):
-                    self._kill(cap)
+        while not await happens(self._exited, within=WATCH_SECONDS):
+            if cap := await asyncio.to_thread(_cap_reached, pid, self._folder, least_free):
+                self._kill(cap)
 
 
 def _cap_reached(pid: int, folder: Path, least_free: int) -> str:

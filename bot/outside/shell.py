@@ -11,8 +11,9 @@ from bot.core.errors import ToolError
 from bot.data_dir import WORK
 from bot.outside.process import Process, Result
 from bot.outside.sandbox import Sandbox, probe_sandbox
-from bot.outside.view import INBOX, View, make_room, on_host
+from bot.outside.view import View, make_room, on_host
 from bot.settings import Mount, Settings
+from bot.vault.layout import CHATS, INBOX
 
 COMMAND_SECONDS = 300
 MAX_COMMAND_BYTES = 120_000
@@ -31,7 +32,7 @@ class Shell:
 
     def inbox(self, asker: Asker) -> Path:
         vault = self._settings.vault
-        return vault / INBOX if asker.trusted else vault / "Chats" / str(asker.address.chat) / INBOX
+        return vault / INBOX if asker.trusted else vault / CHATS / str(asker.address.chat) / INBOX
 
     def mounts(self, asker: Asker) -> list[tuple[str, Mount]]:
         """The host paths that this person's commands see, each with its name in the work folder, if it has one."""

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Literal
 
-from bot.outside.mcp_config import FILE
+from bot.envfile import MCP_FILE
 from bot.settings import Mount, Settings
+from bot.vault.layout import INBOX
 
 Mode = Literal["read", "write", "hidden"]
 Rules = dict[Path, Mode]
@@ -15,7 +16,6 @@ Rules = dict[Path, Mode]
 Layer = tuple[Path, Path | None, Mode]
 """A place in the sandbox, the host's path for it if there is one, and what a command may do there."""
 
-INBOX = "Inbox"
 _PROGRAMS = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")
 _KERNEL = (Path("/proc"), Path("/dev"))
 """Never the host's: its /proc shows Kala's environment."""
@@ -73,11 +73,10 @@ class View:
         return pins | rules
 
     def _secrets(self) -> list[Path]:
-        paths = [self._settings.data_dir, *self._home.glob(".env*"), *self._home.glob(f"{FILE}*")]
+        paths = [self._settings.data_dir, *self._home.glob(".env*"), *self._home.glob(f"{MCP_FILE}*")]
         if credentials := self._settings.provider_env.get("GOOGLE_APPLICATION_CREDENTIALS"):
             paths.append(Path(credentials.get_secret_value()))
-        url = self._settings.database_url.get_secret_value() if self._settings.database_url else ""
-        if url.startswith("sqlite:///"):
+        if (url := self._settings.database_address).startswith("sqlite:///"):
             database = url.removeprefix("sqlite:///").partition("?")[0]
             paths += [Path(database + suffix) for suffix in ("", "-wal", "-shm", "-journal")]
         return [_real(self._home / path) for path in paths]

@@ -1,9 +1,7 @@
 """Turning what falls due into runs, each exactly once."""
 
-import asyncio
 import logging
 import time
-from contextlib import suppress
 
 from bot.agent.orders import Errand
 from bot.agent.services import Services
@@ -17,6 +15,7 @@ from bot.reminders.zones import follow
 from bot.store import reminders
 from bot.store.reminders import Reminder
 from bot.store.runs import Ticket
+from bot.waiting import happens
 
 POLL_SECONDS = 3.0
 """How soon a reminder is noticed that another process put into SQLite."""
@@ -41,9 +40,7 @@ async def keep_time(services: Services, terminal: Address | None) -> None:
                     wake = min(wake, due)
                 else:
                     await _fire(services, reminder, terminal, began)
-            with suppress(TimeoutError):
-                async with asyncio.timeout(wake - time.time()):
-                    await changed.wait()
+            await happens(changed, within=wake - time.time())
 
 
 async def _follow_settings(services: Services) -> None:

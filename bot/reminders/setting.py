@@ -49,12 +49,10 @@ async def _draft(ctx: Context, text: str, persona: str) -> Reminder:
 
 
 async def _persona_name(ctx: Context, name: str) -> str:
-    if not name or name.casefold() == KALA.casefold():
-        return name and KALA
     snapshot = await ctx.services.vault.snapshot()
-    if persona := snapshot.persona(name):
-        return persona.name
-    names = ", ".join([KALA, *(persona.name for persona in snapshot.personas)])
+    if (speaker := snapshot.speaker(name)) or not name:
+        return speaker
+    names = ", ".join([KALA, *snapshot.names])
     raise ToolError(f"There is no persona called {name!r}. Leave it out for a plain reminder, or choose from: {names}.")
 
 

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
@@ -15,6 +15,9 @@ from bot.envfile import absolute, environment, read_env
 from bot.settings import values
 from bot.settings.values import Mount
 from bot.settings.zones import machine_zone, zone_name
+
+if TYPE_CHECKING:
+    from bot.store.database import Database
 
 __all__ = ["KEYS", "Mount", "Settings", "load_settings", "read_settings", "settings_from"]
 
@@ -72,9 +75,6 @@ class Settings(BaseSettings):
     web_allow_hosts: Words = ()
     chromium: str | None = None
 
-    def revealed_database_url(self) -> str | None:
-        return self.database_url.get_secret_value() if self.database_url else None
-
     @classmethod
     def settings_customise_sources(
         cls,
@@ -88,6 +88,16 @@ class Settings(BaseSettings):
         return init_settings, InitSettingsSource(settings_cls, _fields(environment()))
 
     @property
+    def database_address(self) -> str:
+        """With its password. Empty means SQLite in the data folder."""
+        return self.database_url.get_secret_value() if self.database_url else ""
+
+    def database(self) -> "Database":
+        from bot.store.database import Database  # SQLAlchemy takes long to import, and quick commands need none
+
+        return Database(self.data_dir, self.database_address)
+
+    @property
     def zone(self) -> str:
         """The IANA name of the owner's time zone. The machine's is looked up once."""
         return self.timezone or machine_zone()
@@ -97,8 +107,13 @@ class Settings(BaseSettings):
         """Every value that must never reach a log, a prompt, a tool or a chat."""
         provider = {key: value.get_secret_value() for key, value in self.provider_env.items()}
         own = (self.telegram_token, self.webhook_secret, self.model_api_key)
-        database = self.database_url.get_secret_value() if self.database_url else None
-        addresses = (database, self.telegram_api_url, self.model_api_base, self.search_url, *provider.values())
+        addresses = (
+            self.database_address,
+            self.telegram_api_url,
+            self.model_api_base,
+            self.search_url,
+            *provider.values(),
+        )
         found = (
             *(secret.get_secret_value() for secret in own if secret),
             *(value for key, value in provider.items() if _SECRET_KEY.search(key)),

@@ -3,12 +3,12 @@
 import asyncio
 import logging
 import sqlite3
-from collections.abc import AsyncGenerator, Callable, Iterator
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import aclosing, contextmanager, suppress
+from contextlib import aclosing, asynccontextmanager, contextmanager
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from sqlalchemy import URL, Connection, Engine, Executable, Table, create_engine, event, make_url
 from sqlalchemy.dialects import postgresql, sqlite
@@ -18,6 +18,7 @@ from bot.core.errors import KalaError
 from bot.data_dir import DATABASE, make
 from bot.store.migrate import migrate
 from bot.store.signals import CHANNEL, Signals
+from bot.waiting import happens
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -47,6 +48,14 @@ class Database:
         self._relay: asyncio.Task[None] | None = None
         self._kept: Connection | None = None
         self._down = False
+
+    @asynccontextmanager
+    async def opened(self, *, wait: bool = False) -> AsyncIterator[Self]:
+        try:
+            await self.open(wait=wait)
+            yield self
+        finally:
+            await self.close()
 
     async def open(self, *, wait: bool = False) -> None:
         """Bring the schema up to date. Unless told to wait, a database that doesn't answer is an error."""
@@ -83,9 +92,7 @@ class Database:
             while True:
                 announced.clear()
                 yield
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(every):
-                        await announced.wait()
+                await happens(announced, within=every)
 
     async def until(self, signal: str, probe: Callable[[Connection], T | None], every: float = 5.0) -> T:
         """Wait for `probe` to find something."""

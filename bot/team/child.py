@@ -57,7 +57,7 @@ async def child(ctx: Context, order: Task) -> str:
 async def _prepare(ctx: Context, task: Task) -> _Start:
     snapshot, asker = await ctx.services.vault.snapshot(), ctx.asker
     persona = snapshot.persona(task.brief.persona)
-    language = asker.say("English", "Indonesian")
+    language = asker.language_name
     rules = [
         RULES,
         roster(snapshot) if "delegate_task" in task.brief.toolsets else "",

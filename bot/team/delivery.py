@@ -98,7 +98,7 @@ async def _deliver(services: Services, asker: Asker, line: Line, after: int, tok
 
 def _errand(asker: Asker, line: Line, persona: str, tokens: int, seq: int, event: Event) -> Ticket:
     """A persona takes one channel's events in order."""
-    waking = WAKING.format(channel=line.name, language=asker.say("English", "Indonesian"))
+    waking = WAKING.format(channel=line.name, language=asker.language_name)
     text = f"{waking}\n\n{as_data('The event', event.payload)}"
     heading = f"📨 {code(line.name)} {code(shorten(event.payload, 80))}"
     # An address in a persona's event may be one that her model composed.

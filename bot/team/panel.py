@@ -83,16 +83,15 @@ async def convene_panel(ctx: Context, question: str, named: Sequence[str]) -> No
 
 async def _choose(ctx: Context, snapshot: Snapshot, question: str, named: Sequence[str]) -> tuple[str, ...]:
     """Those named, if they are enough for a panel. The router fills the empty seats."""
-    everyone = [persona.name for persona in snapshot.personas]
     if unknown := [name for name in named if snapshot.persona(name) is None]:
         words = ctx.say("There is no persona called {!r}. Choose from: {}.", "Tidak ada persona {!r}. Pilih dari: {}.")
-        raise ToolError(words.format(shorten(unknown[0], 40), ", ".join(everyone)))
+        raise ToolError(words.format(shorten(unknown[0], 40), ", ".join(snapshot.names)))
     chosen = _known(snapshot, named)
     if len(chosen) < 2:
         route = (await ctx.services.routing.dispatcher(snapshot)).route(question)
         first = snapshot.policy.arbitration_priority if snapshot.policy.arbitration == "priority" else ()
         sure = _known(snapshot, [*chosen, *first, *route.personas, *route.suggested])[:MAX_SEATS]
-        ranked = _known(snapshot, [*sure, *(name for name, _ in route.runners_up), *everyone])
+        ranked = _known(snapshot, [*sure, *(name for name, _ in route.runners_up), *snapshot.names])
         chosen = ranked[: max(USUAL_SEATS, len(sure))]
     if not 0 < len(chosen) <= MAX_SEATS:
         words = ctx.say("A panel takes 1 to {} personas. See /team.", "Panel berisi 1 sampai {} persona. Lihat /team.")

@@ -12,7 +12,7 @@ from pydantic import BaseModel, BeforeValidator
 from bot.agent.brief import Brief, Budget
 from bot.agent.context import Context
 from bot.core.errors import ToolError
-from bot.core.team import KALA, TOOLSETS, Persona, Snapshot
+from bot.core.team import TOOLSETS, Persona, Snapshot
 from bot.team.orders import Task
 from bot.team.schemas import check_schema
 
@@ -97,8 +97,8 @@ def plan(ctx: Context, snapshot: Snapshot, specs: Sequence[TaskSpec], stage: int
 
 def _brief(ctx: Context, snapshot: Snapshot, spec: TaskSpec) -> Brief:
     persona = snapshot.persona(spec.persona)
-    if persona is None and spec.persona.casefold() not in ("", KALA.casefold()):
-        names = ", ".join(each.name for each in snapshot.personas)
+    if spec.persona and not snapshot.speaker(spec.persona):
+        names = ", ".join(snapshot.names)
         raise ToolError(f"There is no persona called {spec.persona!r}. Leave it out, or choose from: {names}.")
     brief, depth = Brief.of(persona, ctx.asker, ()), ctx.brief.depth + 1
     toolsets = [name for name in _toolsets(ctx, persona, spec) if name != "memory" and ctx.asker.may_use(name)]

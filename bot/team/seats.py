@@ -4,9 +4,7 @@ import re
 import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
 from importlib.resources import files
-from zoneinfo import ZoneInfo
 
 from bot.agent.context import Context
 from bot.core.chat import Asker, Post
@@ -88,7 +86,7 @@ def is_own_report(path: str) -> bool:
 
 async def _save(ctx: Context, kind: str, question: str, note: str) -> str:
     """Returns the line that says where it is, or why it is nowhere."""
-    day = datetime.now(ZoneInfo(ctx.asker.zone)).date()
+    day = ctx.asker.now().date()
     title = textwrap.shorten(" ".join(re.findall(r"[^\W_]{1,20}", question)), TITLE_CHARACTERS, placeholder="")
     name = f"{kind} {day} {title}".strip()
     inert = _ACTIVE.sub(lambda mark: f"&#{ord(mark[0])};", f"# {plain(shorten(question, 200))}\n\n{note}\n")

@@ -20,7 +20,6 @@ class BotFacts:
     webhook_url: str
     """Empty when no webhook is set."""
     webhook_error: str
-    pending_updates: int
 
 
 async def probe(token: str, api_url: str = "https://api.telegram.org") -> BotFacts:
@@ -42,5 +41,4 @@ async def probe(token: str, api_url: str = "https://api.telegram.org") -> BotFac
         privacy_mode=not me.can_read_all_group_messages,
         webhook_url=webhook.url,
         webhook_error=webhook.last_error_message or "",
-        pending_updates=webhook.pending_update_count,
     )

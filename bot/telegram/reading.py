@@ -70,7 +70,6 @@ def read_message(key: str, message: Message, me: User) -> Incoming | None:
         text=storable(text if text or attachments or replied else handle),
         name=storable(sender.full_name),
         locale=sender.language_code or "",
-        message_id=message.message_id,
         replied_to=replied_to,
         quoted=storable(quoted),
         forwarded_from=storable(_origin(message)),

@@ -5,7 +5,6 @@ import hashlib
 import hmac
 import json
 import logging
-from contextlib import suppress
 from http import HTTPStatus
 from urllib.parse import urlsplit
 
@@ -17,6 +16,7 @@ from bot.settings import Settings
 from bot.telegram.client import LOOPBACK, UPDATE_KINDS, TokenRefused
 from bot.telegram.intake import Intake
 from bot.telegram.line import Line
+from bot.waiting import happens
 
 SECRET_HEADER = "X-Telegram-Bot-Api-Secret-Token"
 MAX_BODY_BYTES = 2**20
@@ -106,9 +106,7 @@ def _listen(host: str, port: int, secret: str, intake: Intake) -> HTTPServer:
 async def _watch(line: Line, url: str) -> None:
     """Nothing else would tell of a revoked token, or of updates that don't get through."""
     while True:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(CHECK_SECONDS):
-                await line.token_doubted.wait()
+        await happens(line.token_doubted, within=CHECK_SECONDS)
         line.token_doubted.clear()
         info = await line.client.insist(line.client.get_webhook_info)
         if info.url != url:

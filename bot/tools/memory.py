@@ -65,7 +65,7 @@ async def search_chats(ctx: Context, query: str) -> Output:
 @tool
 async def journal(ctx: Context, entry: str) -> Output:
     """Log an event or decision."""
-    now, line = datetime.now(ZoneInfo(ctx.asker.zone)), facts.one_line(entry, MAX_ENTRY_CHARS)
+    now, line = ctx.asker.now(), facts.one_line(entry, MAX_ENTRY_CHARS)
     day = now.date().isoformat()
     note = await save(ctx, f"{layout.JOURNAL}/{day}.md", facts.bullet(f"{now:%H:%M} {line}", day))
     return Output(f"Added to {note.path}", facts=(Fact("wrote", note.path),))

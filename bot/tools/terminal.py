@@ -13,7 +13,7 @@ from bot.core.model import ToolSpec
 from bot.core.tool import Fact, Output, Tool, tool
 from bot.outside.process import MAX_FILE_BYTES, Result
 from bot.outside.shell import check_command
-from bot.outside.view import INBOX
+from bot.vault.layout import INBOX
 
 _NEEDS_NETWORK = re.compile(
     r"network is unreachable|resolve host|unable to resolve|failure in name resolution|temporary failure resolving"

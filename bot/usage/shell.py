@@ -8,7 +8,6 @@ from bot.core.messages import Json
 from bot.models import Models
 from bot.settings import Settings
 from bot.store import people
-from bot.store.database import Database
 from bot.store.usage import Total
 from bot.usage.lineup import WARNING, unbudgeted
 from bot.usage.report import Report, cost, largest, read
@@ -18,13 +17,9 @@ SUBAGENT_ROWS = 10
 
 
 async def show(settings: Settings, days: int, as_json: bool) -> None:
-    db = Database(settings.data_dir, settings.revealed_database_url())
-    try:
-        await db.open()
+    async with settings.database().opened() as db:
         report = await db.read(read, settings.zone, days, None)
         chosen = [person.model for person in await db.read(people.everyone)]
-    finally:
-        await db.close()
     blind = []
     if settings.vault.is_dir():
         blind = await unbudgeted(settings, read_snapshot(settings.vault), Models(settings), *chosen)

@@ -1,7 +1,6 @@
 """The team and its rules as a Mermaid note, which Obsidian draws."""
 
 import hashlib
-import os
 import re
 from itertools import pairwise, product
 from pathlib import Path
@@ -9,6 +8,7 @@ from pathlib import Path
 from bot.core.errors import KalaError
 from bot.core.markup import shorten
 from bot.core.team import KALA, Snapshot
+from bot.files import save
 from bot.vault.layout import REPORTS, locate
 from bot.vault.properties import split
 from bot.vault.text import decode
@@ -21,15 +21,12 @@ _SEAL = "kala_diagram"
 def write_diagram(root: Path, snapshot: Snapshot) -> Path:
     path = root / locate(root, DIAGRAM)
     body = f"# Team\n\nDrawn by `kala check --diagram`.\n\n```mermaid\n{mermaid(snapshot)}\n```\n"
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
         if path.parent.is_symlink() or path.is_symlink() or (path.exists() and not _untouched(path)):
             raise KalaError(f"{path} is a link or holds your own writing, so it was left alone. Rename or delete it.")
-        path.parent.mkdir(exist_ok=True)
-        draft.write_text(f"---\n{_SEAL}: {_digest(body)}\n---\n{body}", encoding="utf-8")
-        draft.replace(path)
     except OSError as error:
-        raise KalaError(f"Can't write {path}: {error.strerror}. Check that Kala may write to that folder.") from None
+        raise KalaError(f"Can't read {path}: {error.strerror}. Check its permissions.") from None
+    save(path, f"---\n{_SEAL}: {_digest(body)}\n---\n{body}".encode(), mode=0o644)
     return path
 
 

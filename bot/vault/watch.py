@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bot.vault.layout import is_debris
+from bot.waiting import happens
 
 if TYPE_CHECKING:
     from watchdog.events import FileSystemEvent
@@ -70,10 +71,7 @@ class Watcher:
         """Return when the watch must be made anew: one on a replaced folder stays alive, and silent."""
         interval = RESCAN_SECONDS if observer and not _is_remote(self._root) else BLIND_RESCAN_SECONDS
         rescanned = time.monotonic()
-        while True:
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._closing.wait(), ROOT_CHECK_SECONDS)
-                return
+        while not await happens(self._closing, within=ROOT_CHECK_SECONDS):
             if _identity(self._root) != identity or (observer and not _is_alive(observer)):
                 return
             if time.monotonic() - rescanned > interval:

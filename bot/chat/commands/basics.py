@@ -15,7 +15,7 @@ SPARED = ("command", "press", "notice", "reminder", "summarise")
 
 @command("Meet Kala", "Berkenalan dengan Kala")
 async def start(ctx: Context, argument: str) -> str:
-    names = plain(", ".join(persona.name for persona in (await ctx.services.vault.snapshot()).personas))
+    names = plain(", ".join((await ctx.services.vault.snapshot()).names))
     return ctx.say(
         f"Hello, I'm **Kala**. Write what you need, and the right specialist answers: {names}."
         "\n\n/team shows who does what, and /help lists the commands.",

@@ -49,7 +49,7 @@ async def trace(ctx: Context, argument: str) -> str:
     if ctx.asker.address.is_group and turn.user != ctx.asker.user and not ctx.asker.owner:
         return say("The last turn here was someone else's.", "Giliran terakhir di sini milik orang lain.")
     route, spent = turn.route, turn.usage
-    chosen = " → ".join(" + ".join(each.persona for each in stage) for stage in route.stages) or turn.speaker
+    chosen = route.outline("→") if route.stages else turn.speaker
     tools = ", ".join(code(name) + (f" ×{n}" if n > 1 else "") for name, n in Counter(turn.tools).items())
     facts = {say("Route", "Rute"): plain(f"{route.step}: {chosen}. {route.reason}"), say("Tools", "Alat"): tools or "–"}
     if not spent.tokens and route.mode in ("parallel", "sequence"):

@@ -48,7 +48,7 @@ async def newagent(ctx: Context, argument: str) -> Answer:
 @action
 async def draft_persona(ctx: Context, argument: str, source: str) -> Post:
     snapshot = await ctx.services.vault.snapshot()
-    taken = [KALA, *(each.name for each in (*snapshot.personas, *snapshot.disabled))]
+    taken = [KALA, *(each.name for each in snapshot.everyone)]
     prompt = [Message("system", INSTRUCTION.format(taken=", ".join(taken))), Message("user", source)]
     reply = await call_model(ctx, ctx.services.models.get(ctx.asker.model), Request(prompt))
     note = _note_in(reply.message.text)
@@ -77,7 +77,7 @@ def _note_in(answer: str) -> str:
 
 async def _overlaps(ctx: Context, snapshot: Snapshot, persona: Persona) -> list[str]:
     """Those who are off count too, since they may be turned on."""
-    everyone = (*snapshot.personas, *(replace(each, enabled=True) for each in snapshot.disabled), persona)
+    everyone = (*(replace(each, enabled=True) for each in snapshot.everyone), persona)
     with_her = await ctx.services.routing.dispatcher(replace(snapshot, personas=everyone))
     return [each.message for each in with_her.overlaps() if each.path == persona.path or persona.name in each.message]
 

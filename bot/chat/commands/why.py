@@ -45,7 +45,6 @@ async def why(ctx: Context, argument: str) -> Answer:
 
 def _explained(ctx: Context, last: LastTurn) -> str:
     route = last.route
-    who = " → ".join(" + ".join(each.persona for each in stage) for stage in route.stages) or KALA
     handed = f" ⇢ {last.speaker}" if last.speaker not in (*route.personas, KALA) else ""
     facts = {
         ctx.say("Step", "Langkah"): ctx.say(*_STEPS[route.step]),
@@ -55,7 +54,9 @@ def _explained(ctx: Context, last: LastTurn) -> str:
             ", ".join(f"{name} {score:.2f}" for name, score in route.runners_up)
         ),
     }
-    return "\n".join([f"**{plain(who + handed)}**", *(f"{title}: {fact}" for title, fact in facts.items() if fact)])
+    return "\n".join(
+        [f"**{plain(route.outline('→') + handed)}**", *(f"{title}: {fact}" for title, fact in facts.items() if fact)]
+    )
 
 
 @action

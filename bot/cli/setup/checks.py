@@ -187,11 +187,10 @@ def sandbox(settings: Settings) -> list[Finding]:
 
 
 def database(settings: Settings) -> list[Finding]:
-    url = settings.revealed_database_url()
-    if url and url.startswith(POSTGRES) and not find_spec("psycopg"):
+    if settings.database_address.startswith(POSTGRES) and not find_spec("psycopg"):
         return [Finding("FAIL", "Database", str(MissingExtra("PostgreSQL", "postgres")))]
     try:
-        return [Finding("ok", "Database", f"{asyncio.run(_open(settings, url))} opens and takes writes.")]
+        return [Finding("ok", "Database", f"{asyncio.run(_open(settings))} opens and takes writes.")]
     except KalaError as error:
         text = str(error)
     except TimeoutError:
@@ -201,15 +200,9 @@ def database(settings: Settings) -> list[Finding]:
     return [Finding("FAIL", "Database", text)]
 
 
-async def _open(settings: Settings, url: str | None) -> str:
-    from bot.store.database import Database
-
-    store = Database(settings.data_dir, url)
-    try:
-        await asyncio.wait_for(store.open(), DATABASE_SECONDS)
-    finally:
-        await store.close()
-    return f"PostgreSQL on {store.url.host}" if store.shared else str(store.url.database)
+async def _open(settings: Settings) -> str:
+    async with asyncio.timeout(DATABASE_SECONDS), settings.database().opened() as store:
+        return f"PostgreSQL on {store.url.host}" if store.shared else str(store.url.database)
 
 
 EVERY_CHECK = (env_file, telegram, models, vault, watcher, sandbox, database)

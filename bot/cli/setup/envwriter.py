@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from bot.cli.setup.files import save
 from bot.core.errors import KalaError
 from bot.envfile import key_of, parse_env, read_text
+from bot.files import save
 
 
 def update_env(path: Path, changes: Mapping[str, str]) -> None:

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from bot.cli.setup.files import save
 from bot.cli.setup.merge import appended, as_bullets, merged_soul
 from bot.cli.setup.scrub import SECRET_FILE, Scrubber, configured_secrets
 from bot.core.errors import KalaError
+from bot.files import save
 from bot.folder import has_team, starter_vault
 from bot.secrets import REDACTED
 from bot.vault import layout, read_snapshot

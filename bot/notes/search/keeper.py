@@ -4,13 +4,13 @@ import asyncio
 import logging
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import islice
 
 from bot.notes.search.chats import Chats
 from bot.notes.search.scan import Scanner
 from bot.notes.search.threads import Threads
 from bot.store.search import IndexFault
+from bot.waiting import happens
 
 MAX_PENDING = 10_000
 """Past this many changed files, one scan is cheaper than a list of them."""
@@ -120,10 +120,8 @@ class Keeper:
             if self._others_seconds - last < BUSY_SECONDS:
                 return
             self._courtesy -= PAUSE_SECONDS
-            with suppress(TimeoutError):
-                async with asyncio.timeout(PAUSE_SECONDS):
-                    await self._wake.wait()
-                    return
+            if await happens(self._wake, within=PAUSE_SECONDS):
+                return
 
     def _may_pause(self) -> bool:
         last, self._courtesy_at = self._courtesy_at, time.monotonic()

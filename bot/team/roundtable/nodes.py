@@ -84,7 +84,7 @@ class Table:
         ctx, again = self.ctx, sum(visit.role == role for visit in self.visits)
         name, began = f"{role} {again + 1}" if again else role, ctx.run.seconds
         brief = Brief(model=ctx.asker.model, budget=self._budget(f"{ctx.run.id}:{name}"))
-        system = f"{self._instructions(role)}\nWrite in {ctx.say('English', 'Indonesian')}."
+        system = f"{self._instructions(role)}\nWrite in {ctx.asker.language_name}."
         request = "\n".join(filter(None, [f"Question: {self.terms.question}", *lines]))
         review = review_against(SHAPES[role].schema) if role in SHAPES else None
         prompt = Message("system", system), Message("user", request)
