@@ -35,6 +35,8 @@ class Clause:
     start: int = 0
     stop: int = 0
     """Where it stands in the message, hidden parts included."""
+    listed: bool = False
+    """An "and" brings it in, even after a comma or a full stop, or it stands in a series that ends so."""
 
     @cached_property
     def texts(self) -> tuple[str, ...]:
@@ -115,30 +117,37 @@ def read_words(masked: str) -> list[Word]:
     return to_words(tokens)
 
 
-def split(masked: str, words: Sequence[Word], inside: Container[int] = ()) -> Iterator[Clause]:
+def split(masked: str, words: Sequence[Word], inside: Container[int] = ()) -> list[Clause]:
     """No clause begins at a place that is `inside` a phrase."""
+    pieces = list(_pieces(masked, words, inside))
+    for index in reversed(range(1, len(pieces) - 1)):  # the B of "A, B, and C"
+        piece, following = pieces[index : index + 2]
+        if piece.link is Link.COMMA and following.link <= Link.COMMA and following.listed:
+            pieces[index] = replace(piece, listed=True)
+    return pieces
+
+
+def _pieces(masked: str, words: Sequence[Word], inside: Container[int]) -> Iterator[Clause]:
     texts = [word.text for word in words]
     held: list[Word] = []
-    link, start, index = Link.NONE, 0, 0
+    link, listed, start, index = Link.NONE, False, 0, 0
     while index < len(words):
         word = words[index]
-        found, size = Link.NONE, 0
-        if index not in inside:
-            found, size = _joiner(masked, words, texts, index)
-            if any(index + offset in inside for offset in range(1, size + 1)):
-                found, size = Link.NONE, 0
-            found = max(found, _punctuation(masked, words, index))
+        joiner, size = _joiner(masked, words, texts, index)
+        if any(index + offset in inside for offset in range(size + 1)):
+            joiner, size = Link.NONE, 0
+        found = Link.NONE if index in inside else max(joiner, _punctuation(masked, words, index))
         if found and held:
             gap = masked[held[-1].end : word.start]
-            yield Clause(tuple(held), link, start, held[-1].end + max(map(gap.rfind, HIDDEN + "?)")) + 1)
-            held, link = [], Link.NONE
+            yield Clause(tuple(held), link, start, held[-1].end + max(map(gap.rfind, HIDDEN + "?)")) + 1, listed)
+            held, link, listed = [], Link.NONE, False
         if index and not held:
             start = word.start
-        link = max(link, found)
+        link, listed = max(link, found), listed or Link.AND in (joiner, found)
         held += [] if size else [word]
         index += size or 1
     if held:
-        yield Clause(tuple(held), link, start, len(masked))
+        yield Clause(tuple(held), link, start, len(masked), listed)
 
 
 def _punctuation(masked: str, words: Sequence[Word], index: int) -> Link:

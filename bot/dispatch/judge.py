@@ -90,7 +90,7 @@ class Judge:
     def _continues(self, before: Clause, clause: Clause) -> bool:
         if clause.link > Link.COMMA:
             return False
-        listed = clause.link is Link.AND
+        listed = clause.listed
         has_subject = holds(before.texts, "about")
         if listed and (self._frames(before, clause) or (has_subject and len(clause.words) == 1)):
             return True

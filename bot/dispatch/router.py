@@ -80,7 +80,11 @@ def _without_payload(message: Message, verdicts: list[Verdict]) -> list[Verdict]
 def _chosen(verdicts: Sequence[Verdict]) -> list[Verdict]:
     """The sure clauses. A remark never brings in a second persona."""
     sure = [verdict for verdict in verdicts if verdict.confidence >= SURE]
-    return [verdict for verdict in sure if verdict.asks] if len({verdict.persona for verdict in sure}) > 1 else sure
+    if len({verdict.persona for verdict in sure}) < 2:
+        return sure
+    return [
+        verdict for verdict in sure if verdict.asks or any(clause.listed for clause in _with_next(verdict, verdicts))
+    ]
 
 
 def _may_be_trivia(verdict: Verdict) -> bool:
@@ -96,7 +100,7 @@ def _with_next(verdict: Verdict, verdicts: Sequence[Verdict]) -> list[Clause]:
 
 def _is_wanted(verdict: Verdict, verdicts: Sequence[Verdict]) -> bool:
     """A clause asks for something by its form, or by being listed beside another with "and", "also" or "then"."""
-    listed = any(clause.is_addition or clause.link is Link.AND for clause in _with_next(verdict, verdicts))
+    listed = any(clause.is_addition or clause.listed for clause in _with_next(verdict, verdicts))
     return listed or verdict.asks or holds(verdict.clause.texts, "wishing")
 
 
@@ -112,7 +116,7 @@ def _is_loose_end(verdict: Verdict, verdicts: Sequence[Verdict], chosen: Sequenc
         return wanted and (leans_away or _is_separate(verdict, verdicts))
     if verdict.confidence >= LEANING or (wanted and clause.substance):
         return True
-    return clause.is_question and (clause.is_addition or (clause.link is Link.AND and verdict.persona != KALA))
+    return clause.is_question and (clause.is_addition or (clause.listed and verdict.persona != KALA))
 
 
 def _is_separate(verdict: Verdict, verdicts: Sequence[Verdict]) -> bool:
@@ -122,7 +126,7 @@ def _is_separate(verdict: Verdict, verdicts: Sequence[Verdict]) -> bool:
         return False
     if verdict is verdicts[0]:
         return clause.asks or verdicts[1].clause.is_addition
-    return clause.is_addition or clause.link is Link.AND
+    return clause.is_addition or clause.listed
 
 
 def _reason(chosen: Sequence[Verdict]) -> str:

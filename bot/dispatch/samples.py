@@ -51,7 +51,7 @@ def scope_phrases(persona: Persona) -> Iterator[tuple[str, ...]]:
     """The items that her domain and scope list, less what they say that she doesn't do."""
     for line in "\n".join((persona.domain, *persona.scope))[:MAX_SCOPE_CHARS].split("\n"):
         text = re.sub(r"[/(]", ",", line)
-        pieces = list(clauses.split(text, split_words(text)))
+        pieces = clauses.split(text, split_words(text))
         yield from (clause.texts for clause in refusals.wanted(text, pieces, {}))
 
 

@@ -7,6 +7,7 @@ import pytest
 from bot.core.route import ChatState
 from bot.core.team import Example, Persona, Rule
 from bot.dispatch import Dispatcher
+from bot.dispatch.concepts import term
 from bot.folder import starter_vault
 from bot.vault import read_snapshot
 
@@ -163,3 +164,21 @@ def test_a_greeting_is_not_scored_unless_it_is_a_trigger(snapshot, team, who):
     assert "only a greeting" in team.route("halo, apa kabar?").reason
     host = Dispatcher(replace(snapshot, personas=(Persona("Tamu", triggers=("selamat pagi",)),)))
     assert who("selamat pagi", dispatcher=host) == "Tamu"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("research our rivals, tailor my resume for the job, and remind me at 8", {"Antareja", "Bimasena", "Narada"}),
+        ("minta agenda hari ini, status proyek, sama angka penjualan kemarin", {"Narada", "Kalanjaya", "Citrasena"}),
+        ("rapihin portofolio gue buat ngelamar, sama bikin grafik omzet", {"Bimasena", "Citrasena"}),
+        ("bikin caption kopi, susu, dan gula aren", {"Srikandi"}),
+    ],
+)
+def test_no_item_of_a_series_is_dropped(team, text, expected):
+    assert set(team.route(text).personas) == expected
+
+
+@pytest.mark.parametrize(("typed", "meant"), [("jadwla", "jadwal"), ("revnue", "revenue"), ("selling", "selling")])
+def test_a_slip_in_a_topic_word_is_read_through_but_a_real_word_stays(typed, meant):
+    assert term(typed).concept == term(meant).concept != term("spelling").concept
