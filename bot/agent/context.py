@@ -8,7 +8,7 @@ from bot.agent.brief import Brief
 from bot.agent.services import Services
 from bot.core.chat import Address, Asker, Button, Post, Undeliverable, digest
 from bot.core.codec import dump
-from bot.core.errors import ToolError
+from bot.core.errors import KalaError, ToolError
 from bot.core.exposure import Exposure
 from bot.core.markup import plain
 from bot.runs.run import Run
@@ -46,6 +46,9 @@ class Context:
 
     def say(self, english: str, indonesian: str) -> str:
         return self.asker.say(english, indonesian)
+
+    def cause(self, error: KalaError) -> str:
+        return self.say(str(error), error.indonesian)
 
     async def start(self, *tickets: runs.Ticket) -> None:
         await self.db.write(runs.add, *tickets)

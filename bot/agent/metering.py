@@ -10,6 +10,7 @@ from bot.core.events import Emit, ignore
 from bot.core.halt import Halted
 from bot.core.markup import storable
 from bot.core.model import Model, ModelError, Reply, Request
+from bot.core.team import Policy
 from bot.settings import Settings
 from bot.store import ledger
 from bot.store.ledger import Cap, Entry, Quote, Reservation
@@ -20,7 +21,10 @@ async def call_model(ctx: Context, model: Model, request: Request, emit: Emit = 
     redact = ctx.services.redact
     if redact(whole := "\n".join(message.text for message in request.messages)) != whole:
         request = replace(request, messages=[replace(each, text=redact(each.text)) for each in request.messages])
-    reservation = await _reserve(ctx, model, request)
+    policy, quote = (await ctx.services.vault.snapshot()).policy, Quote(request.estimate())
+    if policy.daily_usd is not None:
+        quote = Quote(quote.prompt, await model.price(quote.prompt, 0), await model.price(0, 1))
+    reservation = await _reserve(ctx, policy, model.name, quote)
     limit = min(filter(None, (request.max_tokens, reservation.max_tokens)), default=None)
     try:
         reply = await model.complete(replace(request, max_tokens=limit), emit)
@@ -35,12 +39,24 @@ async def call_model(ctx: Context, model: Model, request: Request, emit: Emit = 
     return replace(reply, message=replace(reply.message, text=storable(reply.message.text), calls=calls))
 
 
+async def transcribe(ctx: Context, audio: bytes, filename: str) -> str:
+    """Within a step. English is only Kala's default, and a provider told to expect it would translate other speech."""
+    reservation = await _reserve(ctx, (await ctx.services.vault.snapshot()).policy, "transcription", Quote(0))
+    try:
+        heard = await ctx.services.models.transcribe(audio, filename, "id" if ctx.asker.language == "id" else None)
+    except BaseException:
+        await ctx.db.write(ledger.write_off, ctx.run.id)
+        raise
+    await ctx.db.write(ledger.settle, reservation, heard.model, heard.usage)
+    return heard.text
+
+
 def today(settings: Settings) -> str:
     return datetime.now(ZoneInfo(settings.zone)).date().isoformat()
 
 
-async def _reserve(ctx: Context, model: Model, request: Request) -> Reservation:
-    budget, policy = ctx.brief.budget, (await ctx.services.vault.snapshot()).policy
+async def _reserve(ctx: Context, policy: Policy, model: str, quote: Quote) -> Reservation:
+    budget = ctx.brief.budget
     caps = (
         Cap("task", budget.task_tokens),
         Cap("tree", budget.tree_tokens),
@@ -48,11 +64,8 @@ async def _reserve(ctx: Context, model: Model, request: Request) -> Reservation:
         Cap("day", policy.daily_usd, "usd"),
         Cap("user", None if ctx.asker.owner else policy.guest_daily_tokens),
     )
-    quote = Quote(request.estimate())
-    if policy.daily_usd is not None:
-        quote = Quote(quote.prompt, await model.price(quote.prompt, 0), await model.price(0, 1))
     day = today(ctx.services.settings)
-    entry = Entry(day, ctx.asker.user, ctx.run.id, budget.task, budget.tree, ctx.brief.persona, model.name)
+    entry = Entry(day, ctx.asker.user, ctx.run.id, budget.task, budget.tree, ctx.brief.persona, model)
     async with aclosing(ctx.db.changes(ledger.SETTLED, every=1)) as changes:
         while True:
             await anext(changes)

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from bot.agent.context import Context
+from bot.agent.metering import transcribe
 from bot.chat import pictures
 from bot.chat.received_persona import offer_persona
-from bot.core.chat import MAX_DOWNLOAD_BYTES, Attachment, Incoming, Post
+from bot.core.chat import Attachment, Incoming, Post
 from bot.core.errors import KalaError, ToolError
 from bot.core.markup import block, code, plain, shorten, storable
 from bot.notes.names import safe_name
@@ -91,7 +92,7 @@ async def _attached(ctx: Context, key: str, incoming: Incoming, attachment: Atta
             return Understood(text=_data(label, note[:EXCERPT_CHARACTERS]), untrusted=True, answered=True)
         return await _document(ctx, key, name, content)
     except KalaError as error:
-        await ctx.post(_refusal(ctx, attachment, name, ctx.say(str(error), error.indonesian)), key)
+        await ctx.post(_refusal(ctx, attachment, name, ctx.cause(error)), key)
         return Understood(text=f"[The user's {attachment.kind} {name!r} can't be used. They know why.]", answered=True)
 
 
@@ -110,21 +111,12 @@ def _refusal(ctx: Context, attachment: Attachment, name: str, cause: str) -> str
 async def _download(ctx: Context, attachment: Attachment) -> bytes:
     if attachment.kind == "unsupported":
         raise KalaError(
-            ctx.say(
-                "That kind of message is not supported. Send text, a voice note, a photo, or a PDF, DOCX or text file.",
-                "Jenis pesan itu tidak didukung. Kirim teks, pesan suara, foto, atau berkas PDF, DOCX atau teks.",
-            )
-        )
-    if attachment.size > MAX_DOWNLOAD_BYTES:
-        raise KalaError(
-            ctx.say(
-                "It is too large: Telegram lets a bot download at most {} MB. Send a smaller file, or split it.",
-                "Ukurannya terlalu besar: bot Telegram hanya boleh mengunduh {} MB. Perkecil atau bagi berkasnya.",
-            ).format(MAX_DOWNLOAD_BYTES // 2**20)
+            "That kind of message is not supported. Send text, a voice note, a photo, or a PDF, DOCX or text file.",
+            "Jenis pesan itu tidak didukung. Kirim teks, pesan suara, foto, atau berkas PDF, DOCX atau teks.",
         )
     if content := await ctx.services.surface.download(attachment):
         return content
-    raise KalaError(ctx.say("The file is empty. Send it again.", "Berkasnya kosong. Kirim ulang."))
+    raise KalaError("The file is empty. Send it again.", "Berkasnya kosong. Kirim ulang.")
 
 
 def _photo_name(ctx: Context, content: bytes) -> str:
@@ -143,8 +135,7 @@ async def _save(ctx: Context, key: str, name: str, content: bytes) -> str:
 
 
 async def _hear(ctx: Context, key: str, name: str, audio: bytes) -> str:
-    """English is only Kala's default, and a provider that is told to expect it would translate other speech."""
-    heard = storable(await ctx.services.models.transcribe(audio, name, "id" if ctx.asker.language == "id" else None))
+    heard = await transcribe(ctx, audio, name)
     await ctx.post(Post(f"🎙 {plain(shorten(heard, HEARD_CHARACTERS))}", quiet=True), key)
     return heard
 
@@ -162,7 +153,7 @@ async def _document(ctx: Context, key: str, name: str, content: bytes) -> Unders
 async def _picture(ctx: Context, key: str, stem: str, content: bytes, *, from_telegram: bool) -> Understood:
     """What Telegram calls a photo it has already checked and reduced."""
     ready = from_telegram and pictures.is_small_jpeg(content)
-    suffix, copy = (".jpg", None) if ready else await asyncio.to_thread(pictures.examine, ctx.asker, content)
+    suffix, copy = (".jpg", None) if ready else await asyncio.to_thread(pictures.examine, content)
     path = shown = await _save(ctx, key, stem + suffix, content)
     if copy:
         shown = await _save(ctx, f"{key}:copy", f"{stem} (reduced).jpg", copy)

@@ -2,7 +2,6 @@
 
 import io
 
-from bot.core.chat import Asker
 from bot.core.errors import KalaError
 
 MAX_PICTURE_PIXELS = 50_000_000
@@ -24,7 +23,7 @@ def is_small_jpeg(content: bytes) -> bool:
     return content.startswith(_JPEG) and len(content) <= MODEL_PICTURE_BYTES
 
 
-def examine(asker: Asker, content: bytes) -> tuple[str, bytes | None]:
+def examine(content: bytes) -> tuple[str, bytes | None]:
     """A picture's true suffix, and a JPEG copy if a model would refuse the original."""
     from PIL import Image, ImageOps
 
@@ -44,10 +43,14 @@ def examine(asker: Asker, content: bytes) -> tuple[str, bytes | None]:
             on_white.convert("RGB").save(copy := io.BytesIO(), "JPEG", quality=85)
             return _FORMATS[kind], copy.getvalue()
     except Image.DecompressionBombError:
-        cause = asker.say("It is too large: over {} megapixels.", "Ukurannya terlalu besar: di atas {} megapiksel.")
-    except Exception:  # each of Pillow's decoders fails in its own way
-        cause = asker.say(
-            "It is damaged, or in a format that I can't open.", "Gambarnya rusak, atau formatnya tak dikenal."
+        limit = MAX_PICTURE_PIXELS // 10**6
+        cause, sebab = (
+            f"It is too large: over {limit} megapixels.",
+            f"Ukurannya terlalu besar: di atas {limit} megapiksel.",
         )
-    fix = asker.say("Send it as a photo, or as a JPEG or PNG.", "Kirim sebagai foto, atau sebagai JPEG atau PNG.")
-    raise KalaError(f"{cause.format(MAX_PICTURE_PIXELS // 10**6)} {fix}")
+    except Exception:  # each of Pillow's decoders fails in its own way
+        cause, sebab = (
+            "It is damaged, or in a format that I can't open.",
+            "Gambarnya rusak, atau formatnya tak dikenal.",
+        )
+    raise KalaError(f"{cause} Send it as a photo, or as a JPEG or PNG.", f"{sebab} Kirim sebagai foto, JPEG atau PNG.")

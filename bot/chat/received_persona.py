@@ -28,7 +28,7 @@ class _Offer:
 
 
 async def offer_persona(ctx: Context, key: str, name: str, text: str) -> None:
-    persona = await asyncio.to_thread(_as_persona, ctx, name, text)
+    persona = await asyncio.to_thread(_as_persona, name, text)
     snapshot, notes = await ctx.services.vault.snapshot(), ctx.services.notes
     namesakes = (p.path for p in snapshot.everyone if p.name.casefold() == persona.name.casefold())
     path = next(namesakes, persona.path)
@@ -42,19 +42,19 @@ async def offer_persona(ctx: Context, key: str, name: str, text: str) -> None:
     await ctx.post(Post(f"{block(text.rstrip(), 'markdown')}\n\n{_terms(ctx, persona, offer)}", buttons=buttons), key)
 
 
-def _as_persona(ctx: Context, name: str, text: str) -> Persona:
+def _as_persona(name: str, text: str) -> Persona:
     if len(text) > MAX_PERSONA_CHARACTERS:
         raise KalaError(
-            ctx.say(
-                "It is too large to show: over {:,} characters. Copy it into {} yourself.",
-                "Terlalu panjang untuk ditampilkan: di atas {} karakter. Salin sendiri ke {}.",
-            ).format(MAX_PERSONA_CHARACTERS, layout.AGENTS)
+            f"It is too large: over {MAX_PERSONA_CHARACTERS:,} characters. Copy it into {layout.AGENTS} yourself.",
+            f"Terlalu panjang: di atas {MAX_PERSONA_CHARACTERS} karakter. Salin sendiri ke {layout.AGENTS}.",
         )
     if "\0" in text or layout.is_debris(name):
-        raise KalaError(ctx.say("It is damaged, or a sync tool's copy.", "Berkasnya rusak, atau salinan konflik."))
+        raise KalaError("It is damaged, or a sync tool's copy.", "Berkasnya rusak, atau salinan konflik.")
     persona, problems = parse_persona(f"{layout.AGENTS}/{name}", text)
     if persona is None:
-        raise KalaError(" ".join(f"{ctx.say('Line', 'Baris')} {found.line}: {found.message}" for found in problems))
+        raise KalaError(
+            *(" ".join(f"{word} {each.line}: {each.message}" for each in problems) for word in ("Line", "Baris"))
+        )
     return persona
 
 
@@ -81,7 +81,7 @@ async def add_persona(ctx: Context, argument: str, post_key: str) -> str:
         again = ctx.say(
             "⚠️ Nothing was saved, so send the file again. {}", "⚠️ Belum tersimpan, kirim ulang berkasnya. {}"
         )
-        return again.format(plain(str(error)))
+        return again.format(plain(ctx.cause(error)))
     done = ctx.say("✅ {} has joined the team, as {}.", "✅ {} sudah bergabung dengan tim, di {}.")
     if (await ctx.services.vault.snapshot()).persona(offer.name) is None:
         done = ctx.say(

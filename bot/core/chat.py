@@ -61,6 +61,13 @@ class Asker:
         """For a model."""
         return self.say("English", "Indonesian")
 
+    def number(self, count: int) -> str:
+        """To an Indonesian, 8,000 is eight."""
+        return f"{count:,}".replace(",", self.say(",", "."))
+
+    def tokens(self, count: int) -> str:
+        return f"{self.number(count)} {self.say('tokens', 'token')}"
+
     def now(self) -> datetime:
         return datetime.now(ZoneInfo(self.zone))
 
@@ -143,6 +150,15 @@ class Post:
 
 class Undeliverable(KalaError):
     """The chat takes no messages, and trying again won't help: the bot was blocked or removed."""
+
+
+class TooLarge(KalaError):
+    def __init__(self) -> None:
+        limit = f"{MAX_DOWNLOAD_BYTES // 2**20} MB"
+        super().__init__(
+            f"It is too large: Telegram lets a bot download at most {limit}. Send a smaller file, or split it.",
+            f"Ukurannya terlalu besar: bot Telegram hanya boleh mengunduh {limit}. Perkecil atau bagi berkasnya.",
+        )
 
 
 class Surface(Protocol):

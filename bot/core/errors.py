@@ -7,6 +7,7 @@ class KalaError(Exception):
     def __init__(self, message: str, indonesian: str = "") -> None:
         super().__init__(message)
         self.indonesian = indonesian or message
+        """For a chat. Logs, the shell and models get the English."""
 
 
 class ToolError(KalaError):

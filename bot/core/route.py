@@ -1,12 +1,19 @@
 """Who answers a message, and why."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from bot.core.team import KALA
 
 Mode = Literal["persona", "parallel", "sequence", "kala"]
 Step = Literal["address", "rule", "router", "follow-up", "kala"]
+
+
+class Why(NamedTuple):
+    """One sentence, in each language."""
+
+    english: str
+    indonesian: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,8 +37,7 @@ class Assignment:
 @dataclass(frozen=True, slots=True)
 class Route:
     step: Step
-    reason: str
-    """One English sentence."""
+    reason: Why
     stages: tuple[tuple[Assignment, ...], ...] = ()
     """Stages run in order, and the assignments within one at the same time. No stages means Kala."""
     matched: tuple[str, ...] = ()

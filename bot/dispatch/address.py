@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from bot.core.route import Assignment, Route
 from bot.core.team import KALA, Snapshot
+from bot.dispatch import reasons
 from bot.dispatch.clauses import Clause
 from bot.dispatch.masking import HIDDEN
 from bot.dispatch.message import Message
@@ -157,7 +158,7 @@ def _route(message: Message, names: list[_Name], cuts: list[tuple[int, int]]) ->
     matched = tuple(message.quote(message.words[name.first : name.stop]) for name in names)
     names = [name for name in names if name.persona != KALA]
     if not names:
-        return Route("address", f"The message addresses {KALA}.", matched=matched)
+        return Route("address", reasons.addresses([KALA]), matched=matched)
     bounds = [0, *(edge for cut in cuts for edge in cut), len(message.text)]
     parts = [message.text[start:stop] for start, stop in zip(bounds[::2], bounds[1::2], strict=True)]
     while len(parts) > 2 and _only_joins(parts[0] + " " + parts[1]):
@@ -168,7 +169,7 @@ def _route(message: Message, names: list[_Name], cuts: list[tuple[int, int]]) ->
         if previous and holds([w.text for w in message.words[previous.stop : name.first]][-3:], "then"):
             stages.append({})
         stages[-1][name.persona] = Assignment(name.persona, goal)
-    reason = f"The message addresses {' and '.join(dict.fromkeys(name.persona for name in names))}."
+    reason = reasons.addresses(list(dict.fromkeys(name.persona for name in names)))
     return Route("address", reason, tuple(tuple(stage.values()) for stage in stages), matched)
 
 

@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from bot.core.route import Assignment, ChatState, Route, Step
+from bot.core.route import Assignment, ChatState, Route, Step, Why
 from bot.core.team import KALA, Example, Problem, Snapshot
+from bot.dispatch import reasons
 from bot.dispatch.address import AddressBook
 from bot.dispatch.followup import follows_up, has_no_subject
 from bot.dispatch.message import Message
@@ -50,22 +51,22 @@ class Dispatcher:
 
     def _corrected(self, text: str) -> Route | None:
         if example := self._corrections.get(_gist(text)):
-            return _to(example.persona, text, "router", f"This message was corrected to {example.persona} before.")
+            return _to(example.persona, text, "router", reasons.corrected(example.persona))
         return None
 
     def _chat_address(self, text: str, state: ChatState) -> Route | None:
         # Kala signs merged answers and notices too, so a reply to her is routed like any message.
         if persona := self._snapshot.persona(state.replied_to):
-            return _to(persona.name, text, "address", f"The message replies to {persona.name}.")
+            return _to(persona.name, text, "address", reasons.replies_to(persona.name))
         if name := self._snapshot.speaker(state.pinned):
-            return _to(name, text, "address", f"{name} is pinned here with /agent.")
+            return _to(name, text, "address", reasons.pinned(name))
         return None
 
     def _follow_up(self, message: Message, state: ChatState) -> Route | None:
         persona = self._snapshot.persona(state.last_persona)
         if not persona or not (how := follows_up(message, state)):
             return None
-        return _to(persona.name, message.text, "follow-up", f"The message {how} {persona.name}'s last reply.")
+        return _to(persona.name, message.text, "follow-up", how(persona.name))
 
 
 def _own_words(snapshot: Snapshot) -> frozenset[str]:
@@ -75,7 +76,7 @@ def _own_words(snapshot: Snapshot) -> frozenset[str]:
     return frozenset(" ".join(phrases).casefold().split())
 
 
-def _to(name: str, text: str, step: Step, reason: str) -> Route:
+def _to(name: str, text: str, step: Step, reason: Why) -> Route:
     return Route(step, reason, () if name == KALA else ((Assignment(name, text),),))
 
 

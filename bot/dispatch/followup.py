@@ -1,8 +1,10 @@
 """Step 4: tells a short message that carries on the last exchange from one that changes the subject."""
 
 import re
+from collections.abc import Callable
 
-from bot.core.route import ChatState
+from bot.core.route import ChatState, Why
+from bot.dispatch import reasons
 from bot.dispatch.clauses import Clause
 from bot.dispatch.concepts import read_terms
 from bot.dispatch.message import Message
@@ -16,14 +18,14 @@ QUESTION_CHARS = 300
 """A question this near the end of her reply is waiting for an answer."""
 
 
-def follows_up(message: Message, state: ChatState) -> str:
-    """How the message carries on, in words that complete "The message …". Empty when it doesn't."""
+def follows_up(message: Message, state: ChatState) -> Callable[[str], Why] | None:
+    """How the message carries on, as a reason that lacks only her name. None when it doesn't."""
     if state.seconds_since > MAX_SECONDS or not 0 < len(message.words) <= MAX_WORDS:
-        return ""
+        return None
     clause = Clause(message.words)
     if _refers_back(clause, clause.is_question or "?" in message.masked, state.last_reply):
-        return "refers back to"
-    return "answers a question in" if _answers(clause, message.text, state.last_reply) else ""
+        return reasons.refers_back
+    return reasons.answers if _answers(clause, message.text, state.last_reply) else None
 
 
 def has_no_subject(text: str) -> bool:

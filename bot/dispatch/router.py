@@ -5,8 +5,9 @@ from dataclasses import replace
 from functools import reduce
 from itertools import pairwise
 
-from bot.core.route import Route
+from bot.core.route import Route, Why
 from bot.core.team import KALA, Snapshot
+from bot.dispatch import reasons
 from bot.dispatch.clauses import Clause, Link
 from bot.dispatch.judge import LEANING, LIKELY, SENTENCE_WORDS, SURE, Judge, Verdict
 from bot.dispatch.message import Message
@@ -27,15 +28,13 @@ class Router:
     def route(self, message: Message, follows_up: bool) -> Route:
         """A route to personas, or one to Kala that says what stood in the way."""
         if self._judge.is_greeting(message):
-            return Route("kala", "The message is only a greeting or thanks.")
+            return Route("kala", reasons.GREETING)
         requests = self._judge.requests(message)
         if not requests:
-            return Route(
-                "kala", "The message asks for nothing outside quotations, code, refusals and reports of past work."
-            )
+            return Route("kala", reasons.NO_REQUEST)
         verdicts = _without_payload(message, [self._judge.verdict(message, r) for r in requests[: MAX_CLAUSES + 1]])
         if len(verdicts) > MAX_CLAUSES:
-            return Route("kala", f"The message has more than {MAX_CLAUSES} clauses, too many for code to share out.")
+            return Route("kala", reasons.too_many_clauses(MAX_CLAUSES))
         if len(verdicts) > 1 and all(verdict.confidence < SURE for verdict in verdicts):
             verdicts = self._as_one(message, verdicts)
         chosen = _chosen(verdicts)
@@ -44,10 +43,9 @@ class Router:
         if len(verdicts) == 1 and _may_be_trivia(verdicts[0]):
             chosen = []
         if not chosen:
-            reason = "No single persona has a trigger here, and none scores clearly enough."
+            reason = reasons.UNCLEAR
         elif doubt := next((verdict for verdict in verdicts if _is_loose_end(verdict, verdicts, chosen)), None):
-            part = message.quote(doubt.clause.words[:8])
-            reason = f'Part of the message fits {chosen[0].persona}, but it is unclear who should take "{part}".'
+            reason = reasons.loose_end(chosen[0].persona, message.quote(doubt.clause.words[:8]))
         else:
             matched = tuple(dict.fromkeys(word for verdict in chosen for word in verdict.guess.words))
             stages = plan(message.text, verdicts, chosen)
@@ -129,15 +127,15 @@ def _is_separate(verdict: Verdict, verdicts: Sequence[Verdict]) -> bool:
     return clause.is_addition or clause.listed
 
 
-def _reason(chosen: Sequence[Verdict]) -> str:
-    grounds: dict[str, str] = {}
+def _reason(chosen: Sequence[Verdict]) -> Why:
+    grounds: dict[str, Why] = {}
     for verdict in chosen:
-        words = ", ".join(f'"{word}"' for word in verdict.guess.words[:4])
+        name = verdict.persona
         if verdict.trigger:
-            grounds[verdict.persona] = f'has the trigger "{verdict.trigger.phrase}"'
+            grounds[name] = reasons.trigger(name, verdict.trigger.phrase)
         else:
-            grounds.setdefault(verdict.persona, f"is the best fit for {words} (confidence {verdict.confidence:.2f})")
-    return ", and ".join(f"{name} {ground}" for name, ground in grounds.items()) + "."
+            grounds.setdefault(name, reasons.best_fit(name, verdict.guess.words[:4], verdict.confidence))
+    return reasons.all_of(grounds.values())
 
 
 def _runners_up(verdicts: Sequence[Verdict], chosen: Sequence[Verdict]) -> tuple[tuple[str, float], ...]:

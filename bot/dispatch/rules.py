@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from bot.core.route import Assignment, Route
 from bot.core.team import KALA, Rule, Snapshot
+from bot.dispatch import reasons
 from bot.dispatch.message import Message
 from bot.dispatch.phrases import Likeness, PhraseBook
 
@@ -30,17 +31,17 @@ class RuleBook:
             return None
         match, clause = min(found, key=lambda pair: pair[0].owner)
         rule = self._rules[match.owner]
-        who = " then ".join(map(" + ".join, rule.stages)) or KALA
+        reason = reasons.rule(match.phrase, [" + ".join(stage) for stage in rule.stages] or [KALA])
         stages = tuple(tuple(Assignment(name, message.text) for name in stage) for stage in rule.stages)
         typed = message.quote(clause.words[match.first : match.stop])
-        return Route("rule", f'A rule in SOUL.md sends "{match.phrase}" to {who}.', stages, (typed,))
+        return Route("rule", reason, stages, (typed,))
 
     def defer(self, route: Route) -> Route:
         """Only the model can read a prose rule, so work for several goes to Kala when one names any of them."""
         named = next((name for name in route.personas if name in self._in_prose), None)
         if len(route.personas) < 2 or not named:
             return route
-        reason = f"The router suggests {' and '.join(route.personas)}, but a prose rule names {named}, so Kala decides."
+        reason = reasons.prose_rule(route.personas, named)
         return replace(route, step="kala", reason=reason, stages=(), suggested=route.personas)
 
 

@@ -12,7 +12,7 @@ from bot.models.local.chat import DEFAULT, LocalChat
 from bot.models.provider import Provider
 from bot.models.resilient import Backend, ResilientModel
 from bot.models.via_litellm import ViaLitellm
-from bot.models.voice import Voice
+from bot.models.voice import Transcript, Voice
 from bot.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -48,7 +48,7 @@ class Models:
         # A local spare would hold gigabytes that it may never need.
         await asyncio.gather(*(self._warm(p) for p in providers if p is providers[0] or not p.local))
 
-    async def transcribe(self, audio: bytes, filename: str, language: str | None) -> str:
+    async def transcribe(self, audio: bytes, filename: str, language: str | None) -> Transcript:
         """The words of a recording, never empty, or a KalaError that says why not."""
         return await self._voice.transcribe(audio, filename, language)
 

@@ -2,9 +2,13 @@
 
 import asyncio
 import re
+from dataclasses import dataclass
 from pathlib import PurePath
 
 from bot.core.errors import KalaError, MissingExtra
+from bot.core.markup import storable
+from bot.core.messages import Usage
+from bot.core.model import estimate
 from bot.models.access import access, provider_of
 from bot.models.connections import Connections
 from bot.models.direct import Direct
@@ -17,13 +21,21 @@ from bot.settings import Settings
 MAX_AUDIO_BYTES = 25_000_000
 
 
+@dataclass(frozen=True, slots=True)
+class Transcript:
+    text: str
+    model: str
+    usage: Usage
+    """The transcript's own tokens. Providers charge by the minute, so a hosted one's price is unknown."""
+
+
 class Voice:
     def __init__(self, settings: Settings, connections: Connections) -> None:
         self._settings, self._connections = settings, connections
         named = settings.voice_model or ""
         self._whisper = whisper.LocalWhisper(named.removeprefix("local").removeprefix("/"), settings)
 
-    async def transcribe(self, audio: bytes, filename: str, language: str | None) -> str:
+    async def transcribe(self, audio: bytes, filename: str, language: str | None) -> Transcript:
         if not audio:
             raise KalaError("The recording is empty. Record it again.", "Rekamannya kosong. Rekam ulang.")
         if len(audio) > MAX_AUDIO_BYTES:
@@ -44,7 +56,8 @@ class Voice:
                     "No speech was heard in the recording. Record it again.",
                     "Tidak terdengar ucapan di rekaman itu. Rekam ulang.",
                 )
-            return text.strip()
+            usd = 0.0 if provider_of(name) == "local" else None
+            return Transcript(storable(text.strip()), name, Usage(completion=estimate(text) + 1, usd=usd))
         raise KalaError(
             f"The recording could not be transcribed. {' '.join(problems)} Check KALA_VOICE_MODEL.",
             f"Rekamannya tidak bisa ditranskripsi. {' '.join(problems)} Periksa KALA_VOICE_MODEL.",

@@ -37,7 +37,7 @@ def visible(db: Connection, asker: Asker) -> list[Node]:
 
 async def steer(ctx: Context, id: str, message: str) -> Node:
     if not message.strip():
-        raise ToolError(ctx.say("Say what it should do differently.", "Tulis apa yang harus diubah."))
+        raise ToolError("Say what it should do differently.", "Tulis apa yang harus diubah.")
     node = await find(ctx, id)
     await ctx.db.write(steps.steer, node.id, ctx.key, message)
     return node
@@ -57,9 +57,7 @@ async def find(ctx: Context, id: str) -> Node:
     if len(found) != 1:
         running = ", ".join(f"{node.persona} {node.short_id}" for node in live) or "-"
         raise ToolError(
-            ctx.say(
-                f"{id!r} doesn't name exactly one running subagent. Running: {running}",
-                f"{id!r} tidak menunjuk tepat satu subagen yang berjalan. Yang berjalan: {running}",
-            )
+            f"{id!r} doesn't name exactly one running subagent. Running: {running}",
+            f"{id!r} tidak menunjuk tepat satu subagen yang berjalan. Yang berjalan: {running}",
         )
     return found[0]

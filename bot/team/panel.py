@@ -84,8 +84,11 @@ async def convene_panel(ctx: Context, question: str, named: Sequence[str]) -> No
 async def _choose(ctx: Context, snapshot: Snapshot, question: str, named: Sequence[str]) -> tuple[str, ...]:
     """Those named, if they are enough for a panel. The router fills the empty seats."""
     if unknown := [name for name in named if snapshot.persona(name) is None]:
-        words = ctx.say("There is no persona called {!r}. Choose from: {}.", "Tidak ada persona {!r}. Pilih dari: {}.")
-        raise ToolError(words.format(shorten(unknown[0], 40), ", ".join(snapshot.names)))
+        name, team = shorten(unknown[0], 40), ", ".join(snapshot.names)
+        raise ToolError(
+            f"There is no persona called {name!r}. Choose from: {team}.",
+            f"Tidak ada persona {name!r}. Pilih dari: {team}.",
+        )
     chosen = _known(snapshot, named)
     if len(chosen) < 2:
         route = (await ctx.services.routing.dispatcher(snapshot)).route(question)
@@ -94,8 +97,10 @@ async def _choose(ctx: Context, snapshot: Snapshot, question: str, named: Sequen
         ranked = _known(snapshot, [*sure, *(name for name, _ in route.runners_up), *snapshot.names])
         chosen = ranked[: max(USUAL_SEATS, len(sure))]
     if not 0 < len(chosen) <= MAX_SEATS:
-        words = ctx.say("A panel takes 1 to {} personas. See /team.", "Panel berisi 1 sampai {} persona. Lihat /team.")
-        raise ToolError(words.format(MAX_SEATS))
+        raise ToolError(
+            f"A panel takes 1 to {MAX_SEATS} personas. See /team.",
+            f"Panel berisi 1 sampai {MAX_SEATS} persona. Lihat /team.",
+        )
     return chosen
 
 

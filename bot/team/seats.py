@@ -31,16 +31,14 @@ _OWN_REPORT = re.compile(rf"(?:^|/){REPORTS}/(?:Roundtable|Panel) \d{{4}}-[^/]*$
 
 def asking(asker: Asker, question: str) -> Asker:
     """Check a question, and return its asker as one who speaks its language."""
-    asker = replace(asker, language=detect(question) or asker.language)
     if not question.strip():
-        raise ToolError(asker.say("The question is missing.", "Pertanyaannya belum ada."))
+        raise ToolError("The question is missing.", "Pertanyaannya belum ada.")
     if len(question) > MAX_QUESTION_CHARACTERS:
-        long = asker.say(
-            "A question has at most {:,} characters. Put the rest in a note.",
-            "Pertanyaan paling panjang {:,} karakter. Taruh sisanya di catatan.",
+        raise ToolError(
+            f"A question has at most {MAX_QUESTION_CHARACTERS:,} characters. Put the rest in a note.",
+            f"Pertanyaan paling panjang {MAX_QUESTION_CHARACTERS} karakter. Taruh sisanya di catatan.",
         )
-        raise ToolError(long.format(MAX_QUESTION_CHARACTERS))
-    return asker
+    return replace(asker, language=detect(question) or asker.language)
 
 
 def prompt_of(role: str, snapshot: Snapshot, asker: Asker) -> str:
@@ -94,5 +92,5 @@ async def _save(ctx: Context, kind: str, question: str, note: str) -> str:
         content = ctx.services.redact(inert).encode()
         path = await ctx.services.notes.save_new(ctx.asker, ctx.key, f"{REPORTS}/{name}.md", content)
     except KalaError as error:
-        return f"⚠️ {ctx.say('Not saved', 'Tidak tersimpan')}: {plain(str(error))}"
+        return f"⚠️ {ctx.say('Not saved', 'Tidak tersimpan')}: {plain(ctx.cause(error))}"
     return f"📄 {code(path)}"

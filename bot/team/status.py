@@ -92,8 +92,7 @@ def render(nodes: Sequence[Node], asker: Asker) -> Post:
 def _line(node: Node, asker: Asker) -> str:
     icon, *words = _STATES[node.state]
     tool = asker.say(runs.ASKING, "menunggu ketukan") if node.tool == runs.ASKING else node.tool and code(node.tool)
-    facts = [asker.say(*words), tool, f"{node.seconds:.0f} s"]
-    facts.append(f"{node.tokens:,} {asker.say('tokens', 'token')}")
+    facts = [asker.say(*words), tool, f"{node.seconds:.0f} s", asker.tokens(node.tokens)]
     head = f"{'↳ ' * node.level}{icon} **{plain(node.persona)}** {code(node.short_id)} {plain(shorten(node.goal, 48))}"
     return " · ".join([head, *filter(None, facts)])
 

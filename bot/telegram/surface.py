@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 
 from telegram.error import TelegramError
 
-from bot.core.chat import MAX_DOWNLOAD_BYTES, Address, Attachment, Door, Post
+from bot.core.chat import MAX_DOWNLOAD_BYTES, Address, Attachment, Door, Post, TooLarge
 from bot.core.errors import KalaError
 from bot.core.events import Emit
 from bot.core.markup import shorten, storable
@@ -109,18 +109,22 @@ class Telegram:
             await delete_preview(self._line, key, preview)
 
     async def download(self, attachment: Attachment) -> bytes:
-        too_large = f"The file is larger than the {MAX_DOWNLOAD_BYTES >> 20} MB that Telegram lets a bot download."
         if attachment.size > MAX_DOWNLOAD_BYTES:
-            raise KalaError(too_large)
+            raise TooLarge
         waits = iter(DOWNLOAD_PAUSES)
         while True:
             try:
                 file = await self._client.get_file(attachment.id)
                 return bytes(await file.download_as_bytearray())
             except TelegramError as error:
+                if says(error, "too big"):
+                    raise TooLarge from None
                 if is_refusal(error) or (pause := next(waits, None)) is None:
-                    failed = f"Telegram didn't hand over the file ({self._client.explain(error)}). Send it again."
-                    raise KalaError(too_large if says(error, "too big") else failed) from None
+                    cause = self._client.explain(error)
+                    raise KalaError(
+                        f"Telegram didn't hand over the file ({cause}). Send it again.",
+                        f"Telegram tidak memberikan berkasnya ({cause}). Kirim ulang.",
+                    ) from None
                 await asyncio.sleep(retry_after(error) or pause)
 
     async def _settle_previews(self, key: str, address: Address) -> None:

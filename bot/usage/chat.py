@@ -14,20 +14,21 @@ ID_CHARACTERS = 4
 
 
 def summary(report: Report, asker: Asker) -> str:
-    say, total = asker.say, report.total
-    spent = say("{:,} tokens in {:,} model calls", "{:,} token dalam {:,} panggilan model")
-    lines = [f"📊 **{_title(report, asker)}**", spent.format(total.tokens, total.calls)]
+    say, number, total = asker.say, asker.number, report.total
+    spent = say("{} tokens in {} model calls", "{} token dalam {} panggilan model")
+    lines = [f"📊 **{_title(report, asker)}**", spent.format(number(total.tokens), number(total.calls))]
     lines.append(f"{say('Cost', 'Biaya')}: {_cost(total, asker)}")
     if total.usd is not None and total.unpriced_calls:
-        lines[-1] += say(" (calls with no price: {:,})", " (panggilan tanpa harga: {:,})").format(total.unpriced_calls)
+        unpriced = say("calls with no price", "panggilan tanpa harga")
+        lines[-1] += f" ({unpriced}: {number(total.unpriced_calls)})"
     if report.by_day and report.by_day[-1].name == report.last.isoformat():
         lines.append(f"{say('Today', 'Hari ini')}: {_label(report.by_day[-1], asker)}")
     if report.by_subagent:
         name = say("Subagents", "Subagen")
-        lines.append(f"{name} ({len(report.by_subagent):,}): {_label(added(name, report.by_subagent), asker)}")
+        lines.append(f"{name} ({number(len(report.by_subagent))}): {_label(added(name, report.by_subagent), asker)}")
     if report.code_share is not None:
-        routed = say("Routed by code: {:.0%} ({:,} of {:,} messages)", "Dirutekan kode: {:.0%} ({:,} dari {:,} pesan)")
-        lines.append(routed.format(report.code_share, report.routed_by_code, report.messages))
+        routed = say("Routed by code: {:.0%} ({} of {} messages)", "Dirutekan kode: {:.0%} ({} dari {} pesan)")
+        lines.append(routed.format(report.code_share, number(report.routed_by_code), number(report.messages)))
     return "\n".join([lines[0], *map(plain, lines[1:])])
 
 
@@ -72,7 +73,7 @@ def _title(report: Report, asker: Asker) -> str:
 
 
 def _label(total: Total, asker: Asker) -> str:
-    return f"{total.tokens:,} {asker.say('tokens', 'token')} · {_cost(total, asker)}"
+    return f"{asker.tokens(total.tokens)} · {_cost(total, asker)}"
 
 
 def _cost(total: Total, asker: Asker) -> str:

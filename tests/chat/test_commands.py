@@ -164,3 +164,11 @@ def test_kalas_own_words_follow_the_users_language(kala):
     assert "Percakapan baru" in kala.ask("/new").text
     kala.ask("hello, how are you doing today?")
     assert "New conversation" in kala.ask("/new").text
+
+
+def test_reasons_errors_and_figures_follow_an_indonesian(kala):
+    kala.llm.script = lambda _: Reply("ini dia", usage={"prompt_tokens": 1_200, "completion_tokens": 34})
+    kala.ask("tolong bikin caption untuk kopi susu ya", "ini dia")
+    assert 'Srikandi punya pemicu "bikin caption"' in kala.ask("/why").text
+    assert "1.234 (1.200 masuk, 34 keluar)" in kala.ask("/trace").text
+    assert "Tidak ada persona Togog" in kala.ask("/agent Togog").text

@@ -125,7 +125,7 @@ def test_each_goal_is_its_own_clause_with_its_quotation(team):
 def test_a_route_explains_itself(team):
     route = team.route("buatin captionnya soal docker")
     assert route.matched == ("buatin captionnya",)
-    assert '"bikin caption"' in route.reason
+    assert '"bikin caption"' in route.reason.english
     assert route.runners_up[0][0] == "Wisanggeni"
 
 
@@ -233,7 +233,7 @@ texts = st.text() | st.builds(
 @given(texts, texts)
 def test_no_message_crashes_dispatch(team, text, reply):
     route = team.route(text, ChatState(last_persona="Narada", last_reply=reply))
-    assert route.reason
+    assert all(route.reason)
     assert all(stage and all(a.goal.strip() for a in stage) for stage in route.stages)
 
 
@@ -253,4 +253,4 @@ def test_no_note_crashes_dispatch(parts):
     dispatcher = Dispatcher(snapshot)
     dispatcher.overlaps()
     assert dispatcher.route(example).personas == ("B",)
-    assert all(dispatcher.route(text).reason for text in parts)
+    assert all(all(dispatcher.route(text).reason) for text in parts)

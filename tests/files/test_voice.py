@@ -1,5 +1,6 @@
 """Voice notes through the real process."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -8,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from bot.models.local import whisper
-from tests.harness import OWNER, call, plays
+from tests.harness import GUEST, OWNER, call, plays
 from tests.models.helpers import hub_copy
 
 PERSONA = '# Agent: Cangik\n\n## Trigger Phrases\n"weather report"\n'
@@ -68,3 +69,17 @@ def test_a_real_voice_note_is_heard_by_whisper_and_routed_like_text(bot):
     assert "weather report" in bot.expect("🎙").text.lower()
     assert "Cangik" in bot.expect("sunny").text
     assert not bot.llm.uploads
+
+
+def test_a_transcription_is_in_the_ledger_and_stops_at_the_budget(bot):
+    bot.start(KALA_VOICE_MODEL="openai/whisper-1")
+    bot.llm.script, bot.llm.transcribe = lambda _: "sunny", lambda _: "how is the weather"
+    bot.tg.push_message(voice(bot), GUEST)
+    bot.expect("sunny", GUEST)
+    (row,) = (m for m in json.loads(bot.cli("usage", "--json").stdout)["by_model"] if m["name"] == "openai/whisper-1")
+    assert (row["calls"], row["usd"]) == (1, None)
+
+    bot.set_policy("guest_daily_tokens: 100")
+    bot.tg.push_message(voice(bot), GUEST)
+    bot.expect("budget limit", GUEST)
+    assert len(bot.llm.uploads) == 1

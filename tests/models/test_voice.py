@@ -46,7 +46,7 @@ def silence(seconds, rate=8000):
 async def test_real_whisper_hears_a_real_note(build, llm, extra, note, monkeypatch):
     hub_copy(TINY)
     monkeypatch.setattr(whisper, "DEFAULTS", (Candidate("maker/missing"), Candidate(TINY)))
-    heard = await build(provider_env={"HF_ENDPOINT": llm.root}).transcribe(note, "voice.oga", "en-US")
+    heard = (await build(provider_env={"HF_ENDPOINT": llm.root}).transcribe(note, "voice.oga", "en-US")).text
     assert {"remind", "electricity", "tomorrow"} <= set(heard.lower().replace(".", "").split())
     assert not llm.uploads
     with pytest.raises(KalaError, match="No speech"):
@@ -80,7 +80,7 @@ def test_only_short_self_contained_audio_is_decoded(llm, extra, monkeypatch):
 )
 async def test_a_provider_transcribes(build, llm, no_extra, settings, model):
     llm.transcribe = in_turn(Reply("busy", status=503), " bayar listrik ")
-    assert await build(**settings).transcribe(b"OggS\x00\xff", '../a"b.oga', "id") == "bayar listrik"
+    assert (await build(**settings).transcribe(b"OggS\x00\xff", '../a"b.oga', "id")).text == "bayar listrik"
     upload = llm.uploads[-1]
     assert (upload.audio, upload.filename) == (b"OggS\x00\xff", "voice.ogg")
     assert (upload.fields["model"], upload.fields["language"]) == (model, "id")

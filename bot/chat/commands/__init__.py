@@ -58,7 +58,7 @@ async def _respond(ctx: Context, handle: Callable[[], Awaitable[Answer]]) -> Non
         try:
             answer = await handle()
         except KalaError as error:
-            answer = f"⚠️ {plain(str(error))}"
+            answer = f"⚠️ {plain(ctx.cause(error))}"
         if answer:
             await ctx.post(answer, ctx.answer_key)
 

@@ -51,17 +51,22 @@ async def trace(ctx: Context, argument: str) -> str:
     route, spent = turn.route, turn.usage
     chosen = route.outline("→") if route.stages else turn.speaker
     tools = ", ".join(code(name) + (f" ×{n}" if n > 1 else "") for name, n in Counter(turn.tools).items())
-    facts = {say("Route", "Rute"): plain(f"{route.step}: {chosen}. {route.reason}"), say("Tools", "Alat"): tools or "–"}
+    facts = {
+        say("Route", "Rute"): plain(f"{route.step}: {chosen}. {say(*route.reason)}"),
+        say("Tools", "Alat"): tools or "–",
+    }
     if not spent.tokens and route.mode in ("parallel", "sequence"):
         facts[say("Tokens", "Token")] = say(
             "none yet: the subagents are still at work.", "belum ada: subagen masih bekerja."
         )
     else:
-        parts = say("{:,} ({:,} in, {:,} out)", "{:,} ({:,} masuk, {:,} keluar)")
+        parts = say("{} ({} in, {} out)", "{} ({} masuk, {} keluar)")
         price = say("unknown", "tidak diketahui") if spent.usd is None else report.dollars(spent.usd)
         facts |= {
             say("Answered by", "Dijawab oleh"): plain(turn.speaker) + (f", {code(turn.model)}" if turn.model else ""),
-            say("Tokens", "Token"): parts.format(spent.tokens, spent.prompt, spent.completion),
+            say("Tokens", "Token"): parts.format(
+                *map(ctx.asker.number, (spent.tokens, spent.prompt, spent.completion))
+            ),
             say("Cost", "Biaya"): plain(price),
             say("Time", "Waktu"): f"{turn.seconds:.2f} s",
         }

@@ -55,10 +55,8 @@ async def draft_persona(ctx: Context, argument: str, source: str) -> Post:
     persona, problems = parse_persona(f"{AGENTS}/draft.md", note)
     if persona is None or persona.name.casefold() in (*map(str.casefold, taken), *team.COMMANDS):
         raise KalaError(
-            ctx.say(
-                "The model's draft was no persona, or took a name in use. Try again, and give her a name.",
-                "Draf dari model bukan persona, atau namanya sudah dipakai. Coba lagi, dan sebutkan namanya.",
-            )
+            "The model's draft was no persona, or took a name in use. Try again, and give her a name.",
+            "Draf dari model bukan persona, atau namanya sudah dipakai. Coba lagi, dan sebutkan namanya.",
         )
     path = f"{AGENTS}/Agent-{_UNSAFE.sub('', persona.name)}.md"
     warnings = [problem.message for problem in problems] + await _overlaps(ctx, snapshot, replace(persona, path=path))
@@ -86,9 +84,7 @@ async def _overlaps(ctx: Context, snapshot: Snapshot, persona: Persona) -> list[
 async def save_persona(ctx: Context, argument: str, source: str) -> str:
     path, note = json.loads(argument)
     if ctx.run.record.entries == 1 and await ctx.services.notes.exists(ctx.asker, path):
-        raise KalaError(
-            ctx.say(f"{path} exists already, so nothing was saved.", f"{path} sudah ada, jadi tidak disimpan.")
-        )
+        raise KalaError(f"{path} exists already, so nothing was saved.", f"{path} sudah ada, jadi tidak disimpan.")
     await ctx.services.notes.write(ctx.asker, ctx.key, path, note, approved=True)
     return ctx.say("Saved {}. She is on the team.", "{} tersimpan. Dia sudah masuk tim.").format(code(path))
 

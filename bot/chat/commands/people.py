@@ -79,7 +79,7 @@ def _remove(db: Connection, user: int) -> None:
 async def _grant(ctx: Context, user: int, toolset: str, *, granted: bool) -> str:
     closed = ("terminal", "browser", *ctx.services.outside.mcp_servers())
     if granted and toolset not in closed:
-        raise KalaError(ctx.say("Choose from: {}.", "Pilih dari: {}.").format(", ".join(closed)))
+        raise KalaError(f"Choose from: {', '.join(closed)}.", f"Pilih dari: {', '.join(closed)}.")
     held = set((await ctx.db.read(people.get, user)).grants.splitlines())
     held = held | {toolset} if granted else held - {toolset}
     await ctx.db.write(people.change, user, grants="\n".join(sorted(held)))
@@ -89,10 +89,8 @@ async def _grant(ctx: Context, user: int, toolset: str, *, granted: bool) -> str
 def _other(ctx: Context, id: str) -> int:
     if not (id.isascii() and id.isdigit() and len(id) < 19) or int(id) == ctx.asker.user:
         raise KalaError(
-            ctx.say(
-                "Give another person's numeric Telegram id, or use /people invite.",
-                "Berikan id Telegram (angka) orang lain, atau pakai /people invite.",
-            )
+            "Give another person's numeric Telegram id, or use /people invite.",
+            "Berikan id Telegram (angka) orang lain, atau pakai /people invite.",
         )
     return int(id)
 

@@ -41,10 +41,10 @@ async def turn_on(ctx: Context, argument: str, source: str) -> str:
 
 async def _switch(ctx: Context, name: str, *, enabled: bool) -> str:
     if not ctx.asker.trusted:
-        raise KalaError(ctx.say("Only the owner can change the team.", "Hanya pemilik yang bisa mengubah tim."))
+        raise KalaError("Only the owner can change the team.", "Hanya pemilik yang bisa mengubah tim.")
     snapshot, notes = await ctx.services.vault.snapshot(), ctx.services.notes
     off = (each for each in snapshot.disabled if name.casefold() in (each.name.casefold(), each.command))
-    persona = snapshot.persona(name) or next(off, None) or _nobody(ctx, name)
+    persona = snapshot.persona(name) or next(off, None) or _nobody(name)
     if persona.enabled != enabled:
         note = await notes.read(ctx.asker, persona.path)
         text = with_property(note.text, "enabled", enabled)
@@ -69,7 +69,7 @@ async def agent(ctx: Context, argument: str) -> Answer:
 async def pin(ctx: Context, argument: str, source: str) -> str:
     persona = (await ctx.services.vault.snapshot()).persona(argument)
     if persona is None and argument.casefold() not in _OFF:
-        _nobody(ctx, argument)
+        _nobody(argument)
     await ctx.db.write(history.pin, ctx.asker.address, persona.name if persona else "")
     if persona is None:
         return ctx.say("Each message goes to whoever fits it.", "Setiap pesan diarahkan ke yang paling cocok.")
@@ -83,10 +83,8 @@ def choices(personas: Sequence[Persona], button: Callable[[Persona], Button]) ->
     return tuple(map(button, personas[:MAX_BUTTONS]))
 
 
-def _nobody(ctx: Context, name: str) -> NoReturn:
-    raise KalaError(
-        ctx.say(f"There is no persona called {name}. See /team.", f"Tidak ada persona {name}. Lihat /team.")
-    )
+def _nobody(name: str) -> NoReturn:
+    raise KalaError(f"There is no persona called {name}. See /team.", f"Tidak ada persona {name}. Lihat /team.")
 
 
 COMMANDS = (team, agent)

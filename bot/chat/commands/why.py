@@ -48,7 +48,7 @@ def _explained(ctx: Context, last: LastTurn) -> str:
     handed = f" ⇢ {last.speaker}" if last.speaker not in (*route.personas, KALA) else ""
     facts = {
         ctx.say("Step", "Langkah"): ctx.say(*_STEPS[route.step]),
-        ctx.say("Reason", "Alasan"): plain(route.reason),
+        ctx.say("Reason", "Alasan"): plain(ctx.say(*route.reason)),
         ctx.say("Matched", "Kata yang cocok"): ", ".join(map(code, route.matched)),
         ctx.say("Runners-up", "Calon lain"): plain(
             ", ".join(f"{name} {score:.2f}" for name, score in route.runners_up)

@@ -45,7 +45,7 @@ async def edit_plan(ctx: Context, language: str, post: str) -> str:
 @action
 async def change_plan(ctx: Context, post: str, typed: str) -> None:
     if not await ctx.db.write(_answer, ctx, post, Button("", argument=f"{CHANGE}{typed}")):
-        raise KalaError(ctx.say("That plan is no longer open.", "Rencana itu sudah ditutup."))
+        raise KalaError("That plan is no longer open.", "Rencana itu sudah ditutup.")
     await ctx.services.surface.close_buttons(post, ctx.asker.address)
 
 
@@ -72,9 +72,10 @@ def _shown(table: Table, steps: Sequence[Step]) -> str:
         f"{number}. {plain(step.question)}" + (f" · **{plain(step.persona)}**" if step.persona else "")
         for number, step in enumerate(steps, 1)
     ]
+    spent = sum(visit.usage.tokens for visit in table.visits)
     budget = ctx.say(
-        "Budget: {:,} tokens, and {:,} for each node. Spent so far: {:,}.",
-        "Anggaran: {:,} token, dan {:,} per node. Terpakai: {:,}.",
-    ).format(terms.run_tokens, terms.node_tokens, sum(visit.usage.tokens for visit in table.visits))
+        "Budget: {} tokens, and {} for each node. Spent so far: {}.",
+        "Anggaran: {} token, dan {} per node. Terpakai: {}.",
+    ).format(*map(ctx.asker.number, (terms.run_tokens, terms.node_tokens, spent)))
     fault = trouble(ctx.asker, terms, table.visits[-1])
     return "\n\n".join(filter(None, [heading, "\n".join(lines), fault and f"⚠️ planner: {fault}", budget]))

@@ -110,13 +110,13 @@ class Report:
             yield f"[[{source}]]" if is_note else source if re.fullmatch(r"https?://[^\s<]+", source) else code(source)
 
     def _spent(self, usage: Usage) -> str:
-        return f"{usage.tokens:,} {self.asker.say('tokens', 'token')}" + (f" · {_usd(usage)}" if usage.usd else "")
+        return self.asker.tokens(usage.tokens) + (f" · {_usd(usage)}" if usage.usd else "")
 
     def _costs(self) -> str:
-        say = self.asker.say
+        say, number = self.asker.say, self.asker.number
         rows = [("Node", say("Tokens", "Token"), "USD", say("Seconds", "Detik")), ("---", "--:", "--:", "--:")]
-        rows += [(plain(v.name), f"{v.usage.tokens:,}", _usd(v.usage), f"{v.seconds:.1f}") for v in self.visits]
-        rows.append(("**Total**", f"{self._total.tokens:,}", _usd(self._total), ""))
+        rows += [(plain(v.name), number(v.usage.tokens), _usd(v.usage), f"{v.seconds:.1f}") for v in self.visits]
+        rows.append(("**Total**", number(self._total.tokens), _usd(self._total), ""))
         return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
     def _picture(self) -> str:
@@ -125,7 +125,7 @@ class Report:
         for number, visit in enumerate(self.visits):
             mark = " ⚠️" if trouble(self.asker, self.terms, visit) else ""
             name = re.sub(r"[^\w ()]", lambda found: f"#{ord(found[0])};", visit.name)
-            lines.append(f'n{number}["{name}{mark} · {visit.usage.tokens:,}"]')
+            lines.append(f'n{number}["{name}{mark} · {self.asker.number(visit.usage.tokens)}"]')
             before = self.visits[number - 1].role if number else None
             if before == "planner":
                 lines.append(f'g{number}{{{{"approval"}}}}')
@@ -149,9 +149,9 @@ def trouble(asker: Asker, terms: Terms, visit: Visit) -> str:
         return f"{asker.say('failed.', 'gagal.')} {explain(visit.halt, asker)}".replace("\n", " ")
     if visit.halt or visit.usage.tokens > terms.node_tokens:
         return asker.say(
-            "It reached a node's budget cap of {:,} tokens. Raise `roundtable_node_tokens` in SOUL.md.",
-            "Batas anggaran node, {:,} token, tercapai. Naikkan `roundtable_node_tokens` di SOUL.md.",
-        ).format(terms.node_tokens)
+            "It reached a node's budget cap of {}. Raise `roundtable_node_tokens` in SOUL.md.",
+            "Batas anggaran node, {}, tercapai. Naikkan `roundtable_node_tokens` di SOUL.md.",
+        ).format(asker.tokens(terms.node_tokens))
     if visit.garbled is not None:
         invalid = asker.say(
             "failed: its reply was not the JSON asked for.", "gagal: jawabannya bukan JSON yang diminta."
@@ -162,9 +162,9 @@ def trouble(asker: Asker, terms: Terms, visit: Visit) -> str:
 
 def _run_cap(asker: Asker, terms: Terms) -> str:
     return asker.say(
-        "The run reached its budget cap of {:,} tokens. Raise `roundtable_run_tokens` in SOUL.md.",
-        "Batas anggaran roundtable, {:,} token, tercapai. Naikkan `roundtable_run_tokens` di SOUL.md.",
-    ).format(terms.run_tokens)
+        "The run reached its budget cap of {}. Raise `roundtable_run_tokens` in SOUL.md.",
+        "Batas anggaran roundtable, {}, tercapai. Naikkan `roundtable_run_tokens` di SOUL.md.",
+    ).format(asker.tokens(terms.run_tokens))
 
 
 def _usd(usage: Usage) -> str:
