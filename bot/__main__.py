@@ -1,5 +1,6 @@
 """The `kala` command's entry point."""
 
+import io
 import os
 import sys
 
@@ -9,6 +10,8 @@ from bot.core.errors import KalaError
 
 def main() -> None:
     status: object = 0
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a terminal that lacks an emoji still gets the rest
     try:
         app()
     except KalaError as error:

@@ -31,6 +31,7 @@ from bot.runs.run import Run
 from bot.runs.scheduler import Scheduler
 from bot.secrets import Redactor
 from bot.settings import Settings
+from bot.store import runs
 from bot.store.database import Database
 from bot.team import child, coordination, delegation, spawn
 from bot.vault.live import LiveVault
@@ -68,6 +69,10 @@ class Kala:
     services: Services
     scheduler: Scheduler
     door: FrontDoor
+
+    async def settled(self, address: Address) -> None:
+        """Wait until nothing is under way in a conversation but what waits for a tap."""
+        await self.services.db.until(runs.LANES, lambda db: runs.is_settled(db, address) or None, every=0.2)
 
 
 @asynccontextmanager

@@ -2,7 +2,8 @@
 
 from bot.core.chat import Asker
 from bot.core.halt import Halt, Reason
-from bot.core.markup import code, shorten
+from bot.core.markup import code
+from bot.core.text import shorten
 
 _WORDS: dict[Reason, tuple[str, str]] = {
     "stopped": ("Stopped.", "Dihentikan."),

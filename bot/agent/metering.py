@@ -8,9 +8,9 @@ from zoneinfo import ZoneInfo
 from bot.agent.context import Context
 from bot.core.events import Emit, ignore
 from bot.core.halt import Halted
-from bot.core.markup import storable
 from bot.core.model import Model, ModelError, Reply, Request
 from bot.core.team import Policy
+from bot.core.text import storable
 from bot.settings import Settings
 from bot.store import ledger
 from bot.store.ledger import Cap, Entry, Quote, Reservation

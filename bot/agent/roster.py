@@ -1,7 +1,7 @@
 """The one-line lists of the team and its skills that prompts hold."""
 
-from bot.core.markup import shorten
 from bot.core.team import Snapshot
+from bot.core.text import shorten
 
 DOMAIN_CHARACTERS = 120
 

@@ -13,9 +13,10 @@ from bot.core.events import Emit, TextRetracted, ToolFinished, ToolStarted, igno
 from bot.core.exposure import Exposure
 from bot.core.halt import Halted
 from bot.core.loop import Outcome, Review, run_loop
-from bot.core.markup import block, code, storable
+from bot.core.markup import block, code
 from bot.core.messages import Message, ToolCall
 from bot.core.model import Reply, Request
+from bot.core.text import storable
 from bot.core.tool import Output, parse_arguments
 from bot.store import runs, steps
 

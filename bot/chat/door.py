@@ -10,7 +10,8 @@ from bot.chat import inbox, pairing
 from bot.chat.addressee import COMMAND
 from bot.chat.commands import COMMANDS
 from bot.core.chat import Address, Incoming, Tap
-from bot.core.markup import plain, storable
+from bot.core.markup import plain
+from bot.core.text import storable
 from bot.store import history, people, runs
 from bot.vault.layout import CHATS
 

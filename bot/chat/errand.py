@@ -10,8 +10,8 @@ from bot.chat.prompt import Opening, opening
 from bot.core.errors import KalaError
 from bot.core.halt import Halted
 from bot.core.loop import Outcome
-from bot.core.markup import shorten
 from bot.core.messages import Message
+from bot.core.text import shorten
 from bot.store import history
 from bot.store.history import Conversation
 

@@ -14,9 +14,10 @@ from bot.chat.prompt import Opening, opening
 from bot.core.exposure import Exposure
 from bot.core.halt import Halt, Halted
 from bot.core.loop import Outcome
-from bot.core.markup import code, plain, shorten
+from bot.core.markup import code, plain
 from bot.core.messages import Message
 from bot.core.team import KALA
+from bot.core.text import shorten
 from bot.store import history
 from bot.team.orders import Merge, Result, as_json, exposure_after
 

@@ -58,6 +58,12 @@ async def turn(ctx: Context, order: Turn) -> None:
         await deliver(ctx, "", told(ctx, Outcome(halt=halted.halt)), _retry(ctx, order))
 
 
+async def start_turn(ctx: Context, said: Incoming | str, persona: str = "") -> None:
+    """From a button's action: answer this as the conversation's next message."""
+    incoming = Incoming(ctx.run.id, ctx.asker.address, ctx.asker.user, said) if isinstance(said, str) else said
+    await ctx.start(Turn(ctx.asker, incoming, persona).in_turn(f"again:{ctx.run.id}"))
+
+
 async def _route(ctx: Context, order: Turn) -> _Routed | None:
     """None when the message needs no model call of its own."""
     began, address = time.time(), ctx.asker.address

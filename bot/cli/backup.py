@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from bot.core.errors import KalaError
+from bot.core.text import harmless
 
 SKIPPED_SHOWN = 20
 
@@ -28,7 +29,7 @@ def backup(
         return restore(Path(file), with_vault)
     saved = save(load_settings(), absolute(file or "."), with_vault, is_folder=(file or "").endswith("/"))
     for skipped in saved.skipped[:SKIPPED_SHOWN]:
-        typer.echo(f"Left out: {''.join(filter(str.isprintable, skipped))}", err=True)
+        typer.echo(f"Left out: {harmless(skipped)}", err=True)
     if len(saved.skipped) > SKIPPED_SHOWN:
         typer.echo(f"Left out: {len(saved.skipped) - SKIPPED_SHOWN:,} more", err=True)
     size = f"{len(saved.manifest.files):,} files, {saved.archive.stat().st_size / 2**20:,.1f} MiB"

@@ -10,8 +10,8 @@ from functools import cache
 from pathlib import Path
 
 from bot.core.errors import KalaError
-from bot.core.markup import shorten
 from bot.core.team import CHAT_TOOLS, TOOLSETS, Persona, Problem, Snapshot
+from bot.core.text import harmless, shorten
 from bot.dispatch import Dispatcher
 from bot.envfile import MCP_FILE
 from bot.folder import starter_vault, vault_to_read
@@ -109,10 +109,7 @@ def _report(snapshot: Snapshot, problems: list[Problem]) -> str:
         "warning": len(problems) - errors,
     }
     summary = ", ".join(_counted(count, noun) for noun, count in counts.items())
-    report = "\n\n".join("\n".join(part) for part in (team, listed, [f"{summary}."]) if part)
-    report = re.sub("[\0-\t\v-\x1f\x7f-\x9f]", "?", report)  # a note must not steer the terminal
-    encoding = sys.stdout.encoding or "utf-8"
-    return report.encode(encoding, "replace").decode(encoding)
+    return harmless("\n\n".join("\n".join(part) for part in (team, listed, [f"{summary}."]) if part))
 
 
 def _counted(count: int, noun: str) -> str:

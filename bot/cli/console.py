@@ -18,6 +18,7 @@ from bot.core.chat import TERMINAL, Address
 from bot.core.codec import load
 from bot.core.errors import KalaError
 from bot.core.model import Model
+from bot.core.text import harmless
 from bot.data_dir import CHAT_CHECKPOINTS, CHAT_LOCK, exclusively
 from bot.dispatch.language import detect
 from bot.folder import ensure_vault
@@ -28,7 +29,6 @@ from bot.team.orders import Result
 from bot.team.plan import TaskSpec
 from bot.team.spawn import Spawn
 from bot.terminal import Terminal
-from bot.terminal.text import harmless
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,8 +44,7 @@ class Console:
         await alongside(main, *background, *more)
 
     async def settled(self) -> None:
-        """Wait until nothing is under way but what waits for a tap."""
-        await self.kala.services.db.until(runs.LANES, lambda db: runs.is_settled(db, self.address) or None, every=0.2)
+        await self.kala.settled(self.address)
 
     async def completions(self) -> list[str]:
         personas = (await self.kala.services.vault.snapshot()).personas

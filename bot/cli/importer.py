@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bot.core.errors import KalaError
+from bot.core.text import harmless, shorten
 
 if TYPE_CHECKING:
     from bot.cli.setup.imports import Plan
@@ -52,15 +53,13 @@ def import_(
 
 
 def _preview(plan: "Plan") -> None:
-    from bot.core.markup import shorten
-
     for change in plan.changes:
         added, secrets = change.added, change.secrets_removed
         removed = f", {secrets} secret(s) left out" if secrets else ""
         typer.secho(f"{change.path}: {len(added)} new line(s){removed}", bold=True)
         shown = [] if "/" in change.path else added[:PREVIEW_LINES]  # the notes that go into every prompt
         for line in shown:
-            typer.echo("  + " + shorten("".join(filter(str.isprintable, line)), PREVIEW_WIDTH))
+            typer.echo("  + " + shorten(harmless(line), PREVIEW_WIDTH))
         if 0 < len(shown) < len(added):
             typer.echo("  + …")
     for path, reason in plan.skipped.items():

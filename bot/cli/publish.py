@@ -24,7 +24,7 @@ def publish(
     import time
     import uuid
 
-    from bot.core.markup import storable
+    from bot.core.text import storable
     from bot.folder import vault_to_read
     from bot.settings import load_settings
     from bot.store.events import Event

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from bot.core.errors import KalaError
 from bot.core.route import Route
+from bot.core.text import harmless
 from bot.dispatch import Dispatcher
 from bot.dispatch.evaluation import Outcome, Report, label, parse_rows
 from bot.folder import vault_to_read
@@ -33,8 +34,7 @@ def route(text: str | None, as_json: bool, evaluate: Path | None) -> int:
 
 
 def _show(text: str) -> None:
-    encoding = sys.stdout.encoding or "utf-8"
-    print(text.encode(encoding, "replace").decode(encoding), flush=True)
+    print(harmless(text), flush=True)
 
 
 def _stdin_lines() -> Iterator[str]:

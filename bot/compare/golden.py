@@ -11,7 +11,7 @@ from pathlib import Path
 import yaml
 
 from bot.core.errors import KalaError
-from bot.core.markup import storable
+from bot.core.text import storable
 from bot.files import read_within
 from bot.notes.places import TEXT_SUFFIXES
 from bot.team.seats import MAX_QUESTION_CHARACTERS

@@ -18,7 +18,6 @@ from bot.data_dir import CHECKPOINTS
 from bot.folder import ensure_vault
 from bot.runs.engine import Workflows
 from bot.settings import Settings
-from bot.store import runs
 
 ASKER = Asker(Address(TERMINAL, 1), user=0, owner=True, trusted=True)
 
@@ -84,7 +83,7 @@ class Stage:
 
     async def settle(self) -> list[Post]:
         """What is posted until nothing is under way but what waits for a tap."""
-        await self.kala.services.db.until(runs.LANES, lambda db: runs.is_settled(db, ASKER.address) or None, every=0.2)
+        await self.kala.settled(ASKER.address)
         posts, self.chat.posts = list(self.chat.posts.values()), {}
         return posts
 

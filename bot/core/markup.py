@@ -32,16 +32,5 @@ def closed(text: str) -> str:
     return f"{text}\n{opened}" if opened else text
 
 
-def shorten(text: str, width: int) -> str:
-    """One line of at most `width` characters."""
-    line = " ".join(text.split())
-    return line if len(line) <= width else f"{line[: width - 1]}…"
-
-
-def storable(text: str) -> str:
-    """Without NUL and lone surrogates, which databases and JSON encoders refuse."""
-    return text.replace("\0", "").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-
-
 def _ticks(text: str, least: int) -> str:
     return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from bot.core.events import Emit
 from bot.core.messages import Json, Message, ToolCall, Usage
 from bot.core.model import Request, estimate
+from bot.core.text import storable
 from bot.models.faults import Failure, reported
 from bot.models.prices import Price, Tokens
 from bot.models.thinking import VisibleText
@@ -138,21 +139,16 @@ class Answer:
             if call.id in taken:  # otherwise it stays as it is: Gemini's ids carry signatures
                 call.id = f"call_{uuid.uuid4().hex[:24]}"
             taken.add(call.id)
-        return tuple(ToolCall(c.id, c.name, _whole("".join(c.arguments)) or "{}") for c in self._calls if c.name)
+        return tuple(ToolCall(c.id, c.name, storable("".join(c.arguments)) or "{}") for c in self._calls if c.name)
 
     def _note(self, written: str) -> str:
-        written = _whole(written)
+        written = storable(written)
         self._size += len(written)
         if self._size > MAX_REPLY_CHARS:
             raise Failure("stream", f"the reply ran past {MAX_REPLY_CHARS:,} characters")
         if written:
             self._written.append(written)
         return written
-
-
-def _whole(text: str) -> str:
-    """JSON can carry half of a surrogate pair, which no database or chat will take."""
-    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _amount(counts: object, key: str) -> float | None:

@@ -7,6 +7,8 @@ from contextlib import asynccontextmanager
 
 import httpx
 
+from bot.settings.values import LOOPBACK
+
 MAX_IDLE = 64
 KEEP_ALIVE_SECONDS = 50
 CONNECT_SECONDS = 15
@@ -40,7 +42,7 @@ class Connections:
     async def _new(self, url: httpx.URL) -> httpx.AsyncClient:
         return httpx.AsyncClient(
             verify=await self._context(url),
-            trust_env=url.host not in ("localhost", "127.0.0.1", "::1"),  # a proxy's loopback is not ours
+            trust_env=url.host not in LOOPBACK,  # a proxy's loopback is not ours
             timeout=httpx.Timeout(None, connect=CONNECT_SECONDS),
             limits=httpx.Limits(keepalive_expiry=KEEP_ALIVE_SECONDS),
         )

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 
-from bot.core.markup import shorten
 from bot.core.model import Fault
+from bot.core.text import shorten
 
 MAX_ERROR_CHARS = 8_000
 DETAIL_CHARS = 400

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from bot.core.errors import KalaError, MissingExtra
-from bot.core.markup import storable
 from bot.core.messages import Usage
 from bot.core.model import estimate
+from bot.core.text import storable
 from bot.models.access import access, provider_of
 from bot.models.connections import Connections
 from bot.models.direct import Direct

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from bot.core.errors import ToolError
-from bot.core.markup import storable
+from bot.core.text import storable
 from bot.notes.files import Note, version_of
 from bot.vault import layout, properties
 from bot.vault.text import Text, decode

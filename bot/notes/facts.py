@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from bot.core.errors import ToolError
-from bot.core.markup import storable
+from bot.core.text import storable
 from bot.notes import changes
 from bot.notes.changes import Change
 from bot.notes.files import Note

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from bot.core.chat import Asker
 from bot.core.errors import ToolError
-from bot.core.markup import shorten
 from bot.core.team import Snapshot
+from bot.core.text import shorten
 from bot.envfile import ENV_FILE, MCP_FILE
 from bot.notes.names import safe_name
 from bot.settings import Settings

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 from bot.core.chat import Asker
 from bot.core.errors import KalaError, ToolError
-from bot.core.markup import shorten, storable
 from bot.core.team import Skill
+from bot.core.text import shorten, storable
 from bot.notes import files
 from bot.notes.documents import extract_text
 from bot.notes.files import Note, version_of

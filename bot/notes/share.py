@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from bot.core.text import pieces
 from bot.notes.facts import is_heading
 from bot.notes.words import count_terms, forms, keywords
 
@@ -78,14 +79,3 @@ def _entries(text: str) -> Iterator[_Entry]:
             heading = line
         else:
             lines.append(line)
-
-
-def pieces(text: str, size: int) -> list[str]:
-    """All of the text, cut after a line, a sentence or a word where one ends in the last half of a piece."""
-    found, start = [], 0
-    while len(text) - start > size:
-        cuts = (text.rfind(gap, start + size // 2, start + size) for gap in ("\n", ". ", " "))
-        end = next((cut + 1 for cut in cuts if cut > 0), start + size)
-        found.append(text[start:end])
-        start = end
-    return [*found, text[start:]]

@@ -6,7 +6,7 @@ from contextlib import suppress
 from urllib.parse import quote, urljoin
 
 from bot.core.errors import ToolError
-from bot.core.markup import shorten
+from bot.core.text import shorten
 from bot.outside.fetch import Download
 
 MAX_HTML_CHARACTERS = 3_000_000

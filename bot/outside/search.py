@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from urllib.parse import urlencode
 
 from bot.core.errors import ToolError
-from bot.core.markup import shorten
+from bot.core.text import shorten
 from bot.outside.fetch import FETCH_SECONDS, BadStatus, fetch
 from bot.outside.guard import MAX_URL_CHARACTERS, Guard
 

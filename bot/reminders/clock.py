@@ -7,7 +7,8 @@ from bot.agent.orders import Errand
 from bot.agent.services import Services
 from bot.core.chat import TERMINAL, Address, Asker
 from bot.core.exposure import Exposure, addresses_in
-from bot.core.markup import plain, shorten
+from bot.core.markup import plain
+from bot.core.text import shorten
 from bot.reminders import wording
 from bot.reminders.ringing import LATE_AFTER_SECONDS, Ring
 from bot.reminders.times import next_firing

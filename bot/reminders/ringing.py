@@ -7,9 +7,10 @@ from bot.agent.commands import action
 from bot.agent.context import Context
 from bot.agent.orders import Order, flow
 from bot.core.chat import Button, Post
-from bot.core.markup import plain, shorten
+from bot.core.markup import plain
 from bot.core.messages import Message
 from bot.core.team import KALA
+from bot.core.text import shorten
 from bot.reminders import wording
 from bot.store import history, reminders
 from bot.store.reminders import Reminder
@@ -48,12 +49,8 @@ async def reminder_done(ctx: Context, text: str, post_key: str) -> None:
 @action
 async def snooze(ctx: Context, argument: str, post_key: str) -> None:
     minutes, _, text = argument.partition(" ")
-    asker, due = ctx.asker, time.time() + 60 * int(minutes)
-    later = Reminder(
-        ctx.key, asker.address.chat, asker.address.topic, asker.user, text, asker.zone, asker.language, due
-    )
-    later = await ctx.db.write(reminders.add, later)
-    until = ctx.say("Snoozed until {}.", "Ditunda sampai {}.").format(wording.when(asker, later.due))
+    later = await ctx.db.write(reminders.add, Reminder.of(ctx.asker, ctx.key, text, time.time() + 60 * int(minutes)))
+    until = ctx.say("Snoozed until {}.", "Ditunda sampai {}.").format(wording.when(ctx.asker, later.due))
     await ctx.revise(f"💤 {_brief(text)}\n\n{until}", post_key)
 
 

@@ -9,8 +9,9 @@ from sqlalchemy import Connection
 from bot.agent.context import Context
 from bot.core.chat import Asker, Post
 from bot.core.errors import ToolError
-from bot.core.markup import block, plain, storable
+from bot.core.markup import block, plain
 from bot.core.team import KALA
+from bot.core.text import storable
 from bot.reminders import times, wording
 from bot.reminders.zones import zone_buttons, zone_offer
 from bot.store import reminders
@@ -42,10 +43,7 @@ async def _draft(ctx: Context, text: str, persona: str) -> Reminder:
         raise ToolError("`text` is missing. Say what to remind the user of, or what the job is.")
     if len(text) > MAX_TEXT_CHARACTERS:
         raise ToolError(f"`text` is over {MAX_TEXT_CHARACTERS:,} characters. Put the details in a note, and name it.")
-    asker, name = ctx.asker, await _persona_name(ctx, persona.strip())
-    return Reminder(
-        ctx.key, asker.address.chat, asker.address.topic, asker.user, text, asker.zone, asker.language, 0, name
-    )
+    return Reminder.of(ctx.asker, ctx.key, text, persona=await _persona_name(ctx, persona.strip()))
 
 
 async def _persona_name(ctx: Context, name: str) -> str:

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from cronsim import CronSim, CronSimError
 
 from bot.core.errors import ToolError
-from bot.core.markup import shorten
+from bot.core.text import shorten
 
 MAX_YEARS_AHEAD = 50
 MAX_CRON_CHARACTERS = 300

@@ -6,7 +6,8 @@ from itertools import pairwise
 from cronsim import CronSim
 
 from bot.core.chat import Asker
-from bot.core.markup import code, plain, shorten
+from bot.core.markup import code, plain
+from bot.core.text import shorten
 from bot.reminders.times import local
 from bot.store.reminders import Reminder
 

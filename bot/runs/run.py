@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from bot.core.codec import dump, load
 from bot.core.errors import KalaError
 from bot.core.halt import Halt, Halted
-from bot.core.markup import storable
+from bot.core.text import storable
 from bot.runs.engine import checkpoint
 from bot.store import runs, steps
 from bot.store.database import Database

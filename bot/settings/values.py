@@ -12,6 +12,7 @@ from urllib.parse import quote, unquote, urlsplit
 
 from bot.envfile import QUOTES, absolute
 
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
 POSTGRES = "postgresql+psycopg://"
 _USER_INFO = re.compile(r"([^:/@]*):(.*)@([^@]*)")
 _SWITCH = {

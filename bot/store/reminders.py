@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import asdict, dataclass, fields
+from typing import Self
 
 from sqlalchemy import ColumnElement, Connection, delete, func, select, update
 
@@ -33,6 +34,11 @@ class Reminder:
     """Until then a change of zone keeps its time on the clock, because its zone was only a guess."""
     id: int = 0
     ended: bool = False
+
+    @classmethod
+    def of(cls, asker: Asker, key: str, text: str, due: float = 0, persona: str = "") -> Self:
+        here = asker.address
+        return cls(key, here.chat, here.topic, asker.user, text, asker.zone, asker.language, due, persona)
 
     @property
     def address(self) -> Address:

@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from bot.core.markup import storable
 from bot.core.messages import Json
+from bot.core.text import storable
 
 MAX_OPENINGS = 20
 TEXT: Json = {"type": "string"}

@@ -4,7 +4,7 @@ import json
 
 from bot.agent.context import Context
 from bot.core.errors import ToolError
-from bot.core.markup import storable
+from bot.core.text import storable
 from bot.core.tool import Output, tool
 from bot.store import board
 from bot.store.board import Entry

@@ -4,8 +4,8 @@ import json
 from dataclasses import dataclass
 
 from bot.core.errors import ToolError
-from bot.core.markup import shorten, storable
 from bot.core.team import Snapshot
+from bot.core.text import shorten, storable
 
 MAX_EVENT_CHARACTERS = 100_000
 MAX_HOPS = 4

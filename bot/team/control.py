@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from bot.agent.context import Context
 from bot.core.chat import Asker
 from bot.core.errors import ToolError
-from bot.core.markup import shorten
+from bot.core.text import shorten
 from bot.core.tool import tool
 from bot.store import runs, steps
 from bot.team.status import Node, tree

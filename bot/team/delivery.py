@@ -12,10 +12,10 @@ from bot.agent.services import Services
 from bot.core.chat import Address, Asker
 from bot.core.errors import ToolError
 from bot.core.exposure import Exposure, addresses_in
-from bot.core.markup import code, shorten
+from bot.core.markup import code
 from bot.core.team import Snapshot
+from bot.core.text import as_data, shorten
 from bot.core.tool import Output, Tool, tool
-from bot.outside.excerpts import as_data
 from bot.store import board, events
 from bot.store.events import Event
 from bot.store.runs import Ticket

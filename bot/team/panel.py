@@ -12,8 +12,9 @@ from bot.core.chat import TERMINAL, Address, Button, Post
 from bot.core.errors import ToolError
 from bot.core.exposure import Exposure
 from bot.core.halt import Halted
-from bot.core.markup import plain, shorten
+from bot.core.markup import plain
 from bot.core.team import Snapshot
+from bot.core.text import shorten
 from bot.core.tool import tool
 from bot.store import posts
 from bot.team.answers import object_with, text_of

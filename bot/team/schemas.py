@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from bot.core.errors import ToolError
 from bot.core.loop import Review
-from bot.core.markup import shorten
+from bot.core.text import shorten
 
 if TYPE_CHECKING:
     from jsonschema.protocols import Validator

@@ -9,9 +9,10 @@ from importlib.resources import files
 from bot.agent.context import Context
 from bot.core.chat import Asker, Post
 from bot.core.errors import KalaError, ToolError
-from bot.core.markup import code, plain, shorten
+from bot.core.markup import code, plain
 from bot.core.messages import Message
 from bot.core.team import KALA, Snapshot
+from bot.core.text import shorten
 from bot.dispatch.language import detect
 from bot.store import history
 from bot.team.delegation import run_tasks

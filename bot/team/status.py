@@ -12,7 +12,8 @@ from sqlalchemy import Connection
 from bot.agent.context import Context
 from bot.core.chat import Asker, Button, Post
 from bot.core.codec import load
-from bot.core.markup import code, plain, shorten
+from bot.core.markup import code, plain
+from bot.core.text import shorten
 from bot.store import ledger, runs
 from bot.team.orders import Task
 

@@ -14,10 +14,10 @@ from telegram.error import BadRequest, Conflict, Forbidden, InvalidToken, RetryA
 from telegram.request import HTTPXRequest
 
 from bot.core.errors import KalaError
+from bot.settings.values import LOOPBACK
 
 T = TypeVar("T")
 
-LOOPBACK = ("localhost", "127.0.0.1", "::1")
 UPDATE_KINDS = ("message", "callback_query")
 POLL_SECONDS = 30
 CONNECT_SECONDS = 10

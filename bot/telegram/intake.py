@@ -11,7 +11,7 @@ from telegram import CallbackQuery, Message, Update
 from telegram.error import TelegramError
 
 from bot.core.chat import Address, Door, Tap
-from bot.core.markup import shorten, storable
+from bot.core.text import shorten, storable
 from bot.telegram.client import BRIEF_SECONDS, UPDATE_KINDS
 from bot.telegram.line import Line
 from bot.telegram.reading import address_of, read_message

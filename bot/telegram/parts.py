@@ -8,7 +8,7 @@ from telegram import InlineKeyboardButton, InlineKeyboardMarkup, MessageEntity
 
 from bot.core.chat import Button, File, Post, button_data
 from bot.core.errors import KalaError
-from bot.core.markup import shorten, storable
+from bot.core.text import shorten, storable
 from bot.telegram.render import render
 from bot.telegram.text import MAX_LENGTH, Text, split, utf16_length
 

@@ -14,7 +14,8 @@ from telegram import (
 )
 
 from bot.core.chat import Address, Attachment, Incoming
-from bot.core.markup import block, code, storable
+from bot.core.markup import block, code
+from bot.core.text import storable
 from bot.telegram.text import utf16_length
 
 NEAR_LIMIT = 3500

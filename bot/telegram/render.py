@@ -4,7 +4,7 @@ import re
 
 from markdown_it.token import Token
 
-from bot.core.markup import storable
+from bot.core.text import storable
 from bot.telegram.canvas import Canvas
 from bot.telegram.inline import write_inline
 from bot.telegram.parser import blocks

@@ -11,7 +11,7 @@ from telegram.error import TelegramError
 from bot.core.chat import MAX_DOWNLOAD_BYTES, Address, Attachment, Door, Post, TooLarge
 from bot.core.errors import KalaError
 from bot.core.events import Emit
-from bot.core.markup import shorten, storable
+from bot.core.text import shorten, storable
 from bot.settings import Settings
 from bot.store import posts
 from bot.store.database import Database

@@ -13,7 +13,8 @@ from tornado.web import Application, HTTPError, RequestHandler, stream_request_b
 
 from bot.core.errors import KalaError
 from bot.settings import Settings
-from bot.telegram.client import LOOPBACK, UPDATE_KINDS, TokenRefused
+from bot.settings.values import LOOPBACK
+from bot.telegram.client import UPDATE_KINDS, TokenRefused
 from bot.telegram.intake import Intake
 from bot.telegram.line import Line
 from bot.waiting import happens

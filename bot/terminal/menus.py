@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from bot.core.chat import Address, Button
-from bot.core.markup import shorten
+from bot.core.text import shorten
 
 ROW_WIDTH = 70
 

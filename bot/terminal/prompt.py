@@ -16,8 +16,9 @@ from prompt_toolkit.history import FileHistory
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 
 from bot.core.chat import Post
+from bot.core.text import harmless
 from bot.terminal.screen import Screen
-from bot.terminal.text import harmless, styled
+from bot.terminal.text import styled
 
 PROMPT = "\x1b[1;32m› \x1b[0m"
 REDRAW_SECONDS = 0.08

@@ -6,7 +6,8 @@ import sys
 from typing import TextIO
 
 from bot.core.chat import Post
-from bot.terminal.text import bare, harmless
+from bot.core.text import harmless
+from bot.terminal.text import bare
 
 
 class Screen:

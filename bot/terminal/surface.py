@@ -14,10 +14,10 @@ from uuid import uuid4
 from bot.core.chat import Address, Attachment, Door, File, Incoming, Post, Tap, button_data
 from bot.core.errors import KalaError
 from bot.core.events import Emit, Event, TextArrived, TextRetracted, ToolStarted
-from bot.core.markup import code, plain, storable
+from bot.core.markup import code, plain
+from bot.core.text import harmless, storable
 from bot.terminal.menus import Choice, Menus
 from bot.terminal.screen import Screen
-from bot.terminal.text import harmless
 
 FILES_FOLDER = "files"
 QUIT = ("/quit", "/exit")

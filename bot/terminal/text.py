@@ -3,14 +3,9 @@
 import re
 
 from bot.core.chat import Post
+from bot.core.text import harmless
 
-_CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _CODE_OR_ESCAPE = re.compile(r"(?<!`)(`++).*?(?<!`)\1(?!`)|\\([!-/:-@\[-`{-~])", re.DOTALL)
-
-
-def harmless(text: str) -> str:
-    """Whatever could steer a terminal, or reorder what it shows, becomes a visible mark."""
-    return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
 def bare(post: Post) -> str:

@@ -10,11 +10,11 @@ from typing import Any
 from bot.agent.context import Context
 from bot.core.chat import digest
 from bot.core.errors import ToolError
-from bot.core.markup import block, code, shorten
+from bot.core.markup import block, code
 from bot.core.messages import Json
 from bot.core.model import ToolSpec
+from bot.core.text import as_data, shorten
 from bot.core.tool import Output, Tool
-from bot.outside.excerpts import as_data
 from bot.outside.mcp_client import Connection
 from bot.secrets import Redactor
 

@@ -9,7 +9,8 @@ from zoneinfo import ZoneInfo
 from bot.agent.context import Context
 from bot.core.chat import Post
 from bot.core.errors import ToolError
-from bot.core.markup import plain, shorten
+from bot.core.markup import plain
+from bot.core.text import shorten
 from bot.core.tool import Fact, Output, Tool, tool
 from bot.notes import facts
 from bot.notes.places import MEMORY_NOTES

@@ -9,11 +9,11 @@ from bot.agent.context import Context
 from bot.core.chat import digest
 from bot.core.errors import ToolError
 from bot.core.markup import block, code
+from bot.core.text import pieces
 from bot.core.tool import Fact, Output, Tool, tool
 from bot.notes import Note, changes
 from bot.notes.changes import Change
 from bot.notes.places import TEXT_SUFFIXES, is_invisible
-from bot.notes.share import pieces
 from bot.store import note_edits
 from bot.vault.layout import fold, is_under
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from bot.agent.context import Context
 from bot.core.errors import ToolError
-from bot.core.markup import shorten
+from bot.core.text import shorten
 from bot.core.tool import Output, Tool, tool
 from bot.reminders.setting import set_reminder
 from bot.reminders.times import local

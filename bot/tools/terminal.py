@@ -8,8 +8,9 @@ from typing import Literal
 
 from bot.agent.context import Context
 from bot.core.errors import ToolError
-from bot.core.markup import block, shorten
+from bot.core.markup import block
 from bot.core.model import ToolSpec
+from bot.core.text import shorten
 from bot.core.tool import Fact, Output, Tool, tool
 from bot.outside.process import MAX_FILE_BYTES, Result
 from bot.outside.shell import check_command

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from bot.agent.context import Context
 from bot.core.markup import block
+from bot.core.text import as_data
 from bot.core.tool import Fact, Output, Tool, tool
-from bot.outside.excerpts import as_data, part_of
+from bot.outside.excerpts import part_of
 
 
 async def offer(ctx: Context) -> Sequence[Tool[Context]]:

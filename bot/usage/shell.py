@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from bot.core.messages import Json
+from bot.core.text import harmless
 from bot.models import Models
 from bot.settings import Settings
 from bot.store import people
@@ -71,6 +72,6 @@ def _groups(report: Report) -> dict[str, Sequence[Total]]:
 
 def _table(heading: str, totals: Sequence[Total]) -> list[str]:
     rows = [(heading, "Calls", "Tokens", "Cost")]
-    rows += [("".join(filter(str.isprintable, t.name)), f"{t.calls:,}", f"{t.tokens:,}", cost(t)) for t in totals]
+    rows += [(harmless(t.name), f"{t.calls:,}", f"{t.tokens:,}", cost(t)) for t in totals]
     width = max(len(name) for name, *_ in rows)
     return [f"{name:<{width}}  {calls:>7}  {tokens:>13}  {price}" for name, calls, tokens, price in rows]

@@ -6,8 +6,8 @@ from itertools import pairwise, product
 from pathlib import Path
 
 from bot.core.errors import KalaError
-from bot.core.markup import shorten
 from bot.core.team import KALA, Snapshot
+from bot.core.text import shorten
 from bot.files import save
 from bot.vault.layout import REPORTS, locate
 from bot.vault.properties import split

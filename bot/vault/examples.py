@@ -9,7 +9,7 @@ from bot.core.team import KALA, Example, Problem
 from bot.vault.document import Document, from_text
 from bot.vault.layout import EXAMPLES
 from bot.vault.outline import Line
-from bot.vault.phrases import plain
+from bot.vault.phrases import displayed
 from bot.vault.roster import Roster, is_kala
 
 _INTRODUCTION = "# Routing Examples\n\nEach message goes to the persona above it, and so do messages like it."
@@ -41,7 +41,7 @@ def with_example(text: str, example: Example) -> str:
     bullets = list(_bullets(document.lines))
     stale = {number for _, numbers, old in bullets if old.casefold() == message.casefold() for number in numbers}
     headings = [line for line in document.lines if line.kind == "heading"]
-    heading = next((line for line in headings if line.title.casefold() == plain(example.persona).casefold()), None)
+    heading = next((line for line in headings if line.title.casefold() == displayed(example.persona).casefold()), None)
     bullet = "- " + re.sub(r'%(?=%)|(?<=%)%|^"', r"\\\g<0>", markup.plain(message))
     lines = [[] if number in stale else [line] for number, line in enumerate(text.rstrip("\n").split("\n"), 1)]
     if heading:

@@ -4,8 +4,8 @@ import posixpath
 from dataclasses import fields, replace
 from pathlib import Path
 
-from bot.core.markup import shorten
 from bot.core.team import Example, Persona, Policy, Problem, Prose, Skill, Snapshot
+from bot.core.text import shorten
 from bot.vault import layout
 from bot.vault.disk import Disk
 from bot.vault.document import Document

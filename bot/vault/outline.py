@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from bot.core.team import Prose
 from bot.vault.comments import uncommented_lines
-from bot.vault.phrases import plain, unmarked
+from bot.vault.phrases import displayed, unmarked
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -48,7 +48,7 @@ class Line(NamedTuple):
 
     @property
     def title(self) -> str:
-        return plain(self.text.strip().strip("#"))
+        return displayed(self.text.strip().strip("#"))
 
     @property
     def indent(self) -> int:

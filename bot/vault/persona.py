@@ -9,18 +9,18 @@ from itertools import takewhile
 from pathlib import PurePosixPath
 from typing import Self
 
-from bot.core.markup import shorten
 from bot.core.team import DEFAULT_TOOLSETS, KALA, TOOLSETS, Persona, Problem
+from bot.core.text import shorten
 from bot.vault.document import Document, from_text
 from bot.vault.outline import Line, Section, prose, sections
 from bot.vault.phrases import (
     MAX_BARE_WORDS,
     cells,
+    displayed,
     excludes,
     has_quotes,
     listed,
     phrases,
-    plain,
     quoted,
     unique,
     unmarked,
@@ -135,7 +135,7 @@ def _name(document: Document) -> tuple[str, str]:
     parts = _NAME.fullmatch(title[2]) if title else None
     titled = re.sub(r"[^\w.'’+#]+$", "", parts[2]).rstrip(".") if parts else ""
     emoji = re.search("[\u2190-\u2bff\U0001f000-\U0001faff][^\\w\\s(:]*", title[0]) if title else None
-    name = plain(document.note.text("name")).strip('@"“”') or titled
+    name = displayed(document.note.text("name")).strip('@"“”') or titled
     if "{{" in (title[0] if title and name == titled else name):  # a template's placeholder
         name = ""
     if name.casefold() == filed.casefold() and (name.isupper() or name.islower()):
@@ -186,7 +186,7 @@ class _Triggers:
         if "|" not in self.lines[start].text or start + 1 == end or not _RULER.fullmatch(self.lines[start + 1].text):
             return set()
         rows = list(takewhile(lambda index: "|" in self.lines[index].text, range(start + 2, end)))
-        header = [plain(title) for title in cells(self.lines[start].text)]
+        header = [displayed(title) for title in cells(self.lines[start].text)]
         columns = [at for at, title in enumerate(header) if _PHRASE_COLUMN.search(title) and not excludes(title)]
         if not columns:
             columns = [int(len(header) > 1 and header[0].casefold() in ("#", "no", "no."))]
@@ -274,14 +274,16 @@ def _scope(lines: Sequence[Line], section: Section) -> list[str]:
         return []
     body = lines[section.start + 1 : section.end]
     texts = [unmarked(line.text) for line in body if line.kind in ("text", "item", "wrapped") and not line.private]
-    return [text for text in map(plain, [section.inline, *texts]) if text]
+    return [text for text in map(displayed, [section.inline, *texts]) if text]
 
 
 def _domain(note: Note, scopes: list[tuple[Line, list[str]]], lines: list[Line]) -> str:
     labelled = (scope for head, scope in scopes if head.kind != "heading")
     description = re.split(r"(?:Examples?: ?)?(?:\\n|<example>)", note.text("description"))[0].strip()
     top = takewhile(lambda line: line.level < 2, lines)
-    opening = (plain(line.text) for line in top if line.kind == "text" and not line.private and line.text[0].isalpha())
+    opening = (
+        displayed(line.text) for line in top if line.kind == "text" and not line.private and line.text[0].isalpha()
+    )
     return (
         "; ".join(next(labelled, []))
         or description

@@ -41,7 +41,7 @@ def unmarked(line: str) -> str:
     return _MARKER.sub("", line, count=1).rstrip()
 
 
-def plain(text: str) -> str:
+def displayed(text: str) -> str:
     """Text as Obsidian shows it: links as their labels, no emphasis, single spaces."""
     text = _EMPHASIS.sub("", _labels(text)).replace("\u200b", "").replace("\ufeff", "")
     return " ".join(unicodedata.normalize("NFC", text).split())
@@ -97,7 +97,7 @@ def phrases(text: str) -> list[str]:
         if _QUOTE in mask:
             found += quoted(part)
         elif not remarks and len(part.split()) <= MAX_BARE_WORDS:
-            found += [bare for bare in _tidy([_CAPTION.sub("", plain(part))]) if bare.casefold() not in _FILLER]
+            found += [bare for bare in _tidy([_CAPTION.sub("", displayed(part))]) if bare.casefold() not in _FILLER]
     return found
 
 
@@ -130,5 +130,5 @@ def _labels(text: str) -> str:
 
 
 def _tidy(items: list[str]) -> list[str]:
-    tidied = (plain(item).strip(' "“”[],;').rstrip(".…") for item in items)
+    tidied = (displayed(item).strip(' "“”[],;').rstrip(".…") for item in items)
     return [item for item in tidied if item.strip("-–—:'")]

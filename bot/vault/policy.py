@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, get_args
 
-from bot.core.markup import shorten
 from bot.core.team import Channel, Policy, Problem, Strategy
+from bot.core.text import shorten
 from bot.vault.phrases import link_targets, listed
 from bot.vault.properties import Note, Value, flatten, normal_key
 

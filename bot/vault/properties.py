@@ -9,8 +9,8 @@ from difflib import get_close_matches
 from typing import Literal, TypeAlias
 
 from bot.core.errors import KalaError
-from bot.core.markup import shorten
 from bot.core.team import Problem
+from bot.core.text import shorten
 from bot.vault.comments import strip_comments
 
 MAX_PROPERTIES_CHARS = 64 * 1024

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from difflib import get_close_matches
 
-from bot.core.markup import shorten
 from bot.core.team import COMMANDS, KALA, Persona, Problem
+from bot.core.text import shorten
 from bot.vault.layout import AGENTS
 from bot.vault.persona import name_in
-from bot.vault.phrases import link_targets, plain
+from bot.vault.phrases import displayed, link_targets
 
 MAX_SUGGESTIONS = 50
 """Looking for a close name is slow, so it stops after so many."""
@@ -29,13 +29,13 @@ class Roster:
 
     def find(self, mention: str) -> Persona | None:
         """The persona, enabled or not, behind a name, an alias or a link."""
-        spellings = (plain(link_targets(mention)), plain(mention))
+        spellings = (displayed(link_targets(mention)), displayed(mention))
         keys = (_key(form) for text in spellings for form in (text, re.sub(r"(?i)^\W*agent?\b|\.md$", "", text)))
         return next((self._by_key[key] for key in keys if key and key in self._by_key), None)
 
     def advice(self, mention: str) -> str:
         """What to say of a name that is nobody's."""
-        name = shorten(name_in(plain(link_targets(mention))), 64)
+        name = shorten(name_in(displayed(link_targets(mention))), 64)
         self._suggestions += 1
         close = get_close_matches(_key(name), self._by_key, 1, 0.7) if self._suggestions <= MAX_SUGGESTIONS else []
         fix = f"Did you mean {self._by_key[close[0]].name}?" if close else f"Add {AGENTS}/Agent-{name or 'Name'}.md."
@@ -64,7 +64,7 @@ class Roster:
 
 
 def is_kala(mention: str) -> bool:
-    return _key(plain(mention)) in ("kala", "soul", "kalaherself", "kalasendiri")
+    return _key(displayed(mention)) in ("kala", "soul", "kalaherself", "kalasendiri")
 
 
 def _key(name: str) -> str:

@@ -5,12 +5,22 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from bot.core.markup import shorten
 from bot.core.team import Problem, Prose, Rule
+from bot.core.text import shorten
 from bot.vault.document import Document
 from bot.vault.outline import Line, Section, prose, sections
 from bot.vault.persona import MAX_DOMAIN_CHARS
-from bot.vault.phrases import cells, has_quotes, link_targets, mask_quotes, phrases, plain, unique, unmarked, unstruck
+from bot.vault.phrases import (
+    cells,
+    displayed,
+    has_quotes,
+    link_targets,
+    mask_quotes,
+    phrases,
+    unique,
+    unmarked,
+    unstruck,
+)
 from bot.vault.roster import Roster, is_kala
 
 MAX_RULE_CHARS = 10_000
@@ -79,7 +89,7 @@ class _Reader:
             mention = "".join(row[column : column + 1])
             if persona := self._roster.find(mention) or self._roster.find(_REMARK.sub("", mention)):
                 others = [cell for at, cell in enumerate(row) if at != column and (at in described or not described)]
-                texts = [text for text in map(plain, others) if re.search(r"[^\W\d]", text) and not line.private]
+                texts = [text for text in map(displayed, others) if re.search(r"[^\W\d]", text) and not line.private]
                 known = self._soul.domains.get(persona.name)
                 self._soul.domains[persona.name] = shorten(
                     "; ".join([known, *texts] if known else texts), MAX_DOMAIN_CHARS
@@ -155,7 +165,7 @@ def _sides(text: str) -> tuple[str, list[list[str]]]:
     arrow = _ARROW.search(mask_quotes(text))
     if not arrow:
         return text, []
-    right = _REMARK.sub("", plain(link_targets(text[arrow.end() :][:MAX_RULE_CHARS])))
+    right = _REMARK.sub("", displayed(link_targets(text[arrow.end() :][:MAX_RULE_CHARS])))
     stages = [
         [name.strip(" .;") for name in _AND.split(stage) if re.search(r"\w", name)] for stage in _THEN.split(right)
     ]

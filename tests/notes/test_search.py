@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from bot.core.chat import Address
 from bot.core.errors import ToolError
+from bot.core.text import pieces
 from bot.notes.search import keeper, scan
-from bot.notes.share import pieces
 from bot.notes.words import forms
 from bot.store import history
 from bot.store.schema import history as rows

@@ -10,9 +10,10 @@ import pytest
 
 from bot.core.errors import ToolError
 from bot.core.exposure import addresses_in, bare
+from bot.core.text import as_data
 from bot.outside import fetch as fetching
 from bot.outside import guard
-from bot.outside.excerpts import as_data, part_of
+from bot.outside.excerpts import part_of
 from bot.outside.fetch import fetch
 from bot.outside.guard import Guard, Refused
 from bot.outside.search import Hit, search

@@ -63,7 +63,7 @@ def test_a_sequence_shows_each_step_the_one_before(kala):
     first, second = team.requests()
     assert first.finished <= second.time and "temuan QA" in second.last_user_text
     assert [result["persona"] for result in team.results] == ["Dananjaya", "Wisanggeni"]
-    traced = int(re.search(r"Tokens?: ([\d,]+)", kala.ask("/trace").text)[1].replace(",", ""))
+    traced = int(re.search(r"Token: ([\d.]+)", kala.ask("/trace").text)[1].replace(".", ""))
     assert traced > sum(result["tokens"] for result in team.results) > 0
 
 

@@ -4,7 +4,7 @@ from sqlalchemy import Connection
 
 from bot.agent.commands import action, command
 from bot.agent.context import Context
-from bot.chat.turn import Turn
+from bot.chat.turn import Turn, start_turn
 from bot.core.codec import load
 from bot.core.markup import plain
 from bot.store import history, runs
@@ -67,7 +67,7 @@ def _stop_everything(db: Connection, ctx: Context) -> bool:
 @action
 async def again(ctx: Context, argument: str, source: str) -> None:
     failed = load(Turn, argument)
-    await ctx.start(Turn(ctx.asker, failed.incoming, failed.persona).in_turn(f"again:{ctx.run.id}"))
+    await start_turn(ctx, failed.incoming, failed.persona)
 
 
 COMMANDS = (start, help, new, stop)

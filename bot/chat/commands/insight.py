@@ -11,9 +11,10 @@ from bot.agent.metering import call_model
 from bot.core.chat import Button, File, Post
 from bot.core.errors import KalaError
 from bot.core.halt import Halted
-from bot.core.markup import code, plain, shorten
+from bot.core.markup import code, plain
 from bot.core.messages import Message
 from bot.core.model import Request
+from bot.core.text import shorten
 from bot.models.access import provider_of
 from bot.models.resilient import ResilientModel
 from bot.store import history, people

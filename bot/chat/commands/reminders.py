@@ -5,7 +5,8 @@ import time
 from bot.agent.commands import action, command
 from bot.agent.context import Context
 from bot.core.chat import Button, Post
-from bot.core.markup import code, plain, shorten
+from bot.core.markup import code, plain
+from bot.core.text import shorten
 from bot.reminders import wording
 from bot.reminders.ringing import reminder_done, snooze
 from bot.reminders.zones import change_zone, choose_zone, zone_buttons, zone_offer

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 from bot.agent.commands import Answer, action, command
 from bot.agent.context import Context
-from bot.chat.turn import Turn
-from bot.core.chat import Button, Incoming, Post
+from bot.chat.turn import start_turn
+from bot.core.chat import Button, Post
 from bot.core.errors import ToolError
-from bot.core.markup import code, plain, shorten
+from bot.core.markup import code, plain
+from bot.core.text import shorten
 from bot.team import control
 from bot.team.status import render
 
@@ -53,8 +54,7 @@ async def steer_with(ctx: Context, argument: str, source: str) -> Answer:
     try:
         return await _steer(ctx, argument, source)
     except ToolError:
-        message = Incoming(ctx.run.id, ctx.asker.address, ctx.asker.user, source)
-        await ctx.start(Turn(ctx.asker, message).in_turn(f"again:{ctx.run.id}"))
+        await start_turn(ctx, source)
         return None
 
 

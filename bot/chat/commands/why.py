@@ -5,8 +5,8 @@ import json
 from bot.agent.commands import Answer, action, command
 from bot.agent.context import Context
 from bot.chat.commands.team import choices
-from bot.chat.turn import Turn
-from bot.core.chat import Button, Incoming, Post
+from bot.chat.turn import start_turn
+from bot.core.chat import Button, Post
 from bot.core.markup import code, plain
 from bot.core.route import Step
 from bot.core.team import KALA, Example, Persona
@@ -62,7 +62,6 @@ def _explained(ctx: Context, last: LastTurn) -> str:
 @action
 async def reroute(ctx: Context, argument: str, source: str) -> None:
     persona, text = json.loads(argument)
-    again = Incoming(ctx.run.id, ctx.asker.address, ctx.asker.user, text)
     try:
         if _can_learn(ctx, text):
             notes = ctx.services.notes
@@ -70,7 +69,7 @@ async def reroute(ctx: Context, argument: str, source: str) -> None:
             edited = with_example(note.text if note else "", Example(text, persona))
             await notes.write(ctx.asker, ctx.key, EXAMPLES, edited, note.version if note else None, approved=True)
     finally:
-        await ctx.start(Turn(ctx.asker, again, persona).in_turn(f"again:{ctx.run.id}"))
+        await start_turn(ctx, text, persona)
 
 
 def _can_learn(ctx: Context, text: str) -> bool:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from bot.core.errors import KalaError
-from bot.core.markup import shorten
+from bot.core.text import shorten
 from bot.models.local.machine import GB, cores, free_disk, free_memory
 
 ASK_AGAIN_SECONDS = 24 * 3600

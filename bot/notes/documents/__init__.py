@@ -4,7 +4,7 @@ import posixpath
 import re
 
 from bot.core.errors import KalaError
-from bot.core.markup import shorten, storable
+from bot.core.text import shorten, storable
 from bot.notes.documents.limits import ENCRYPTED, MAX_DOCUMENT_BYTES, Unreadable, within_limit
 from bot.vault.text import decode
 

@@ -9,7 +9,8 @@ from bot.agent.context import Context
 from bot.core.chat import Button, Post, button_data
 from bot.core.codec import load
 from bot.core.errors import KalaError
-from bot.core.markup import plain, shorten
+from bot.core.markup import plain
+from bot.core.text import shorten
 from bot.store import buttons, people
 from bot.team.roundtable.nodes import Table
 from bot.team.roundtable.report import trouble

@@ -7,8 +7,9 @@ from itertools import pairwise, product
 
 from bot.agent.explain import explain
 from bot.core.chat import Asker
-from bot.core.markup import block, closed, code, plain, shorten
+from bot.core.markup import block, closed, code, plain
 from bot.core.messages import Usage
+from bot.core.text import shorten
 from bot.team.roundtable.shapes import Claim, Status, Terms, Visit
 
 QUOTED_CHARACTERS = 300

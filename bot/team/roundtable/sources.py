@@ -10,10 +10,10 @@ from bot.core.chat import Asker
 from bot.core.errors import KalaError
 from bot.core.exposure import bare, links_in
 from bot.core.team import Snapshot
+from bot.core.text import as_data
 from bot.core.tool import Fact, Output
 from bot.notes import Notes
 from bot.notes.words import excerpt, keywords
-from bot.outside.excerpts import as_data
 from bot.team.seats import is_own_report
 from bot.vault import layout
 from bot.vault.properties import prompt_text
