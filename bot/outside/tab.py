@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from playwright.async_api import BrowserContext, Error, Locator, Page, Response
+from playwright.async_api import BrowserContext, Error, Locator, Page, Request, Response
 
 from bot.core.errors import ToolError
 from bot.outside.fetch import BadStatus
@@ -23,10 +23,12 @@ class Tab:
     def __init__(self, context: BrowserContext, proxy: Proxy) -> None:
         self._context, self._proxy = context, proxy
         self._requests: set[object] = set()
+        self._navigating = False
+        """A page has been asked for, and neither it nor the error in its place is showing yet."""
         context.set_default_timeout(TARGET_SECONDS * 1000)
         context.set_default_navigation_timeout(LOAD_SECONDS * 1000)
-        context.on("page", self._limit_windows)
-        context.on("request", lambda request: self._requests.add(request))
+        context.on("page", self._window_opened)
+        context.on("request", self._requested)
         context.on("requestfinished", lambda request: self._requests.discard(request))
         context.on("requestfailed", lambda request: self._requests.discard(request))
 
@@ -106,7 +108,15 @@ class Tab:
 
     def _begin(self) -> None:
         self._proxy.fault = ""
+        self._navigating = False
         self._requests.clear()
+
+    def _requested(self, request: Request) -> None:
+        self._requests.add(request)
+        self._navigating |= request.is_navigation_request()
+
+    def _arrived(self, where: object) -> None:
+        self._navigating = False
 
     async def _settle(self) -> None:
         """Wait for the requests that an action set off. Pages that never fall quiet are read as they are."""
@@ -115,11 +125,13 @@ class Tab:
                 quiet = 0
                 while quiet < 3:
                     await asyncio.sleep(QUIET_SECONDS / 3)
-                    quiet = 0 if self._requests else quiet + 1
+                    quiet = 0 if self._requests or self._navigating else quiet + 1
         if self._context.pages:
             await self._context.pages[-1].wait_for_load_state("domcontentloaded", timeout=LOAD_SECONDS * 1000)
 
-    async def _limit_windows(self, page: Page) -> None:
+    async def _window_opened(self, page: Page) -> None:
+        self._arrived(page)
+        page.on("framenavigated", self._arrived)
         if len(self._context.pages) > MAX_WINDOWS:
             with suppress(Error):
                 await page.close()
