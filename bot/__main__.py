@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from contextlib import suppress
 
 from bot.cli.main import app
 from bot.core.errors import KalaError
@@ -19,8 +20,9 @@ def main() -> None:
         status = 2
     except SystemExit as leaving:
         status = leaving.code or 0
-    sys.stdout.flush()
-    sys.stderr.flush()
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(BrokenPipeError):
+            stream.flush()
     # A thread that loads a model or retries the database can't be interrupted, and must not hold up the exit.
     os._exit(status if isinstance(status, int) else 1)
 

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import sys
+from contextlib import suppress
 from typing import TextIO
 
 from bot.core.chat import Post
@@ -19,7 +20,8 @@ class Screen:
 
     async def show(self, post: Post, footer: str = "") -> None:
         text = "\n".join(filter(None, [bare(post).rstrip(), harmless(footer)]))
-        print(text, end="\n\n", file=self._out, flush=True)
+        with suppress(BrokenPipeError):  # a reader such as `head` has seen enough
+            print(text, end="\n\n", file=self._out, flush=True)
 
     def refresh(self) -> None:
         """What is under way has changed."""

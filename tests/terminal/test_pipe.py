@@ -1,11 +1,13 @@
 """`kala chat` and `kala ask` with no terminal attached."""
 
+import os
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
 
-from tests.harness import OWNER, call, plays, results
+from tests.harness import KALA, OWNER, call, plays, results
 
 CAREFUL = "---\napprove: [write_note]\n---\n# Agent: Limbuk\n"
 WRITE = call("write_note", path="Reports/Plan.md", content="the plan")
@@ -67,3 +69,26 @@ def test_a_reminder_from_a_closed_terminal_goes_to_the_owner(bot):
     done = bot.cli("ask", "go on")
     assert (done.stdout, "Reminder set" in done.stderr) == ("set\n", True)
     bot.start().expect("⏰ water the plants", OWNER)
+
+
+def test_ask_prints_a_commands_answer_as_its_answer(bot):
+    done = bot.cli("ask", "/team")
+    assert (done.returncode, "Limbuk" in done.stdout, bot.llm.requests) == (0, True, [])
+
+
+@pytest.mark.parametrize("arguments", [("ask", "/team"), ("ask", "halo"), ("check",), ("route", "halo"), ("usage",)])
+def test_a_reader_that_has_left_causes_no_traceback(bot, arguments):
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing) as gone:
+        done = subprocess.run(
+            [KALA, *arguments],
+            cwd=bot.home,
+            env=bot.env,
+            stdin=subprocess.DEVNULL,
+            stdout=gone,
+            stderr=subprocess.PIPE,
+            timeout=60,
+            check=False,
+        )
+    assert done.stderr == b""
