@@ -153,6 +153,7 @@ def test_everyone_but_the_owner_has_limits(bot):
             bot.say(f"hello {number}", user=user)
     bot.expect("limit", GUEST)
     eventually(lambda: [bot.tg.visible_text(chat).count("ok") for chat in (OWNER, GUEST)] == [6, 3])
+    assert bot.tg.visible_text(GUEST).count("limit") <= 2  # once in each minute of the clock, not once a message
     assert len(bot.llm.requests) == 9
     for number in range(20):
         bot.say(f"more {number}", user=GUEST)
