@@ -61,7 +61,7 @@ def has_team(root: Path) -> bool:
         return True
     snapshot = read_snapshot(root)
     broken = (problem for problem in snapshot.problems if is_under(problem.path, AGENTS))
-    return bool(snapshot.personas or snapshot.disabled or any(broken))
+    return bool(snapshot.everyone or any(broken))
 
 
 def check_own_vault(root: Path) -> None:

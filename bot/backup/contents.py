@@ -4,12 +4,13 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from bot import data_dir
+from bot.envfile import MCP_FILE
 from bot.settings import Settings
 from bot.store.database import Database
 
 MAIN, DUMP = data_dir.DATABASE, "postgres.dump"
 CHECKPOINTS = (data_dir.CHECKPOINTS, data_dir.CHAT_CHECKPOINTS)
-SECRETS = (".env", ".env.*", "mcp.json", "mcp.json.*")
+SECRETS = (".env", ".env.*", MCP_FILE, f"{MCP_FILE}.*")
 
 
 def sqlite_files(settings: Settings, db: Database) -> dict[str, Path]:

@@ -13,7 +13,6 @@ from bot.core.events import Emit
 TERMINAL = 0
 """The chat id of the terminal. Telegram has no chat 0."""
 
-MAX_DOWNLOAD_BYTES = 20 * 2**20
 OPEN_TOOLSETS = ("notes", "memory", "schedule", "web", "team")
 
 Language = Literal["en", "id"]
@@ -150,15 +149,6 @@ class Post:
 
 class Undeliverable(KalaError):
     """The chat takes no messages, and trying again won't help: the bot was blocked or removed."""
-
-
-class TooLarge(KalaError):
-    def __init__(self) -> None:
-        limit = f"{MAX_DOWNLOAD_BYTES // 2**20} MB"
-        super().__init__(
-            f"It is too large: Telegram lets a bot download at most {limit}. Send a smaller file, or split it.",
-            f"Ukurannya terlalu besar: bot Telegram hanya boleh mengunduh {limit}. Perkecil atau bagi berkasnya.",
-        )
 
 
 class Surface(Protocol):

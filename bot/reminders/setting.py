@@ -47,8 +47,10 @@ async def _draft(ctx: Context, text: str, persona: str) -> Reminder:
 
 
 async def _persona_name(ctx: Context, name: str) -> str:
+    if not name:
+        return ""
     snapshot = await ctx.services.vault.snapshot()
-    if (speaker := snapshot.speaker(name)) or not name:
+    if speaker := snapshot.speaker(name):
         return speaker
     names = ", ".join([KALA, *snapshot.names])
     raise ToolError(f"There is no persona called {name!r}. Leave it out for a plain reminder, or choose from: {names}.")

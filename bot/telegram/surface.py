@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 
 from telegram.error import TelegramError
 
-from bot.core.chat import MAX_DOWNLOAD_BYTES, Address, Attachment, Door, Post, TooLarge
+from bot.core.chat import Address, Attachment, Door, Post
 from bot.core.errors import KalaError
 from bot.core.events import Emit
 from bot.core.text import shorten, storable
@@ -25,12 +25,22 @@ from bot.telegram.revisions import Revisions
 
 MAX_COMMANDS = 100
 MAX_DESCRIPTION = 256
+MAX_DOWNLOAD_BYTES = 20 * 2**20
 DOWNLOAD_PAUSES = (0.5, 2.0, 5.0)
 CLOSING_SECONDS = 2.0
 
 _COMMAND = re.compile(r"[a-z0-9_]{1,32}")
 
 log = logging.getLogger(__name__)
+
+
+class TooLarge(KalaError):
+    def __init__(self) -> None:
+        limit = f"{MAX_DOWNLOAD_BYTES // 2**20} MB"
+        super().__init__(
+            f"It is too large: Telegram lets a bot download at most {limit}. Send a smaller file, or split it.",
+            f"Ukurannya terlalu besar: bot Telegram hanya boleh mengunduh {limit}. Perkecil atau bagi berkasnya.",
+        )
 
 
 class Telegram:

@@ -19,9 +19,8 @@ SOON = Reminder("soon", 1, 0, 1, "pay", "UTC", "en", time.time() + 3600)
 async def db(request, tmp_path):
     url = request.getfixturevalue("postgres").new_database() if request.param == "postgres" else None
     database = Database(tmp_path, url and url.replace("postgresql:", "postgresql+psycopg:"))
-    await database.open()
-    yield database
-    await database.close()
+    async with database.opened():
+        yield database
 
 
 def ticket(id):

@@ -16,9 +16,8 @@ from bot.store.events import Event
 async def db(request, tmp_path):
     url = request.getfixturevalue("postgres").new_database() if request.param == "postgresql" else None
     database = Database(tmp_path, url and url.replace("postgresql:", "postgresql+psycopg:"))
-    await database.open()
-    yield database
-    await database.close()
+    async with database.opened():
+        yield database
 
 
 def ticket(seq, event):

@@ -18,9 +18,8 @@ def tg():
 @pytest.fixture
 async def db(tmp_path):
     database = Database(tmp_path)
-    await database.open()
-    yield database
-    await database.close()
+    async with database.opened():
+        yield database
 
 
 @pytest.fixture
