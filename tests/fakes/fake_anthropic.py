@@ -11,7 +11,7 @@ _ERRORS = {400: "invalid_request_error", 401: "authentication_error", 429: "rate
 
 class FakeAnthropic(FakeLLM):
     def handler(self):
-        return _Handler
+        return AnthropicHandler
 
 
 def blocks(message):
@@ -19,7 +19,7 @@ def blocks(message):
     return [{"type": "text", "text": content}] if isinstance(content, str) else content
 
 
-class _Handler(Handler):
+class AnthropicHandler(Handler):
     def completes(self, path):
         return path == "/v1/messages"
 
@@ -43,15 +43,21 @@ class _Handler(Handler):
                 return "tool_use.id: String should match pattern"
             if any(block["type"] == "text" and not block["text"].strip() for block in content):
                 return "text content blocks must be non-empty"
-            if any(block["type"] == "thinking" and block.get("signature") != SIGNATURE for block in content):
-                return "Invalid signature in thinking block"
+            if any(
+                block["type"] == "thinking" and not block.get("signature", "").startswith(SIGNATURE)
+                for block in content
+            ):
+                return "Invalid `signature` in `thinking` block"
         return None
+
+    def signature(self, body):
+        return SIGNATURE
 
     def events(self, request, reply, usage):
         counts = reply.usage or {"input_tokens": usage["prompt_tokens"], "output_tokens": usage["completion_tokens"]}
         message = {"id": "msg_1", "type": "message", "role": "assistant", "model": request.body["model"], "content": []}
         yield {"type": "message_start", "message": message | {"usage": counts | {"output_tokens": 1}}}
-        for index, (start, deltas) in enumerate(_content(reply)):
+        for index, (start, deltas) in enumerate(_content(reply, self.signature(request.body))):
             yield {"type": "content_block_start", "index": index, "content_block": start}
             yield from ({"type": "content_block_delta", "index": index, "delta": delta} for delta in deltas)
             if reply.break_after is not None:
@@ -62,10 +68,10 @@ class _Handler(Handler):
         yield {"type": "message_stop"}
 
 
-def _content(reply):
+def _content(reply, signature):
     if reply.reasoning:
         thoughts = [{"type": "thinking_delta", "thinking": half} for half in _halves(reply.reasoning)]
-        yield {"type": "thinking", "thinking": ""}, [*thoughts, {"type": "signature_delta", "signature": SIGNATURE}]
+        yield {"type": "thinking", "thinking": ""}, [*thoughts, {"type": "signature_delta", "signature": signature}]
     if reply.text:
         yield {"type": "text", "text": ""}, [{"type": "text_delta", "text": word} for word in words(reply)]
     for call in reply.tool_calls:
