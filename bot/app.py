@@ -111,6 +111,7 @@ async def _perform(services: Services, run: Run) -> str | None:
         return await flow.perform(ctx, order)
     except Exception:
         if run.record.parent is None:  # a child's parent reports it
+            await services.surface.discard(ctx.answer_key, ctx.asker.address)
             await ctx.post(explain(Halt("error", "an internal fault; see the log"), ctx.asker), f"{run.id}:fault")
         raise
     finally:

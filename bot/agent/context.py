@@ -2,13 +2,15 @@
 
 import logging
 import time
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field, replace
 
 from bot.agent.brief import Brief
 from bot.agent.services import Services
-from bot.core.chat import Address, Asker, Button, Post, Undeliverable, digest
+from bot.core.chat import Address, Asker, Button, Post, Undeliverable, answer_key, digest
 from bot.core.codec import dump
 from bot.core.errors import KalaError, ToolError
+from bot.core.events import Emit
 from bot.core.exposure import Exposure
 from bot.core.markup import plain
 from bot.runs.run import Run
@@ -41,8 +43,7 @@ class Context:
 
     @property
     def answer_key(self) -> str:
-        """Names the run's answer: its preview, its post and its row in the history."""
-        return f"{self.run.id}:answer"
+        return answer_key(self.run.id)
 
     def say(self, english: str, indonesian: str) -> str:
         return self.asker.say(english, indonesian)
@@ -63,6 +64,10 @@ class Context:
             await self.services.surface.post(key, address, await self._prepared(key, post, to))
         except Undeliverable as error:
             log.warning("A message to chat %s was not delivered: %s", address, error)
+
+    def preview(self, speaker: str) -> AbstractAsyncContextManager[Emit]:
+        """Stream the run's answer. The post under `answer_key` takes its place."""
+        return self.services.surface.preview(self.answer_key, self.asker.address, speaker, self.asker.message_id)
 
     async def revise(self, post: Post | str, key: str) -> None:
         await self.services.surface.revise(key, self.asker.address, await self._prepared(key, post, None))
@@ -112,4 +117,5 @@ class Context:
         if post.buttons:
             chat, user = (to.chat, None) if to else (self.asker.address.chat, self.asker.user)
             await self.db.write(buttons.offer, key, chat, user, post.buttons, self.run.id)
-        return replace(post, text=self.services.redact(post.text))
+        reply_to = self.asker.message_id if key == self.answer_key and not to else 0
+        return replace(post, text=self.services.redact(post.text), reply_to=reply_to)

@@ -18,14 +18,14 @@ KEPT_RESULT_CHARACTERS = 2_000
 
 async def think_aloud(ctx: Context, opening: Opening) -> Work:
     ctx = replace(ctx, brief=opening.brief)
-    async with ctx.services.surface.preview(ctx.answer_key, ctx.asker.address, opening.brief.label) as emit:
+    async with ctx.preview(opening.brief.label) as emit:
         return await work(ctx, opening.prompt, emit)
 
 
 async def deliver(ctx: Context, speaker: str, text: str, buttons: tuple[Button, ...] = ()) -> None:
     """Post the run's answer in its preview's place. With nothing to say, only the preview goes."""
     if text.strip():
-        await ctx.post(Post(text, speaker, buttons), ctx.answer_key)
+        await ctx.post(Post(text, speaker, buttons, is_answer=bool(speaker)), ctx.answer_key)
     else:
         await ctx.services.surface.discard(ctx.answer_key, ctx.asker.address)
 

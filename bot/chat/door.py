@@ -34,6 +34,7 @@ class FrontDoor:
             return await self._meet_stranger(incoming)
         if incoming.address.is_group:
             incoming = replace(incoming, continuation_only=not await self._is_for_kala(incoming))
+            asker = replace(asker, message_id=incoming.message_id)
         limit = None if asker.owner else (await self._services.vault.snapshot()).policy.guest_messages_per_minute
         return await self._db.write(inbox.accept, asker, incoming, limit)
 

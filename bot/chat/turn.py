@@ -61,7 +61,8 @@ async def turn(ctx: Context, order: Turn) -> None:
 async def start_turn(ctx: Context, said: Incoming | str, persona: str = "") -> None:
     """From a button's action: answer this as the conversation's next message."""
     incoming = Incoming(ctx.run.id, ctx.asker.address, ctx.asker.user, said) if isinstance(said, str) else said
-    await ctx.start(Turn(ctx.asker, incoming, persona).in_turn(f"again:{ctx.run.id}"))
+    asker = replace(ctx.asker, message_id=incoming.message_id if incoming.address.is_group else 0)
+    await ctx.start(Turn(asker, incoming, persona).in_turn(f"again:{ctx.run.id}"))
 
 
 async def _route(ctx: Context, order: Turn) -> _Routed | None:

@@ -13,7 +13,6 @@ from typing import Literal
 from bot import reminders
 from bot.agent.access import Access
 from bot.app import Job, Kala, Place, alongside, assemble
-from bot.chat.addressee import COMMAND
 from bot.chat.commands import COMMANDS
 from bot.core.chat import TERMINAL, Address
 from bot.core.codec import load
@@ -30,8 +29,6 @@ from bot.team.orders import Result
 from bot.team.plan import TaskSpec
 from bot.team.spawn import Spawn
 from bot.terminal import Terminal
-
-ASK_THE_TEAM = {"roundtable", "panel"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,12 +81,9 @@ async def chat(settings: Settings) -> None:
 
 
 async def ask(settings: Settings, text: str) -> int:
-    """A command such as /team is answered by code, in nobody's name, so all that it posts is the answer."""
-    command = COMMAND.fullmatch(text)
-    by_code = command is not None and command[1].lower() in COMMANDS.keys() - ASK_THE_TEAM
-    async with console(settings, "chat" if by_code else "answer") as here:
+    async with console(settings, "answer") as here:
         await here.run(here.terminal.ask(here.kala.door, text, here.settled))
-        return 0 if by_code or here.terminal.answered else 1
+        return 0 if here.terminal.answered else 1
 
 
 async def spawn(settings: Settings, spec: TaskSpec, as_json: bool) -> int:

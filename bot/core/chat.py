@@ -51,6 +51,8 @@ class Asker:
     """Toolsets that the owner has opened to them."""
     model: str = ""
     """Their choice with /model."""
+    message_id: int = 0
+    """In a group, the message in which they asked. The answer replies to it."""
 
     def say(self, english: str, indonesian: str) -> str:
         return indonesian if self.language == "id" else english
@@ -108,6 +110,7 @@ class Incoming:
     """Part of an album or of a split paste, so that the rest may be on its way."""
     continuation_only: bool = False
     """Not addressed to Kala: it counts only as the rest of a message that may continue."""
+    message_id: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -145,6 +148,10 @@ class Post:
     file: File | None = None
     quiet: bool = False
     """Arrives without a notification."""
+    is_answer: bool = False
+    """It is what was asked for, not a notice, a question or a failure. `kala ask` prints only this to stdout."""
+    reply_to: int = 0
+    """The id of the message that it replies to."""
 
 
 class Undeliverable(KalaError):
@@ -165,7 +172,7 @@ class Surface(Protocol):
     async def close_buttons(self, key: str, address: Address) -> None:
         """Take the buttons off a post. Best effort."""
 
-    def preview(self, key: str, address: Address, speaker: str) -> AbstractAsyncContextManager[Emit]:
+    def preview(self, key: str, address: Address, speaker: str, reply_to: int = 0) -> AbstractAsyncContextManager[Emit]:
         """Show a reply as it forms. The post under the same key, if one follows, takes the preview's place."""
 
     async def discard(self, key: str, address: Address) -> None:
@@ -185,6 +192,11 @@ class Door(Protocol):
 
     async def migrate(self, old_chat: int, new_chat: int) -> None:
         """A group has become a supergroup, under a new id."""
+
+
+def answer_key(run_id: str) -> str:
+    """Names a run's answer: its preview, its post and its row in the history."""
+    return f"{run_id}:answer"
 
 
 def digest(key: str) -> str:

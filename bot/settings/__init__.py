@@ -47,6 +47,8 @@ class Settings(BaseSettings):
 
     telegram_token: Annotated[SecretStr | None, _text(values.bot_token)] = None
     telegram_api_url: Annotated[str, _text(values.telegram_url)] = "https://api.telegram.org"
+    telegram_files_dir: Folder | None = None
+    telegram_drafts: Switch = False
     allowed_users: Annotated[tuple[int, ...], _text(values.user_ids)] = ()
     webhook_url: Url = None
     webhook_secret: Annotated[SecretStr | None, _text(values.webhook_secret)] = None

@@ -29,6 +29,12 @@ def parts(db: Connection, key: str) -> dict[int, Sent]:
     return {row.part: Sent(row.chat, row.message_id) for row in db.execute(_PARTS, {"key": key})}
 
 
+def is_latest(db: Connection, sent: Sent) -> bool:
+    """Whether no finished post has been sent to the chat after this message."""
+    later = posts.c.chat == sent.chat, posts.c.message_id > sent.message_id, posts.c.part != PREVIEW
+    return db.scalar(select(posts.c.key).where(*later).limit(1)) is None
+
+
 def promote_preview(db: Connection, key: str, preview: Sent, speaker: str) -> None:
     """The preview's message now holds the first part."""
     forget_preview(db, key)

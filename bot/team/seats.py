@@ -76,7 +76,7 @@ async def conclude(ctx: Context, kind: str, question: str, text: str, note: str)
     shown = f"{text}\n\n{saved}"
     kept = [Message("user", f"({kind} on: {shorten(question, 500)})"), Message("assistant", shown)]
     await ctx.db.write(history.add, ctx.run.id, ctx.asker.address, KALA, shown, kept)
-    await ctx.post(Post(shown, KALA), ctx.answer_key)
+    await ctx.post(Post(shown, KALA, is_answer=True), ctx.answer_key)
 
 
 def is_own_report(path: str) -> bool:

@@ -77,6 +77,7 @@ def read_message(key: str, message: Message, me: User) -> Incoming | None:
         attachments=attachments + inherited,
         may_continue=bool(message.media_group_id) or utf16_length(message.text or "") >= NEAR_LIMIT,
         continuation_only=not addressed,
+        message_id=message.message_id,
     )
 
 

@@ -100,7 +100,7 @@ class Telegram:
         self._revisions.close_buttons(key)
 
     @asynccontextmanager
-    async def preview(self, key: str, address: Address, speaker: str) -> AsyncIterator[Emit]:
+    async def preview(self, key: str, address: Address, speaker: str, reply_to: int = 0) -> AsyncIterator[Emit]:
         await self._settle_previews(key, address)
         preview = Preview(self._line, key, address, speaker)
         self._previews.add(preview)

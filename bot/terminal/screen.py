@@ -8,7 +8,7 @@ from typing import TextIO
 
 from bot.core.chat import Post
 from bot.core.text import harmless
-from bot.terminal.text import bare
+from bot.terminal.text import unstyled
 
 
 class Screen:
@@ -19,7 +19,9 @@ class Screen:
         self._unread = bytearray()
 
     async def show(self, post: Post, footer: str = "") -> None:
-        text = "\n".join(filter(None, [bare(post).rstrip(), harmless(footer)]))
+        text = "\n".join(
+            filter(None, [post.speaker and f"{harmless(post.speaker)}:", unstyled(post).rstrip(), harmless(footer)])
+        )
         with suppress(BrokenPipeError):  # a reader such as `head` has seen enough
             print(text, end="\n\n", file=self._out, flush=True)
 

@@ -18,6 +18,7 @@ from bot.core.markup import code, plain
 from bot.core.text import harmless, storable
 from bot.terminal.menus import Choice, Menus
 from bot.terminal.screen import Screen
+from bot.terminal.text import unstyled
 
 FILES_FOLDER = "files"
 QUIT = ("/quit", "/exit")
@@ -49,8 +50,8 @@ class Terminal:
         self._forming.pop(key, None)
         await self._print_revised()
         self._menus.offer(key, address, post.buttons)
-        self.answered |= bool(post.speaker)
-        if self._only_answer and post.speaker:
+        self.answered |= post.is_answer
+        if self._only_answer and post.is_answer:
             earlier, self._answer = self._answer, post
             if earlier:
                 await self._screen.show(earlier)
@@ -73,7 +74,7 @@ class Terminal:
         self._screen.refresh()
 
     @asynccontextmanager
-    async def preview(self, key: str, address: Address, speaker: str) -> AsyncIterator[Emit]:
+    async def preview(self, key: str, address: Address, speaker: str, reply_to: int = 0) -> AsyncIterator[Emit]:
         text = ""
 
         def emit(event: Event) -> None:
@@ -114,7 +115,7 @@ class Terminal:
             await self._tap(door, await self._decide(choices))
             await self._settle(settled)
         if self._answer:
-            print(harmless(self._answer.text).strip("\n"), flush=True)
+            print(unstyled(self._answer).strip("\n"), flush=True)
             self._answer = None
 
     async def _converse_live(

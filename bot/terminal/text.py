@@ -8,10 +8,10 @@ from bot.core.text import harmless
 _CODE_OR_ESCAPE = re.compile(r"(?<!`)(`++).*?(?<!`)\1(?!`)|\\([!-/:-@\[-`{-~])", re.DOTALL)
 
 
-def bare(post: Post) -> str:
+def unstyled(post: Post) -> str:
     """For a pipe. An answer stays as it was written; Kala's own notices lose their Markdown escapes."""
     if post.speaker:
-        return harmless(f"{post.speaker}:\n{post.text}")
+        return harmless(post.text)
     return harmless(_CODE_OR_ESCAPE.sub(lambda found: found[2] or found[0], post.text))
 
 

@@ -1,7 +1,7 @@
 """The chat's commands and button actions, and the two flows that run them."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.agent.commands import Answer
 from bot.agent.context import Context
@@ -9,6 +9,7 @@ from bot.agent.explain import explain
 from bot.agent.orders import Order, flow
 from bot.chat import received_persona
 from bot.chat.commands import basics, insight, newagent, notes, people, reminders, tasks, team, teamwork, why
+from bot.core.chat import Post
 from bot.core.errors import KalaError
 from bot.core.halt import Halted
 from bot.core.markup import plain
@@ -58,9 +59,11 @@ async def _respond(ctx: Context, handle: Callable[[], Awaitable[Answer]]) -> Non
         try:
             answer = await handle()
         except KalaError as error:
-            answer = f"⚠️ {plain(ctx.cause(error))}"
+            await ctx.post(f"⚠️ {plain(ctx.cause(error))}", ctx.answer_key)
+            return
         if answer:
-            await ctx.post(answer, ctx.answer_key)
+            post = Post(answer) if isinstance(answer, str) else answer
+            await ctx.post(replace(post, is_answer=True), ctx.answer_key)
 
     try:
         await ctx.run.step("respond", type(None), respond)

@@ -71,7 +71,7 @@ class Table:
             for claim in claims
             if claim.status != "dropped"
         ]
-        async with self.ctx.services.surface.preview(self.ctx.answer_key, self.ctx.asker.address, KALA) as emit:
+        async with self.ctx.preview(KALA) as emit:
             return await self._run("writer", ["Findings:", *(lines or ["None held."])], emit)
 
     async def _consult(self, role: Role, lines: Sequence[str]) -> list[Json]:
