@@ -1,0 +1,73 @@
+"""The work that a release is killed in the middle of, and the scripted model that both sides of the upgrade talk to."""
+
+import json
+import threading
+
+from tests.fakes.fake_llm import message_text
+from tests.harness import GUEST, call, eventually, plays, results
+
+NOTES = {
+    "SOUL.md": "---\nmax_spawn_depth: 1\n---\nYou are Kala, a helpful assistant.\n",
+    "Shared/Agents/Agent-Jaga.md": "---\ntoolsets: [notes]\napprove: [write_note]\n---\n# Agent: Jaga\n",
+    "Shop.md": "A kopi susu costs Rp 22,000.\n",
+    "Draft.md": "The first draft.\n",
+}
+READ = call("read_note", path="Shop.md")
+SCENES = {
+    "my cat is called Belang": ["Belang is a fine name."],
+    "set the reminder": [call("schedule", action="add", text="water the orchid", at="PT1H"), "It is set."],
+    "rewrite the draft": [call("write_note", path="Draft.md", content="More.", mode="append"), "It is rewritten."],
+    "note the price": [READ, call("write_note", path="Price.md", content="Rp 22,000", mode="append"), "It is noted."],
+    "split this work": [call("delegate_task", tasks=[{"goal": "the quick half"}, {"goal": "the slow half"}]), "On it."],
+    "the quick half": ["Quick result."],
+    "the slow half": [call("write_note", path="Log.md", content="once", mode="append"), READ, "Slow result."],
+    "tell me a story": ["Once upon a time."],
+    "and then another": ["Twice upon a time."],
+}
+NODES = {
+    '"steps"': ("planner", {"steps": [{"question": "What does a kopi susu cost?", "persona": ""}]}),
+    '"claims"': ("worker", {"claims": [{"text": "A kopi susu costs Rp 22,000", "source": "Shop.md"}]}),
+    '"challenges"': ("critic", {"challenges": []}),
+    '"verdicts"': ("consensus", {"verdicts": [{"claim": 1, "status": "agreed", "reason": ""}]}),
+    "You are the writer": ("writer", "The written report."),
+}
+CUT_OFF = {("the slow half", 2), ("tell me a story", 0)}
+"""The calls that are under way when the release is killed."""
+
+
+class Model:
+    """Lists each call as its scene and the number of tool results that it was given."""
+
+    def __init__(self, holding=()):
+        self.calls, self._holding, self.released = [], holding, threading.Event()
+
+    def __call__(self, request):
+        scene, replies = self._scene(request)
+        self.calls.append(this := (scene, len(results(request))))
+        if this in self._holding:
+            self.released.wait()
+        return plays(*replies)(request)
+
+    def _scene(self, request):
+        for mark, (node, reply) in NODES.items():
+            if mark in message_text(request.messages[0]):
+                return node, [reply if isinstance(reply, str) else json.dumps(reply)]
+        if '{"results"' in request.last_user_text:
+            return "merge", ["Both halves are merged."]
+        return next((each for each in SCENES.items() if each[0] in request.last_user_text), ("other", ["ok"]))
+
+
+def begin(bot, model):
+    """Play each scene up to the point where it is interrupted."""
+    bot.llm.script = model
+    bot.ask("/kala my cat is called Belang", "fine name")
+    bot.ask("/kala set the reminder", "It is set")
+    bot.ask("/kala rewrite the draft", "It is rewritten")
+    bot.ask("/jaga note the price", "needs your approval")
+    bot.ask("/roundtable What should we charge?", "What does a kopi susu cost?")
+    bot.ask("/kala split this work", "On it")
+    bot.expect("1/2")
+    bot.say("/kala tell me a story", GUEST)
+    eventually(lambda: set(model.calls) >= CUT_OFF)
+    bot.say("/kala and then another", GUEST)
+    eventually(lambda: not bot.tg.unconfirmed)
