@@ -2,9 +2,11 @@ import asyncio
 
 import pytest
 
+from bot.core.errors import KalaError
 from bot.core.events import TextArrived, TextRetracted, ignore
 from bot.core.messages import Message
 from bot.core.model import ModelError, Request, ToolSpec
+from bot.models.local import hub
 
 KEY = "main-secret-0123"
 HELLO = Request([Message("system", "Be kind."), Message("user", "halo")])
@@ -55,9 +57,13 @@ async def until(condition, seconds=30):
 
 
 def hub_copy(repo):
-    """The folder of a downloaded model. Skips the test where there is none to be had."""
-    hub = pytest.importorskip("huggingface_hub", reason="needs the `local` or `voice` extra")
+    """A real model's folder, fetched by Kala's own code. The test is skipped only if the hub refuses the weights."""
+    client = pytest.importorskip("huggingface_hub", reason="needs the `local` or `voice` extra")
     try:
-        return hub.snapshot_download(repo, allow_patterns=["*.json", "model.safetensors"])
-    except OSError as error:
-        pytest.skip(f"{repo} can't be downloaded here: {type(error).__name__}")
+        return hub.fetch(repo, hub.WHISPER if "whisper" in repo else hub.CHAT, memory=0)
+    except (OSError, KalaError):
+        url = client.hf_hub_url(repo, "model.safetensors")
+        with client.get_session().stream("GET", url, follow_redirects=True) as weights:
+            if weights.status_code in hub.REFUSALS:
+                pytest.skip(f"the hub refuses the weights of {repo} with HTTP {weights.status_code}")
+        raise

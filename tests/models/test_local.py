@@ -2,7 +2,6 @@ import asyncio
 import json
 import os
 import signal
-from pathlib import Path
 
 import pytest
 
@@ -21,7 +20,7 @@ FRANCE = Request([Message("user", "What is the capital of France?")], [READ], ma
 @pytest.fixture
 def weights():
     pytest.importorskip("mistralrs", reason="needs the `local` extra")
-    return Path(hub_copy(SMALLEST))
+    return hub_copy(SMALLEST)
 
 
 @pytest.fixture
@@ -102,16 +101,16 @@ async def test_a_missing_extra_gives_its_command(build, monkeypatch):
 
 def test_a_failure_is_not_remembered_when_nothing_else_worked_either(tmp_path):
     with pytest.raises(KalaError, match="second"):
-        hub.load_first([str(tmp_path / "first"), str(tmp_path / "second")], str, 1, tmp_path)
+        hub.load_first([str(tmp_path / "first"), str(tmp_path / "second")], os.listdir, tmp_path)
     assert not list(tmp_path.iterdir())
 
 
 def test_a_model_too_big_for_the_memory_is_not_loaded(tmp_path, monkeypatch):
     (tmp_path / "model.safetensors").write_bytes(bytes(100))
     monkeypatch.setattr(hub, "free_memory", lambda: 150)
-    assert hub.load_first([str(tmp_path)], str, 1, tmp_path)[1] == str(tmp_path)
+    assert hub.fetch(str(tmp_path), hub.CHAT, memory=1) == tmp_path
     with pytest.raises(KalaError, match="free memory"):
-        hub.load_first([str(tmp_path)], str, 2, tmp_path)
+        hub.fetch(str(tmp_path), hub.CHAT, memory=2)
 
 
 @pytest.mark.parametrize(

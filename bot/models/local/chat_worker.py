@@ -12,7 +12,7 @@ from typing import Any
 
 from bot.core.errors import KalaError
 from bot.core.messages import Json
-from bot.models.local.hub import load_first, weight_bytes
+from bot.models.local.hub import CHAT, fetch, load_first, weight_bytes
 from bot.models.local.machine import GB, free_memory
 from bot.models.local.process import Channel
 
@@ -24,9 +24,10 @@ _CALL = "<tool_call>"
 
 
 class Engine:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, source: str) -> None:
         import mistralrs
 
+        folder = fetch(source, CHAT, MEMORY_PER_BYTE)
         # F32 reads a prompt fastest, but doubles the memory. Quantising would make reading three times slower.
         small = weight_bytes(folder) < min(GB, free_memory() / 3)
         dtype = mistralrs.ModelDType.F32 if small else mistralrs.ModelDType.F16
@@ -69,7 +70,7 @@ def main() -> None:
     channel, inbox = Channel(), SimpleQueue[Json]()
     threading.Thread(target=_listen, args=(inbox,), daemon=True).start()
     try:
-        source, engine = load_first(sys.argv[2:], Engine, MEMORY_PER_BYTE, Path(sys.argv[1]))
+        source, engine = load_first(sys.argv[2:], Engine, Path(sys.argv[1]))
     except KalaError as error:
         channel.send({"problem": str(error)})
         return

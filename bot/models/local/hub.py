@@ -1,24 +1,24 @@
 """Choosing a model that fits this machine, and fetching it from Hugging Face."""
 
+import json
 import sys
 import time
-from collections.abc import Callable, Sequence
-from contextlib import nullcontext, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from fnmatch import fnmatch
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from bot.core.errors import KalaError
 from bot.core.text import shorten
 from bot.models.local.machine import GB, cores, free_disk, free_memory
 
 ASK_AGAIN_SECONDS = 24 * 3600
-HUB_SECONDS = 10
+REFUSALS = (401, 403, 404)
+"""What a hub or its mirror answers for a file that it lacks or won't serve."""
 SPARE_DISK = GB // 2
 
 _WEIGHTS = ("model.safetensors", "model-*.safetensors", "model.bin")
-_FILES = (*_WEIGHTS, "*.json", "*.jinja", "vocabulary.txt", "tokenizer.model")
 
 T = TypeVar("T")
 
@@ -32,6 +32,33 @@ class Candidate:
     cores: int = 1
 
 
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """The files that loading a model needs, besides config.json."""
+
+    weights: str
+    required: tuple[str, ...]
+    optional: tuple[str, ...] = ()
+
+    @property
+    def index(self) -> str:
+        """The file that names the shards, when the weights are split."""
+        return f"{self.weights}.index.json"
+
+
+CHAT = (
+    Layout(
+        "model.safetensors",
+        required=("tokenizer.json", "tokenizer_config.json"),
+        optional=("generation_config.json", "chat_template.jinja"),
+    ),
+)
+WHISPER = (
+    Layout("model.bin", ("tokenizer.json",), ("vocabulary.txt", "vocabulary.json", "preprocessor_config.json")),
+    Layout("model.safetensors", ("tokenizer.json", "generation_config.json", "preprocessor_config.json")),
+)
+
+
 def say(words: str) -> None:
     print(words, file=sys.stderr, flush=True)
 
@@ -43,8 +70,8 @@ def fitting(candidates: Sequence[Candidate]) -> list[str]:
     raise KalaError(f"{_short_of('memory', free, min(option.memory for option in candidates))}, so none was downloaded")
 
 
-def load_first(sources: Sequence[str], load: Callable[[Path], T], memory: float, notes: Path) -> tuple[str, T]:
-    """The first source that can be fetched and loaded. Its weights need `memory` times their size."""
+def load_first(sources: Sequence[str], load: Callable[[str], T], notes: Path) -> tuple[str, T]:
+    """The first source that loads. Those that failed before it are noted in `notes`, and skipped for a day."""
     failed = []
     for source in sources:
         last = source == sources[-1]
@@ -52,7 +79,7 @@ def load_first(sources: Sequence[str], load: Callable[[Path], T], memory: float,
             say(f"Skipping {source}, which could not be used earlier today.")
             continue
         try:
-            loaded = load(_fetch(source, memory))
+            loaded = load(source)
         except (KeyboardInterrupt, SystemExit):
             raise
         except BaseException as error:  # a panic in Rust is no Exception
@@ -69,56 +96,84 @@ def load_first(sources: Sequence[str], load: Callable[[Path], T], memory: float,
 
 
 def weight_bytes(folder: Path) -> int:
-    return sum(file.stat().st_size for file in folder.iterdir() if _is_weights(file.name))
+    return sum(file.stat().st_size for pattern in _WEIGHTS for file in folder.glob(pattern))
 
 
-def _fetch(source: str, memory: float) -> Path:
-    folder = Path(source) if Path(source).is_absolute() else _cached(source)
+def fetch(source: str, layouts: Sequence[Layout], memory: float) -> Path:
+    """The model's folder, downloaded unless the cache has all of it. Its weights need `memory` times their size."""
+    folder = Path(source) if Path(source).is_absolute() else _cached(source, layouts)
     if folder is None:
-        return _download(source, memory)
+        return _download(source, layouts, memory)
     _require("memory", free_memory(), weight_bytes(folder) * memory)
     return folder
 
 
-def _cached(repo: str) -> Path | None:
-    """A whole copy from earlier, found without the network."""
-    from huggingface_hub import snapshot_download
+def _cached(repo: str, layouts: Sequence[Layout]) -> Path | None:
+    from huggingface_hub import try_to_load_from_cache
 
-    with suppress(OSError):
-        folder = Path(snapshot_download(repo, allow_patterns=list(_FILES), local_files_only=True))
-        names = [file.name for file in folder.iterdir()]
-        weights = list(filter(_is_weights, names))
-        shards = weights[0].removesuffix(".safetensors").partition("-of-")[2] if weights else ""
-        if len(weights) >= int(shards or 1) and {"config.json", "tokenizer.json"} <= set(names):
-            return folder
+    if isinstance(config := try_to_load_from_cache(repo, "config.json"), str):
+        folder = Path(config).parent
+        for layout in layouts:
+            weights = _shards(folder / layout.index) if (folder / layout.index).exists() else [layout.weights]
+            if all((folder / name).exists() for name in (*layout.required, *weights)):
+                return folder
     return None
 
 
-def _download(repo: str, memory: float) -> Path:
-    from huggingface_hub import HfApi, constants, get_hf_file_metadata, hf_hub_download, hf_hub_url
+def _download(repo: str, layouts: Sequence[Layout], memory: float) -> Path:
+    """Files are asked for by name: a mirror may have no listing, or list files that it won't serve."""
+    from huggingface_hub import constants, hf_hub_download
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
-    listed = HfApi().model_info(repo, files_metadata=True, timeout=HUB_SECONDS).siblings or []
-    files = [file for file in listed if "/" not in file.rfilename and any(fnmatch(file.rfilename, p) for p in _FILES)]
-    sizes = [
-        file.size or get_hf_file_metadata(hf_hub_url(repo, file.rfilename)).size or 0
-        for file in files
-        if _is_weights(file.rfilename)
-    ]
-    if not sizes:
-        raise KalaError("it has no safetensors weights")
-    _require("memory", free_memory(), sum(sizes) * memory)
-    _require("disk", free_disk(Path(constants.HF_HUB_CACHE)), sum(sizes) + SPARE_DISK)
-    say(f"Downloading {repo} ({sum(sizes) / GB:.1f} GB). This happens once.")
-    # The weights come last, so that a copy which has them is whole. Only they are worth a progress bar.
-    for name in sorted((file.rfilename for file in files), key=_is_weights):
-        with nullcontext() if _is_weights(name) else disable_progress_bars():
-            path = hf_hub_download(repo, name)
+    with disable_progress_bars():
+        _size(repo, "config.json")  # fails with the hub's own answer if the repository is not to be had
+        layout, weights = _find_weights(repo, layouts)
+        size = sum(_size(repo, name) for name in weights)
+        _require("memory", free_memory(), size * memory)
+        _require("disk", free_disk(Path(constants.HF_HUB_CACHE)), size + SPARE_DISK)
+        say(f"Downloading {repo} ({size / GB:.1f} GB). This happens once.")
+        for name in ("config.json", *layout.required):
+            hf_hub_download(repo, name)
+        for name in layout.optional:
+            with _unless_refused():
+                _size(repo, name)
+                hf_hub_download(repo, name)
+    for name in weights:  # last, so that a copy which has them is whole
+        path = hf_hub_download(repo, name)
     return Path(path).parent
 
 
-def _is_weights(name: str) -> bool:
-    return any(fnmatch(name, pattern) for pattern in _WEIGHTS)
+def _find_weights(repo: str, layouts: Sequence[Layout]) -> tuple[Layout, list[str]]:
+    from huggingface_hub import hf_hub_download
+
+    for layout in layouts:
+        with _unless_refused():
+            _size(repo, layout.weights)
+            return layout, [layout.weights]
+        with _unless_refused():
+            _size(repo, layout.index)
+            return layout, _shards(Path(hf_hub_download(repo, layout.index)))
+    raise KalaError(f"Hugging Face serves no {' or '.join(layout.weights for layout in layouts)} for it")
+
+
+def _shards(index: Path) -> list[str]:
+    return sorted(set(json.loads(index.read_bytes())["weight_map"].values()))
+
+
+def _size(repo: str, name: str) -> int:
+    from huggingface_hub import constants, get_hf_file_metadata, hf_hub_url
+
+    return get_hf_file_metadata(hf_hub_url(repo, name), timeout=constants.HF_HUB_ETAG_TIMEOUT).size or 0
+
+
+@contextmanager
+def _unless_refused() -> Iterator[None]:
+    """Leave the block if the hub won't serve a file. An outage is still an error."""
+    try:
+        yield
+    except OSError as error:
+        if not (response := _response(error)) or response.status_code not in REFUSALS:
+            raise
 
 
 def _require(what: str, free: float, needed: float) -> None:
@@ -130,9 +185,15 @@ def _short_of(what: str, free: float, needed: float) -> str:
     return f"this machine has {free / GB:.1f} GB of free {what} and a local model needs {needed / GB:.1f} GB"
 
 
+def _response(error: BaseException) -> Any:
+    """The hub's answer behind an error, if there was one."""
+    return getattr(error, "response", None) or getattr(error.__cause__, "response", None)
+
+
 def _cause(error: BaseException) -> str:
-    status = getattr(getattr(error, "response", None), "status_code", None)
-    return f"Hugging Face answered HTTP {status}" if status else shorten(str(error) or repr(error), 200).rstrip(".")
+    if response := _response(error):
+        return f"Hugging Face answered HTTP {response.status_code} for {Path(response.url.path).name}"
+    return shorten(str(error) or repr(error), 200).rstrip(".")
 
 
 def _marker(notes: Path, source: str) -> Path:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from bot.core.errors import KalaError
 from bot.core.messages import Json
-from bot.models.local.hub import load_first
+from bot.models.local.hub import WHISPER, fetch, load_first
 from bot.models.local.process import Channel
 from bot.models.local.whisper_weights import converted
 
@@ -53,7 +53,8 @@ def transcribe(model: WhisperModel, samples: Samples, likely: str | None) -> str
 
 
 def answer(asked: Json, folder: Path, sources: list[str]) -> Json:
-    def load(weights: Path) -> WhisperModel:
+    def load(source: str) -> WhisperModel:
+        weights = fetch(source, WHISPER, MEMORY_PER_BYTE)
         return WhisperModel(str(converted(weights, folder)), device="cpu", compute_type="int8")
 
     try:
@@ -61,7 +62,7 @@ def answer(asked: Json, folder: Path, sources: list[str]) -> Json:
     except KalaError as error:
         return {"bad_audio": str(error)}
     try:
-        _, model = load_first(sources, load, MEMORY_PER_BYTE, folder)
+        _, model = load_first(sources, load, folder)
     except KalaError as error:
         return {"problem": str(error)}
     return {"text": transcribe(model, samples, asked["language"])}
