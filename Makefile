@@ -17,7 +17,7 @@ ifneq ($(filter-out $(ALL_EXTRAS),$(EXTRAS)),)
 $(error There is no extra called "$(filter-out $(ALL_EXTRAS),$(EXTRAS))". Choose from: $(ALL_EXTRAS))
 endif
 
-.PHONY: help run init doctor demo compare bench install test lint lock
+.PHONY: help run init doctor demo compare bench install test lint locale lock
 .NOTPARALLEL:
 
 help: ## List these commands
@@ -55,6 +55,9 @@ lint: $(STAMPS)/dev ## Check style, types and imports
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+locale: install ## Update the translations; ARGS=fr starts a language
+	$(BIN)/python -m scripts.catalogs $(ARGS)
 
 lock: | $(UV) ## Pin the dependencies again; ARGS=--upgrade moves them forward
 	$(UV) pip compile pyproject.toml --universal --all-extras --group dev --generate-hashes --python-version 3.11 \

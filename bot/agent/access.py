@@ -3,6 +3,7 @@
 from sqlalchemy import Connection
 
 from bot.core.chat import TERMINAL, Address, Asker
+from bot.dispatch.language import choose
 from bot.settings import Settings
 from bot.store import people
 from bot.store.database import Database
@@ -35,7 +36,7 @@ class Access:
             address,
             user,
             person.name,
-            language="id" if (person.language or locale).startswith("id") else "en",
+            language=choose(person.language, locale),
             zone=person.zone or self._settings.zone,
             zone_chosen=bool(person.zone or self._settings.timezone),
             owner=owner,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from bot.agent.context import Context
 from bot.core.chat import Post
+from bot.locale import Text
 
 Answer = Post | str | None
 
@@ -12,8 +13,7 @@ Answer = Post | str | None
 @dataclass(frozen=True, slots=True)
 class Command:
     name: str
-    english: str
-    indonesian: str
+    description: Text
     handle: Callable[[Context, str], Awaitable[Answer]]
     owner_only: bool
     urgent: bool
@@ -28,10 +28,10 @@ class Action:
 
 
 def command(
-    english: str, indonesian: str, *, owner_only: bool = False, urgent: bool = False, name: str = ""
+    description: Text, *, owner_only: bool = False, urgent: bool = False, name: str = ""
 ) -> Callable[[Callable[[Context, str], Awaitable[Answer]]], Command]:
-    """Make `/name` of `async def name(ctx, argument)`. The two texts describe it in the menu."""
-    return lambda handle: Command(name or handle.__name__, english, indonesian, handle, owner_only, urgent)
+    """Make `/name` of `async def name(ctx, argument)`. The description is for the menu and /help."""
+    return lambda handle: Command(name or handle.__name__, description, handle, owner_only, urgent)
 
 
 def action(handle: Callable[[Context, str, str], Awaitable[Answer]]) -> Action:

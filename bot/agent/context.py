@@ -13,6 +13,7 @@ from bot.core.errors import KalaError, ToolError
 from bot.core.events import Emit
 from bot.core.exposure import Exposure
 from bot.core.markup import plain
+from bot.locale import translate
 from bot.runs.run import Run
 from bot.store import buttons, people, runs, steps
 from bot.store.database import Database
@@ -45,11 +46,11 @@ class Context:
     def answer_key(self) -> str:
         return answer_key(self.run.id)
 
-    def say(self, english: str, indonesian: str) -> str:
-        return self.asker.say(english, indonesian)
+    def tr(self, text: str, plural: str = "", /, *, context: str = "", **values: object) -> str:
+        return self.asker.tr(text, plural, context=context, **values)
 
     def cause(self, error: KalaError) -> str:
-        return self.say(str(error), error.indonesian)
+        return translate(error.message, self.asker.language)
 
     async def start(self, *tickets: runs.Ticket) -> None:
         await self.db.write(runs.add, *tickets)
@@ -88,14 +89,14 @@ class Context:
     async def confirm(self, what: str) -> None:
         """Within a tool: go on only after a tap on this Markdown, which shows exactly what will happen."""
         who = plain(self.brief.persona + (f" {self.run.id[-4:]}" if self.brief.depth else ""))
-        heading = self.say("**{} needs your approval**", "**{} minta persetujuanmu**").format(who)
-        yes = Button(self.say("✅ Approve", "✅ Setujui"), argument="yes")
-        no = Button(self.say("❌ Deny", "❌ Tolak"), argument="no")
+        heading = self.tr("**{name} needs your approval**", name=who)
+        yes = Button(self.tr("✅ Approve"), argument="yes")
+        no = Button(self.tr("❌ Deny"), argument="no")
         # If a restart changes what would happen, the key changes, and the old answer doesn't count.
         key, text = f"{self.key}:{digest(what)}", f"{heading}\n\n{what}"
         approved = (await self.ask(Post(text, buttons=(yes, no)), key)).argument == yes.argument
         if len(text) < MAX_REVISED_CHARACTERS:
-            verdict = self.say("✅ Approved", "✅ Disetujui") if approved else self.say("❌ Denied", "❌ Ditolak")
+            verdict = self.tr("✅ Approved") if approved else self.tr("❌ Denied")
             await self.revise(f"**{verdict}** · {who}\n\n{what}", key)
         if not approved:
             raise ToolError("The user denied this, so it was not done. Don't try it another way.")

@@ -11,6 +11,7 @@ from bot.core.halt import Halted
 from bot.core.model import Model, ModelError, Reply, Request
 from bot.core.team import Policy
 from bot.core.text import storable
+from bot.locale import ENGLISH
 from bot.settings import Settings
 from bot.store import ledger
 from bot.store.ledger import Cap, Entry, Quote, Reservation
@@ -43,7 +44,8 @@ async def transcribe(ctx: Context, audio: bytes, filename: str) -> str:
     """Within a step. English is only Kala's default, and a provider told to expect it would translate other speech."""
     reservation = await _reserve(ctx, (await ctx.services.vault.snapshot()).policy, "transcription", Quote(0))
     try:
-        heard = await ctx.services.models.transcribe(audio, filename, "id" if ctx.asker.language == "id" else None)
+        likely = None if ctx.asker.language == ENGLISH else ctx.asker.language
+        heard = await ctx.services.models.transcribe(audio, filename, likely)
     except BaseException:
         await ctx.db.write(ledger.write_off, ctx.run.id)
         raise

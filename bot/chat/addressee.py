@@ -39,14 +39,12 @@ async def is_only_a_command(ctx: Context, snapshot: Snapshot, last: LastTurn) ->
     if not (command := COMMAND.fullmatch(last.text.strip())) or snapshot.speaker(command[1]) == KALA:
         return False
     if (persona := snapshot.persona(command[1])) is None:
-        unknown = ctx.say("There is no /{}. See /help and /team.", "Tidak ada /{}. Lihat /help dan /team.")
+        unknown = ctx.tr("There is no /{command}. See /help and /team.", command=plain(command[1]))
         if any(each.command == command[1].casefold() for each in snapshot.disabled):
-            unknown = ctx.say(
-                "/{} is off. The owner can turn her on with /team.", "/{} nonaktif. Aktifkan lewat /team."
-            )
-        await ctx.post(unknown.format(plain(command[1])))
+            unknown = ctx.tr("/{command} is off. The owner can turn her on with /team.", command=plain(command[1]))
+        await ctx.post(unknown)
         return True
     if not command[2]:
         await ctx.db.write(history.set_last_turn, ctx.asker.address, replace(last, speaker=persona.name, called=True))
-        await deliver(ctx, persona.label, f"{plain(persona.domain)}\n{ctx.say('What do you need?', 'Perlu apa?')}")
+        await deliver(ctx, persona.label, f"{plain(persona.domain)}\n{ctx.tr('What do you need?')}")
     return not command[2]

@@ -41,8 +41,8 @@ def told(ctx: Context, outcome: Outcome) -> str:
     if outcome.halt and failed(outcome):
         return paragraphs(outcome.said, explain(outcome.halt, ctx.asker))
     if outcome.halt and outcome.halt.reason == "empty":
-        return outcome.said or ctx.say("Done.", "Beres.")
-    cut = ctx.say("✂️ Cut off at the model's length limit.", "✂️ Terpotong di batas panjang model.")
+        return outcome.said or ctx.tr("Done.")
+    cut = ctx.tr("✂️ Cut off at the model's length limit.")
     return paragraphs(outcome.said, cut if outcome.cut_off else "")
 
 

@@ -15,6 +15,7 @@ from bot.core.chat import Attachment, Incoming, Post
 from bot.core.errors import KalaError, ToolError
 from bot.core.markup import code, plain
 from bot.core.text import as_data, shorten, storable
+from bot.locale import msg
 from bot.notes.names import safe_name
 from bot.vault import layout
 from bot.vault.text import decode
@@ -96,23 +97,22 @@ def _refusal(ctx: Context, attachment: Attachment, name: str, cause: str) -> str
     if cause.startswith(f"{name} "):
         return f"⚠️ {code(name)}{plain(cause.removeprefix(name))}"
     kinds = {
-        "voice": ctx.say("the voice note", "pesan suara itu"),
-        "photo": ctx.say("the photo", "foto itu"),
-        "unsupported": ctx.say(f"the {name}", f"kiriman itu ({name})"),
+        "voice": ctx.tr("the voice note"),
+        "photo": ctx.tr("the photo"),
+        "unsupported": ctx.tr("the {name}", name=name),
     }
     what = kinds.get(attachment.kind) or code(name)
-    return ctx.say(f"⚠️ I can't use {what}. {plain(cause)}", f"⚠️ Aku tidak bisa memakai {what}. {plain(cause)}")
+    return ctx.tr("⚠️ I can't use {what}. {cause}", what=what, cause=plain(cause))
 
 
 async def _download(ctx: Context, attachment: Attachment) -> bytes:
     if attachment.kind == "unsupported":
         raise KalaError(
-            "That kind of message is not supported. Send text, a voice note, a photo, or a PDF, DOCX or text file.",
-            "Jenis pesan itu tidak didukung. Kirim teks, pesan suara, foto, atau berkas PDF, DOCX atau teks.",
+            msg("That kind of message is not supported. Send text, a voice note, a photo, or a PDF, DOCX or text file.")
         )
     if content := await ctx.services.surface.download(attachment):
         return content
-    raise KalaError("The file is empty. Send it again.", "Berkasnya kosong. Kirim ulang.")
+    raise KalaError(msg("The file is empty. Send it again."))
 
 
 def _photo_name(ctx: Context, content: bytes) -> str:

@@ -85,6 +85,8 @@ class FrontDoor:
 
     async def _introduce(self, incoming: Incoming, owner: int) -> None:
         if asker := await self._services.access.asker(owner, Address(owner)):
-            text = asker.say("{} used your invitation. See /people.", "{} memakai undanganmu. Lihat /people.")
-            notice = Notice(asker, text.format(f"{plain(incoming.name)} ({incoming.user})"))
+            text = asker.tr(
+                "{name} used your invitation. See /people.", name=f"{plain(incoming.name)} ({incoming.user})"
+            )
+            notice = Notice(asker, text)
             await self._db.write(runs.add, notice.ticket(f"invited:{incoming.key}"))

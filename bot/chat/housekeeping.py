@@ -10,6 +10,7 @@ from bot.chat.commands import COMMANDS
 from bot.core.chat import Address, digest
 from bot.core.markup import code, plain
 from bot.core.team import Problem, Snapshot
+from bot.locale import ENGLISH, languages, translate
 from bot.store import runs
 from bot.waiting import happens
 
@@ -31,8 +32,9 @@ async def follow_vault(services: Services, set_menu: SetMenu) -> None:
         await services.routing.dispatcher(snapshot)  # ready before the next message needs it
         if (personas := [(each.command, each.domain or each.name) for each in snapshot.personas]) != menu:
             menu = personas
-            await set_menu([(each.name, each.indonesian) for each in COMMANDS.values()] + menu, "id")
-            await set_menu([(each.name, each.english) for each in COMMANDS.values()] + menu, None)
+            for language in languages():
+                commands = [(each.name, translate(each.description, language)) for each in COMMANDS.values()]
+                await set_menu(commands + menu, None if language == ENGLISH else language.partition("_")[0])
         told &= _errors(snapshot).keys()
         if fresh := _errors(snapshot).keys() - told:
             await asyncio.sleep(SETTLE_SECONDS)
@@ -51,6 +53,6 @@ async def _tell_owner(services: Services, problem: Problem) -> bool:
     owner = await services.access.owner()
     if owner is None or (asker := await services.access.asker(owner, Address(owner))) is None:
         return False
-    text = f"⚠️ {code(f'{problem.path}:{problem.line}')} {plain(problem.message)}"
+    text = f"⚠️ {code(f'{problem.path}:{problem.line}')} {plain(translate(problem.message, asker.language))}"
     await services.db.write(runs.add, Notice(asker, text).ticket(f"problem:{today(services.settings)}:{digest(text)}"))
     return True

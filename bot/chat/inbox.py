@@ -11,7 +11,7 @@ from bot.chat.commands import COMMANDS, Call, Press
 from bot.chat.turn import Turn
 from bot.core.chat import Asker, Incoming, Tap
 from bot.core.codec import dump, load
-from bot.dispatch.language import detect
+from bot.dispatch.language import after_writing
 from bot.store import buttons, people, runs
 
 HOLD_SECONDS = 0.8
@@ -67,8 +67,8 @@ def _hold(incoming: Incoming) -> float:
 
 def _as_they_write(db: Connection, person: people.Person, asker: Asker, incoming: Incoming, words: str) -> Asker:
     """Kala's own messages follow the language that this person last wrote in."""
-    language = None if incoming.forwarded_from else detect(words)
-    asker = replace(asker, name=incoming.name or asker.name, language=language or asker.language)
+    language = asker.language if incoming.forwarded_from else after_writing(words, asker.language)
+    asker = replace(asker, name=incoming.name or asker.name, language=language)
     if (asker.name, asker.language) != (person.name, person.language):
         people.change(db, asker.user, name=asker.name, language=asker.language)
     return asker
@@ -82,20 +82,20 @@ def _paced(db: Connection, asker: Asker, per_minute: int) -> float | None:
         return 0
     due = last + 60 / per_minute
     refused = asker.address.is_group or due > now + MAX_WAIT_SECONDS
-    limit = asker.say(f"⏳ The limit is {per_minute} messages a minute.", f"⏳ Batasnya {per_minute} pesan per menit.")
-    outcome = asker.say("The rest wait their turn.", "Sisanya menunggu giliran.")
+    limit = asker.tr("⏳ The limit is {limit} messages a minute.", limit=per_minute)
+    outcome = asker.tr("The rest wait their turn.")
     if refused:
-        outcome = asker.say("I skipped the rest: send them again later.", "Sisanya kulewati: kirim lagi nanti.")
+        outcome = asker.tr("I skipped the rest: send them again later.")
     runs.add(db, Notice(asker, f"{limit} {outcome}").ticket(f"too fast:{asker.user}:{refused}:{now // 60:.0f}"))
     return None if refused else due
 
 
 def press(db: Connection, asker: Asker, tap: Tap) -> str:
     if (found := buttons.find(db, tap.data, tap.address.chat)) is None:
-        return asker.say("This button is no longer active.", "Tombol ini sudah tidak aktif.")
+        return asker.tr("This button is no longer active.")
     post, user, button = found
     if user not in (None, tap.user):
-        return asker.say("This button is for someone else.", "Tombol ini untuk orang lain.")
+        return asker.tr("This button is for someone else.")
     if not button.reusable:
         buttons.choose(db, post, tap.data)
     runs.add(db, Press(asker, button.action, button.argument, post, closes=not button.reusable).ticket(tap.key))

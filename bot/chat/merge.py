@@ -71,7 +71,7 @@ def _summaries(results: Sequence[Result]) -> str:
 
 def _unverified(ctx: Context, results: Sequence[Result]) -> str:
     lines = [f"- {code(claim)} ({plain(result.persona)})" for result in results for claim in result.unverified]
-    heading = ctx.say("⚠️ **Unverified**: reported, but not confirmed", "⚠️ **Tidak terverifikasi** (unverified)")
+    heading = ctx.tr("⚠️ **Unverified**: reported, but not confirmed")
     return "\n".join([heading, *lines]) if lines else ""
 
 
@@ -82,4 +82,4 @@ def _failures(ctx: Context, results: Sequence[Result]) -> str:
     lines = [f"- {plain(each.persona)}: {plain(shorten(each.goal, 60))}" for each in failed[:MAX_FAILURES_SHOWN]]
     lines += [f"- … +{len(failed) - len(lines)}"] if len(failed) > len(lines) else []
     causes = {each.halt.reason: explain(each.halt, ctx.asker) for each in failed if each.halt}
-    return paragraphs("\n".join([ctx.say("⚠️ **Not finished**", "⚠️ **Tidak selesai**"), *lines]), *causes.values())
+    return paragraphs("\n".join([ctx.tr("⚠️ **Not finished**"), *lines]), *causes.values())

@@ -3,6 +3,7 @@
 import io
 
 from bot.core.errors import KalaError
+from bot.locale import msg
 
 MAX_PICTURE_PIXELS = 50_000_000
 MODEL_PICTURE_BYTES = 3_500_000
@@ -44,13 +45,7 @@ def examine(content: bytes) -> tuple[str, bytes | None]:
             return _FORMATS[kind], copy.getvalue()
     except Image.DecompressionBombError:
         limit = MAX_PICTURE_PIXELS // 10**6
-        cause, sebab = (
-            f"It is too large: over {limit} megapixels.",
-            f"Ukurannya terlalu besar: di atas {limit} megapiksel.",
-        )
+        cause = msg("It is too large: over {limit} megapixels.", limit=limit)
     except Exception:  # each of Pillow's decoders fails in its own way
-        cause, sebab = (
-            "It is damaged, or in a format that I can't open.",
-            "Gambarnya rusak, atau formatnya tak dikenal.",
-        )
-    raise KalaError(f"{cause} Send it as a photo, or as a JPEG or PNG.", f"{sebab} Kirim sebagai foto, JPEG atau PNG.")
+        cause = msg("It is damaged, or in a format that I can't open.")
+    raise KalaError(msg("{cause} Send it as a photo, or as a JPEG or PNG.", cause=cause))

@@ -10,6 +10,7 @@ from bot.core.codec import dump, load
 from bot.core.errors import KalaError
 from bot.core.markup import block, code, plain
 from bot.core.team import Persona
+from bot.locale import msg
 from bot.vault import layout
 from bot.vault.persona import parse_persona
 
@@ -34,10 +35,10 @@ async def offer_persona(ctx: Context, key: str, name: str, text: str) -> None:
     path = next(namesakes, persona.path)
     version = (await notes.read(ctx.asker, path)).version if await notes.exists(ctx.asker, path) else None
     offer = _Offer(persona.name, path, text, version)
-    yes = ctx.say("✅ Replace", "✅ Ganti") if version else ctx.say("✅ Add to the team", "✅ Tambahkan ke tim")
+    yes = ctx.tr("✅ Replace") if version else ctx.tr("✅ Add to the team")
     buttons = (
         Button(yes, add_persona.name, dump(_Offer, offer)),
-        Button(ctx.say("❌ Cancel", "❌ Batal"), add_persona.name),
+        Button(ctx.tr("❌ Cancel"), add_persona.name),
     )
     await ctx.post(Post(f"{block(text.rstrip(), 'markdown')}\n\n{_terms(ctx, persona, offer)}", buttons=buttons), key)
 
@@ -45,11 +46,14 @@ async def offer_persona(ctx: Context, key: str, name: str, text: str) -> None:
 def _as_persona(name: str, text: str) -> Persona:
     if len(text) > MAX_PERSONA_CHARACTERS:
         raise KalaError(
-            f"It is too large: over {MAX_PERSONA_CHARACTERS:,} characters. Copy it into {layout.AGENTS} yourself.",
-            f"Terlalu panjang: di atas {MAX_PERSONA_CHARACTERS} karakter. Salin sendiri ke {layout.AGENTS}.",
+            msg(
+                "It is too large: over {limit:,} characters. Copy it into {folder} yourself.",
+                limit=MAX_PERSONA_CHARACTERS,
+                folder=layout.AGENTS,
+            )
         )
     if "\0" in text or layout.is_debris(name):
-        raise KalaError("It is damaged, or a sync tool's copy.", "Berkasnya rusak, atau salinan konflik.")
+        raise KalaError(msg("It is damaged, or a sync tool's copy."))
     persona, problems = parse_persona(f"{layout.AGENTS}/{name}", text)
     if persona is None:
         raise KalaError(
@@ -61,11 +65,11 @@ def _as_persona(name: str, text: str) -> Persona:
 def _terms(ctx: Context, persona: Persona, offer: _Offer) -> str:
     """What a tap would grant. It stands below the note, next to the buttons, however long the note is."""
     lines = [
-        ctx.say("**Add {} to the team?**", "**Tambahkan {} ke tim?**").format(plain(persona.label)),
-        f"**Toolsets:** {', '.join(map(code, persona.toolsets)) or ctx.say('none', 'tidak ada')}",
+        ctx.tr("**Add {name} to the team?**", name=plain(persona.label)),
+        f"**Toolsets:** {', '.join(map(code, persona.toolsets)) or ctx.tr('none')}",
         persona.model and f"**Model:** {code(persona.model)}",
         persona.subscribes and f"**Subscribes:** {', '.join(map(code, persona.subscribes))}",
-        offer.replaces and ctx.say("⚠️ This replaces {}.", "⚠️ Ini menggantikan {}.").format(code(offer.path)),
+        offer.replaces and ctx.tr("⚠️ This replaces {path}.", path=code(offer.path)),
     ]
     return "\n".join(line for line in lines if line)
 
@@ -73,21 +77,18 @@ def _terms(ctx: Context, persona: Persona, offer: _Offer) -> str:
 @action
 async def add_persona(ctx: Context, argument: str, post_key: str) -> str:
     if not argument:
-        return ctx.say("Nothing was added.", "Tidak ada yang ditambahkan.")
+        return ctx.tr("Nothing was added.")
     offer = load(_Offer, argument)
     try:
         await ctx.services.notes.write(ctx.asker, ctx.key, offer.path, offer.text, offer.replaces, approved=True)
     except KalaError as error:
-        again = ctx.say(
-            "⚠️ Nothing was saved, so send the file again. {}", "⚠️ Belum tersimpan, kirim ulang berkasnya. {}"
-        )
-        return again.format(plain(ctx.cause(error)))
-    done = ctx.say("✅ {} has joined the team, as {}.", "✅ {} sudah bergabung dengan tim, di {}.")
+        return ctx.tr("⚠️ Nothing was saved, so send the file again. {cause}", cause=plain(ctx.cause(error)))
+    done = ctx.tr("✅ {name} has joined the team, as {path}.", name=plain(offer.name), path=code(offer.path))
     if (await ctx.services.vault.snapshot()).persona(offer.name) is None:
-        done = ctx.say(
-            "✅ {} is saved as {}, but is off: see /team.", "✅ {} tersimpan di {}, tapi nonaktif: lihat /team."
+        done = ctx.tr(
+            "✅ {name} is saved as {path}, but is off: see /team.", name=plain(offer.name), path=code(offer.path)
         )
-    return done.format(plain(offer.name), code(offer.path))
+    return done
 
 
 ACTIONS = (add_persona,)

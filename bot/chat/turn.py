@@ -141,4 +141,4 @@ def _keep(db: Connection, ctx: Context, last: LastTurn, speaker: str, passes: li
 
 
 def _retry(ctx: Context, order: Turn) -> tuple[Button, ...]:
-    return (Button(ctx.say("🔁 Retry", "🔁 Coba lagi"), AGAIN, dump(Turn, order)),)
+    return (Button(ctx.tr("🔁 Retry"), AGAIN, dump(Turn, order)),)

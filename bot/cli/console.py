@@ -20,7 +20,7 @@ from bot.core.errors import KalaError
 from bot.core.model import Model
 from bot.core.text import harmless
 from bot.data_dir import CHAT_CHECKPOINTS, CHAT_LOCK, exclusively
-from bot.dispatch.language import detect
+from bot.dispatch.language import after_writing
 from bot.folder import ensure_vault
 from bot.runs.engine import Workflows
 from bot.settings import Settings
@@ -91,7 +91,8 @@ async def spawn(settings: Settings, spec: TaskSpec, as_json: bool) -> int:
         db, id = here.kala.services.db, f"spawn:{here.address}"
         asker = await here.kala.services.access.asker(here.user, here.address)
         assert asker, "whoever has the terminal is the owner"
-        await db.write(runs.add, Spawn(replace(asker, language=detect(spec.goal) or asker.language), spec).ticket(id))
+        language = after_writing(spec.goal, asker.language)
+        await db.write(runs.add, Spawn(replace(asker, language=language), spec).ticket(id))
         await here.run(here.terminal.see_through(here.kala.door, here.settled))
         record = await db.read(runs.get, id)
     if not (record and record.result):

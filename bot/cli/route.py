@@ -57,7 +57,7 @@ def _route_json(found: Route) -> str:
         {
             "mode": found.mode,
             "personas": found.personas,
-            "reason": found.reason.english,
+            "reason": found.reason,
             "step": found.step,
             "matched": found.matched,
             "runners_up": [{"persona": name, "score": score} for name, score in found.runners_up],
@@ -70,7 +70,7 @@ def _route_json(found: Route) -> str:
 def _route_text(found: Route, brief: bool) -> str:
     details = {
         "step": found.step,
-        "why": found.reason.english,
+        "why": found.reason,
         "matched": ", ".join(found.matched),
         "runners-up": ", ".join(f"{name} {score:.2f}" for name, score in found.runners_up),
         "suggested": ", ".join(found.suggested),

@@ -9,13 +9,12 @@ from zoneinfo import ZoneInfo
 
 from bot.core.errors import KalaError
 from bot.core.events import Emit
+from bot.locale import ENGLISH, Text, english_name, format_number, msg, translate
 
 TERMINAL = 0
 """The chat id of the terminal. Telegram has no chat 0."""
 
 OPEN_TOOLSETS = ("notes", "memory", "schedule", "web", "team")
-
-Language = Literal["en", "id"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +39,7 @@ class Asker:
     address: Address
     user: int
     name: str = ""
-    language: Language = "en"
+    language: str = ENGLISH
     zone: str = "UTC"
     zone_chosen: bool = False
     """False while the zone is only the machine's."""
@@ -54,20 +53,21 @@ class Asker:
     message_id: int = 0
     """In a group, the message in which they asked. The answer replies to it."""
 
-    def say(self, english: str, indonesian: str) -> str:
-        return indonesian if self.language == "id" else english
+    def tr(self, text: str, plural: str = "", /, *, context: str = "", **values: object) -> str:
+        """In their language: a literal with its values, as `msg` takes them, or a message that `msg` made earlier."""
+        message = text if isinstance(text, Text) else msg(text, plural, context=context, **values)
+        return translate(message, self.language)
 
     @property
     def language_name(self) -> str:
         """For a model."""
-        return self.say("English", "Indonesian")
+        return english_name(self.language)
 
     def number(self, count: int) -> str:
-        """To an Indonesian, 8,000 is eight."""
-        return f"{count:,}".replace(",", self.say(",", "."))
+        return format_number(count, self.language)
 
     def tokens(self, count: int) -> str:
-        return f"{self.number(count)} {self.say('tokens', 'token')}"
+        return self.tr("{number} tokens", number=self.number(count))
 
     def now(self) -> datetime:
         return datetime.now(ZoneInfo(self.zone))

@@ -1,13 +1,15 @@
 """Errors that are meant to be read."""
 
+from bot.locale import msg
+
 
 class KalaError(Exception):
     """A fault that its reader can mend. The message names the cause and the fix, and is shown without a traceback."""
 
-    def __init__(self, message: str, indonesian: str = "") -> None:
+    def __init__(self, message: str) -> None:
         super().__init__(message)
-        self.indonesian = indonesian or message
-        """For a chat. Logs, the shell and models get the English."""
+        self.message = message
+        """A chat gets this translated, if it was made by `msg`. Logs, the shell and models get the English."""
 
 
 class ToolError(KalaError):
@@ -17,8 +19,10 @@ class ToolError(KalaError):
 class MissingExtra(KalaError):
     def __init__(self, feature: str, extra: str) -> None:
         super().__init__(
-            f"{feature} needs the `{extra}` extra. In Kala's folder run `make install EXTRAS={extra}`, "
-            f'or `pip install ".[{extra}]"`.',
-            f"Fitur ini butuh paket tambahan `{extra}`. Di folder Kala, jalankan `make install EXTRAS={extra}`, "
-            f'atau `pip install ".[{extra}]"`.',
+            msg(
+                "{feature} needs the `{extra}` extra. In Kala's folder run `make install EXTRAS={extra}`, or `pip "
+                'install ".[{extra}]"`.',
+                feature=feature,
+                extra=extra,
+            )
         )

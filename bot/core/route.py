@@ -1,19 +1,13 @@
 """Who answers a message, and why."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from bot.core.team import KALA
+from bot.locale import Text
 
 Mode = Literal["persona", "parallel", "sequence", "kala"]
 Step = Literal["address", "rule", "router", "follow-up", "kala"]
-
-
-class Why(NamedTuple):
-    """One sentence, in each language."""
-
-    english: str
-    indonesian: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +31,7 @@ class Assignment:
 @dataclass(frozen=True, slots=True)
 class Route:
     step: Step
-    reason: Why
+    reason: Text
     stages: tuple[tuple[Assignment, ...], ...] = ()
     """Stages run in order, and the assignments within one at the same time. No stages means Kala."""
     matched: tuple[str, ...] = ()

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bot.core.route import Assignment, ChatState, Route, Step, Why
+from bot.core.route import Assignment, ChatState, Route, Step
 from bot.core.team import KALA, Example, Problem, Snapshot
 from bot.dispatch import reasons
 from bot.dispatch.address import AddressBook
@@ -11,6 +11,7 @@ from bot.dispatch.message import Message
 from bot.dispatch.overlaps import Locate, find_overlaps
 from bot.dispatch.router import Router
 from bot.dispatch.rules import RuleBook
+from bot.locale import Text
 
 NEW_CHAT = ChatState()
 
@@ -76,7 +77,7 @@ def _own_words(snapshot: Snapshot) -> frozenset[str]:
     return frozenset(" ".join(phrases).casefold().split())
 
 
-def _to(name: str, text: str, step: Step, reason: Why) -> Route:
+def _to(name: str, text: str, step: Step, reason: Text) -> Route:
     return Route(step, reason, () if name == KALA else ((Assignment(name, text),),))
 
 

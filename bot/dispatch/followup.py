@@ -3,13 +3,14 @@
 import re
 from collections.abc import Callable
 
-from bot.core.route import ChatState, Why
+from bot.core.route import ChatState
 from bot.dispatch import reasons
 from bot.dispatch.clauses import Clause
 from bot.dispatch.concepts import read_terms
 from bot.dispatch.message import Message
 from bot.dispatch.wordlists import grammar
 from bot.dispatch.words import dictionary, forms, function_words, holds, phrase_at, spellings, words_of
+from bot.locale import Text
 
 MAX_SECONDS = 600
 MAX_WORDS = 14
@@ -18,7 +19,7 @@ QUESTION_CHARS = 300
 """A question this near the end of her reply is waiting for an answer."""
 
 
-def follows_up(message: Message, state: ChatState) -> Callable[[str], Why] | None:
+def follows_up(message: Message, state: ChatState) -> Callable[[str], Text] | None:
     """How the message carries on, as a reason that lacks only her name. None when it doesn't."""
     if state.seconds_since > MAX_SECONDS or not 0 < len(message.words) <= MAX_WORDS:
         return None

@@ -1,11 +1,25 @@
-"""Tells Indonesian from English by their commonest words."""
+"""The language in which Kala's own messages reach a person."""
 
 import re
 from typing import Literal
 
 from bot.dispatch.wordlists import lists
+from bot.locale import closest_language
 
 SAMPLE_CHARS = 2_000
+DETECTABLE = ("en", "id")
+
+
+def choose(last_used: str, app_locale: str) -> str:
+    """Between English and Indonesian, what a person writes decides. Any other language follows their app's."""
+    last, app = closest_language(last_used), closest_language(app_locale)
+    by_writing = last_used and last in DETECTABLE and app in DETECTABLE
+    return last if by_writing or not app_locale else app
+
+
+def after_writing(text: str, language: str) -> str:
+    """A person's language once they have written this."""
+    return (detect(text) or language) if language in DETECTABLE else language
 
 
 def detect(text: str) -> Literal["id", "en"] | None:

@@ -2,87 +2,76 @@
 
 from collections.abc import Iterable, Sequence
 
-from bot.core.route import Why
+from bot.locale import Text, joined, msg
 
-GREETING = Why("The message is only a greeting or thanks.", "Pesannya hanya salam atau ucapan terima kasih.")
-NO_REQUEST = Why(
-    "The message asks for nothing outside quotations, code, refusals and reports of past work.",
-    "Pesannya tidak meminta apa pun di luar kutipan, kode, penolakan, dan laporan pekerjaan yang sudah selesai.",
-)
-UNCLEAR = Why(
-    "No single persona has a trigger here, and none scores clearly enough.",
-    "Tidak ada pemicu yang menunjuk satu persona, dan tidak ada skor yang cukup meyakinkan.",
-)
+GREETING = msg("The message is only a greeting or thanks.")
+NO_REQUEST = msg("The message asks for nothing outside quotations, code, refusals and reports of past work.")
+UNCLEAR = msg("No single persona has a trigger here, and none scores clearly enough.")
+_AND = msg(" and ")
 
 
-def addresses(names: Sequence[str]) -> Why:
-    return Why(f"The message addresses {' and '.join(names)}.", f"Pesannya menyapa {' dan '.join(names)}.")
+def addresses(names: Sequence[str]) -> Text:
+    return msg("The message addresses {names}.", names=joined(_AND, names))
 
 
-def replies_to(name: str) -> Why:
-    return Why(f"The message replies to {name}.", f"Pesannya membalas {name}.")
+def replies_to(name: str) -> Text:
+    return msg("The message replies to {name}.", name=name)
 
 
-def pinned(name: str) -> Why:
-    return Why(f"{name} is pinned here with /agent.", f"{name} ditetapkan di sini lewat /agent.")
+def pinned(name: str) -> Text:
+    return msg("{name} is pinned here with /agent.", name=name)
 
 
-def chosen(name: str) -> Why:
-    return Why(f"You chose {name}.", f"Kamu memilih {name}.")
+def chosen(name: str) -> Text:
+    return msg("You chose {name}.", name=name)
 
 
-def corrected(name: str) -> Why:
-    return Why(f"This message was corrected to {name} before.", f"Pesan ini pernah dikoreksi ke {name}.")
+def corrected(name: str) -> Text:
+    return msg("This message was corrected to {name} before.", name=name)
 
 
-def rule(phrase: str, stages: Sequence[str]) -> Why:
-    return Why(
-        f'A rule in SOUL.md sends "{phrase}" to {" then ".join(stages)}.',
-        f'Aturan di SOUL.md mengarahkan "{phrase}" ke {" lalu ".join(stages)}.',
+def rule(phrase: str, stages: Sequence[str]) -> Text:
+    return msg('A rule in SOUL.md sends "{phrase}" to {names}.', phrase=phrase, names=joined(msg(" then "), stages))
+
+
+def prose_rule(suggested: Sequence[str], named: str) -> Text:
+    return msg(
+        "The router suggests {suggested}, but a prose rule names {named}, so Kala decides.",
+        suggested=joined(_AND, suggested),
+        named=named,
     )
 
 
-def prose_rule(suggested: Sequence[str], named: str) -> Why:
-    return Why(
-        f"The router suggests {' and '.join(suggested)}, but a prose rule names {named}, so Kala decides.",
-        f"Router menyarankan {' dan '.join(suggested)}, tapi ada aturan menyebut {named}, jadi Kala yang memutuskan.",
-    )
+def trigger(name: str, phrase: str) -> Text:
+    return msg('{name} has the trigger "{phrase}"', name=name, phrase=phrase)
 
 
-def trigger(name: str, phrase: str) -> Why:
-    return Why(f'{name} has the trigger "{phrase}".', f'{name} punya pemicu "{phrase}".')
-
-
-def best_fit(name: str, words: Sequence[str], confidence: float) -> Why:
+def best_fit(name: str, words: Sequence[str], confidence: float) -> Text:
     quoted = ", ".join(f'"{word}"' for word in words)
-    return Why(
-        f"{name} is the best fit for {quoted} (confidence {confidence:.2f}).",
-        f"{name} paling cocok untuk {quoted} (keyakinan {confidence:.2f}).",
+    return msg(
+        "{name} is the best fit for {quoted} (confidence {confidence:.2f})",
+        name=name,
+        quoted=quoted,
+        confidence=confidence,
     )
 
 
-def all_of(reasons: Iterable[Why]) -> Why:
-    english, indonesian = ([text.removesuffix(".") for text in texts] for texts in zip(*reasons, strict=True))
-    return Why(f"{', and '.join(english)}.", f"{', dan '.join(indonesian)}.")
+def all_of(clauses: Iterable[Text]) -> Text:
+    """One sentence from the results of `trigger` and `best_fit`."""
+    return joined("", [joined(msg(", and "), clauses), "."])
 
 
-def too_many_clauses(limit: int) -> Why:
-    return Why(
-        f"The message has more than {limit} clauses, too many for code to share out.",
-        f"Pesannya lebih dari {limit} klausa, terlalu banyak untuk dibagi oleh kode.",
-    )
+def too_many_clauses(limit: int) -> Text:
+    return msg("The message has more than {limit} clauses, too many for code to share out.", limit=limit)
 
 
-def loose_end(name: str, part: str) -> Why:
-    return Why(
-        f'Part of the message fits {name}, but it is unclear who should take "{part}".',
-        f'Sebagian pesannya cocok untuk {name}, tapi tidak jelas siapa yang mengurus "{part}".',
-    )
+def loose_end(name: str, part: str) -> Text:
+    return msg('Part of the message fits {name}, but it is unclear who should take "{part}".', name=name, part=part)
 
 
-def refers_back(name: str) -> Why:
-    return Why(f"The message refers back to {name}'s last reply.", f"Pesannya merujuk ke jawaban terakhir {name}.")
+def refers_back(name: str) -> Text:
+    return msg("The message refers back to {name}'s last reply.", name=name)
 
 
-def answers(name: str) -> Why:
-    return Why(f"The message answers a question in {name}'s last reply.", f"Pesannya menjawab pertanyaan {name}.")
+def answers(name: str) -> Text:
+    return msg("The message answers a question in {name}'s last reply.", name=name)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import reduce
 from itertools import pairwise
 
-from bot.core.route import Route, Why
+from bot.core.route import Route
 from bot.core.team import KALA, Snapshot
 from bot.dispatch import reasons
 from bot.dispatch.clauses import Clause, Link
@@ -14,6 +14,7 @@ from bot.dispatch.message import Message
 from bot.dispatch.stages import plan
 from bot.dispatch.wordlists import grammar
 from bot.dispatch.words import holds
+from bot.locale import Text
 
 MAX_CLAUSES = 24
 RUNNERS_UP = 3
@@ -127,8 +128,8 @@ def _is_separate(verdict: Verdict, verdicts: Sequence[Verdict]) -> bool:
     return clause.is_addition or clause.listed
 
 
-def _reason(chosen: Sequence[Verdict]) -> Why:
-    grounds: dict[str, Why] = {}
+def _reason(chosen: Sequence[Verdict]) -> Text:
+    grounds: dict[str, Text] = {}
     for verdict in chosen:
         name = verdict.persona
         if verdict.trigger:

@@ -9,6 +9,7 @@ from bot.core.errors import KalaError, MissingExtra
 from bot.core.messages import Usage
 from bot.core.model import estimate
 from bot.core.text import storable
+from bot.locale import msg
 from bot.models.access import access, provider_of
 from bot.models.connections import Connections
 from bot.models.direct import Direct
@@ -37,11 +38,10 @@ class Voice:
 
     async def transcribe(self, audio: bytes, filename: str, language: str | None) -> Transcript:
         if not audio:
-            raise KalaError("The recording is empty. Record it again.", "Rekamannya kosong. Rekam ulang.")
+            raise KalaError(msg("The recording is empty. Record it again."))
         if len(audio) > MAX_AUDIO_BYTES:
             raise KalaError(
-                f"The recording is over {MAX_AUDIO_BYTES // 10**6} MB. Send it in shorter parts.",
-                f"Rekamannya lebih dari {MAX_AUDIO_BYTES // 10**6} MB. Kirim dalam beberapa bagian.",
+                msg("The recording is over {limit} MB. Send it in shorter parts.", limit=MAX_AUDIO_BYTES // 10**6)
             )
         language = re.split("[-_]", language or "")[0].lower() or None
         problems = []
@@ -52,15 +52,14 @@ class Voice:
                 problems.append(f"{name}: {redact(failure.detail, self._settings.secrets).rstrip('.')}.")
                 continue
             if not text.strip():
-                raise KalaError(
-                    "No speech was heard in the recording. Record it again.",
-                    "Tidak terdengar ucapan di rekaman itu. Rekam ulang.",
-                )
+                raise KalaError(msg("No speech was heard in the recording. Record it again."))
             usd = 0.0 if provider_of(name) == "local" else None
             return Transcript(storable(text.strip()), name, Usage(completion=estimate(text) + 1, usd=usd))
         raise KalaError(
-            f"The recording could not be transcribed. {' '.join(problems)} Check KALA_VOICE_MODEL.",
-            f"Rekamannya tidak bisa ditranskripsi. {' '.join(problems)} Periksa KALA_VOICE_MODEL.",
+            msg(
+                "The recording could not be transcribed. {problems} Check KALA_VOICE_MODEL.",
+                problems=" ".join(problems),
+            )
         )
 
     def _names(self) -> list[str]:
@@ -72,10 +71,9 @@ class Voice:
             groq = access(settings.model, settings).seller == "groq"
             names.append("openai/whisper-large-v3-turbo" if groq else "openai/whisper-1")
         if not names:
-            missing = MissingExtra("Transcribing voice notes here", "voice")
+            missing = MissingExtra(msg("Transcribing voice notes here"), "voice").message
             raise KalaError(
-                f"{missing} Or set KALA_VOICE_MODEL to a provider's, such as openai/whisper-1.",
-                f"{missing.indonesian} Atau isi KALA_VOICE_MODEL dengan model penyedia, misalnya openai/whisper-1.",
+                msg("{missing} Or set KALA_VOICE_MODEL to a provider's, such as openai/whisper-1.", missing=missing)
             )
         return names
 

@@ -50,15 +50,15 @@ async def reminder_done(ctx: Context, text: str, post_key: str) -> None:
 async def snooze(ctx: Context, argument: str, post_key: str) -> None:
     minutes, _, text = argument.partition(" ")
     later = await ctx.db.write(reminders.add, Reminder.of(ctx.asker, ctx.key, text, time.time() + 60 * int(minutes)))
-    until = ctx.say("Snoozed until {}.", "Ditunda sampai {}.").format(wording.when(ctx.asker, later.due))
+    until = ctx.tr("Snoozed until {time}.", time=wording.when(ctx.asker, later.due))
     await ctx.revise(f"💤 {_brief(text)}\n\n{until}", post_key)
 
 
 def _buttons(ctx: Context, text: str) -> tuple[Button, ...]:
     return (
-        Button(ctx.say("✅ Done", "✅ Selesai"), reminder_done.name, text),
-        Button(ctx.say("💤 Snooze 10 min", "💤 Tunda 10 menit"), snooze.name, f"10 {text}"),
-        Button(ctx.say("💤 1 hour", "💤 1 jam"), snooze.name, f"60 {text}"),
+        Button(ctx.tr("✅ Done"), reminder_done.name, text),
+        Button(ctx.tr("💤 Snooze 10 min"), snooze.name, f"10 {text}"),
+        Button(ctx.tr("💤 1 hour"), snooze.name, f"60 {text}"),
     )
 
 

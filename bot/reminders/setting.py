@@ -93,16 +93,14 @@ def _check_room(db: Connection, asker: Asker, draft: Reminder) -> None:
 
 def _proposal(asker: Asker, job: Reminder, at: str) -> str:
     """It names no next time, so that it reads the same after a restart and the answer still counts."""
-    heading = asker.say("A new job for **{}**", "Tugas terjadwal baru untuk **{}**").format(plain(job.persona))
+    heading = asker.tr("A new job for **{name}**", name=plain(job.persona))
     timing = wording.rhythm(asker, job.cron) if job.cron else plain(at)
     return f"{heading}\n{timing}, {wording.zone_label(asker.zone, job.due)}\n\n{block(job.text)}"
 
 
 def _confirmation(asker: Asker, reminder: Reminder, *, is_new: bool) -> Post:
-    kind = (
-        asker.say("Job set", "Tugas dijadwalkan") if reminder.persona else asker.say("Reminder set", "Pengingat dibuat")
-    )
-    heading = kind if is_new else asker.say("Already set", "Sudah ada")
+    kind = asker.tr("Job set") if reminder.persona else asker.tr("Reminder set")
+    heading = kind if is_new else asker.tr("Already set")
     text = f"🗓 **{heading}:** {wording.summary(reminder)}\n{wording.timing(asker, reminder)}"
     if asker.zone_chosen:
         return Post(text, quiet=True)

@@ -24,10 +24,7 @@ def zone_buttons() -> tuple[Button, ...]:
 
 
 def zone_offer(asker: Asker) -> str:
-    return asker.say(
-        "This time zone is only the server's. If yours differs, tap it, or send /timezone and your city.",
-        "Zona waktu ini hanya bawaan server. Kalau zonamu lain, ketuk di bawah, atau kirim /timezone dan kotamu.",
-    )
+    return asker.tr("This time zone is only the server's. If yours differs, tap it, or send /timezone and your city.")
 
 
 @action
@@ -45,8 +42,8 @@ async def change_zone(ctx: Context, zone: str) -> str:
         return [reminder for reminder in reminders.visible(db, asker) if reminder.id in followed]
 
     followed = await ctx.db.write(change)
-    done = ctx.say("🌏 Your time zone is set. It is now {}.", "🌏 Zona waktumu sudah diatur. Sekarang {}.")
-    return "\n\n".join([done.format(wording.when(asker, now // 60 * 60)), *(wording.entry(asker, r) for r in followed)])
+    done = ctx.tr("🌏 Your time zone is set. It is now {time}.", time=wording.when(asker, now // 60 * 60))
+    return "\n\n".join([done, *(wording.entry(asker, r) for r in followed)])
 
 
 def follow(db: Connection, asker: Asker, now: float) -> set[int]:

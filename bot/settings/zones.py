@@ -6,6 +6,8 @@ from difflib import get_close_matches
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
+from bot.locale import msg
+
 _SHORT_NAMES = {"wib": "Asia/Jakarta", "wita": "Asia/Makassar", "wit": "Asia/Jayapura", "bali": "Asia/Makassar"}
 _PLACES = {
     "WIB": "aceh, banda aceh, medan, padang, pekanbaru, batam, jambi, palembang, bengkulu, lampung, bandar lampung, "
@@ -44,9 +46,12 @@ def zone_name(text: str) -> str:
     if name := _SHORT_NAMES.get(wanted) or _names().get(wanted):
         return name
     near = get_close_matches(wanted[:64], _names(), n=1, cutoff=0.8)
-    usual = "Use a name such as Asia/Jakarta, a city such as New York, an offset such as UTC+7, or WIB, WITA or WIT."
-    fix = f"Did you mean {_names()[near[0]]}?" if near else usual
-    raise ValueError(f"is not a time zone. {fix}")
+    if near:
+        raise ValueError(msg("is not a time zone. Did you mean {zone}?", zone=_names()[near[0]]))
+    usual = msg(
+        "Use a name such as Asia/Jakarta, a city such as New York, an offset such as UTC+7, or WIB, WITA or WIT."
+    )
+    raise ValueError(msg("is not a time zone. {fix}", fix=usual))
 
 
 @cache

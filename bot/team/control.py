@@ -10,6 +10,7 @@ from bot.core.chat import Asker
 from bot.core.errors import ToolError
 from bot.core.text import shorten
 from bot.core.tool import tool
+from bot.locale import msg
 from bot.store import runs, steps
 from bot.team.status import Node, tree
 
@@ -37,7 +38,7 @@ def visible(db: Connection, asker: Asker) -> list[Node]:
 
 async def steer(ctx: Context, id: str, message: str) -> Node:
     if not message.strip():
-        raise ToolError("Say what it should do differently.", "Tulis apa yang harus diubah.")
+        raise ToolError(msg("Say what it should do differently."))
     node = await find(ctx, id)
     await ctx.db.write(steps.steer, node.id, ctx.key, message)
     return node
@@ -57,7 +58,6 @@ async def find(ctx: Context, id: str) -> Node:
     if len(found) != 1:
         running = ", ".join(f"{node.persona} {node.short_id}" for node in live) or "-"
         raise ToolError(
-            f"{id!r} doesn't name exactly one running subagent. Running: {running}",
-            f"{id!r} tidak menunjuk tepat satu subagen yang berjalan. Yang berjalan: {running}",
+            msg("{id!r} doesn't name exactly one running subagent. Running: {running}", id=id, running=running)
         )
     return found[0]

@@ -16,6 +16,7 @@ from bot.core.markup import plain
 from bot.core.team import Snapshot
 from bot.core.text import shorten
 from bot.core.tool import tool
+from bot.locale import Text, msg
 from bot.store import posts
 from bot.team.answers import object_with, text_of
 from bot.team.arbitration import Decision, Ground, Rules, Vote, decide
@@ -36,17 +37,17 @@ SCHEMA = json.dumps(
         "properties": {"confidence": {"type": "number", "minimum": 0, "maximum": 1}},
     }
 )
-_GROUNDS: dict[Ground, tuple[str, str]] = {
-    "confidence": ("the highest confidence", "keyakinan tertinggi"),
-    "majority": ("the majority", "suara terbanyak"),
-    "priority": ("first in priority", "prioritas tertinggi"),
-    "no answers": ("nobody answered", "tidak ada yang menjawab"),
-    "unsure": ("nobody's confidence reaches the threshold", "tak ada keyakinan yang mencapai ambang"),
-    "tie": ("a tie", "seri"),
-    "no majority": ("no majority", "tidak ada mayoritas"),
-    "no priority": ("nobody in `arbitration_priority` answered", "tak ada jawaban dari `arbitration_priority`"),
-    "person": ("a person chose", "dipilih manusia"),
-    "nobody": ("a person turned every answer down", "semua jawaban ditolak"),
+_GROUNDS: dict[Ground, Text] = {
+    "confidence": msg("the highest confidence"),
+    "majority": msg("the majority"),
+    "priority": msg("first in priority"),
+    "no answers": msg("nobody answered"),
+    "unsure": msg("nobody's confidence reaches the threshold"),
+    "tie": msg("a tie"),
+    "no majority": msg("no majority"),
+    "no priority": msg("nobody in `arbitration_priority` answered"),
+    "person": msg("a person chose"),
+    "nobody": msg("a person turned every answer down"),
 }
 
 
@@ -86,10 +87,7 @@ async def _choose(ctx: Context, snapshot: Snapshot, question: str, named: Sequen
     """Those named, if they are enough for a panel. The router fills the empty seats."""
     if unknown := [name for name in named if snapshot.persona(name) is None]:
         name, team = shorten(unknown[0], 40), ", ".join(snapshot.names)
-        raise ToolError(
-            f"There is no persona called {name!r}. Choose from: {team}.",
-            f"Tidak ada persona {name!r}. Pilih dari: {team}.",
-        )
+        raise ToolError(msg("There is no persona called {name!r}. Choose from: {team}.", name=name, team=team))
     chosen = _known(snapshot, named)
     if len(chosen) < 2:
         route = (await ctx.services.routing.dispatcher(snapshot)).route(question)
@@ -98,10 +96,7 @@ async def _choose(ctx: Context, snapshot: Snapshot, question: str, named: Sequen
         ranked = _known(snapshot, [*sure, *(name for name, _ in route.runners_up), *snapshot.names])
         chosen = ranked[: max(USUAL_SEATS, len(sure))]
     if not 0 < len(chosen) <= MAX_SEATS:
-        raise ToolError(
-            f"A panel takes 1 to {MAX_SEATS} personas. See /team.",
-            f"Panel berisi 1 sampai {MAX_SEATS} persona. Lihat /team.",
-        )
+        raise ToolError(msg("A panel takes 1 to {limit} personas. See /team.", limit=MAX_SEATS))
     return chosen
 
 
@@ -170,10 +165,7 @@ async def _escalate(ctx: Context, question: Post, chat: int | None) -> str:
     if chat is not None:
         await ctx.post(question, to=Address(chat))
         if await ctx.db.read(posts.parts, ctx.key):
-            waiting = ctx.say(
-                "⚖️ The panel has no winner, so I have escalated it to the arbitration chat.",
-                "⚖️ Panel tidak punya pemenang, jadi kuteruskan ke chat arbitrase.",
-            )
+            waiting = ctx.tr("⚖️ The panel has no winner, so I have escalated it to the arbitration chat.")
             await ctx.post(waiting, f"{ctx.key}:told")
             chosen = await ctx.ask(question, to=Address(chat))
             await ctx.post(f"⚖️ ✅ {plain(chosen.label)}", f"{ctx.key}:chosen", to=Address(chat))
@@ -182,22 +174,22 @@ async def _escalate(ctx: Context, question: Post, chat: int | None) -> str:
 
 
 def _undecided(ctx: Context, question: str, votes: Sequence[Vote], decision: Decision) -> Post:
-    heading = ctx.say("⚖️ **No winner**: {}. Choose an answer.", "⚖️ **Tanpa pemenang**: {}. Pilih satu jawaban.")
-    parts = [heading.format(ctx.say(*_GROUNDS[decision.ground])), plain(question), "\n".join(map(_line, votes))]
+    heading = ctx.tr("⚖️ **No winner**: {reason}. Choose an answer.", reason=ctx.tr(_GROUNDS[decision.ground]))
+    parts = [heading, plain(question), "\n".join(map(_line, votes))]
     choices = [Button(shorten(f"{vote.persona}: {vote.answer}", 60), argument=vote.persona) for vote in votes]
-    return Post("\n\n".join(parts), buttons=(*choices, Button(ctx.say("None of these", "Tidak satu pun"))))
+    return Post("\n\n".join(parts), buttons=(*choices, Button(ctx.tr("None of these"))))
 
 
 def _outcome(ctx: Context, results: Sequence[Result], votes: Sequence[Vote], decisions: Sequence[Decision]) -> str:
-    winner, grounds = decisions[-1].winner, " → ".join(ctx.say(*_GROUNDS[each.ground]) for each in decisions)
-    top = f"**{ctx.say('No decision', 'Tidak ada keputusan')}** ({grounds})"
+    winner, grounds = decisions[-1].winner, " → ".join(ctx.tr(_GROUNDS[each.ground]) for each in decisions)
+    top = f"**{ctx.tr('No decision')}** ({grounds})"
     winners = [vote for vote in votes if winner and vote.gist == winner.gist]
     if winner:
-        top = f"**{ctx.say('Decision', 'Keputusan')}**: {plain(winner.answer)} ({grounds})"
+        top = f"**{ctx.tr('Decision')}**: {plain(winner.answer)} ({grounds})"
         top = "\n".join([top, *map(_line, sorted(winners, key=lambda vote: vote != winner))])
     others = [_line(vote) for vote in votes if vote not in winners]
     others += [f"- **{plain(each.persona)}**: {_silence(ctx, each)}" for each in results if not _vote(each)]
-    return "\n".join([top, "", f"**{ctx.say('Other answers', 'Jawaban lain')}**", *others]) if others else top
+    return "\n".join([top, "", f"**{ctx.tr('Other answers')}**", *others]) if others else top
 
 
 def _line(vote: Vote) -> str:
@@ -208,4 +200,4 @@ def _line(vote: Vote) -> str:
 def _silence(ctx: Context, result: Result) -> str:
     if result.halt:
         return explain(result.halt, ctx.asker).replace("\n", " ")
-    return ctx.say("no answer", "tidak menjawab")
+    return ctx.tr("no answer")

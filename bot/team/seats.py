@@ -13,7 +13,8 @@ from bot.core.markup import code, plain
 from bot.core.messages import Message
 from bot.core.team import KALA, Snapshot
 from bot.core.text import shorten
-from bot.dispatch.language import detect
+from bot.dispatch.language import after_writing
+from bot.locale import msg
 from bot.store import history
 from bot.team.delegation import run_tasks
 from bot.team.orders import Result, Task
@@ -33,13 +34,12 @@ _OWN_REPORT = re.compile(rf"(?:^|/){REPORTS}/(?:Roundtable|Panel) \d{{4}}-[^/]*$
 def asking(asker: Asker, question: str) -> Asker:
     """Check a question, and return its asker as one who speaks its language."""
     if not question.strip():
-        raise ToolError("The question is missing.", "Pertanyaannya belum ada.")
+        raise ToolError(msg("The question is missing."))
     if len(question) > MAX_QUESTION_CHARACTERS:
         raise ToolError(
-            f"A question has at most {MAX_QUESTION_CHARACTERS:,} characters. Put the rest in a note.",
-            f"Pertanyaan paling panjang {MAX_QUESTION_CHARACTERS} karakter. Taruh sisanya di catatan.",
+            msg("A question has at most {limit:,} characters. Put the rest in a note.", limit=MAX_QUESTION_CHARACTERS)
         )
-    return replace(asker, language=detect(question) or asker.language)
+    return replace(asker, language=after_writing(question, asker.language))
 
 
 def prompt_of(role: str, snapshot: Snapshot, asker: Asker) -> str:
@@ -93,5 +93,5 @@ async def _save(ctx: Context, kind: str, question: str, note: str) -> str:
         content = ctx.services.redact(inert).encode()
         path = await ctx.services.notes.save_new(ctx.asker, ctx.key, f"{REPORTS}/{name}.md", content)
     except KalaError as error:
-        return f"⚠️ {ctx.say('Not saved', 'Tidak tersimpan')}: {plain(ctx.cause(error))}"
+        return f"⚠️ {ctx.tr('Not saved')}: {plain(ctx.cause(error))}"
     return f"📄 {code(path)}"

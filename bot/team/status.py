@@ -14,6 +14,7 @@ from bot.core.chat import Asker, Button, Post
 from bot.core.codec import load
 from bot.core.markup import code, plain
 from bot.core.text import shorten
+from bot.locale import msg
 from bot.store import ledger, runs
 from bot.team.orders import Task
 
@@ -23,12 +24,12 @@ MAX_LINES = 20
 MAX_BUTTON_ROWS = 8
 
 _STATES = {
-    "queued": ("🕓", "queued", "antre"),
-    "running": ("⏳", "running", "berjalan"),
-    "completed": ("✅", "completed", "selesai"),
-    "failed": ("❌", "failed", "gagal"),
-    "interrupted": ("⏹", "interrupted", "dihentikan"),
-    "timeout": ("⌛", "timed out", "kehabisan waktu"),
+    "queued": ("🕓", msg("queued")),
+    "running": ("⏳", msg("running")),
+    "completed": ("✅", msg("completed")),
+    "failed": ("❌", msg("failed")),
+    "interrupted": ("⏹", msg("interrupted")),
+    "timeout": ("⌛", msg("timed out")),
 }
 
 
@@ -78,22 +79,22 @@ def _node(record: runs.Record, tokens: int, level: int) -> Node:
 def render(nodes: Sequence[Node], asker: Asker) -> Post:
     live = [node for node in nodes if node.live]
     shown = nodes if len(nodes) <= MAX_LINES else (live or nodes)[:MAX_LINES]
-    lines = [f"**{asker.say('Subagents', 'Subagen')}** · {len(nodes) - len(live)}/{len(nodes)}"]
+    lines = [f"**{asker.tr('Subagents')}** · {len(nodes) - len(live)}/{len(nodes)}"]
     lines += [_line(node, asker) for node in shown]
     if hidden := len(nodes) - len(shown):
-        lines.append(asker.say(f"… and {hidden} more", f"… dan {hidden} lainnya"))
+        lines.append(asker.tr("… and {count} more", count=hidden))
     buttons = tuple(
         Button(f"{label} {node.persona} {node.short_id}", action, node.id, reusable=True)
         for node in live[:MAX_BUTTON_ROWS]
-        for label, action in (("⏹ Stop", STOP), (asker.say("🧭 Steer", "🧭 Arahkan"), STEER))
+        for label, action in (("⏹ Stop", STOP), (asker.tr("🧭 Steer"), STEER))
     )
     return Post("\n".join(lines), buttons=buttons, quiet=True)
 
 
 def _line(node: Node, asker: Asker) -> str:
-    icon, *words = _STATES[node.state]
-    tool = asker.say(runs.ASKING, "menunggu ketukan") if node.tool == runs.ASKING else node.tool and code(node.tool)
-    facts = [asker.say(*words), tool, f"{node.seconds:.0f} s", asker.tokens(node.tokens)]
+    icon, state = _STATES[node.state]
+    tool = asker.tr("waiting for a tap") if node.tool == runs.ASKING else node.tool and code(node.tool)
+    facts = [asker.tr(state), tool, f"{node.seconds:.0f} s", asker.tokens(node.tokens)]
     head = f"{'↳ ' * node.level}{icon} **{plain(node.persona)}** {code(node.short_id)} {plain(shorten(node.goal, 48))}"
     return " · ".join([head, *filter(None, facts)])
 

@@ -12,6 +12,7 @@ from bot.core.chat import Address, Attachment, Door, Post
 from bot.core.errors import KalaError
 from bot.core.events import Emit
 from bot.core.text import shorten, storable
+from bot.locale import msg
 from bot.settings import Settings
 from bot.store import posts
 from bot.store.database import Database
@@ -38,8 +39,10 @@ class TooLarge(KalaError):
     def __init__(self) -> None:
         limit = f"{MAX_DOWNLOAD_BYTES // 2**20} MB"
         super().__init__(
-            f"It is too large: Telegram lets a bot download at most {limit}. Send a smaller file, or split it.",
-            f"Ukurannya terlalu besar: bot Telegram hanya boleh mengunduh {limit}. Perkecil atau bagi berkasnya.",
+            msg(
+                "It is too large: Telegram lets a bot download at most {limit}. Send a smaller file, or split it.",
+                limit=limit,
+            )
         )
 
 
@@ -132,8 +135,7 @@ class Telegram:
                 if is_refusal(error) or (pause := next(waits, None)) is None:
                     cause = self._client.explain(error)
                     raise KalaError(
-                        f"Telegram didn't hand over the file ({cause}). Send it again.",
-                        f"Telegram tidak memberikan berkasnya ({cause}). Kirim ulang.",
+                        msg("Telegram didn't hand over the file ({cause}). Send it again.", cause=cause)
                     ) from None
                 await asyncio.sleep(retry_after(error) or pause)
 

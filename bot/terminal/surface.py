@@ -16,6 +16,7 @@ from bot.core.errors import KalaError
 from bot.core.events import Emit, Event, TextArrived, TextRetracted, ToolStarted
 from bot.core.markup import code, plain
 from bot.core.text import harmless, storable
+from bot.locale import closest_language, msg, translate
 from bot.terminal.menus import Choice, Menus
 from bot.terminal.screen import Screen
 from bot.terminal.text import unstyled
@@ -33,7 +34,7 @@ class Terminal:
         self.answered = False
         self._address, self._user, self._history_file = address, user, history_file
         self._only_answer = show == "answer"
-        self._locale = "id" if (os.environ.get("LC_ALL") or os.environ.get("LANG", "")).startswith("id") else ""
+        self._locale = os.environ.get("LC_ALL") or os.environ.get("LANG", "")
         self._screen = Screen(sys.stderr if self._only_answer else sys.stdout)
         self._menus = Menus()
         self._shown: dict[str, int] = {}
@@ -132,7 +133,7 @@ class Terminal:
                     line = await self._screen.read()
                 except Interrupted:
                     if busy.done() and not self._under_way() and not self._menus.awaited():
-                        await self._remark(self._words("/quit or Ctrl-D leaves.", "/quit atau Ctrl-D untuk keluar."))
+                        await self._remark(self.tr("/quit or Ctrl-D leaves."))
                         continue
                     line = "/stop"
                 if line is None or line.strip().lower() in QUIT:
@@ -178,16 +179,13 @@ class Terminal:
     async def _decide(self, choices: Sequence[Choice]) -> Choice:
         """With nobody to ask, the answer is the last button, which is always the one that declines."""
         while sys.stdin.isatty():
-            print(self._words("Type a number: ", "Ketik nomornya: "), end="", file=sys.stderr, flush=True)
+            print(self.tr("Type a number: "), end="", file=sys.stderr, flush=True)
             if not (typed := (await self._screen.read() or "").strip()):
                 return choices[-1]
             if choice := self._menus.pick(typed):
                 return choice
         await self._remark(
-            self._words(
-                "Denied: there is no terminal in which to ask for approval. Run this in one, or use `kala chat`.",
-                "Ditolak: tidak ada terminal untuk meminta persetujuan. Jalankan di terminal, atau pakai `kala chat`.",
-            )
+            self.tr("Denied: there is no terminal in which to ask for approval. Run this in one, or use `kala chat`.")
         )
         return choices[-1]
 
@@ -195,8 +193,8 @@ class Terminal:
         if words:
             await self._screen.show(Post(plain(words), quiet=True))
 
-    def _words(self, english: str, indonesian: str) -> str:
-        return indonesian if self._locale else english
+    def tr(self, text: str) -> str:
+        return translate(msg(text), closest_language(self._locale))
 
     def _save(self, file: File) -> str:
         """Returns the line that says where it is. An earlier file of that name is kept."""

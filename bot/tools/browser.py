@@ -55,7 +55,7 @@ def _user(ctx: Context) -> str:
 async def _confirm_typing(ctx: Context, target: str, text: str) -> None:
     async with ctx.services.outside.browser.tab(_user(ctx)) as tab:
         url = tab.url
-    question = ctx.say("Type this into {} on {}?", "Ketik ini ke {} di {}?").format(code(target), code(url))
+    question = ctx.tr("Type this into {target} on {url}?", target=code(target), url=code(url))
     await ctx.confirm(f"{question}\n{block(text)}")
     async with ctx.services.outside.browser.tab(_user(ctx)) as tab:
         if tab.url != url:

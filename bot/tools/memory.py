@@ -32,7 +32,7 @@ async def remember(ctx: Context, fact: str, about_user: bool = False) -> str:
         if where := next((where for where, entry in kept if facts.is_same(entry, line)), None):
             return f"{where} has that already."
     await save(ctx, name, facts.add(line, posixpath.splitext(name)[0].capitalize()))
-    await ctx.post(Post(f"🧠 {ctx.say('Remembered', 'Diingat')}: {plain(line)}", quiet=True))
+    await ctx.post(Post(f"🧠 {ctx.tr('Remembered')}: {plain(line)}", quiet=True))
     return f"Kept in {name}. The user has been shown it."
 
 
@@ -44,7 +44,7 @@ async def forget(ctx: Context, fact: str) -> str:
         return "Forgotten."
     (name, entry), *copies = await asyncio.to_thread(_meant, await _kept(ctx), fact.strip()[: 2 * MAX_ENTRY_CHARS])
     await save(ctx, name, facts.remove(entry.text))
-    await ctx.post(Post(f"🧹 {ctx.say('Forgotten', 'Dilupakan')}: {plain(shorten(entry.text, 300))}", quiet=True))
+    await ctx.post(Post(f"🧹 {ctx.tr('Forgotten')}: {plain(shorten(entry.text, 300))}", quiet=True))
     elsewhere = next((f"\n{other} has it too: call again." for other, _ in copies if other != name), "")
     return f"Removed from {name}: {shorten(entry.text, 300)}{elsewhere}"
 

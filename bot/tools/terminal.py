@@ -91,17 +91,11 @@ def _spec(ctx: Context) -> ToolSpec:
 
 
 def _warning(ctx: Context, sandboxed: bool, background: bool) -> str:
-    lasting = ctx.say(" It keeps running in the background.", " Perintah ini terus berjalan di latar belakang.")
+    lasting = ctx.tr(" It keeps running in the background.")
     if sandboxed:
-        risk = ctx.say(
-            "Run this with the network? I have read both outside text and your data.",
-            "Jalankan ini dengan akses jaringan? Aku sudah membaca teks dari luar dan juga datamu.",
-        )
+        risk = ctx.tr("Run this with the network? I have read both outside text and your data.")
     else:
-        risk = ctx.say(
-            "Run this without a sandbox? It can reach all of Kala's files and keys.",
-            "Jalankan ini tanpa sandbox? Perintah ini bisa menjangkau semua berkas dan kunci Kala.",
-        )
+        risk = ctx.tr("Run this without a sandbox? It can reach all of Kala's files and keys.")
     return risk + lasting if background else risk
 
 

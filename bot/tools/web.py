@@ -39,9 +39,8 @@ async def cleared(ctx: Context, address: str) -> str:
     """The whole address, once it may be opened. Even looking up its host could carry data out."""
     url = ctx.services.outside.guard.screen(address)
     if not ctx.exposure.may_open(url):
-        question = ctx.say(
-            "Open this address? I wrote it myself after reading outside text, so look for your data in it.",
-            "Buka alamat ini? Aku menyusunnya setelah membaca teks dari luar, jadi periksa apakah ada datamu di situ.",
+        question = ctx.tr(
+            "Open this address? I wrote it myself after reading outside text, so look for your data in it."
         )
         await ctx.confirm(f"{question}\n{block(url)}")
     return url

@@ -14,48 +14,53 @@ ID_CHARACTERS = 4
 
 
 def summary(report: Report, asker: Asker) -> str:
-    say, number, total = asker.say, asker.number, report.total
-    spent = say("{} tokens in {} model calls", "{} token dalam {} panggilan model")
-    lines = [f"📊 **{_title(report, asker)}**", spent.format(number(total.tokens), number(total.calls))]
-    lines.append(f"{say('Cost', 'Biaya')}: {_cost(total, asker)}")
+    tr, number, total = asker.tr, asker.number, report.total
+    spent = tr("{tokens} tokens in {calls} model calls", tokens=number(total.tokens), calls=number(total.calls))
+    lines = [f"📊 **{_title(report, asker)}**", spent]
+    lines.append(f"{tr('Cost')}: {_cost(total, asker)}")
     if total.usd is not None and total.unpriced_calls:
-        unpriced = say("calls with no price", "panggilan tanpa harga")
+        unpriced = tr("calls with no price")
         lines[-1] += f" ({unpriced}: {number(total.unpriced_calls)})"
     if report.by_day and report.by_day[-1].name == report.last.isoformat():
-        lines.append(f"{say('Today', 'Hari ini')}: {_label(report.by_day[-1], asker)}")
+        lines.append(f"{tr('Today')}: {_label(report.by_day[-1], asker)}")
     if report.by_subagent:
-        name = say("Subagents", "Subagen")
+        name = tr("Subagents")
         lines.append(f"{name} ({number(len(report.by_subagent))}): {_label(added(name, report.by_subagent), asker)}")
     if report.code_share is not None:
-        routed = say("Routed by code: {:.0%} ({} of {} messages)", "Dirutekan kode: {:.0%} ({} dari {} pesan)")
-        lines.append(routed.format(report.code_share, number(report.routed_by_code), number(report.messages)))
+        routed = tr(
+            "Routed by code: {share:.0%} ({routed} of {messages} messages)",
+            share=report.code_share,
+            routed=number(report.routed_by_code),
+            messages=number(report.messages),
+        )
+        lines.append(routed)
     return "\n".join([lines[0], *map(plain, lines[1:])])
 
 
 def chart(report: Report, asker: Asker) -> bytes:
-    say = asker.say
+    tr = asker.tr
     spent = {total.name: total for total in report.by_day}
     days = [report.first + timedelta(days=number) for number in range(report.days)]
     daily, dates = [spent.get(day.isoformat()) for day in days], [f"{day.day}/{day.month}" for day in days]
     tokens = [total.tokens if total else 0 for total in daily]
     series = Series("", tokens, [compact(count) if count else "" for count in tokens])
-    panels = [Panel(say("Tokens by day", "Token per hari"), dates, [series], vertical=True)]
+    panels = [Panel(tr("Tokens by day"), dates, [series], vertical=True)]
     if report.total.usd:
         labels = [cost(total, "?") if total else "" for total in daily]
         series = Series("", [total.usd if total else 0 for total in daily], labels)
-        panels.append(Panel(say("Cost by day", "Biaya per hari"), dates, [series], vertical=True))
+        panels.append(Panel(tr("Cost by day"), dates, [series], vertical=True))
     groups = {
-        say("By persona", "Per persona"): report.by_persona,
-        say("By model", "Per model"): report.by_model,
-        say("By subagent", "Per subagen"): report.by_subagent,
+        tr("By persona"): report.by_persona,
+        tr("By model"): report.by_model,
+        tr("By subagent"): report.by_subagent,
     }
     panels += [_ranking(title, totals, asker) for title, totals in groups.items() if totals]
-    note = say("Tokens and US dollars. ? is an unknown price.", "Token dan dolar AS. ? berarti harga tidak diketahui.")
+    note = tr("Tokens and US dollars. ? is an unknown price.")
     return draw(_title(report, asker), panels, note)
 
 
 def _ranking(title: str, totals: Sequence[Total], asker: Asker) -> Panel:
-    rows = largest(totals, ROWS, asker.say("others", "lainnya"))
+    rows = largest(totals, ROWS, asker.tr("others"))
     labels = [f"{compact(row.tokens)} · {cost(row, '?')}" for row in rows]
     return Panel(title, [_short(row.name) for row in rows], [Series("", [row.tokens for row in rows], labels)])
 
@@ -68,8 +73,8 @@ def _short(name: str) -> str:
 
 
 def _title(report: Report, asker: Asker) -> str:
-    whose = asker.say("Usage", "Pemakaian") if asker.trusted else asker.say("Your usage", "Pemakaianmu")
-    return asker.say("{}, last {} days", "{}, {} hari terakhir").format(whose, report.days)
+    whose = asker.tr("Usage") if asker.trusted else asker.tr("Your usage")
+    return asker.tr("{whose}, last {days} days", whose=whose, days=report.days)
 
 
 def _label(total: Total, asker: Asker) -> str:
@@ -77,4 +82,4 @@ def _label(total: Total, asker: Asker) -> str:
 
 
 def _cost(total: Total, asker: Asker) -> str:
-    return cost(total, asker.say("unknown", "tidak diketahui"))
+    return cost(total, asker.tr("unknown"))

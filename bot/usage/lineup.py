@@ -1,19 +1,23 @@
 """The models that may be called, and which of them a budget in dollars can't see."""
 
 from bot.core.team import Snapshot
+from bot.locale import Text, msg
 from bot.models import Models
 from bot.settings import Settings
-
-WARNING = (
-    "daily_usd is set, but no price is known for {}, so it can't limit that spending. Set daily_tokens in SOUL.md too.",
-    "daily_usd diatur, tapi harga {} tidak diketahui, jadi biayanya tidak dibatasi. Atur juga daily_tokens di SOUL.md.",
-)
 
 
 def configured(settings: Settings, snapshot: Snapshot) -> list[str]:
     """Every model that the settings and the personas name."""
     own = (persona.model for persona in snapshot.personas)
     return list(dict.fromkeys(filter(None, (settings.model, *settings.fallback_models, settings.fast_model, *own))))
+
+
+def warning(blind: list[str]) -> Text:
+    return msg(
+        "daily_usd is set, but no price is known for {models}, so it can't limit that spending. "
+        "Set daily_tokens in SOUL.md too.",
+        models=", ".join(blind),
+    )
 
 
 async def unbudgeted(settings: Settings, snapshot: Snapshot, models: Models, *chosen: str) -> list[str]:

@@ -10,7 +10,7 @@ from bot.models import Models
 from bot.settings import Settings
 from bot.store import people
 from bot.store.usage import Total
-from bot.usage.lineup import WARNING, unbudgeted
+from bot.usage.lineup import unbudgeted, warning
 from bot.usage.report import Report, cost, largest, read
 from bot.vault import read_snapshot
 
@@ -24,7 +24,7 @@ async def show(settings: Settings, days: int, as_json: bool) -> None:
     blind = []
     if settings.vault.is_dir():
         blind = await unbudgeted(settings, read_snapshot(settings.vault), Models(settings), *chosen)
-    warnings = [WARNING[0].format(", ".join(blind))] if blind else []
+    warnings: list[str] = [warning(blind)] if blind else []
     print(json.dumps(_json(report, warnings), ensure_ascii=False) if as_json else _text(report, warnings))
 
 

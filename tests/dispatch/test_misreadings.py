@@ -161,7 +161,7 @@ def test_a_correction_with_a_subject_still_beats_a_follow_up(snapshot, who):
 
 
 def test_a_greeting_is_not_scored_unless_it_is_a_trigger(snapshot, team, who):
-    assert "only a greeting" in team.route("halo, apa kabar?").reason.english
+    assert "only a greeting" in team.route("halo, apa kabar?").reason
     host = Dispatcher(replace(snapshot, personas=(Persona("Tamu", triggers=("selamat pagi",)),)))
     assert who("selamat pagi", dispatcher=host) == "Tamu"
 

@@ -8,6 +8,7 @@ from bot.core.route import ChatState
 from bot.core.team import Example, Persona, Rule, Snapshot
 from bot.dispatch import Dispatcher
 from bot.dispatch.wordlists import lists
+from bot.locale import translate
 from bot.vault import read_snapshot
 
 UNDERSTOOD = [
@@ -125,7 +126,7 @@ def test_each_goal_is_its_own_clause_with_its_quotation(team):
 def test_a_route_explains_itself(team):
     route = team.route("buatin captionnya soal docker")
     assert route.matched == ("buatin captionnya",)
-    assert '"bikin caption"' in route.reason.english
+    assert '"bikin caption"' in route.reason
     assert route.runners_up[0][0] == "Wisanggeni"
 
 
@@ -233,7 +234,7 @@ texts = st.text() | st.builds(
 @given(texts, texts)
 def test_no_message_crashes_dispatch(team, text, reply):
     route = team.route(text, ChatState(last_persona="Narada", last_reply=reply))
-    assert all(route.reason)
+    assert translate(route.reason, "id") not in ("", route.reason)
     assert all(stage and all(a.goal.strip() for a in stage) for stage in route.stages)
 
 
@@ -253,4 +254,4 @@ def test_no_note_crashes_dispatch(parts):
     dispatcher = Dispatcher(snapshot)
     dispatcher.overlaps()
     assert dispatcher.route(example).personas == ("B",)
-    assert all(all(dispatcher.route(text).reason) for text in parts)
+    assert all(dispatcher.route(text).reason for text in parts)

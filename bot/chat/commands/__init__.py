@@ -41,7 +41,7 @@ class Press(Order):
 async def call(ctx: Context, order: Call) -> None:
     command = COMMANDS[order.name]
     if command.owner_only and not ctx.asker.owner:
-        await ctx.post(ctx.say("Only the owner can do that.", "Hanya pemilik yang bisa melakukan itu."))
+        await ctx.post(ctx.tr("Only the owner can do that."))
     else:
         await _respond(ctx, lambda: command.handle(ctx, order.argument))
 

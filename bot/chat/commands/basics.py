@@ -7,47 +7,44 @@ from bot.agent.context import Context
 from bot.chat.turn import Turn, start_turn
 from bot.core.codec import load
 from bot.core.markup import plain
+from bot.locale import msg
 from bot.store import history, runs
 
 SPARED = ("command", "press", "notice", "reminder", "summarise")
 """Flows that /stop leaves alone: they are not work that anyone is waiting out."""
 
 
-@command("Meet Kala", "Berkenalan dengan Kala")
+@command(msg("Meet Kala"))
 async def start(ctx: Context, argument: str) -> str:
     names = plain(", ".join((await ctx.services.vault.snapshot()).names))
-    return ctx.say(
-        f"Hello, I'm **Kala**. Write what you need, and the right specialist answers: {names}."
-        "\n\n/team shows who does what, and /help lists the commands.",
-        f"Halo, aku **Kala**. Tulis saja keperluanmu, nanti spesialis yang tepat menjawab: {names}."
-        "\n\n/team menunjukkan siapa mengurus apa, dan /help berisi daftar perintah.",
+    return ctx.tr(
+        "Hello, I'm **Kala**. Write what you need, and the right specialist answers: {names}.\n\n/team shows "
+        "who does what, and /help lists the commands.",
+        names=names,
     )
 
 
-@command("List the commands", "Daftar perintah")
+@command(msg("List the commands"))
 async def help(ctx: Context, argument: str) -> str:
     from bot.chat.commands import COMMANDS  # which lists this module
 
     usable = (each for each in COMMANDS.values() if ctx.asker.owner or not each.owner_only)
-    lines = [f"/{each.name} · {plain(ctx.say(each.english, each.indonesian))}" for each in usable]
-    personas = ctx.say(
-        "Each persona has a command too: see /team. You can also start with her name, or reply to her.",
-        "Setiap persona juga punya perintah: lihat /team. Bisa juga awali dengan namanya, atau balas pesannya.",
-    )
+    lines = [f"/{each.name} · {plain(ctx.tr(each.description))}" for each in usable]
+    personas = ctx.tr("Each persona has a command too: see /team. You can also start with her name, or reply to her.")
     return "\n".join([*lines, "", personas])
 
 
-@command("Start a new conversation", "Mulai percakapan baru")
+@command(msg("Start a new conversation"))
 async def new(ctx: Context, argument: str) -> str:
     await ctx.db.write(history.start_anew, ctx.asker.address)
-    return ctx.say("🆕 New conversation. Notes and memory stay.", "🆕 Percakapan baru. Catatan dan memori tetap ada.")
+    return ctx.tr("🆕 New conversation. Notes and memory stay.")
 
 
-@command("Stop what is under way", "Hentikan yang sedang berjalan", urgent=True)
+@command(msg("Stop what is under way"), urgent=True)
 async def stop(ctx: Context, argument: str) -> str:
     if await ctx.db.write(_stop_everything, ctx):
-        return ctx.say("⏹ Stopped.", "⏹ Dihentikan.")
-    return ctx.say("Nothing of yours is running.", "Tidak ada pekerjaanmu yang sedang berjalan.")
+        return ctx.tr("⏹ Stopped.")
+    return ctx.tr("Nothing of yours is running.")
 
 
 def _stop_everything(db: Connection, ctx: Context) -> bool:

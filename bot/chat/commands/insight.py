@@ -15,6 +15,7 @@ from bot.core.markup import code, plain
 from bot.core.messages import Message
 from bot.core.model import Request
 from bot.core.text import shorten
+from bot.locale import msg
 from bot.models.access import provider_of
 from bot.models.resilient import ResilientModel
 from bot.store import history, people
@@ -28,54 +29,54 @@ PROBE = Request([Message("user", "Say OK.")], max_tokens=16)
 NOT_THE_NAMES_FAULT = ("empty", "rate", "day_budget")
 
 
-@command("Tokens and cost", "Token dan biaya")
+@command(msg("Tokens and cost"))
 async def usage(ctx: Context, argument: str) -> Answer:
     from bot.usage.chat import chart, summary  # which loads Pillow
 
     asker = ctx.asker
     if argument and not (re.fullmatch("[0-9]{1,3}", argument) and 0 < int(argument) <= MAX_DAYS):
-        how = ctx.say("Give a number of days from 1 to {}: /usage 7", "Beri jumlah hari dari 1 sampai {}: /usage 7")
-        return how.format(MAX_DAYS)
+        return ctx.tr("Give a number of days from 1 to {limit}: /usage 7", limit=MAX_DAYS)
     whose = None if asker.trusted else asker.user
     found = await ctx.db.read(report.read, ctx.services.settings.zone, int(argument or DAYS), whose)
     picture = File("usage.png", await asyncio.to_thread(chart, found, asker)) if found.by_day else None
     return Post(summary(found, asker) + await _budget_warning(ctx, asker.model), file=picture)
 
 
-@command("The last turn's route, tools, tokens and time", "Rute, alat, token dan waktu giliran terakhir")
+@command(msg("The last turn's route, tools, tokens and time"))
 async def trace(ctx: Context, argument: str) -> str:
-    say, turn = ctx.say, (await ctx.db.read(history.get, ctx.asker.address)).last_turn
+    tr, turn = ctx.tr, (await ctx.db.read(history.get, ctx.asker.address)).last_turn
     if turn is None:
-        return say("There is no turn to trace yet.", "Belum ada giliran untuk dilacak.")
+        return tr("There is no turn to trace yet.")
     if ctx.asker.address.is_group and turn.user != ctx.asker.user and not ctx.asker.owner:
-        return say("The last turn here was someone else's.", "Giliran terakhir di sini milik orang lain.")
+        return tr("The last turn here was someone else's.")
     route, spent = turn.route, turn.usage
     chosen = route.outline("→") if route.stages else turn.speaker
     tools = ", ".join(code(name) + (f" ×{n}" if n > 1 else "") for name, n in Counter(turn.tools).items())
     facts = {
-        say("Route", "Rute"): plain(f"{route.step}: {chosen}. {say(*route.reason)}"),
-        say("Tools", "Alat"): tools or "–",
+        tr("Route"): plain(f"{route.step}: {chosen}. {tr(route.reason)}"),
+        tr("Tools"): tools or "–",
     }
     if not spent.tokens and route.mode in ("parallel", "sequence"):
-        facts[say("Tokens", "Token")] = say(
-            "none yet: the subagents are still at work.", "belum ada: subagen masih bekerja."
-        )
+        facts[tr("Tokens")] = tr("none yet: the subagents are still at work.")
     else:
-        parts = say("{} ({} in, {} out)", "{} ({} masuk, {} keluar)")
-        price = say("unknown", "tidak diketahui") if spent.usd is None else report.dollars(spent.usd)
+        parts = tr(
+            "{tokens} ({prompt} in, {completion} out)",
+            tokens=ctx.asker.number(spent.tokens),
+            prompt=ctx.asker.number(spent.prompt),
+            completion=ctx.asker.number(spent.completion),
+        )
+        price = tr("unknown") if spent.usd is None else report.dollars(spent.usd)
         facts |= {
-            say("Answered by", "Dijawab oleh"): plain(turn.speaker) + (f", {code(turn.model)}" if turn.model else ""),
-            say("Tokens", "Token"): parts.format(
-                *map(ctx.asker.number, (spent.tokens, spent.prompt, spent.completion))
-            ),
-            say("Cost", "Biaya"): plain(price),
-            say("Time", "Waktu"): f"{turn.seconds:.2f} s",
+            tr("Answered by"): plain(turn.speaker) + (f", {code(turn.model)}" if turn.model else ""),
+            tr("Tokens"): parts,
+            tr("Cost"): plain(price),
+            tr("Time"): f"{turn.seconds:.2f} s",
         }
     lines = (f"**{name}:** {fact}" for name, fact in facts.items())
-    return "\n".join([say("🔎 **The last turn**", "🔎 **Giliran terakhir**"), *lines])
+    return "\n".join([tr("🔎 **The last turn**"), *lines])
 
 
-@command("Show or switch the model", "Lihat atau ganti model")
+@command(msg("Show or switch the model"))
 async def model(ctx: Context, argument: str) -> Answer:
     return await _choose(ctx, argument, may_download=False) if argument else await _models(ctx)
 
@@ -91,21 +92,21 @@ async def load_model(ctx: Context, name: str, source: str) -> Answer:
 
 
 async def _models(ctx: Context) -> Post:
-    say, settings, snapshot = ctx.say, ctx.services.settings, await ctx.services.vault.snapshot()
+    tr, settings, snapshot = ctx.tr, ctx.services.settings, await ctx.services.vault.snapshot()
     current, default = (ctx.services.models.get(name).name for name in (ctx.asker.model, ""))
     lines = [f"🧠 **Model:** {code(current)}"]
     if current != default:
-        lines.append(f"**{say('Default', 'Bawaan')}:** {code(default)}")
+        lines.append(f"**{tr('Default')}:** {code(default)}")
     if settings.fallback_models:
-        lines.append(f"**{say('Fallbacks', 'Cadangan')}:** {', '.join(map(code, settings.fallback_models))}")
+        lines.append(f"**{tr('Fallbacks')}:** {', '.join(map(code, settings.fallback_models))}")
     if settings.fast_model:
-        lines.append(f"**{say('Summaries', 'Ringkasan')}:** {code(settings.fast_model)}")
+        lines.append(f"**{tr('Summaries')}:** {code(settings.fast_model)}")
     lines += [f"**{plain(persona.name)}:** {code(persona.model)}" for persona in snapshot.personas if persona.model]
     if not ctx.asker.owner:
         return Post("\n".join(lines))
     lines += [
         "",
-        say("Switch with `/model NAME` or `/model default`.", "Ganti dengan `/model NAMA` atau `/model default`."),
+        tr("Switch with `/model NAME` or `/model default`."),
     ]
     others = [name for name in dict.fromkeys((default, *lineup.configured(settings, snapshot))) if name != current]
     buttons = tuple(Button(name, choose_model.name, name) for name in others)
@@ -113,35 +114,33 @@ async def _models(ctx: Context) -> Post:
 
 
 async def _choose(ctx: Context, name: str, may_download: bool) -> Answer:
-    say, default = ctx.say, ctx.services.models.get().name
+    tr, default = ctx.tr, ctx.services.models.get().name
     if not ctx.asker.owner:
-        return say("Only the owner can switch the model.", "Hanya pemilik yang bisa mengganti model.")
+        return tr("Only the owner can switch the model.")
     if name.casefold() in (DEFAULT, "bawaan") or name == default:
         name = ""
     elif provider_of(name) == "local" and not may_download:
-        question = say(
-            "{} runs on this machine. Unless it is here already, that means a download of up to several GB.",
-            "{} berjalan di mesin ini. Kalau belum ada, perlu unduhan sampai beberapa GB.",
+        question = tr(
+            "{name} runs on this machine. Unless it is here already, that means a download of up to several GB.",
+            name=code(shorten(name, 200)),
         )
-        agree = Button(say("⬇️ Download and use", "⬇️ Unduh dan pakai"), load_model.name, name)
-        return Post(question.format(code(shorten(name, 200))), buttons=(agree,))
+        agree = Button(tr("⬇️ Download and use"), load_model.name, name)
+        return Post(question, buttons=(agree,))
     elif problem := await _problem_with(ctx, name):
-        refused = say("{} can't be used, so the model stays as it was.", "{} tidak bisa dipakai, jadi model tetap.")
-        raise KalaError(f"{refused.format(shorten(name, 200))} {problem}")
+        refused = tr("{name} can't be used, so the model stays as it was.", name=shorten(name, 200))
+        raise KalaError(f"{refused} {problem}")
     await ctx.db.write(people.change, ctx.asker.user, model=name)
-    done = say(
-        "🧠 Your messages now go to {}. A persona with a model of her own keeps it.",
-        "🧠 Pesanmu sekarang dijawab {}. Persona yang punya model sendiri tetap memakainya.",
+    done = tr(
+        "🧠 Your messages now go to {model}. A persona with a model of her own keeps it.", model=code(name or default)
     )
-    return done.format(code(name or default)) + await _budget_warning(ctx, name)
+    return done + await _budget_warning(ctx, name)
 
 
 async def _problem_with(ctx: Context, name: str) -> str:
     """Why a model can't work, and the fix. Only a call can tell, so it gets a very short one."""
     if not MODEL_NAME.fullmatch(name) or provider_of(name) == name or not all(name.split("/", 1)):
         example = ctx.services.settings.model or "openai/gpt-5-mini"
-        form = ctx.say("Write it as provider/model, like {}.", "Tulis sebagai penyedia/model, seperti {}.")
-        return form.format(example)
+        return ctx.tr("Write it as provider/model, like {example}.", example=example)
     alone = ctx.services.models.get(name)
     if isinstance(alone, ResilientModel):
         alone = replace(alone, backends=alone.backends[:1])  # a fallback's answer would prove nothing
@@ -149,10 +148,7 @@ async def _problem_with(ctx: Context, name: str) -> str:
         await call_model(ctx, alone, PROBE)
     except Halted as halted:
         if halted.halt.reason not in NOT_THE_NAMES_FAULT:
-            fix = ctx.say(
-                "Check its spelling, and that its provider's key is in .env (restart Kala after adding one).",
-                "Periksa ejaannya, dan pastikan kunci penyedianya ada di .env (mulai ulang Kala setelah menambahnya).",
-            )
+            fix = ctx.tr("Check its spelling, and that its provider's key is in .env (restart Kala after adding one).")
             return f"{fix}\n{halted.halt.detail}" if ctx.asker.trusted else fix
     return ""
 
@@ -160,7 +156,7 @@ async def _problem_with(ctx: Context, name: str) -> str:
 async def _budget_warning(ctx: Context, chosen: str) -> str:
     services = ctx.services
     blind = await lineup.unbudgeted(services.settings, await services.vault.snapshot(), services.models, chosen)
-    return f"\n\n⚠️ {plain(ctx.say(*lineup.WARNING).format(', '.join(blind)))}" if blind and ctx.asker.trusted else ""
+    return f"\n\n⚠️ {plain(ctx.tr(lineup.warning(blind)))}" if blind and ctx.asker.trusted else ""
 
 
 COMMANDS = (usage, trace, model)

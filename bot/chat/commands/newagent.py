@@ -14,6 +14,7 @@ from bot.core.markup import block, code, plain
 from bot.core.messages import Message
 from bot.core.model import Request
 from bot.core.team import KALA, Persona, Snapshot
+from bot.locale import msg
 from bot.vault.layout import AGENTS
 from bot.vault.persona import parse_persona
 
@@ -35,13 +36,13 @@ _UNSAFE = re.compile(r"[^\w -]")
 _START = re.compile(r"^(?:---\s*$|#\s)", re.MULTILINE)
 
 
-@command("Draft a persona from one sentence", "Buat persona dari satu kalimat", owner_only=True)
+@command(msg("Draft a persona from one sentence"), owner_only=True)
 async def newagent(ctx: Context, argument: str) -> Answer:
     if not ctx.asker.trusted:
-        return ctx.say("Ask me this in private.", "Minta ini lewat obrolan pribadi.")
+        return ctx.tr("Ask me this in private.")
     if not argument:
         await ctx.await_text(draft_persona.name, "")
-        return ctx.say("In one sentence: what should she do?", "Dalam satu kalimat: apa tugasnya?")
+        return ctx.tr("In one sentence: what should she do?")
     return await draft_persona.handle(ctx, "", argument)
 
 
@@ -54,16 +55,13 @@ async def draft_persona(ctx: Context, argument: str, source: str) -> Post:
     note = _note_in(reply.message.text)
     persona, problems = parse_persona(f"{AGENTS}/draft.md", note)
     if persona is None or persona.name.casefold() in (*map(str.casefold, taken), *team.COMMANDS):
-        raise KalaError(
-            "The model's draft was no persona, or took a name in use. Try again, and give her a name.",
-            "Draf dari model bukan persona, atau namanya sudah dipakai. Coba lagi, dan sebutkan namanya.",
-        )
+        raise KalaError(msg("The model's draft was no persona, or took a name in use. Try again, and give her a name."))
     path = f"{AGENTS}/Agent-{_UNSAFE.sub('', persona.name)}.md"
     warnings = [problem.message for problem in problems] + await _overlaps(ctx, snapshot, replace(persona, path=path))
-    checked = [f"⚠️ {plain(each)}" for each in warnings] or [ctx.say("No overlap found.", "Tidak ada tumpang tindih.")]
-    save = Button(ctx.say("💾 Save", "💾 Simpan"), save_persona.name, json.dumps([path, note]))
+    checked = [f"⚠️ {plain(each)}" for each in warnings] or [ctx.tr("No overlap found.")]
+    save = Button(ctx.tr("💾 Save"), save_persona.name, json.dumps([path, note]))
     text = "\n\n".join([code(path), block(note.strip(), "markdown"), *checked])
-    return Post(text, buttons=(save, Button(ctx.say("Cancel", "Batal"))))
+    return Post(text, buttons=(save, Button(ctx.tr("Cancel"))))
 
 
 def _note_in(answer: str) -> str:
@@ -84,9 +82,9 @@ async def _overlaps(ctx: Context, snapshot: Snapshot, persona: Persona) -> list[
 async def save_persona(ctx: Context, argument: str, source: str) -> str:
     path, note = json.loads(argument)
     if ctx.run.record.entries == 1 and await ctx.services.notes.exists(ctx.asker, path):
-        raise KalaError(f"{path} exists already, so nothing was saved.", f"{path} sudah ada, jadi tidak disimpan.")
+        raise KalaError(msg("{path} exists already, so nothing was saved.", path=path))
     await ctx.services.notes.write(ctx.asker, ctx.key, path, note, approved=True)
-    return ctx.say("Saved {}. She is on the team.", "{} tersimpan. Dia sudah masuk tim.").format(code(path))
+    return ctx.tr("Saved {path}. She is on the team.", path=code(path))
 
 
 COMMANDS = (newagent,)

@@ -4,6 +4,7 @@ from bot.agent.commands import command
 from bot.agent.context import Context
 from bot.core.chat import File, Post
 from bot.core.markup import code, plain
+from bot.locale import msg
 from bot.notes.facts import is_heading
 from bot.vault import layout
 
@@ -11,36 +12,33 @@ MAX_SHOWN_CHARS = 12_000
 """About three messages. More goes as a file."""
 
 
-@command("Show what I remember", "Lihat apa yang kuingat")
+@command(msg("Show what I remember"))
 async def memory(ctx: Context, argument: str) -> Post | str:
     recall = await ctx.services.notes.recall(ctx.asker, None)
     texts = {name: text for name, text in ((layout.USER, recall.user), (layout.MEMORY, recall.memory)) if text}
     if not texts:
-        return ctx.say(
-            "🧠 I remember nothing yet. Say “remember that…”, or write in USER.md or MEMORY.md.",
-            "🧠 Belum ada yang kuingat. Katakan “ingat bahwa…”, atau tulis di USER.md atau MEMORY.md.",
-        )
+        return ctx.tr("🧠 I remember nothing yet. Say “remember that…”, or write in USER.md or MEMORY.md.")
     if sum(map(len, texts.values())) > MAX_SHOWN_CHARS:
         whole = ctx.services.redact("\n\n".join(f"{name}\n\n{text}" for name, text in texts.items()))
-        caption = ctx.say("🧠 It is long, so here it is as a file.", "🧠 Isinya panjang, jadi kukirim sebagai berkas.")
+        caption = ctx.tr("🧠 It is long, so here it is as a file.")
         return Post(caption, file=File("Memory.md", whole.encode()))
     return "\n\n".join(f"🧠 **{name}**\n{_shown(text)}" for name, text in texts.items())
 
 
-@command("Take back my last change to a note", "Batalkan perubahan terakhirku pada catatan")
+@command(msg("Take back my last change to a note"))
 async def undo(ctx: Context, argument: str) -> str:
     undone = await ctx.services.notes.undo(ctx.asker, ctx.key)
     if undone is None:
-        return ctx.say("There is nothing to undo.", "Tidak ada yang bisa dibatalkan.")
+        return ctx.tr("There is nothing to undo.")
     wording = {
-        "restored": ctx.say("↩️ Undone: {} is as it was.", "↩️ Dibatalkan: {} kembali seperti semula."),
-        "removed": ctx.say("↩️ Undone: I deleted {}, which I had made.", "↩️ Dibatalkan: {} yang kubuat sudah dihapus."),
-        "edited since": ctx.say(
-            "{} was edited after I wrote it, so I left it alone. Another /undo goes on to my change before that.",
-            "{} sudah diubah setelah kutulis, jadi kubiarkan. /undo berikutnya membatalkan perubahanku sebelumnya.",
+        "restored": ctx.tr("↩️ Undone: {path} is as it was.", path=code(undone.path)),
+        "removed": ctx.tr("↩️ Undone: I deleted {path}, which I had made.", path=code(undone.path)),
+        "edited since": ctx.tr(
+            "{path} was edited after I wrote it, so I left it alone. Another /undo goes on to my change before that.",
+            path=code(undone.path),
         ),
     }
-    return wording[undone.outcome].format(code(undone.path))
+    return wording[undone.outcome]
 
 
 def _shown(text: str) -> str:

@@ -10,6 +10,7 @@ from bot.chat import pairing
 from bot.core.chat import Button, Post
 from bot.core.errors import KalaError
 from bot.core.markup import code, plain
+from bot.locale import msg
 from bot.store import history, people, runs
 from bot.store.people import Person
 
@@ -17,10 +18,10 @@ INVITATION_SECONDS = 86_400
 USAGE = "`/people invite`, `/people add|remove ID`, `/people grant|revoke ID TOOLSET`"
 
 
-@command("Let people in, or remove them", "Izinkan atau keluarkan orang", owner_only=True, name="people")
+@command(msg("Let people in, or remove them"), owner_only=True, name="people")
 async def manage_people(ctx: Context, argument: str) -> Answer:
     if ctx.asker.address.is_group:
-        return ctx.say("Ask me this in private.", "Minta ini lewat obrolan pribadi.")
+        return ctx.tr("Ask me this in private.")
     match argument.split():
         case []:
             return await _listed(ctx)
@@ -28,7 +29,7 @@ async def manage_people(ctx: Context, argument: str) -> Answer:
             return await invite.handle(ctx, "", "")
         case ["add" | "allow", id]:
             await ctx.db.write(people.change, _other(ctx, id), role="member")
-            return ctx.say("{} is allowed in.", "{} sekarang diizinkan.").format(code(id))
+            return ctx.tr("{id} is allowed in.", id=code(id))
         case ["remove", id]:
             return await remove_person.handle(ctx, id, "")
         case [("grant" | "revoke") as verb, id, toolset]:
@@ -41,12 +42,12 @@ async def _listed(ctx: Context) -> Post:
     known |= {person.id: person for person in await ctx.db.read(people.everyone)}
     others = [each for each in known.values() if ctx.services.access.admits(each) and each.id != ctx.asker.user]
     lines = [f"{code(str(each.id))} {plain(each.name)} {plain(', '.join(each.grants.splitlines()))}" for each in others]
-    remove = ctx.say("Remove", "Keluarkan")
+    remove = ctx.tr("Remove")
     buttons = [
         Button(f"{remove} {each.name or each.id}", remove_person.name, str(each.id), True) for each in others[:20]
     ]
-    text = "\n".join([*(lines or [ctx.say("Only you are allowed in.", "Hanya kamu yang diizinkan.")]), "", USAGE])
-    return Post(text, buttons=(Button(ctx.say("Invite someone", "Undang orang"), invite.name, reusable=True), *buttons))
+    text = "\n".join([*(lines or [ctx.tr("Only you are allowed in.")]), "", USAGE])
+    return Post(text, buttons=(Button(ctx.tr("Invite someone"), invite.name, reusable=True), *buttons))
 
 
 @action
@@ -54,21 +55,20 @@ async def invite(ctx: Context, argument: str, source: str) -> str:
     secret = pairing.new_code()
     await ctx.db.write(people.invite, secret, time.time() + INVITATION_SECONDS)
     link = plain(pairing.link(name, secret)) if (name := ctx.services.surface.username) else ""
-    return ctx.say(
-        "Within a day, one person can send me {} or open this link.\n{}",
-        "Dalam sehari, satu orang bisa mengirim {} kepadaku atau membuka tautan ini.\n{}",
-    ).format(code(f"/start {secret}"), link)
+    return ctx.tr(
+        "Within a day, one person can send me {command} or open this link.\n{link}",
+        command=code(f"/start {secret}"),
+        link=link,
+    )
 
 
 @action
 async def remove_person(ctx: Context, argument: str, source: str) -> str:
     person = await ctx.db.read(people.get, _other(ctx, argument))
     if person.role != "removed" and not ctx.services.access.admits(person):
-        return ctx.say("{} was never allowed in. See /people.", "{} belum pernah diizinkan. Lihat /people.").format(
-            code(argument)
-        )
+        return ctx.tr("{id} was never allowed in. See /people.", id=code(argument))
     await ctx.db.write(_remove, person.id)
-    return ctx.say("{} is removed.", "{} sudah dikeluarkan.").format(code(argument))
+    return ctx.tr("{id} is removed.", id=code(argument))
 
 
 def _remove(db: Connection, user: int) -> None:
@@ -79,43 +79,38 @@ def _remove(db: Connection, user: int) -> None:
 async def _grant(ctx: Context, user: int, toolset: str, *, granted: bool) -> str:
     closed = ("terminal", "browser", *ctx.services.outside.mcp_servers())
     if granted and toolset not in closed:
-        raise KalaError(f"Choose from: {', '.join(closed)}.", f"Pilih dari: {', '.join(closed)}.")
+        raise KalaError(msg("Choose from: {toolsets}.", toolsets=", ".join(closed)))
     held = set((await ctx.db.read(people.get, user)).grants.splitlines())
     held = held | {toolset} if granted else held - {toolset}
     await ctx.db.write(people.change, user, grants="\n".join(sorted(held)))
-    return f"{code(str(user))}: {plain(', '.join(sorted(held))) or ctx.say('no grants', 'tanpa izin tambahan')}"
+    return f"{code(str(user))}: {plain(', '.join(sorted(held))) or ctx.tr('no grants')}"
 
 
 def _other(ctx: Context, id: str) -> int:
     if not (id.isascii() and id.isdigit() and len(id) < 19) or int(id) == ctx.asker.user:
-        raise KalaError(
-            "Give another person's numeric Telegram id, or use /people invite.",
-            "Berikan id Telegram (angka) orang lain, atau pakai /people invite.",
-        )
+        raise KalaError(msg("Give another person's numeric Telegram id, or use /people invite."))
     return int(id)
 
 
-@command("Trust this group with your notes", "Percayakan catatanmu pada grup ini", owner_only=True)
+@command(msg("Trust this group with your notes"), owner_only=True)
 async def trust(ctx: Context, argument: str) -> Answer:
     if not ctx.asker.address.is_group:
-        return ctx.say("Send this in the group that you mean.", "Kirim ini di grup yang dimaksud.")
+        return ctx.tr("Send this in the group that you mean.")
     if argument.casefold() in ("off", "no", "tidak"):
         await ctx.db.write(_distrust, ctx.asker.address.chat)
-        return ctx.say("This group is no longer trusted.", "Grup ini tidak lagi dipercaya.")
-    warning = ctx.say(
+        return ctx.tr("This group is no longer trusted.")
+    warning = ctx.tr(
         "⚠️ In a trusted group I answer you from your whole vault and memory, with all your tools. "
-        "**Every member, now and later, will see what Kala knows**, and can ask about what has been said here.",
-        "⚠️ Di grup tepercaya aku menjawabmu dari seluruh vault dan memorimu, dengan semua alatmu. "
-        "**Semua anggota, sekarang dan nanti, akan melihat apa yang Kala ketahui**, dan bisa menanyakannya lagi.",
+        "**Every member, now and later, will see what Kala knows**, and can ask about what has been said here."
     )
-    agree = Button(ctx.say("Trust this group", "Percayai grup ini"), trust_group.name)
-    return Post(warning, buttons=(agree, Button(ctx.say("Cancel", "Batal"))))
+    agree = Button(ctx.tr("Trust this group"), trust_group.name)
+    return Post(warning, buttons=(agree, Button(ctx.tr("Cancel"))))
 
 
 @action
 async def trust_group(ctx: Context, argument: str, source: str) -> str:
     await ctx.db.write(people.set_trusted, ctx.asker.address.chat, True)
-    return ctx.say("This group is trusted. `/trust off` undoes it.", "Grup ini dipercaya. `/trust off` mencabutnya.")
+    return ctx.tr("This group is trusted. `/trust off` undoes it.")
 
 
 def _distrust(db: Connection, chat: int) -> None:

@@ -7,6 +7,7 @@ from bot.agent.context import Context
 from bot.core.chat import Button, Post
 from bot.core.markup import code, plain
 from bot.core.text import shorten
+from bot.locale import msg, translate
 from bot.reminders import wording
 from bot.reminders.ringing import reminder_done, snooze
 from bot.reminders.zones import change_zone, choose_zone, zone_buttons, zone_offer
@@ -18,7 +19,7 @@ FIXED_ZONES = ("EST", "MST", "GMT")
 """They keep winter time all year, unlike most people who name them."""
 
 
-@command("List and cancel reminders and jobs", "Lihat dan batalkan pengingat", urgent=True)
+@command(msg("List and cancel reminders and jobs"), urgent=True)
 async def reminders(ctx: Context, argument: str) -> Post:
     return await _page(ctx, 0)
 
@@ -27,9 +28,7 @@ async def reminders(ctx: Context, argument: str) -> Post:
 async def cancel_reminder(ctx: Context, argument: str, post_key: str) -> None:
     id, start = map(int, argument.split())
     found = await ctx.db.write(store.cancel, ctx.asker, id)
-    done = (
-        ctx.say("Cancelled: {}", "Dibatalkan: {}").format(wording.summary(found)) if found and not found.ended else ""
-    )
+    done = ctx.tr("Cancelled: {reminder}", reminder=wording.summary(found)) if found and not found.ended else ""
     await ctx.revise(await _page(ctx, start, done), post_key)
 
 
@@ -38,29 +37,22 @@ async def more_reminders(ctx: Context, start: str, post_key: str) -> Post:
     return await _page(ctx, int(start))
 
 
-@command("Show or set your time zone", "Lihat atau atur zona waktumu")
+@command(msg("Show or set your time zone"))
 async def timezone(ctx: Context, argument: str) -> Post | str:
     if not argument.strip():
-        now = ctx.say("🌏 It is {}.", "🌏 Sekarang {}.").format(wording.when(ctx.asker, time.time() // 60 * 60))
-        how = ctx.say(
-            "To change your time zone, tap one, or send /timezone and your city.",
-            "Untuk mengganti zona waktumu, ketuk di bawah, atau kirim /timezone dan kotamu.",
-        )
+        now = ctx.tr("🌏 It is {time}.", time=wording.when(ctx.asker, time.time() // 60 * 60))
+        how = ctx.tr("To change your time zone, tap one, or send /timezone and your city.")
         return Post(f"{now}\n\n{how if ctx.asker.zone_chosen else zone_offer(ctx.asker)}", buttons=zone_buttons())
     try:
         zone = zone_name(argument)
     except ValueError as error:
         name = code(shorten(argument, 60))
-        return ctx.say(
-            f"{name} {plain(str(error))}",
-            f"{name} bukan zona waktu. Pakai WIB, WITA, WIT, UTC+7, kota seperti London, atau Asia/Jakarta.",
-        )
+        return f"{name} {plain(translate(error.args[0], ctx.asker.language))}"
     done = await change_zone(ctx, zone)
     if zone not in FIXED_ZONES and not zone.startswith("Etc/GMT"):
         return done
-    hint = ctx.say(
-        "This zone has no daylight saving. If your clocks change, send /timezone and your city, such as New York.",
-        "Zona ini tanpa waktu musim panas. Kalau jam di tempatmu bergeser, kirim /timezone dan kotamu.",
+    hint = ctx.tr(
+        "This zone has no daylight saving. If your clocks change, send /timezone and your city, such as New York."
     )
     return f"{done}\n\n{hint}"
 
@@ -69,16 +61,13 @@ async def _page(ctx: Context, start: int, remark: str = "") -> Post:
     pending = await ctx.db.read(store.visible, ctx.asker)
     start = start if start < len(pending) else 0
     shown, left = pending[start : start + PAGE], len(pending) - start - PAGE
-    nothing = ctx.say(
-        "You have no reminders here. Try “remind me tomorrow at 9 to pay the bill”.",
-        "Tidak ada pengingat di sini. Coba “ingatkan besok jam 9 bayar listrik”.",
-    )
+    nothing = ctx.tr("You have no reminders here. Try “remind me tomorrow at 9 to pay the bill”.")
     entries = [wording.entry(ctx.asker, reminder) for reminder in shown] or [nothing]
-    cancel = ctx.say("Cancel", "Batalkan")
+    cancel = ctx.tr("Cancel", context="a reminder")
     buttons = [Button(f"{cancel} #{r.id}", cancel_reminder.name, f"{r.id} {start}", reusable=True) for r in shown]
     if left > 0:
         buttons.append(
-            Button(ctx.say(f"{left} more", f"{left} lagi"), more_reminders.name, str(start + PAGE), reusable=True)
+            Button(ctx.tr("{count} more", count=left), more_reminders.name, str(start + PAGE), reusable=True)
         )
     return Post("\n\n".join(filter(None, [remark, *entries])), buttons=tuple(buttons))
 

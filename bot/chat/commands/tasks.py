@@ -9,11 +9,12 @@ from bot.core.chat import Button, Post
 from bot.core.errors import ToolError
 from bot.core.markup import code, plain
 from bot.core.text import shorten
+from bot.locale import msg
 from bot.team import control
 from bot.team.status import render
 
 
-@command("Watch, steer or stop subagents", "Pantau, arahkan, atau hentikan subagen", urgent=True)
+@command(msg("Watch, steer or stop subagents"), urgent=True)
 async def tasks(ctx: Context, argument: str) -> Answer:
     match argument.split(maxsplit=2):
         case ["stop", id]:
@@ -25,7 +26,7 @@ async def tasks(ctx: Context, argument: str) -> Answer:
     nodes = await ctx.db.read(control.visible, ctx.asker)
     processes = ctx.services.outside.background(ctx.asker.address) if ctx.asker.may_use("terminal") else []
     if not nodes and not processes:
-        return ctx.say("No tasks are running.", "Tidak ada tugas yang berjalan.")
+        return ctx.tr("No tasks are running.")
     post = render(nodes, ctx.asker) if nodes else Post("")
     lines = [f"⚙️ {code(str(each.id))} {code(shorten(each.command, 60))}" for each in processes]
     buttons = [Button(f"⏹ Stop {each.id}", stop_process.name, str(each.id), reusable=True) for each in processes]
@@ -35,17 +36,14 @@ async def tasks(ctx: Context, argument: str) -> Answer:
 @action
 async def stop_task(ctx: Context, argument: str, source: str) -> str:
     node = await control.stop(ctx, argument)
-    return ctx.say("⏹ Stopped {} {}.", "⏹ {} {} dihentikan.").format(plain(node.persona), code(node.short_id))
+    return ctx.tr("⏹ Stopped {name} {id}.", name=plain(node.persona), id=code(node.short_id))
 
 
 @action
 async def steer_task(ctx: Context, argument: str, source: str) -> str:
     node = await control.find(ctx, argument)
     await ctx.await_text(steer_with.name, node.id)
-    question = ctx.say(
-        "🧭 What should {} do differently? /tasks cancels.", "🧭 Apa yang harus diubah {}? /tasks untuk batal."
-    )
-    return question.format(plain(node.persona))
+    return ctx.tr("🧭 What should {name} do differently? /tasks cancels.", name=plain(node.persona))
 
 
 @action
@@ -60,13 +58,13 @@ async def steer_with(ctx: Context, argument: str, source: str) -> Answer:
 
 async def _steer(ctx: Context, id: str, message: str) -> str:
     node = await control.steer(ctx, id, message)
-    return ctx.say("🧭 Passed on to {}.", "🧭 Diteruskan ke {}.").format(plain(node.persona))
+    return ctx.tr("🧭 Passed on to {name}.", name=plain(node.persona))
 
 
 @action
 async def stop_process(ctx: Context, argument: str, source: str) -> str:
     await ctx.services.outside.stop_background(ctx.asker.address, argument)
-    return ctx.say("⏹ Stopped.", "⏹ Dihentikan.")
+    return ctx.tr("⏹ Stopped.")
 
 
 COMMANDS = (tasks,)

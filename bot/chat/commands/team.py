@@ -9,6 +9,7 @@ from bot.core.chat import Button, Post
 from bot.core.errors import KalaError
 from bot.core.markup import plain
 from bot.core.team import KALA, Persona
+from bot.locale import msg
 from bot.store import history
 from bot.vault.properties import with_property
 
@@ -16,7 +17,7 @@ MAX_BUTTONS = 40
 _OFF = ("off", "auto", "none", "reset", "mati", "lepas", "otomatis", KALA.casefold())
 
 
-@command("Who is on the team", "Siapa saja di tim")
+@command(msg("Who is on the team"))
 async def team(ctx: Context, argument: str) -> Answer:
     match argument.split(maxsplit=1):
         case ["on" | "enable", name]:
@@ -25,10 +26,10 @@ async def team(ctx: Context, argument: str) -> Answer:
             return await _switch(ctx, name, enabled=False)
     snapshot = await ctx.services.vault.snapshot()
     lines = [f"**{plain(each.label)}** /{plain(each.command)} · {plain(each.domain)}" for each in snapshot.personas]
-    lines = lines or [ctx.say("Nobody yet: add a note to `Shared/Agents`.", "Belum ada: isi `Shared/Agents`.")]
+    lines = lines or [ctx.tr("Nobody yet: add a note to `Shared/Agents`.")]
     if not (ctx.asker.trusted and snapshot.disabled):
         return "\n".join(lines)
-    lines += ["", ctx.say("Off. Tap one to turn her on:", "Nonaktif. Ketuk untuk mengaktifkan:")]
+    lines += ["", ctx.tr("Off. Tap one to turn her on:")]
     lines += [f"{plain(each.label)} · {plain(each.domain)}" for each in snapshot.disabled]
     buttons = choices(snapshot.disabled, lambda each: Button(f"➕ {each.name}", turn_on.name, each.name, reusable=True))
     return Post("\n".join(lines), buttons=buttons)
@@ -41,7 +42,7 @@ async def turn_on(ctx: Context, argument: str, source: str) -> str:
 
 async def _switch(ctx: Context, name: str, *, enabled: bool) -> str:
     if not ctx.asker.trusted:
-        raise KalaError("Only the owner can change the team.", "Hanya pemilik yang bisa mengubah tim.")
+        raise KalaError(msg("Only the owner can change the team."))
     snapshot, notes = await ctx.services.vault.snapshot(), ctx.services.notes
     off = (each for each in snapshot.disabled if name.casefold() in (each.name.casefold(), each.command))
     persona = snapshot.persona(name) or next(off, None) or _nobody(name)
@@ -49,20 +50,20 @@ async def _switch(ctx: Context, name: str, *, enabled: bool) -> str:
         note = await notes.read(ctx.asker, persona.path)
         text = with_property(note.text, "enabled", enabled)
         await notes.write(ctx.asker, ctx.key, persona.path, text, note.version, approved=True)
-    on, off_duty = ctx.say("{} is on the team.", "{} sekarang aktif."), ctx.say("{} is off.", "{} sekarang nonaktif.")
-    return (on if enabled else off_duty).format(plain(persona.label))
+    name = plain(persona.label)
+    return ctx.tr("{name} is on the team.", name=name) if enabled else ctx.tr("{name} is off.", name=name)
 
 
-@command("Pin this chat to one persona", "Tetapkan satu persona untuk obrolan ini")
+@command(msg("Pin this chat to one persona"))
 async def agent(ctx: Context, argument: str) -> Answer:
     if argument:
         return await pin.handle(ctx, argument, "")
     pinned = await ctx.db.read(history.pinned, ctx.asker.address)
     personas = (await ctx.services.vault.snapshot()).personas
     buttons = choices(personas, lambda each: Button(each.label, pin.name, each.name))
-    now = plain(pinned) or ctx.say("whoever fits", "siapa pun yang cocok")
-    text = ctx.say(f"Who should answer here? Now: {now}.", f"Siapa yang menjawab di sini? Sekarang: {now}.")
-    return Post(text, buttons=(*buttons, Button(ctx.say("Whoever fits", "Otomatis"), pin.name, "off")))
+    now = plain(pinned) or ctx.tr("whoever fits")
+    text = ctx.tr("Who should answer here? Now: {name}.", name=now)
+    return Post(text, buttons=(*buttons, Button(ctx.tr("Whoever fits"), pin.name, "off")))
 
 
 @action
@@ -72,11 +73,8 @@ async def pin(ctx: Context, argument: str, source: str) -> str:
         _nobody(argument)
     await ctx.db.write(history.pin, ctx.asker.address, persona.name if persona else "")
     if persona is None:
-        return ctx.say("Each message goes to whoever fits it.", "Setiap pesan diarahkan ke yang paling cocok.")
-    told = ctx.say(
-        "📌 {} answers here. `/agent off` undoes it.", "📌 {} yang menjawab di sini. `/agent off` melepasnya."
-    )
-    return told.format(plain(persona.name))
+        return ctx.tr("Each message goes to whoever fits it.")
+    return ctx.tr("📌 {name} answers here. `/agent off` undoes it.", name=plain(persona.name))
 
 
 def choices(personas: Sequence[Persona], button: Callable[[Persona], Button]) -> tuple[Button, ...]:
@@ -84,7 +82,7 @@ def choices(personas: Sequence[Persona], button: Callable[[Persona], Button]) ->
 
 
 def _nobody(name: str) -> NoReturn:
-    raise KalaError(f"There is no persona called {name}. See /team.", f"Tidak ada persona {name}. Lihat /team.")
+    raise KalaError(msg("There is no persona called {name}. See /team.", name=name))
 
 
 COMMANDS = (team, agent)

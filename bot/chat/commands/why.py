@@ -10,26 +10,27 @@ from bot.core.chat import Button, Post
 from bot.core.markup import code, plain
 from bot.core.route import Step
 from bot.core.team import KALA, Example, Persona
+from bot.locale import Text, msg
 from bot.store import history
 from bot.store.history import LastTurn
 from bot.vault.examples import with_example
 from bot.vault.layout import EXAMPLES
 
 MAX_EXAMPLE_CHARACTERS = 1_000
-_STEPS: dict[Step, tuple[str, str]] = {
-    "address": ("1, address", "1, dipanggil langsung"),
-    "rule": ("2, a rule in SOUL.md", "2, aturan di SOUL.md"),
-    "router": ("3, the router", "3, router"),
-    "follow-up": ("4, a follow-up", "4, lanjutan"),
-    "kala": ("5, Kala", "5, Kala"),
+_STEPS: dict[Step, Text] = {
+    "address": msg("1, address"),
+    "rule": msg("2, a rule in SOUL.md"),
+    "router": msg("3, the router"),
+    "follow-up": msg("4, a follow-up"),
+    "kala": msg("5, Kala"),
 }
 
 
-@command("Why did she answer?", "Kenapa dia yang menjawab?")
+@command(msg("Why did she answer?"))
 async def why(ctx: Context, argument: str) -> Answer:
     last = (await ctx.db.read(history.get, ctx.asker.address)).last_turn
     if last is None:
-        return ctx.say("No message has been routed in this conversation.", "Belum ada pesan di percakapan ini.")
+        return ctx.tr("No message has been routed in this conversation.")
     if last.user != ctx.asker.user or last.called or not last.text:
         return _explained(ctx, last)
     likely = [name for name, _ in last.route.runners_up]
@@ -37,22 +38,20 @@ async def why(ctx: Context, argument: str) -> Answer:
     everyone = [Persona(KALA), *sorted(personas, key=lambda each: each.name not in likely)]
     others = [each for each in everyone if (each.name,) != (last.route.personas or (KALA,))]
     buttons = choices(others, lambda each: Button(each.label, reroute.name, json.dumps([each.name, last.text])))
-    offer = ctx.say("Wrong? Tap who should have answered.", "Salah? Ketuk siapa yang seharusnya menjawab.")
+    offer = ctx.tr("Wrong? Tap who should have answered.")
     if _can_learn(ctx, last.text):
-        offer += ctx.say(" The message is kept as her example in {}.", " Pesannya disimpan sebagai contoh di {}.")
-    return Post(f"{_explained(ctx, last)}\n\n{offer.format(code(EXAMPLES))}", buttons=buttons)
+        offer += ctx.tr(" The message is kept as her example in {path}.", path=code(EXAMPLES))
+    return Post(f"{_explained(ctx, last)}\n\n{offer}", buttons=buttons)
 
 
 def _explained(ctx: Context, last: LastTurn) -> str:
     route = last.route
     handed = f" ⇢ {last.speaker}" if last.speaker not in (*route.personas, KALA) else ""
     facts = {
-        ctx.say("Step", "Langkah"): ctx.say(*_STEPS[route.step]),
-        ctx.say("Reason", "Alasan"): plain(ctx.say(*route.reason)),
-        ctx.say("Matched", "Kata yang cocok"): ", ".join(map(code, route.matched)),
-        ctx.say("Runners-up", "Calon lain"): plain(
-            ", ".join(f"{name} {score:.2f}" for name, score in route.runners_up)
-        ),
+        ctx.tr("Step"): ctx.tr(_STEPS[route.step]),
+        ctx.tr("Reason"): plain(ctx.tr(route.reason)),
+        ctx.tr("Matched"): ", ".join(map(code, route.matched)),
+        ctx.tr("Runners-up"): plain(", ".join(f"{name} {score:.2f}" for name, score in route.runners_up)),
     }
     return "\n".join(
         [f"**{plain(route.outline('→') + handed)}**", *(f"{title}: {fact}" for title, fact in facts.items() if fact)]

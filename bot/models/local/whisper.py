@@ -5,6 +5,7 @@ import base64
 from importlib.util import find_spec
 
 from bot.core.errors import KalaError, MissingExtra
+from bot.locale import msg
 from bot.models.faults import Failure
 from bot.models.local import process
 from bot.models.local.hub import Candidate, fitting
@@ -32,7 +33,7 @@ class LocalWhisper:
 
     async def transcribe(self, audio: bytes, filename: str, language: str | None) -> str:
         if not installed():
-            raise MissingExtra("Local transcription", "voice")
+            raise MissingExtra(msg("Local transcription"), "voice")
         async with self._turn:
             worker = await process.start("whisper_worker", self._settings, *self._sources())
             try:

@@ -5,6 +5,7 @@ import re
 
 from bot.core.errors import KalaError
 from bot.core.text import shorten, storable
+from bot.locale import Text, joined, msg
 from bot.notes.documents.limits import ENCRYPTED, MAX_DOCUMENT_BYTES, Unreadable, within_limit
 from bot.vault.text import decode
 
@@ -14,18 +15,11 @@ SAMPLE_CHARS = 8192
 _OFFICE_97 = b"\xd0\xcf\x11\xe0"
 _NOT_IN_TEXT = re.compile("[\0-\x08\x0e-\x1a\x1c-\x1f\x7f\ufffd]")
 _ADVICE = {
-    (".xlsx", ".xls", ".xlsm", ".ods", ".numbers"): ("Export the sheet as CSV.", "Ekspor lembarnya sebagai CSV."),
-    (".doc", ".odt", ".rtf", ".pages", ".ppt", ".pptx", ".odp", ".epub"): (
-        "Save it as PDF or DOCX.",
-        "Simpan sebagai PDF atau DOCX.",
-    ),
-    (".zip", ".rar", ".7z", ".gz", ".tar"): (
-        "Unpack it, and send the files that are in it.",
-        "Ekstrak dulu, lalu kirim berkas di dalamnya.",
-    ),
-    (".jpg", ".jpeg", ".png", ".gif", ".webp", ".heic", ".bmp", ".tiff", ".avif"): (
-        "Replying to the photo in the chat shows it again.",
-        "Balas fotonya di obrolan agar terlihat lagi.",
+    (".xlsx", ".xls", ".xlsm", ".ods", ".numbers"): msg("Export the sheet as CSV."),
+    (".doc", ".odt", ".rtf", ".pages", ".ppt", ".pptx", ".odp", ".epub"): msg("Save it as PDF or DOCX."),
+    (".zip", ".rar", ".7z", ".gz", ".tar"): msg("Unpack it, and send the files that are in it."),
+    (".jpg", ".jpeg", ".png", ".gif", ".webp", ".heic", ".bmp", ".tiff", ".avif"): msg(
+        "Replying to the photo in the chat shows it again."
     ),
 }
 
@@ -35,17 +29,15 @@ def extract_text(name: str, content: bytes) -> str:
     try:
         return storable(_extract(posixpath.splitext(name)[1].lower(), content))
     except Unreadable as reason:
-        raise KalaError(f"{shorten(name, 120)} {reason}", f"{shorten(name, 120)} {reason.indonesian}") from None
+        raise KalaError(joined(" ", [shorten(name, 120), reason.message])) from None
 
 
 def _extract(suffix: str, content: bytes) -> str:
     if len(content) > MAX_DOCUMENT_BYTES:
         limit = f"{MAX_DOCUMENT_BYTES // 2**20} MiB"
-        raise Unreadable(
-            f"is too large: the limit is {limit}. Split it.", f"terlalu besar: batasnya {limit}. Bagi berkasnya."
-        )
+        raise Unreadable(msg("is too large: the limit is {limit}. Split it.", limit=limit))
     if not content:
-        raise Unreadable("is empty. Save it again.", "kosong. Simpan ulang.")
+        raise Unreadable(msg("is empty. Save it again."))
     if content.lstrip().startswith(b"%PDF-") or (suffix == ".pdf" and b"%PDF-" in content[:1024]):
         from bot.notes.documents.pdf import pdf_text
 
@@ -55,11 +47,10 @@ def _extract(suffix: str, content: bytes) -> str:
 
         return word_text(content)
     if content.startswith(_OFFICE_97) and "EncryptedPackage".encode("utf-16-le") in content:
-        raise Unreadable(*ENCRYPTED)
+        raise Unreadable(ENCRYPTED)
     if suffix in DOCUMENT_SUFFIXES and not content.startswith(_OFFICE_97):
         raise Unreadable(
-            f"is damaged, or is not really a {suffix[1:].upper()} file. Save or export it again.",
-            f"rusak, atau sebenarnya bukan berkas {suffix[1:].upper()}. Simpan atau ekspor ulang.",
+            msg("is damaged, or is not really a {kind} file. Save or export it again.", kind=suffix[1:].upper())
         )
     return _text(suffix, content)
 
@@ -72,20 +63,14 @@ def _text(suffix: str, content: bytes) -> str:
     advice = next((advice for suffixes, advice in _ADVICE.items() if suffix in suffixes), None)
     binary = not text or "\0" in sample or len(_NOT_IN_TEXT.findall(sample)) > len(sample) / 30
     if binary and suffix in (".csv", ".tsv", ".txt", ".md") and not content.startswith((b"PK", _OFFICE_97)):
-        raise Unreadable(
-            "is damaged, or is not text. Save it again as UTF-8.", "rusak, atau bukan teks. Simpan ulang sebagai UTF-8."
-        )
+        raise Unreadable(msg("is damaged, or is not text. Save it again as UTF-8."))
     if binary or (advice and (decoded.guessed or suffix == ".rtf")):
         raise _foreign(suffix, advice)
     within_limit(len(text))
     return text
 
 
-def _foreign(suffix: str, advice: tuple[str, str] | None) -> Unreadable:
-    kind = f"an unsupported kind ({suffix[:12]})" if advice else "an unknown kind"
-    jenis = f"tidak didukung ({suffix[:12]})" if advice else "tidak dikenal"
-    fix, saran = advice or ("Save it as one of those.", "Simpan dalam salah satu format itu.")
-    return Unreadable(
-        f"is of {kind}. Kala reads PDF, DOCX, CSV and text. {fix}",
-        f"jenisnya {jenis}. Kala membaca PDF, DOCX, CSV dan teks. {saran}",
-    )
+def _foreign(suffix: str, advice: Text | None) -> Unreadable:
+    kind = msg("an unsupported kind ({suffix})", suffix=suffix[:12]) if advice else msg("an unknown kind")
+    fix = advice or msg("Save it as one of those.")
+    return Unreadable(msg("is of {kind}. Kala reads PDF, DOCX, CSV and text. {fix}", kind=kind, fix=fix))

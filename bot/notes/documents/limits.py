@@ -1,6 +1,7 @@
 """How much of a document Kala takes on."""
 
 from bot.core.errors import KalaError
+from bot.locale import msg
 
 MAX_DOCUMENT_BYTES = 50 * 2**20
 MAX_UNPACKED_BYTES = 64 * 2**20
@@ -8,7 +9,7 @@ MAX_TEXT_CHARS = 20 * 2**20
 MAX_PAGES = 2000
 MAX_SECONDS = 60
 
-ENCRYPTED = "is encrypted with a password. Save a copy without one.", "dikunci kata sandi. Simpan salinan tanpa sandi."
+ENCRYPTED = msg("is encrypted with a password. Save a copy without one.")
 
 
 class Unreadable(KalaError):
@@ -18,6 +19,5 @@ class Unreadable(KalaError):
 def within_limit(characters: int) -> None:
     if characters > MAX_TEXT_CHARS:
         raise Unreadable(
-            f"is too large: it holds over {MAX_TEXT_CHARS:,} characters of text. Split it.",
-            f"terlalu besar: teksnya lebih dari {MAX_TEXT_CHARS} karakter. Bagi berkasnya.",
+            msg("is too large: it holds over {limit:,} characters of text. Split it.", limit=MAX_TEXT_CHARS)
         )

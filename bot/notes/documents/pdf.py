@@ -6,19 +6,14 @@ import time
 from pypdf import PageObject, PdfReader
 from pypdf.errors import DependencyError, LimitReachedError
 
+from bot.locale import msg
 from bot.notes.documents.limits import ENCRYPTED, MAX_PAGES, MAX_SECONDS, Unreadable, within_limit
 
 MAX_PAGE_BYTES = 4 * 2**20
 """Of one page's drawing instructions, which take some fifty times that in memory to read."""
 
-_DAMAGED = (
-    "is damaged, so its text can't be read. Export or download it again.",
-    "rusak, jadi teksnya tidak terbaca. Ekspor atau unduh ulang.",
-)
-_SCAN = (
-    "has no text, only images: it is probably a scan. Run it through OCR, or send its pages as photos.",
-    "hanya berisi gambar, mungkin hasil pindaian. Proses dengan OCR, atau kirim halamannya sebagai foto.",
-)
+_DAMAGED = msg("is damaged, so its text can't be read. Export or download it again.")
+_SCAN = msg("has no text, only images: it is probably a scan. Run it through OCR, or send its pages as photos.")
 
 
 def pdf_text(content: bytes) -> str:
@@ -27,36 +22,27 @@ def pdf_text(content: bytes) -> str:
     except Unreadable:
         raise
     except DependencyError:
-        raise Unreadable(*ENCRYPTED) from None
+        raise Unreadable(ENCRYPTED) from None
     except LimitReachedError:
-        raise Unreadable(
-            "is too large once unpacked. Export it again, or split it.",
-            "terlalu besar setelah dibuka. Ekspor ulang, atau bagi berkasnya.",
-        ) from None
+        raise Unreadable(msg("is too large once unpacked. Export it again, or split it.")) from None
     except Exception:  # a broken file can make the parser raise almost anything
-        raise Unreadable(*_DAMAGED) from None
+        raise Unreadable(_DAMAGED) from None
     if not any(pages):
-        raise Unreadable(*(_DAMAGED if None in pages or not pages else _SCAN))
+        raise Unreadable(_DAMAGED if None in pages or not pages else _SCAN)
     return "\n\n".join(_labelled(number, text) for number, text in enumerate(pages, 1))
 
 
 def _pages(reader: PdfReader) -> list[str | None]:
     if reader.is_encrypted and not reader.decrypt(""):  # many files only restrict printing, and open with no password
-        raise Unreadable(*ENCRYPTED)
+        raise Unreadable(ENCRYPTED)
     if len(reader.pages) > MAX_PAGES:
-        raise Unreadable(
-            f"is too large: it has over {MAX_PAGES:,} pages. Split it.",
-            f"terlalu besar: lebih dari {MAX_PAGES} halaman. Bagi berkasnya.",
-        )
+        raise Unreadable(msg("is too large: it has over {limit:,} pages. Split it.", limit=MAX_PAGES))
     deadline, characters, pages = time.thread_time() + MAX_SECONDS, 0, []
     for page in reader.pages:
         pages.append(text := _page(page))
         within_limit(characters := characters + len(text or ""))
         if time.thread_time() > deadline:
-            raise Unreadable(
-                f"is too large: reading it takes over {MAX_SECONDS} seconds. Split it.",
-                f"terlalu besar: membacanya butuh lebih dari {MAX_SECONDS} detik. Bagi berkasnya.",
-            )
+            raise Unreadable(msg("is too large: reading it takes over {limit} seconds. Split it.", limit=MAX_SECONDS))
     return pages
 
 

@@ -10,6 +10,7 @@ import zipfile
 import zlib
 from xml.parsers import expat
 
+from bot.locale import msg
 from bot.notes.documents.limits import ENCRYPTED, MAX_UNPACKED_BYTES, Unreadable, within_limit
 
 MAX_PARTS = 50
@@ -20,10 +21,7 @@ _ASIDE = re.compile(r"word/(header|footer|footnotes|endnotes|comments)\d*\.xml")
 _CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _SKIPPED = ("Fallback", "del", "moveFrom", "tabs", "pPrChange")
 """A second copy of a text box, text that was deleted or moved, tab stops, and former styles."""
-_DAMAGED = (
-    "is damaged, or is not really a DOCX file. Save it again from Word.",
-    "rusak, atau sebenarnya bukan berkas DOCX. Simpan ulang dari Word.",
-)
+_DAMAGED = msg("is damaged, or is not really a DOCX file. Save it again from Word.")
 
 
 def word_text(content: bytes) -> str:
@@ -37,13 +35,10 @@ def word_text(content: bytes) -> str:
                 if text := _part_text(archive, part):
                     texts.append(f"[{part.filename[5:-4].rstrip('0123456789').capitalize()}]\n{text}")
     except (zipfile.BadZipFile, zlib.error, expat.ExpatError, EOFError, ValueError, LookupError, OSError, RuntimeError):
-        raise Unreadable(*_DAMAGED) from None
+        raise Unreadable(_DAMAGED) from None
     text = "\n\n".join(dict.fromkeys(filter(None, texts)))
     if not text:
-        raise Unreadable(
-            "has no text, at most images. Send those as photos.",
-            "tidak berisi teks. Kalau isinya gambar, kirim sebagai foto.",
-        )
+        raise Unreadable(msg("has no text, at most images. Send those as photos."))
     within_limit(len(text))
     return text
 
@@ -51,13 +46,12 @@ def word_text(content: bytes) -> str:
 def _check(main: list[zipfile.ZipInfo], asides: list[zipfile.ZipInfo]) -> None:
     parts = main + asides
     if not main or any(part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for part in parts):
-        raise Unreadable(*_DAMAGED)
+        raise Unreadable(_DAMAGED)
     if any(part.flag_bits & 1 for part in parts):
-        raise Unreadable(*ENCRYPTED)
+        raise Unreadable(ENCRYPTED)
     if sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:  # zipfile reads no more than the size declared
         raise Unreadable(
-            f"is too large: it unpacks to over {MAX_UNPACKED_BYTES // 2**20} MiB, as a zip bomb does.",
-            f"terlalu besar: isinya lebih dari {MAX_UNPACKED_BYTES // 2**20} MiB setelah dibuka, seperti bom zip.",
+            msg("is too large: it unpacks to over {limit} MiB, as a zip bomb does.", limit=MAX_UNPACKED_BYTES // 2**20)
         )
 
 
@@ -74,7 +68,7 @@ def _part_text(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> str:
 
 
 def _refuse_entities(*_: object) -> None:
-    raise Unreadable(*_DAMAGED)
+    raise Unreadable(_DAMAGED)
 
 
 class _Reader:
@@ -90,7 +84,7 @@ class _Reader:
     def start(self, name: str, attributes: dict[str, str]) -> None:
         self._open.append(tag := name.rpartition(" ")[2])
         if len(self._open) > MAX_NESTING:
-            raise Unreadable(*_DAMAGED)
+            raise Unreadable(_DAMAGED)
         self._skipping += tag in _SKIPPED
         if self._skipping:
             return

@@ -11,6 +11,7 @@ from bot.core.codec import load
 from bot.core.errors import KalaError
 from bot.core.markup import plain
 from bot.core.text import shorten
+from bot.locale import msg, translate
 from bot.store import buttons, people
 from bot.team.roundtable.nodes import Table
 from bot.team.roundtable.report import trouble
@@ -26,9 +27,9 @@ async def approval(table: Table, steps: Sequence[Step]) -> str:
     async def wait() -> str:
         # Edit leaves the other two open, so that a plan is not stuck if no change is ever typed.
         choices = (
-            Button(ctx.say("✅ Approve", "✅ Setujui"), argument=APPROVE),
-            Button(ctx.say("✏️ Edit", "✏️ Ubah"), edit_plan.name, ctx.asker.language, reusable=True),
-            Button(ctx.say("❌ Cancel", "❌ Batal"), argument=CANCEL),
+            Button(ctx.tr("✅ Approve"), argument=APPROVE),
+            Button(ctx.tr("✏️ Edit"), edit_plan.name, ctx.asker.language, reusable=True),
+            Button(ctx.tr("❌ Cancel"), argument=CANCEL),
         )
         answer = await ctx.ask(Post(_shown(table, steps), buttons=choices))
         await ctx.db.write(_await_no_change, ctx.asker.user, ctx.key)
@@ -40,13 +41,13 @@ async def approval(table: Table, steps: Sequence[Step]) -> str:
 @action
 async def edit_plan(ctx: Context, language: str, post: str) -> str:
     await ctx.await_text(change_plan.name, post)
-    return "✏️ Apa yang perlu diubah dari rencana ini?" if language == "id" else "✏️ What should change in the plan?"
+    return translate(msg("✏️ What should change in the plan?"), language)
 
 
 @action
 async def change_plan(ctx: Context, post: str, typed: str) -> None:
     if not await ctx.db.write(_answer, ctx, post, Button("", argument=f"{CHANGE}{typed}")):
-        raise KalaError("That plan is no longer open.", "Rencana itu sudah ditutup.")
+        raise KalaError(msg("That plan is no longer open."))
     await ctx.services.surface.close_buttons(post, ctx.asker.address)
 
 
@@ -68,15 +69,17 @@ def _await_no_change(db: Connection, user: int, post: str) -> None:
 
 def _shown(table: Table, steps: Sequence[Step]) -> str:
     ctx, terms = table.ctx, table.terms
-    heading = f"🗺 **{ctx.say('Roundtable plan', 'Rencana roundtable')}** · {plain(shorten(terms.question, 200))}"
+    heading = f"🗺 **{ctx.tr('Roundtable plan')}** · {plain(shorten(terms.question, 200))}"
     lines = [
         f"{number}. {plain(step.question)}" + (f" · **{plain(step.persona)}**" if step.persona else "")
         for number, step in enumerate(steps, 1)
     ]
     spent = sum(visit.usage.tokens for visit in table.visits)
-    budget = ctx.say(
-        "Budget: {} tokens, and {} for each node. Spent so far: {}.",
-        "Anggaran: {} token, dan {} per node. Terpakai: {}.",
-    ).format(*map(ctx.asker.number, (terms.run_tokens, terms.node_tokens, spent)))
+    budget = ctx.tr(
+        "Budget: {run_tokens} tokens, and {node_tokens} for each node. Spent so far: {spent}.",
+        run_tokens=ctx.asker.number(terms.run_tokens),
+        node_tokens=ctx.asker.number(terms.node_tokens),
+        spent=ctx.asker.number(spent),
+    )
     fault = trouble(ctx.asker, terms, table.visits[-1])
     return "\n\n".join(filter(None, [heading, "\n".join(lines), fault and f"⚠️ planner: {fault}", budget]))

@@ -50,7 +50,7 @@ async def deliberate(ctx: Context, order: Roundtable) -> str | None:
         if report := await _graph(Table(ctx, terms)):
             await conclude(ctx, "Roundtable", order.question, report.for_chat(), report.for_vault())
             return dump(Gist, report.gist())
-        await ctx.post(ctx.say("The roundtable is cancelled.", "Roundtable dibatalkan."), ctx.answer_key)
+        await ctx.post(ctx.tr("The roundtable is cancelled."), ctx.answer_key)
     except Halted as halted:
         if halted.halt.reason == "stopped":
             await ctx.services.surface.discard(ctx.answer_key, ctx.asker.address)

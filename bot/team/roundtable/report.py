@@ -38,12 +38,12 @@ class Report:
         return _joined(self._body(), f"🧮 {self._spent(self._total)}")
 
     def for_vault(self) -> str:
-        say = self.asker.say
+        tr = self.asker.tr
         return _joined(
             self._body(),
-            _section(say("Sources", "Sumber"), self._sources()),
-            f"## {say('Cost', 'Biaya')}\n\n{self._costs()}",
-            f"## {say('The run', 'Alur')}\n\n{block(self._picture(), 'mermaid')}",
+            _section(tr("Sources"), self._sources()),
+            f"## {tr('Cost')}\n\n{self._costs()}",
+            f"## {tr('The run')}\n\n{block(self._picture(), 'mermaid')}",
         )
 
     @property
@@ -54,46 +54,38 @@ class Report:
         return Gist(self._findings(), sum(visit.role == "worker" for visit in self.visits), len(list(self._gaps())))
 
     def _body(self) -> str:
-        say, overruled = self.asker.say, [claim for claim in self._that_are("agreed") if claim.objections]
+        tr, overruled = self.asker.tr, [claim for claim in self._that_are("agreed") if claim.objections]
         return _joined(
             self._findings(),
-            _section(say("Dropped", "Digugurkan (dropped)"), map(self._with_reasons, self._that_are("dropped"))),
-            _section(
-                say("Agreed over an objection", "Disepakati meski ada keberatan"), map(self._with_reasons, overruled)
-            ),
-            _section(say("Missing", "Yang kurang"), self._gaps()),
+            _section(tr("Dropped"), map(self._with_reasons, self._that_are("dropped"))),
+            _section(tr("Agreed over an objection"), map(self._with_reasons, overruled)),
+            _section(tr("Missing"), self._gaps()),
         )
 
     def _findings(self) -> str:
-        say, agreed = self.asker.say, self._that_are("agreed")
+        tr, agreed = self.asker.tr, self._that_are("agreed")
         whole = self.written.strip() and not self.visits[-1].halt
         return _joined(
             closed(self.written.strip()),
-            ""
-            if self.claims
-            else say("The roundtable found nothing to report.", "Roundtable tidak menemukan apa pun."),
-            "" if whole else _section(say("Agreed", "Disepakati"), (self._line(c) for c in agreed if c.read)),
+            "" if self.claims else tr("The roundtable found nothing to report."),
+            "" if whole else _section(tr("Agreed"), (self._line(c) for c in agreed if c.read)),
             _section(
-                say("Contested", "Diperdebatkan (contested)"),
+                tr("Contested"),
                 [*map(self._with_reasons, self._that_are("contested")), *map(plain, self.objections)],
             ),
-            _section(
-                say("Unverified", "Tidak terverifikasi (unverified)"), (self._line(c) for c in agreed if not c.read)
-            ),
+            _section(tr("Unverified"), (self._line(c) for c in agreed if not c.read)),
         )
 
     def _that_are(self, status: Status) -> list[Claim]:
         return [claim for claim in self.claims if claim.status == status]
 
     def _line(self, claim: Claim) -> str:
-        unread = self.asker.say("unverified: source not read", "tidak terverifikasi: sumber tidak dibaca")
+        unread = self.asker.tr("unverified: source not read")
         source = ", ".join(filter(None, [claim.source and code(claim.source), "" if claim.read else unread]))
         return f"{plain(claim.text)} ({source})"
 
     def _with_reasons(self, claim: Claim) -> str:
-        verdict = (
-            self.asker.say("No verdict was given.", "Tidak ada putusan.") if claim.reason is None else claim.reason
-        )
+        verdict = self.asker.tr("No verdict was given.") if claim.reason is None else claim.reason
         reasons = dict.fromkeys(filter(None, [*claim.objections, verdict]))
         return "\n  - ".join([self._line(claim), *map(plain, reasons)])
 
@@ -114,8 +106,8 @@ class Report:
         return self.asker.tokens(usage.tokens) + (f" · {_usd(usage)}" if usage.usd else "")
 
     def _costs(self) -> str:
-        say, number = self.asker.say, self.asker.number
-        rows = [("Node", say("Tokens", "Token"), "USD", say("Seconds", "Detik")), ("---", "--:", "--:", "--:")]
+        tr, number = self.asker.tr, self.asker.number
+        rows = [("Node", tr("Tokens"), "USD", tr("Seconds")), ("---", "--:", "--:", "--:")]
         rows += [(plain(v.name), number(v.usage.tokens), _usd(v.usage), f"{v.seconds:.1f}") for v in self.visits]
         rows.append(("**Total**", number(self._total.tokens), _usd(self._total), ""))
         return "\n".join(f"| {' | '.join(row)} |" for row in rows)
@@ -147,25 +139,23 @@ def trouble(asker: Asker, terms: Terms, visit: Visit) -> str:
     if hit_run_cap(visit):
         return _run_cap(asker, terms)
     if visit.halt and visit.halt.reason != "task_budget":
-        return f"{asker.say('failed.', 'gagal.')} {explain(visit.halt, asker)}".replace("\n", " ")
+        return f"{asker.tr('failed.')} {explain(visit.halt, asker)}".replace("\n", " ")
     if visit.halt or visit.usage.tokens > terms.node_tokens:
-        return asker.say(
-            "It reached a node's budget cap of {}. Raise `roundtable_node_tokens` in SOUL.md.",
-            "Batas anggaran node, {}, tercapai. Naikkan `roundtable_node_tokens` di SOUL.md.",
-        ).format(asker.tokens(terms.node_tokens))
-    if visit.garbled is not None:
-        invalid = asker.say(
-            "failed: its reply was not the JSON asked for.", "gagal: jawabannya bukan JSON yang diminta."
+        return asker.tr(
+            "It reached a node's budget cap of {node_tokens}. Raise `roundtable_node_tokens` in SOUL.md.",
+            node_tokens=asker.tokens(terms.node_tokens),
         )
+    if visit.garbled is not None:
+        invalid = asker.tr("failed: its reply was not the JSON asked for.")
         return f"{invalid} “{plain(shorten(visit.garbled, QUOTED_CHARACTERS))}”"
     return ""
 
 
 def _run_cap(asker: Asker, terms: Terms) -> str:
-    return asker.say(
-        "The run reached its budget cap of {}. Raise `roundtable_run_tokens` in SOUL.md.",
-        "Batas anggaran roundtable, {}, tercapai. Naikkan `roundtable_run_tokens` di SOUL.md.",
-    ).format(asker.tokens(terms.run_tokens))
+    return asker.tr(
+        "The run reached its budget cap of {run_tokens}. Raise `roundtable_run_tokens` in SOUL.md.",
+        run_tokens=asker.tokens(terms.run_tokens),
+    )
 
 
 def _usd(usage: Usage) -> str:
