@@ -80,7 +80,7 @@ class Voice:
     async def _ask(self, name: str, audio: bytes, filename: str, language: str | None) -> str:
         way = access(name, self._settings)
         if way.provider == "local":
-            return await self._ask_here(audio, filename, language)
+            return await self._whisper.transcribe(audio, filename, language)
         provider = Direct(way, self._connections) if way.provider == "openai" else ViaLitellm(way)
         await provider.prepare()
         retries = Retries()
@@ -93,15 +93,6 @@ class Voice:
             except Failure as failure:
                 if not await retries.wait(failure):
                     raise
-
-    async def _ask_here(self, audio: bytes, filename: str, language: str | None) -> str:
-        try:
-            return await self._whisper.transcribe(audio, filename, language)
-        except MissingExtra:
-            raise
-        except KalaError as bad_audio:  # Whisper's process gives its cause in English only
-            fix = "Rekam ulang, atau kirim dalam beberapa bagian."
-            raise KalaError(str(bad_audio), f"Rekamannya rusak, bukan audio, atau terlalu panjang. {fix}") from None
 
 
 def _safe_name(filename: str) -> str:

@@ -4,8 +4,9 @@ import asyncio
 import base64
 from importlib.util import find_spec
 
+from bot.core.codec import load
 from bot.core.errors import KalaError, MissingExtra
-from bot.locale import msg
+from bot.locale import Text, msg
 from bot.models.faults import Failure
 from bot.models.local import process
 from bot.models.local.hub import Candidate, fitting
@@ -45,7 +46,7 @@ class LocalWhisper:
             finally:
                 await process.stop(worker)
         if "bad_audio" in result:
-            raise KalaError(result["bad_audio"])
+            raise KalaError(load(Text, result["bad_audio"]))
         if "problem" in result:
             raise Failure("unavailable", result["problem"])
         return str(result["text"])

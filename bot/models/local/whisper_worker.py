@@ -11,8 +11,10 @@ import numpy as np
 from faster_whisper import WhisperModel
 from numpy.typing import NDArray
 
+from bot.core.codec import dump
 from bot.core.errors import KalaError
 from bot.core.messages import Json
+from bot.locale import Text, msg
 from bot.models.local.hub import WHISPER, fetch, load_first
 from bot.models.local.process import Channel
 from bot.models.local.whisper_weights import converted
@@ -37,10 +39,14 @@ def decode(audio: bytes) -> Samples:
                     pieces.append(resampled.to_ndarray()[0])
                     length += resampled.samples
                 if length > MAX_MINUTES * 60 * RATE:
-                    raise KalaError(f"The recording is longer than {MAX_MINUTES} minutes. Send it in shorter parts.")
+                    raise KalaError(
+                        msg(
+                            "The recording is longer than {limit} minutes. Send it in shorter parts.", limit=MAX_MINUTES
+                        )
+                    )
         return np.concatenate(pieces).astype(np.float32) / np.float32(2**15)
     except (av.FFmpegError, IndexError, ValueError):
-        raise KalaError("The recording is damaged, or is not audio that Kala can read. Record it again.") from None
+        raise KalaError(msg("The recording is damaged, or is not audio that Kala can read. Record it again.")) from None
 
 
 def transcribe(model: WhisperModel, samples: Samples, likely: str | None) -> str:
@@ -60,7 +66,7 @@ def answer(asked: Json, folder: Path, sources: list[str]) -> Json:
     try:
         samples = decode(base64.b64decode(asked["audio"]))
     except KalaError as error:
-        return {"bad_audio": str(error)}
+        return {"bad_audio": dump(Text, error.message)}
     try:
         _, model = load_first(sources, load, folder)
     except KalaError as error:
