@@ -1,0 +1,103 @@
+"""The catalogues against the code, and messages on their own."""
+
+import ast
+import subprocess
+import sys
+from string import Formatter
+
+import pytest
+
+from bot.core.chat import Address, Asker
+from bot.core.codec import dump, load
+from bot.core.errors import KalaError
+from bot.core.route import Route
+from bot.dispatch import reasons
+from bot.locale import FOLDER, closest_language, msg, translate
+from scripts import catalogs
+
+CATALOGS = sorted(FOLDER.glob("*.po"))
+INDONESIAN = Asker(Address(1), 1, language="id")
+
+
+def placeholders(text):
+    return {name for _, name, _, _ in Formatter().parse(text) if name is not None}
+
+
+def forms(text):
+    return [text] if isinstance(text, str) else list(text)
+
+
+def entries(path):
+    return [entry for entry in catalogs.read(path) if entry.id]
+
+
+def test_the_indonesian_catalogue_has_each_message_in_the_code_and_no_other():
+    path = FOLDER / "id.po"
+    assert path.read_text("utf-8") == catalogs.render("id", catalogs.extract(), catalogs.read(path)).decode(), (
+        "Run `make locale`."
+    )
+    assert [entry.id for entry in entries(path) if entry.fuzzy or not all(forms(entry.string))] == []
+
+
+@pytest.mark.parametrize("path", CATALOGS, ids=lambda path: path.stem)
+def test_translations_keep_their_placeholders(path):
+    for entry in entries(path):
+        for translation in filter(None, forms(entry.string)):
+            assert placeholders(translation) == placeholders(forms(entry.id)[-1]), entry.id
+
+
+def test_each_message_is_a_literal_that_is_given_all_its_values():
+    for path, call in catalogs.marked_calls():
+        template, where = call.args[0], f"{path}:{call.lineno}"
+        assert not isinstance(template, ast.JoinedStr | ast.BinOp), f"{where}: use placeholders"
+        if isinstance(template, ast.Constant):
+            wanted = set().union(*(placeholders(each.value) for each in call.args))
+            assert wanted <= {each.arg for each in call.keywords}, where
+
+
+@pytest.mark.parametrize("typed", ["{name}", "{0.__class__}", "{", "%s", "Cancel"])
+def test_what_a_user_typed_is_neither_formatted_nor_translated(typed):
+    assert INDONESIAN.tr("{name} is off.", name=typed) == f"{typed} sekarang nonaktif."
+    assert translate(KalaError(typed).message, "id") == typed
+
+
+def test_an_error_is_english_until_it_is_translated():
+    error = KalaError(msg("Choose from: {toolsets}.", toolsets="web"))
+    assert str(error) == "Choose from: web."
+    assert translate(error.message, "id") == "Pilih dari: web."
+
+
+def test_plurals_and_contexts():
+    hours = [msg("{count} hour", "{count} hours", count=count) for count in (1, 2)]
+    assert hours == ["1 hour", "2 hours"]
+    assert [INDONESIAN.tr(each) for each in hours] == ["1 jam", "2 jam"]
+    assert (INDONESIAN.tr("Cancel"), INDONESIAN.tr("Cancel", context="a reminder")) == ("Batal", "Batalkan")
+
+
+def test_a_stored_reason_can_still_be_translated():
+    reason = reasons.all_of([reasons.trigger("A", "{x}"), reasons.best_fit("B", ["kopi"], 0.951)])
+    loaded = load(Route, dump(Route, Route("router", reason))).reason
+    assert loaded == 'A has the trigger "{x}", and B is the best fit for "kopi" (confidence 0.95).'
+    assert INDONESIAN.tr(loaded) == 'A punya pemicu "{x}", dan B paling cocok untuk "kopi" (keyakinan 0.95).'
+
+
+def test_a_reason_that_was_stored_as_a_pair_keeps_both_languages():
+    route = load(Route, '{"step": "address", "reason": ["You chose {A}.", "Kamu memilih {A}."]}')
+    for each in (route, load(Route, dump(Route, route))):
+        assert (each.reason, INDONESIAN.tr(each.reason)) == ("You chose {A}.", "Kamu memilih {A}.")
+
+
+@pytest.mark.parametrize(
+    ("locale", "language"),
+    [("id", "id"), ("id-ID", "id"), ("id_ID.UTF-8", "id"), ("ido", "en"), ("C", "en"), ("", "en")],
+)
+def test_a_locale_finds_its_catalogue(locale, language):
+    assert closest_language(locale) == language
+
+
+def test_english_needs_no_babel():
+    program = (
+        "import sys; from bot.core.chat import Address, Asker; asker = Asker(Address(1), 1);"
+        "print(asker.tokens(8000), asker.language_name, 'babel' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "8,000 tokens English False\n"
