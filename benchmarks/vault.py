@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from bot.app import REGISTRY
 from bot.folder import starter_vault
 from bot.vault import disk, read_snapshot
 from bot.vault.live import LiveVault
@@ -50,7 +51,7 @@ async def snapshot_ms(live: LiveVault, *, edit: bool) -> float:
 
 
 async def measure(root: Path) -> dict[str, float]:
-    live, watching = LiveVault(root), asyncio.Event()
+    live, watching = LiveVault(root, REGISTRY.builtins), asyncio.Event()
     start = time.process_time()
     await live.snapshot()
     figures = {"first read, ms": (time.process_time() - start) * 1000}

@@ -5,20 +5,18 @@ from collections.abc import AsyncIterator, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 from sqlalchemy import URL
 
-from bot import reminders
 from bot.agent.access import Access
 from bot.agent.context import Context
 from bot.agent.explain import explain
-from bot.agent.orders import Flow
+from bot.agent.feature import Registry
 from bot.agent.routing import Routing
 from bot.agent.services import Services
-from bot.chat import commands, errand, merge, summary, turn
 from bot.chat.door import FrontDoor
-from bot.chat.toolbox import toolbox
 from bot.core.chat import Address, Surface
 from bot.core.codec import load
 from bot.core.halt import Halt
@@ -33,26 +31,33 @@ from bot.secrets import Redactor
 from bot.settings import Settings
 from bot.store import runs
 from bot.store.database import Database
-from bot.team import child, coordination, delegation, spawn
 from bot.vault.live import LiveVault
 
 Job = Coroutine[Any, Any, None]
 
-_FLOWS: tuple[Flow[Any], ...] = (
-    turn.turn,
-    commands.call,
-    commands.press,
-    summary.summarise,
-    errand.errand,
-    errand.notice,
-    delegation.batch,
-    child.child,
-    merge.merge,
-    spawn.spawn,
-    *coordination.FLOWS,
-    *reminders.FLOWS,
+FEATURES = (
+    "basics",
+    "personas",
+    "routing",
+    "delegation",
+    "notes",
+    "memory",
+    "schedule",
+    "web",
+    "browser",
+    "terminal",
+    "files",
+    "mcp",
+    "team",
+    "channels",
+    "panel",
+    "roundtable",
+    "usage",
+    "model",
+    "people",
 )
-FLOWS = {flow.order.FLOW: flow for flow in _FLOWS}
+"""The folders of `bot/features`, in the order in which /help lists their commands."""
+REGISTRY = Registry([import_module(f"bot.features.{name}").FEATURE for name in FEATURES])
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +75,9 @@ class Kala:
     scheduler: Scheduler
     door: FrontDoor
 
+    def feature_loops(self) -> list[Job]:
+        return [loop(self.services) for feature in REGISTRY.features for loop in feature.background]
+
     async def settled(self, address: Address) -> None:
         """Wait until nothing is under way in a conversation but what waits for a tap."""
         await self.services.db.until(runs.LANES, lambda db: runs.is_settled(db, address) or None, every=0.2)
@@ -80,7 +88,7 @@ async def assemble(
     settings: Settings, db: Database, surface: Surface, place: Place, scripted: Model | None = None
 ) -> AsyncIterator[Kala]:
     """Kala on an open database, ready to execute runs. Unfinished ones resume from here on."""
-    vault = LiveVault(settings.vault, settings.data_dir / LAST_GOOD)
+    vault = LiveVault(settings.vault, REGISTRY.builtins, settings.data_dir / LAST_GOOD)
     services = Services(
         settings=settings,
         db=db,
@@ -89,10 +97,12 @@ async def assemble(
         routing=Routing(),
         notes=Notes(settings, db, vault),
         models=Models(settings, scripted),
-        outside=Outside(settings),
+        outside=Outside(settings, REGISTRY.builtins.toolsets),
         surface=surface,
         redact=Redactor(settings.secrets),
-        toolbox=toolbox,
+        registry=REGISTRY,
+        console=place.terminal,
+        toolbox=REGISTRY.toolbox,
     )
     scheduler = Scheduler(db, place.checkpoints, place.executor, partial(_perform, services), place.terminal)
     async with AsyncExitStack() as stack:
@@ -104,7 +114,7 @@ async def assemble(
 
 
 async def _perform(services: Services, run: Run) -> str | None:
-    flow = FLOWS[run.record.flow]
+    flow = REGISTRY.flows[run.record.flow]
     order = load(flow.order, run.record.payload)
     ctx = Context(services, run, order.asker)
     try:

@@ -9,9 +9,8 @@ import pytest
 from typer.main import get_command
 
 import bot
-from bot.chat.commands import COMMANDS
+from bot.app import REGISTRY
 from bot.cli.main import app
-from bot.core import team
 from bot.core.tool import Tool
 from bot.dispatch import Dispatcher
 from bot.folder import ensure_vault
@@ -42,7 +41,7 @@ def test_the_readmes_persona_rule_and_messages_do_what_it_says(tmp_path):
 
 def test_the_manual_lists_exactly_the_commands_there_are():
     listed = first_cells("running.md")
-    assert set(re.findall(r"`/(\w+)", listed)) - {"srikandi"} == set(COMMANDS) == set(team.COMMANDS)
+    assert set(re.findall(r"`/(\w+)", listed)) - {"srikandi"} == set(REGISTRY.commands)
     assert set(re.findall(r"`kala (\w+)", listed)) == set(get_command(app).commands)
 
 
@@ -68,5 +67,5 @@ def test_the_manual_and_kala_check_know_every_tool():
         import_module(each.name) for each in walk_packages(bot.__path__, "bot.") if "migrations" not in each.name
     ]
     tools = {value.name for module in modules for value in vars(module).values() if isinstance(value, Tool)}
-    assert tools == {*team.CHAT_TOOLS, *(name for names in team.TOOLSETS.values() for name in names)}
+    assert tools == {tool.name for toolset in REGISTRY.toolsets for tool in toolset.tools}
     assert tools <= set(re.findall(r"`(\w+)`", (ROOT / "docs/tools.md").read_text().partition("\n## ")[0]))

@@ -1,9 +1,13 @@
 """What one pass of the loop is given, besides its messages."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from bot.core.chat import Asker
-from bot.core.team import KALA, TOOLSETS, Persona
+from bot.core.team import KALA, Persona
+
+if TYPE_CHECKING:
+    from bot.agent.feature import Registry
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,10 +39,11 @@ class Brief:
     """How many events have led to this work."""
 
     @classmethod
-    def of(cls, persona: Persona | None, asker: Asker, default_toolsets: tuple[str, ...]) -> "Brief":
+    def of(cls, persona: Persona | None, asker: Asker, registry: "Registry") -> "Brief":
         """A persona's brief, with no toolset that the person asking may not use."""
-        toolsets = tuple(filter(asker.may_use, persona.toolsets if persona else default_toolsets))
+        wanted = persona.toolsets if persona else registry.default_for("kala")
+        toolsets = tuple(name for name in wanted if registry.may_use(asker, name))
         if persona is None:
             return cls(model=asker.model, toolsets=toolsets)
-        approve = tuple(tool for name in persona.approve for tool in TOOLSETS.get(name, (name,)))
+        approve = tuple(tool for name in persona.approve for tool in registry.tool_names(name) or (name,))
         return cls(persona.name, persona.label, persona.model or asker.model, toolsets, approve)

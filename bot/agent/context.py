@@ -52,6 +52,9 @@ class Context:
     def cause(self, error: KalaError) -> str:
         return translate(error.message, self.asker.language)
 
+    def may_use(self, toolset: str) -> bool:
+        return self.services.registry.may_use(self.asker, toolset)
+
     async def start(self, *tickets: runs.Ticket) -> None:
         await self.db.write(runs.add, *tickets)
 

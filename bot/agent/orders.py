@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 class Order:
     FLOW: ClassVar[str]
     """Stored with each run, so it never changes."""
+    STOPPABLE: ClassVar[bool] = True
+    """Whether /stop ends it. It spares what nobody is waiting for, such as a reminder."""
 
     asker: Asker
 
@@ -52,6 +54,7 @@ class Notice(Order):
     """A message from Kala herself, which must arrive whatever happens to the process."""
 
     FLOW = "notice"
+    STOPPABLE = False
 
     text: str
 

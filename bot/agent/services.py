@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from bot.agent.access import Access
-from bot.core.chat import Surface
+from bot.core.chat import Address, Surface
 from bot.core.tool import Tool
 from bot.models import Models
 from bot.notes import Notes
@@ -16,6 +16,7 @@ from bot.vault.live import LiveVault
 
 if TYPE_CHECKING:
     from bot.agent.context import Context
+    from bot.agent.feature import Registry
     from bot.agent.routing import Routing
 
 
@@ -31,5 +32,8 @@ class Services:
     outside: Outside
     surface: Surface
     redact: Callable[[str], str]
+    registry: "Registry"
+    console: Address | None
+    """The one conversation that this process serves, when it is a console and not the bot."""
     toolbox: Callable[["Context"], Awaitable[Sequence[Tool["Context"]]]]
     """The tools that an agent has at this moment."""

@@ -1,7 +1,6 @@
 """What a message means once its voice notes are heard, its files are saved, and its quote or forward is marked."""
 
 import asyncio
-import re
 import zlib
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,7 +9,6 @@ from pathlib import PurePosixPath
 from bot.agent.context import Context
 from bot.agent.metering import transcribe
 from bot.chat import pictures
-from bot.chat.received_persona import offer_persona
 from bot.core.chat import Attachment, Incoming, Post
 from bot.core.errors import KalaError, ToolError
 from bot.core.markup import code, plain
@@ -18,7 +16,6 @@ from bot.core.text import as_data, shorten, storable
 from bot.locale import msg
 from bot.notes.names import safe_name
 from bot.vault import layout
-from bot.vault.text import decode
 
 EXCERPT_CHARACTERS = 1_500
 OWN_QUOTE_CHARACTERS = 600
@@ -83,10 +80,9 @@ async def _attached(ctx: Context, key: str, incoming: Incoming, attachment: Atta
             return await _picture(ctx, key, _photo_name(ctx, content), content, from_telegram=True)
         if pictures.is_picture(name, content):
             return await _picture(ctx, key, PurePosixPath(name).stem, content, from_telegram=False)
-        if ctx.asker.trusted and re.fullmatch(r"agent-.+\.md", name, re.IGNORECASE):
-            await offer_persona(ctx, key, name, note := decode(content).text)
-            label = f"The user sent the persona note {name}, and has been shown a button that adds it"
-            return Understood(text=as_data(label, note[:EXCERPT_CHARACTERS]), untrusted=True, answered=True)
+        for feature in ctx.services.registry.features:
+            if feature.receive_file and (said := await feature.receive_file(ctx, key, name, content)):
+                return Understood(text=said, untrusted=True, answered=True)
         return await _document(ctx, key, name, content)
     except KalaError as error:
         await ctx.post(_refusal(ctx, attachment, name, ctx.cause(error)), key)

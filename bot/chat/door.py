@@ -8,7 +8,6 @@ from bot.agent.orders import Notice
 from bot.agent.services import Services
 from bot.chat import inbox, pairing
 from bot.chat.addressee import COMMAND
-from bot.chat.commands import COMMANDS
 from bot.core.chat import Address, Incoming, Tap
 from bot.core.markup import plain
 from bot.core.text import storable
@@ -36,7 +35,7 @@ class FrontDoor:
             incoming = replace(incoming, continuation_only=not await self._is_for_kala(incoming))
             asker = replace(asker, message_id=incoming.message_id)
         limit = None if asker.owner else (await self._services.vault.snapshot()).policy.guest_messages_per_minute
-        return await self._db.write(inbox.accept, asker, incoming, limit)
+        return await self._db.write(inbox.accept, self._services.registry, asker, incoming, limit)
 
     async def tap(self, tap: Tap) -> str:
         asker = await self._services.access.asker(tap.user, tap.address, tap.locale)
@@ -58,7 +57,7 @@ class FrontDoor:
         name = (calling[1] or calling[2]).casefold() if calling else ""
         known = bool(snapshot.speaker(name))
         if COMMAND.fullmatch(incoming.text):  # it may be another bot's
-            return not incoming.continuation_only and (known or name in COMMANDS)
+            return not incoming.continuation_only and (known or name in self._services.registry.commands)
         if known or not incoming.continuation_only:
             return True
         return bool(incoming.address.topic and await self._db.read(history.pinned, incoming.address))

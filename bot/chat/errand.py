@@ -42,7 +42,9 @@ async def _prepare(ctx: Context, order: Errand) -> _Start:
     if not snapshot.speaker(order.persona):
         raise KalaError(f"{order.persona} is no longer on the team. Turn her on with /team, or cancel this job.")
     policy, message = snapshot.policy, Message("user", order.text)
-    start = await opening(ctx, snapshot, order.persona, Conversation(), message, ("delegate_task", "send_file"))
+    start = await opening(
+        ctx, snapshot, order.persona, Conversation(), message, ctx.services.registry.default_for("background")
+    )
     budget = order.budget or Budget(tree=ctx.run.id, tree_tokens=policy.run_tokens)
     budget = replace(budget, task=ctx.run.id, task_tokens=budget.task_tokens or policy.task_tokens)
     return _Start(replace(start, brief=replace(start.brief, budget=budget, hops=order.hops)), policy.task_seconds)

@@ -6,7 +6,6 @@ from collections.abc import Awaitable, Callable, Sequence
 from bot.agent.metering import today
 from bot.agent.orders import Notice
 from bot.agent.services import Services
-from bot.chat.commands import COMMANDS
 from bot.core.chat import Address, digest
 from bot.core.markup import code, plain
 from bot.core.team import Problem, Snapshot
@@ -33,7 +32,9 @@ async def follow_vault(services: Services, set_menu: SetMenu) -> None:
         if (personas := [(each.command, each.domain or each.name) for each in snapshot.personas]) != menu:
             menu = personas
             for language in languages():
-                commands = [(each.name, translate(each.description, language)) for each in COMMANDS.values()]
+                commands = [
+                    (each.name, translate(each.description, language)) for each in services.registry.commands.values()
+                ]
                 await set_menu(commands + menu, None if language == ENGLISH else language.partition("_")[0])
         told &= _errors(snapshot).keys()
         if fresh := _errors(snapshot).keys() - told:

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
+from bot.agent.feature import Registry
 from bot.agent.orders import Notice
 from bot.chat.addressee import COMMAND
-from bot.chat.commands import COMMANDS, Call, Press
+from bot.chat.commands import Call, Press
 from bot.chat.turn import Turn
 from bot.core.chat import Asker, Incoming, Tap
 from bot.core.codec import dump, load
@@ -20,9 +21,9 @@ MAX_WAIT_SECONDS = 300
 """The longest that a message over the rate limit is kept waiting."""
 
 
-def accept(db: Connection, asker: Asker, incoming: Incoming, per_minute: int | None) -> None:
+def accept(db: Connection, registry: Registry, asker: Asker, incoming: Incoming, per_minute: int | None) -> None:
     command = None if incoming.forwarded_from else COMMAND.fullmatch(incoming.text.strip())
-    known = COMMANDS.get(command[1].lower()) if command else None
+    known = registry.commands.get(command[1].lower()) if command else None
     if runs.exists(db, incoming.key) or (not known and _continues(db, incoming)) or incoming.continuation_only:
         return
     person = people.get(db, asker.user)

@@ -12,7 +12,6 @@ from bot.core.messages import Message
 from bot.core.team import Snapshot
 from bot.store.history import Conversation, Entry
 
-KALA_TOOLSETS = ("notes", "memory", "schedule")
 HISTORY_TOKENS = 16_000
 LEAN_HISTORY_TOKENS = 500
 PICTURE_ENTRIES = 6
@@ -37,7 +36,7 @@ async def opening(
     chat_tools: Sequence[str],
 ) -> Opening:
     asker, persona = ctx.asker, snapshot.persona(speaker)
-    brief = Brief.of(persona, asker, KALA_TOOLSETS)
+    brief = Brief.of(persona, asker, ctx.services.registry)
     brief = replace(brief, toolsets=(*brief.toolsets, *chat_tools))
     lean = ctx.services.models.get(brief.model).lean
     recall = await ctx.services.notes.recall(asker, message.text)

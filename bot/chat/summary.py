@@ -30,6 +30,7 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Summarise(Order):
     FLOW = "summarise"
+    STOPPABLE = False
 
     urgent: bool = False
     """The conversation has overflowed the model's window, however short it seems."""

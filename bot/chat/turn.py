@@ -14,7 +14,6 @@ from bot.chat import summary
 from bot.chat.addressee import chosen, dispatch, is_only_a_command
 from bot.chat.answer import deliver, failed, for_history, think_aloud, told
 from bot.chat.attachments import understand
-from bot.chat.fan_out import fan_out
 from bot.chat.prompt import Opening, opening
 from bot.core.chat import Button, Incoming
 from bot.core.codec import dump
@@ -23,7 +22,7 @@ from bot.core.halt import Halted
 from bot.core.loop import Outcome
 from bot.core.messages import Message
 from bot.core.route import Route
-from bot.core.team import CHAT_TOOLS, KALA
+from bot.core.team import KALA
 from bot.store import history, usage
 from bot.store.history import Conversation, LastTurn
 
@@ -86,10 +85,11 @@ async def _route(ctx: Context, order: Turn) -> _Routed | None:
     exposure = Exposure(heard.untrusted, private=True, addresses=addresses_in(heard.text))
     hint = f"\n\n(The router suggests {' and '.join(route.suggested)}; weigh that against your rules.)"
     message = Message("user", said + (hint if route.suggested else ""), images=heard.images)
-    if route.mode in ("parallel", "sequence") and not heard.images and snapshot.policy.max_spawn_depth:
+    fan_out = next((feature.fan_out for feature in ctx.services.registry.features if feature.fan_out), None)
+    if fan_out and route.mode in ("parallel", "sequence") and not heard.images and snapshot.policy.max_spawn_depth:
         await fan_out(replace(ctx, exposure=exposure), snapshot, last, conversation, heard.text)
         return None
-    first = await opening(ctx, snapshot, last.speaker, conversation, message, CHAT_TOOLS)
+    first = await opening(ctx, snapshot, last.speaker, conversation, message, ctx.services.registry.default_for("turn"))
     return _Routed(last, message, exposure, first)
 
 
@@ -123,7 +123,8 @@ async def _hand_off(ctx: Context, routed: _Routed, successor: str, passes: list[
     conversation = await ctx.db.read(history.get, ctx.asker.address)
     asked = max((index for index, entry in enumerate(conversation.entries) if not entry.speaker), default=0)
     conversation = replace(conversation, entries=conversation.entries[:asked])
-    tools = [name for name in CHAT_TOOLS if name != "handoff" or len(passes) < MAX_HANDOFFS]
+    chat_tools = ctx.services.registry.default_for("turn")
+    tools = [name for name in chat_tools if name != "handoff" or len(passes) < MAX_HANDOFFS]
     return await opening(ctx, await ctx.services.vault.snapshot(), successor, conversation, routed.message, tools)
 
 

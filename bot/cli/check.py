@@ -9,8 +9,9 @@ from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 
+from bot.app import REGISTRY
 from bot.core.errors import KalaError
-from bot.core.team import CHAT_TOOLS, TOOLSETS, Persona, Problem, Snapshot
+from bot.core.team import Persona, Problem, Snapshot
 from bot.core.text import harmless, shorten
 from bot.dispatch import Dispatcher
 from bot.envfile import MCP_FILE
@@ -22,14 +23,15 @@ from bot.vault.diagram import write_diagram
 from bot.vault.properties import split
 from bot.vault.text import decode
 
-TOOLS = [*(tool for tools in TOOLSETS.values() for tool in tools), *CHAT_TOOLS]
+TOOLSETS = REGISTRY.builtins.toolsets
+TOOLS = [tool.name for toolset in REGISTRY.toolsets for tool in toolset.tools]
 MCP_CONFIG = Path(MCP_FILE)
 
 
 def check(as_json: bool, diagram: bool) -> int:
     """Print the report. The exit status is 1 when it holds an error."""
     root = vault_to_read()
-    snapshot = read_snapshot(root)
+    snapshot = read_snapshot(root, REGISTRY.builtins)
     problems = sorted(_problems(root, snapshot), key=lambda problem: (problem.path, problem.line))
     print(_json(snapshot, problems) if as_json else _report(snapshot, problems))
     if diagram:
@@ -51,7 +53,9 @@ def _problems(root: Path, snapshot: Snapshot) -> Iterator[Problem]:
     yield from Dispatcher(snapshot).overlaps(locate)
     if not (root / layout.locate(root, layout.SOUL)).exists():
         yield Problem(layout.SOUL, 1, "warning", "There is no SOUL.md. Add one that says who Kala is.")
-    yield from (Problem(str(MCP_CONFIG), 1, "warning", message) for message in mcp_config.problems(MCP_CONFIG))
+    yield from (
+        Problem(str(MCP_CONFIG), 1, "warning", message) for message in mcp_config.problems(MCP_CONFIG, TOOLSETS)
+    )
     toolsets = [*TOOLSETS, *mcp_config.server_names(MCP_CONFIG)]
     for persona in snapshot.everyone:
         for key, message in _unknown_names(persona, toolsets, list(snapshot.policy.channels)):
@@ -66,7 +70,7 @@ def _unknown_names(persona: Persona, toolsets: list[str], channels: list[str]) -
     for name in (name for name in persona.subscribes if name.casefold() not in map(str.casefold, channels)):
         fix = _meant(name, channels) or "Declare it under `channels` in SOUL.md."
         yield "subscribes", f"There is no channel called `{name}`. {fix}"
-    uses_mcp = not TOOLSETS.keys() >= set(persona.toolsets)  # whose tools only their server knows
+    uses_mcp = not set(TOOLSETS) >= set(persona.toolsets)  # whose tools only their server knows
     for name in (name for name in persona.approve if name not in (*toolsets, *TOOLS) and not uses_mcp):
         fix = _meant(name, TOOLS) or f"Choose a toolset, or from {', '.join(TOOLS)}."
         yield "approve", f"No tool is called `{name}`, so it guards nothing. {fix}"

@@ -10,10 +10,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from bot import reminders
 from bot.agent.access import Access
-from bot.app import Job, Kala, Place, alongside, assemble
-from bot.chat.commands import COMMANDS
+from bot.app import REGISTRY, Job, Kala, Place, alongside, assemble
 from bot.core.chat import TERMINAL, Address
 from bot.core.codec import load
 from bot.core.errors import KalaError
@@ -21,13 +19,13 @@ from bot.core.model import Model
 from bot.core.text import harmless
 from bot.data_dir import CHAT_CHECKPOINTS, CHAT_LOCK, exclusively
 from bot.dispatch.language import after_writing
+from bot.features.delegation.batch import Spawn
+from bot.features.delegation.plan import TaskSpec
+from bot.features.delegation.types import Result
 from bot.folder import ensure_vault
 from bot.runs.engine import Workflows
 from bot.settings import Settings
 from bot.store import runs
-from bot.team.orders import Result
-from bot.team.plan import TaskSpec
-from bot.team.spawn import Spawn
 from bot.terminal import Terminal
 
 
@@ -48,7 +46,7 @@ class Console:
 
     async def completions(self) -> list[str]:
         personas = (await self.kala.services.vault.snapshot()).personas
-        return [f"/{name}" for name in (*COMMANDS, *(persona.command for persona in personas))]
+        return [f"/{name}" for name in (*REGISTRY.commands, *(persona.command for persona in personas))]
 
 
 @asynccontextmanager
@@ -77,7 +75,7 @@ async def console(
 async def chat(settings: Settings) -> None:
     async with console(settings, "chat", lasting=True) as here:
         conversation = here.terminal.converse(here.kala.door, here.settled, here.completions)
-        await here.run(conversation, reminders.keep_time(here.kala.services, here.address))
+        await here.run(conversation, *here.kala.feature_loops())
 
 
 async def ask(settings: Settings, text: str) -> int:

@@ -109,7 +109,7 @@ def spawn(
     """Run one subagent and print its result."""
     from bot.cli import console
     from bot.cli.process import run_process
-    from bot.team.plan import TaskSpec
+    from bot.features.delegation.plan import TaskSpec
 
     spec = TaskSpec(goal=" ".join(goal), persona=persona, context=context, toolsets=toolsets.replace(",", " ").split())
     raise Exit(run_process(lambda settings: console.spawn(settings, spec, as_json)))

@@ -25,10 +25,10 @@ def publish(
     import uuid
 
     from bot.core.text import storable
+    from bot.features.channels.subscriptions import MAX_EVENT_CHARACTERS, checked_json, line_for
     from bot.folder import vault_to_read
     from bot.settings import load_settings
     from bot.store.events import Event
-    from bot.team.channels import MAX_EVENT_CHARACTERS, checked_json, line_for
     from bot.vault import read_snapshot
     from bot.vault.text import decode
 

@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from bot.core.errors import KalaError
@@ -20,7 +21,8 @@ SHOWN_MISTAKES = 30
 def route(text: str | None, as_json: bool, evaluate: Path | None) -> int:
     if text is not None and evaluate:
         raise KalaError("Give either a message or --eval FILE, not both.")
-    snapshot = read_snapshot(vault_to_read())
+    root = vault_to_read()
+    snapshot = read_snapshot(root)
     dispatcher = Dispatcher(snapshot)
     if evaluate:
         rows = parse_rows(_read(evaluate), str(evaluate), snapshot)
@@ -28,9 +30,17 @@ def route(text: str | None, as_json: bool, evaluate: Path | None) -> int:
         _show(_report_json(report) if as_json else _report_text(report))
         return 0
     for message in _stdin_lines() if text is None else [text]:
-        found = dispatcher.route(message)
+        found = (_knowing_commands(root) if message.startswith("/") else dispatcher).route(message)
         _show(_route_json(found) if as_json else _route_text(found, brief=text is None))
     return 0
+
+
+@cache
+def _knowing_commands(root: Path) -> Dispatcher:
+    """Personas' commands avoid the features' own. Importing those takes a second, which other messages are spared."""
+    from bot.app import REGISTRY
+
+    return Dispatcher(read_snapshot(root, REGISTRY.builtins))
 
 
 def _show(text: str) -> None:

@@ -7,7 +7,6 @@ import uuid
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from bot import reminders
 from bot.app import Kala, Place, alongside, assemble
 from bot.chat import pairing
 from bot.chat.housekeeping import follow_vault
@@ -21,7 +20,6 @@ from bot.runs.scheduler import HEARTBEAT_SECONDS
 from bot.settings import Settings
 from bot.store import workers
 from bot.store.database import Database
-from bot.team import coordination
 from bot.telegram import Telegram
 
 log = logging.getLogger(__name__)
@@ -43,8 +41,7 @@ async def run_bot(settings: Settings) -> None:
                     kala.scheduler.watch_stops(),
                     kala.scheduler.keep_heartbeat(),
                     kala.scheduler.prune(),
-                    reminders.keep_time(kala.services, None),
-                    coordination.keep_delivering(kala.services),
+                    *kala.feature_loops(),
                     follow_vault(kala.services, telegram.set_commands),
                     kala.services.notes.keep_indexed(),
                     kala.services.models.warm_up(),

@@ -14,7 +14,7 @@ def usage(
     """Show tokens and cost by day, persona, model and subagent."""
     import asyncio
 
+    from bot.features.usage.shell import show
     from bot.settings import load_settings
-    from bot.usage.shell import show
 
     asyncio.run(show(load_settings(), days, as_json))

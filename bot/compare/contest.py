@@ -17,12 +17,12 @@ from bot.core.events import Emit
 from bot.core.exposure import Exposure
 from bot.core.model import Model, ModelError, Reply, Request
 from bot.core.team import KALA
+from bot.features.roundtable.approval import APPROVE
+from bot.features.roundtable.flow import Roundtable
+from bot.features.roundtable.report import Gist
+from bot.features.roundtable.sources import passages
+from bot.features.team.participants import asking
 from bot.store import runs
-from bot.team.roundtable.gate import APPROVE
-from bot.team.roundtable.graph import Roundtable
-from bot.team.roundtable.report import Gist
-from bot.team.roundtable.sources import passages
-from bot.team.seats import asking
 from bot.vault.layout import REPORTS, SOUL
 from bot.vault.properties import with_property
 

@@ -11,8 +11,8 @@ from bot.compare.stage import Stage, stage
 from bot.core.chat import Post
 from bot.core.markup import block
 from bot.core.model import Request
+from bot.features.roundtable.approval import APPROVE
 from bot.models.scripted import ScriptedModel
-from bot.team.roundtable.gate import APPROVE
 from bot.terminal.text import bare, styled
 from bot.vault.layout import AGENTS
 

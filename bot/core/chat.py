@@ -14,8 +14,6 @@ from bot.locale import ENGLISH, Text, english_name, format_number, msg, translat
 TERMINAL = 0
 """The chat id of the terminal. Telegram has no chat 0."""
 
-OPEN_TOOLSETS = ("notes", "memory", "schedule", "web", "team")
-
 
 @dataclass(frozen=True, slots=True)
 class Address:
@@ -71,9 +69,6 @@ class Asker:
 
     def now(self) -> datetime:
         return datetime.now(ZoneInfo(self.zone))
-
-    def may_use(self, toolset: str) -> bool:
-        return self.trusted or toolset in OPEN_TOOLSETS or toolset in self.grants
 
 
 @dataclass(frozen=True, slots=True)

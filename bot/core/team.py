@@ -5,24 +5,19 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 KALA = "Kala"
-TOOLSETS = {
-    "notes": ("search_notes", "read_note", "write_note"),
-    "memory": ("remember", "forget", "search_chats", "journal"),
-    "schedule": ("schedule",),
-    "web": ("web_search", "web_fetch"),
-    "browser": ("browser",),
-    "terminal": ("terminal", "processes"),
-    "team": ("board_read", "board_write", "publish", "ask_panel", "roundtable"),
-}
-CHAT_TOOLS = ("handoff", "delegate_task", "subagents", "send_file")
-DEFAULT_TOOLSETS = ("notes", "memory", "schedule", "web")
-COMMANDS = (
-    *("start", "help", "team", "agent", "why", "new", "stop", "tasks", "memory", "undo", "reminders", "timezone"),
-    *("roundtable", "panel", "newagent", "usage", "model", "trace", "people", "trust"),
-)
-"""Kala's own chat commands, which no persona's command may shadow."""
 
 Strategy = Literal["confidence", "majority", "priority"]
+
+
+@dataclass(frozen=True, slots=True)
+class Builtins:
+    """The names that Kala's features have taken. A reader that needs neither toolsets nor commands can do without."""
+
+    toolsets: tuple[str, ...] = ()
+    default_toolsets: tuple[str, ...] = ()
+    """For a persona whose note lists none."""
+    commands: tuple[str, ...] = ()
+    """No persona's command may shadow one of these."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +48,7 @@ class Persona:
     emoji: str = ""
     command: str = ""
     """Her chat command, without the slash: unique, and valid in Telegram."""
-    toolsets: tuple[str, ...] = DEFAULT_TOOLSETS
+    toolsets: tuple[str, ...] = ()
     model: str = ""
     enabled: bool = True
     approve: tuple[str, ...] = ()

@@ -3,7 +3,7 @@
 import inspect
 import json
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, Concatenate, Generic, Literal, TypeVar, get_type_hints
 
@@ -49,6 +49,8 @@ class Tool(Generic[C]):
     name: str
     spec: Callable[[], ToolSpec]
     run: Callable[[C, Json], Awaitable[str | Output]]
+    read_only: bool = False
+    """It changes nothing, so the participants of a panel or a roundtable may use it."""
 
 
 def tool(function: Callable[Concatenate[C, ...], Awaitable[str | Output]]) -> Tool[C]:
@@ -76,6 +78,10 @@ def tool(function: Callable[Concatenate[C, ...], Awaitable[str | Output]]) -> To
         return await function(context, **dict(valid))
 
     return Tool(function.__name__, spec, run)
+
+
+def read_only(tool: Tool[C]) -> Tool[C]:
+    return replace(tool, read_only=True)
 
 
 def parse_arguments(text: str) -> Json:

@@ -1,6 +1,7 @@
 """What reaches beyond Kala: a sandboxed shell, the web, a browser and MCP servers."""
 
 import asyncio
+from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,8 +22,9 @@ if TYPE_CHECKING:
 class Outside:
     """Each part is imported and built on its first use."""
 
-    def __init__(self, settings: "Settings") -> None:
+    def __init__(self, settings: "Settings", builtin_toolsets: Collection[str] = ()) -> None:
         self._settings, self._home = settings, Path.cwd()
+        self._builtin_toolsets = builtin_toolsets
 
     @cached_property
     def shell(self) -> "Shell":
@@ -58,7 +60,7 @@ class Outside:
     def mcp(self) -> "Servers":
         from bot.outside.mcp_servers import Servers
 
-        return Servers(self._home / MCP_FILE)
+        return Servers(self._home / MCP_FILE, self._builtin_toolsets)
 
     def work_folder(self, chat: int) -> Path:
         """Commands see it at this same path. They can leave symlinks in it, so follow none."""

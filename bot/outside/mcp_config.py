@@ -4,7 +4,7 @@ import json
 import os
 import re
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
@@ -12,7 +12,6 @@ from typing import Any
 from urllib.parse import unquote
 
 from bot.core.errors import KalaError
-from bot.core.team import TOOLSETS
 from bot.envfile import ENV_FILE, MCP_FILE, parse_env, read_text
 from bot.files import read_within
 from bot.vault.text import decode
@@ -88,24 +87,24 @@ class _Variables:
         return known
 
 
-def server_names(path: Path) -> tuple[str, ...]:
+def server_names(path: Path, reserved: Collection[str] = ()) -> tuple[str, ...]:
     """The toolsets that the file declares. A missing or broken file declares none."""
     try:
-        config = read_config(path)
+        config = read_config(path, reserved)
     except KalaError:
         return ()
     return (*config.servers, *config.problems)
 
 
-def problems(path: Path) -> tuple[str, ...]:
+def problems(path: Path, reserved: Collection[str] = ()) -> tuple[str, ...]:
     """Everything that is wrong with the file, each with its fix."""
     try:
-        return tuple(read_config(path).problems.values())
+        return tuple(read_config(path, reserved).problems.values())
     except KalaError as error:
         return (str(error),)
 
 
-def read_config(path: Path) -> Config:
+def read_config(path: Path, reserved: Collection[str] = ()) -> Config:
     servers, faults = {}, {}
     text = _read(path)
     saved = parse_env(read_text(path.parent / ENV_FILE).text).values if "${" in text else {}
@@ -113,6 +112,8 @@ def read_config(path: Path) -> Config:
         name = key.strip()
         try:
             if server := _server(name, entry, _Variables(saved)):
+                if name.casefold() in reserved:
+                    raise ValueError("has the name of a built-in toolset. Rename it.")
                 servers[name] = server
         except ValueError as error:
             faults[name] = f"{MCP_FILE}: the server {name!r} {error}"
@@ -162,8 +163,6 @@ def _server(name: str, written: object, variables: _Variables) -> Server | None:
     entry = {_folded(key): value for key, value in written.items() if value is not None}
     if _text(entry, "disabled").lower() == "true" or _text(entry, "enabled").lower() == "false":
         return None
-    if name.casefold() in TOOLSETS:
-        raise ValueError("has the name of a built-in toolset. Rename it.")
     command, url = _text(entry, "command"), _text(entry, "url") or _text(entry, "serverurl") or _text(entry, "httpurl")
     if bool(command) == bool(url):
         raise ValueError('needs either a "command" or a "url".')

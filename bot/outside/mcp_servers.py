@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Collection
 from pathlib import Path
 
 from bot.core.errors import KalaError
@@ -13,7 +14,8 @@ log = logging.getLogger(__name__)
 
 
 class Servers:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, reserved: Collection[str] = ()) -> None:
+        self._reserved = reserved
         self.problem = ""
         """What is wrong with the file as a whole. Its last good version then stays in use."""
         self._path, self._config = path, Config()
@@ -39,7 +41,7 @@ class Servers:
 
     def _reload(self) -> None:
         try:
-            self._config, self.problem = read_config(self._path), ""
+            self._config, self.problem = read_config(self._path, self._reserved), ""
         except KalaError as error:
             self.problem = str(error)
         for problem in filter(None, (self.problem, *self._config.problems.values())):

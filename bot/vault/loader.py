@@ -4,7 +4,7 @@ import posixpath
 from dataclasses import fields, replace
 from pathlib import Path
 
-from bot.core.team import Example, Persona, Policy, Problem, Prose, Skill, Snapshot
+from bot.core.team import Builtins, Example, Persona, Policy, Problem, Prose, Skill, Snapshot
 from bot.core.text import shorten
 from bot.vault import layout
 from bot.vault.disk import Disk
@@ -26,9 +26,9 @@ MAX_SKILL_DESCRIPTION_CHARS = 1024
 class Loader:
     """Not for two threads at once."""
 
-    def __init__(self, root: Path, shelf: Shelf | None = None) -> None:
+    def __init__(self, root: Path, builtins: Builtins, shelf: Shelf | None = None) -> None:
         self.disk = Disk(root)
-        self._root = root
+        self._root, self._builtins = root, builtins
         self._library = Library(self.disk, shelf)
         self._embeds = Embeds(self._library)
         self._parsed: dict[str, tuple[Document, Persona | None, list[Problem]]] = {}
@@ -53,7 +53,7 @@ class Loader:
         self._library.begin()
         self.disk.exists("")
         self._embeds, self._problems = Embeds(self._library), []
-        roster = Roster(self._personas())
+        roster = Roster(self._personas(), self._builtins.commands)
         soul, policy = self._soul(roster)
         team = [_with_row(persona, soul.domains.get(persona.name, "")) for persona in roster.personas]
         examples, skills, prompts = self._examples(roster), self._skills(), self._prompts()
@@ -85,7 +85,8 @@ class Loader:
                 self._parsed[path] = known
             elif document and is_persona(document):
                 document = self._embeds.expand(document)
-                self._parsed[path] = known if known and known[0] == document else (document, *read_persona(document))
+                is_same = known and known[0] == document
+                self._parsed[path] = last[path] if is_same else (document, *read_persona(document, self._builtins))
             elif document:
                 del self._library.entries[path]  # a README, say, has no last good version worth keeping
         self._problems += [problem for _, _, problems in self._parsed.values() for problem in problems]

@@ -9,7 +9,7 @@ from itertools import takewhile
 from pathlib import PurePosixPath
 from typing import Self
 
-from bot.core.team import DEFAULT_TOOLSETS, KALA, TOOLSETS, Persona, Problem
+from bot.core.team import KALA, Builtins, Persona, Problem
 from bot.core.text import shorten
 from bot.vault.document import Document, from_text
 from bot.vault.outline import Line, Section, prose, sections
@@ -61,10 +61,10 @@ _Entry = tuple[int, str, range]
 """A line's index, its text without a bullet, and the lines that it runs over."""
 
 
-def parse_persona(path: str, text: str) -> tuple[Persona | None, list[Problem]]:
+def parse_persona(path: str, text: str, builtins: Builtins) -> tuple[Persona | None, list[Problem]]:
     """Read a draft that is not on disk. Its embeds stay as typed, and its command may clash with the team's."""
     document = from_text(path, decode(text.encode("utf-8", "replace")).text)
-    persona, problems = (None, []) if document.note.broken else read_persona(document)
+    persona, problems = (None, []) if document.note.broken else read_persona(document, builtins)
     return persona, [*document.note.problems, *problems]
 
 
@@ -73,7 +73,7 @@ def is_persona(document: Document) -> bool:
     return bool(_named_as_persona(note.path) or _title(document.lines) or note.text("name") or note.text("description"))
 
 
-def read_persona(document: Document) -> tuple[Persona | None, list[Problem]]:
+def read_persona(document: Document, builtins: Builtins) -> tuple[Persona | None, list[Problem]]:
     note, lines = document.note, document.lines
     if not is_persona(document):
         return None, []
@@ -96,13 +96,13 @@ def read_persona(document: Document) -> tuple[Persona | None, list[Problem]]:
         aliases=listed(note.properties.get("aliases", "")),
         emoji=shorten(note.text("emoji") or emoji, 32),
         command=command_for(name),
-        toolsets=_toolsets(note),
+        toolsets=_toolsets(note, builtins),
         model=_model(note),
         enabled=_SWITCH.get(note.text("enabled").casefold(), False),
         approve=tuple(tool.lower() if tool.istitle() or tool.isupper() else tool for tool in _words(note, "approve")),
         subscribes=listed(note.properties.get("subscribes", "")),
     )
-    return persona, [*_problems(note), *triggers.problems]
+    return persona, [*_problems(note, builtins), *triggers.problems]
 
 
 def command_for(name: str) -> str:
@@ -297,20 +297,20 @@ def _words(note: Note, key: str) -> list[str]:
     return _WORD.findall(" ".join(flatten(note.properties.get(key, ""))))
 
 
-def _toolsets(note: Note) -> tuple[str, ...]:
+def _toolsets(note: Note, builtins: Builtins) -> tuple[str, ...]:
     """An unknown name is kept, as it may be an MCP server's. Another program's `tools` grants nothing."""
     if note.properties.get("toolsets", "") == "":
-        return DEFAULT_TOOLSETS
+        return builtins.default_toolsets
     words = _words(note, "toolsets")
     if isinstance(items := note.properties["toolsets"], list):  # an MCP server's name may have a space in it
-        words = [name for item in flatten(items) for name in _toolsets_in(item)]
+        words = [name for item in flatten(items) for name in _toolsets_in(item, builtins)]
     names = [name for name in words if name.lower() not in ("none", "and", "dan")]
-    return unique([name.lower() if name.lower() in TOOLSETS else name for name in names])
+    return unique([name.lower() if name.lower() in builtins.toolsets else name for name in names])
 
 
-def _toolsets_in(item: str) -> list[str]:
+def _toolsets_in(item: str, builtins: Builtins) -> list[str]:
     words = _WORD.findall(item)
-    return [item] if " ".join(words) == item and TOOLSETS.keys().isdisjoint(map(str.lower, words)) else words
+    return [item] if " ".join(words) == item and set(builtins.toolsets).isdisjoint(map(str.lower, words)) else words
 
 
 def _model(note: Note) -> str:
@@ -319,8 +319,8 @@ def _model(note: Note) -> str:
     return "" if for_another_tool or " " in model or model.lower().partition("[")[0] in _FOREIGN_MODELS else model
 
 
-def _problems(note: Note) -> list[Problem]:
-    meant_for_kala = set(_words(note, "tools")) & set(TOOLSETS) or "tool" in note.properties
+def _problems(note: Note, builtins: Builtins) -> list[Problem]:
+    meant_for_kala = set(_words(note, "tools")) & set(builtins.toolsets) or "tool" in note.properties
     synonyms = {**_SYNONYMS, **dict.fromkeys(("tools", "tool") if meant_for_kala else (), "toolsets")}
     problems = note.near_misses(KEYS, synonyms)
     if note.text("enabled").casefold() not in _SWITCH:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from difflib import get_close_matches
 
-from bot.core.team import COMMANDS, KALA, Persona, Problem
+from bot.core.team import KALA, Persona, Problem
 from bot.core.text import shorten
 from bot.vault.layout import AGENTS
 from bot.vault.persona import name_in
@@ -16,10 +16,10 @@ MAX_SUGGESTIONS = 50
 
 
 class Roster:
-    def __init__(self, personas: Iterable[Persona]) -> None:
+    def __init__(self, personas: Iterable[Persona], reserved_commands: Iterable[str]) -> None:
         self.problems: list[Problem] = []
         self._suggestions = 0
-        self.personas = self._with_commands(self._without_duplicates(personas))
+        self.personas = self._with_commands(self._without_duplicates(personas), reserved_commands)
         self._by_key: dict[str, Persona] = {}
         for persona in self.personas:
             self._by_key.setdefault(_key(persona.name), persona)
@@ -51,8 +51,8 @@ class Roster:
                 self.problems.append(Problem(persona.path, 1, "warning", message))
         return sorted(chosen.values(), key=lambda persona: persona.name.casefold())
 
-    def _with_commands(self, personas: list[Persona]) -> list[Persona]:
-        taken, wanted, result = {*COMMANDS, KALA.lower()}, {persona.command for persona in personas}, []
+    def _with_commands(self, personas: list[Persona], reserved: Iterable[str]) -> list[Persona]:
+        taken, wanted, result = {*reserved, KALA.lower()}, {persona.command for persona in personas}, []
         for persona in personas:
             command, number = persona.command, 1
             while command in taken or (number > 1 and command in wanted):

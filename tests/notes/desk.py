@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import time
 
+from bot.app import REGISTRY
 from bot.core.chat import Address, Asker
 from bot.notes import Notes
 from bot.settings import Settings
@@ -27,7 +28,7 @@ class Desk:
 
     async def open(self):
         self.root.mkdir(exist_ok=True)
-        self.db, self.vault = Database(self.data, self._url), LiveVault(self.root)
+        self.db, self.vault = Database(self.data, self._url), LiveVault(self.root, REGISTRY.builtins)
         await self.db.open()
         self.notes = Notes(Settings(vault=self.root, data_dir=self.data), self.db, self.vault)
         for part in (self.db, self.vault, self.notes):

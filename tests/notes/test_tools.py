@@ -5,7 +5,7 @@ import re
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from bot.tools import memory, notes
+from bot.app import REGISTRY
 from tests.harness import GUEST, OWNER, call, eventually, plays, results
 from tests.notes.samples import pdf
 
@@ -39,8 +39,8 @@ def with_edit_between(kala, path, first, second):
 
 def test_the_schemas_stay_cheap(kala):
     kala.ask("halo", "ok")
-    ours = [tool for module in (notes, memory) for tool in vars(module).values() if isinstance(tool, notes.Tool)]
-    sent = [tool for tool in kala.llm.requests[-1].body["tools"] if tool["function"]["name"] in {t.name for t in ours}]
+    ours = [*REGISTRY.tool_names("notes"), *REGISTRY.tool_names("memory")]
+    sent = [tool for tool in kala.llm.requests[-1].body["tools"] if tool["function"]["name"] in ours]
     assert len(sent) == 7
     assert len(json.dumps(sent, separators=(",", ":"))) / 4 <= SCHEMA_TOKENS
 

@@ -11,9 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.core.errors import KalaError, ToolError
+from bot.features.mcp.tools import tool_name
 from bot.outside.mcp_config import problems, read_config, server_names
 from bot.outside.mcp_servers import Servers
-from bot.tools.mcp import tool_name
 from tests.harness import eventually
 from tests.outside.support import MCP_SERVER, until
 

@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from bot.reminders.setting import MAX_JOBS
+from bot.features.schedule.add import MAX_JOBS
 from tests.harness import GUEST, OWNER, buttons, call, eventually, plays, results
 
 GROUP = -100500

@@ -4,9 +4,9 @@ from dataclasses import replace
 import pytest
 
 from bot.core.chat import TERMINAL, Address, Asker
-from bot.reminders.ringing import Ring
-from bot.reminders.times import local, next_firing
-from bot.reminders.zones import follow
+from bot.features.schedule.deliver import Ring
+from bot.features.schedule.times import local, next_firing
+from bot.features.schedule.zones import follow
 from bot.store import reminders, runs
 from bot.store.database import Database
 from bot.store.reminders import Reminder

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from bot.core.chat import Address, Asker
 from bot.core.errors import ToolError
-from bot.reminders import times, wording
+from bot.features.schedule import times, wording
 
 NEW_YORK, JAKARTA = "America/New_York", "Asia/Jakarta"
 

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 
+from bot.app import REGISTRY
 from bot.core.model import estimate
 from bot.dispatch import Dispatcher
 from bot.folder import starter_vault
@@ -11,7 +12,7 @@ from bot.vault.properties import prompt_text
 
 @pytest.fixture(scope="module")
 def starter():
-    return read_snapshot(starter_vault())
+    return read_snapshot(starter_vault(), REGISTRY.builtins)
 
 
 @pytest.fixture(scope="module")

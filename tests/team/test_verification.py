@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.team.claims import claims_in
+from bot.features.delegation.claims import claims_in
 from tests.harness import call, eventually, plays
 from tests.outside.support import needs_sandbox
 from tests.team.scripts import Team, goals

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from bot.team.channels import MAX_HOPS
+from bot.features.channels.subscriptions import MAX_HOPS
 from tests.fakes.fake_llm import Reply
 from tests.harness import GUEST, OWNER, call, eventually, plays, results
 from tests.teamwork.scripts import idle, seen, sql

@@ -7,11 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.core.tool import Fact
-from bot.team.answers import items_of
-from bot.team.arbitration import Rules, Vote, decide
-from bot.team.roundtable.judging import challenged, judged
-from bot.team.roundtable.shapes import Claim
-from bot.team.roundtable.sources import source_read
+from bot.features.panel.arbitration import Rules, Vote, decide
+from bot.features.roundtable.judging import challenged, judged
+from bot.features.roundtable.sources import source_read
+from bot.features.roundtable.types import Claim
+from bot.features.team.answers import items_of
 
 CLAIMS = [
     Claim(text, "a.md", True) for text in ("Lead time is 12 days.", "Lead time is 21 days.", "Milk is from Lembang")

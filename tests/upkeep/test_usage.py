@@ -4,11 +4,11 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from bot.features.usage.report import dollars
 from bot.store import usage
 from bot.store.database import Database
 from bot.store.ledger import Entry
 from bot.store.schema import ledger
-from bot.usage.report import dollars
 from tests.harness import GUEST, OWNER
 
 CHILD = "agent:srikandi:subagent:0123456789"

@@ -1,5 +1,6 @@
 import pytest
 
+from bot.app import REGISTRY
 from bot.vault import read_snapshot
 
 
@@ -17,7 +18,7 @@ class Vault:
         return self.write(f"Shared/Agents/Agent-{name}.md", f"# Agent: {name}\n" if content is None else content)
 
     def read(self):
-        return read_snapshot(self.root)
+        return read_snapshot(self.root, REGISTRY.builtins)
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from bot.app import REGISTRY
 from bot.vault import disk, library, watch
 from bot.vault.live import LiveVault
 from bot.vault.text import MAX_NOTE_BYTES
@@ -18,7 +19,7 @@ def semar(trigger):
 async def live(vault, monkeypatch):
     monkeypatch.setattr(watch, "ROOT_CHECK_SECONDS", 0.05)
     vault.persona("Semar", semar("awal"))
-    live = LiveVault(vault.root)
+    live = LiveVault(vault.root, REGISTRY.builtins)
     yield live
     await live.close()
 

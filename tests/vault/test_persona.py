@@ -1,10 +1,14 @@
+from functools import partial
+
 import pytest
 
-from bot.core.team import DEFAULT_TOOLSETS
-from bot.vault.persona import parse_persona
+from bot.app import REGISTRY
+from bot.vault import persona as persona_note
 from bot.vault.properties import prompt_text
 from bot.vault.text import MAX_NOTE_BYTES
 
+parse_persona = partial(persona_note.parse_persona, builtins=REGISTRY.builtins)
+DEFAULT_TOOLSETS = ("notes", "memory", "schedule", "web")
 PATH = "Shared/Agents/Agent-Semar.md"
 BOMB = "---\na: &a [x, x]\nb: &b [*a, *a]\nc: [*b, *b]\n---\n"
 

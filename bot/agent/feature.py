@@ -1,0 +1,96 @@
+"""What a feature declares, and the registry that the rest of Kala looks those things up in."""
+
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from bot.agent.commands import Action, Command
+from bot.agent.context import Context
+from bot.agent.orders import Flow
+from bot.agent.services import Services
+from bot.core.chat import Asker
+from bot.core.team import Builtins, Snapshot
+from bot.core.tool import Tool
+from bot.store.history import Conversation, LastTurn
+
+Tools = Sequence[Tool[Context]]
+Holder = Literal["kala", "persona", "subagent", "turn", "background"]
+"""Kala in a chat; a persona whose note lists no toolsets; a subagent with no persona; whoever answers a message; and
+whoever does a job or handles an event."""
+
+
+@dataclass(frozen=True)
+class Toolset:
+    """Several features may add tools to one toolset, by declaring the same name."""
+
+    name: str
+    tools: Tools = ()
+    default_for: tuple[Holder, ...] = ()
+    """Who has it without asking for it."""
+    access: Literal["everyone", "granted", "owner"] = "granted"
+    """Who may use it. `granted` is the owner, and the people whom the owner has granted it."""
+    for_subagents: bool = True
+    offer: Callable[[Context], Awaitable[Tools]] | None = None
+    """The tools that apply at this moment, when that is not always all of them."""
+
+    @property
+    def is_listed(self) -> bool:
+        """Whether a persona's note can list it. What comes with every turn needs no listing."""
+        return "turn" not in self.default_for
+
+
+@dataclass(frozen=True)
+class Feature:
+    toolsets: Sequence[Toolset] = ()
+    commands: Sequence[Command] = ()
+    """Each is listed in /help and in Telegram's menu, with its description."""
+    actions: Sequence[Action] = ()
+    flows: Sequence[Flow[Any]] = ()
+    background: Sequence[Callable[[Services], Coroutine[Any, Any, None]]] = ()
+    """Loops that run beside the bot and beside a console chat, but not in workers."""
+    other_tools: Callable[[Context], Awaitable[Tools]] | None = None
+    """The tools of toolsets that no feature declares, such as an MCP server's."""
+    fan_out: Callable[[Context, Snapshot, LastTurn, Conversation, str], Awaitable[None]] | None = None
+    """Carries out a message that was routed to several personas."""
+    receive_file: Callable[[Context, str, str, bytes], Awaitable[str | None]] | None = None
+    """Given a step's key, and a file's name and content. If it takes the file, it returns what to tell the model."""
+
+
+class Registry:
+    def __init__(self, features: Sequence[Feature]) -> None:
+        self.features = features
+        self.toolsets = [toolset for feature in features for toolset in feature.toolsets]
+        self.commands = {command.name: command for feature in features for command in feature.commands}
+        self.actions = {action.name: action for feature in features for action in feature.actions}
+        self.flows = {flow.order.FLOW: flow for feature in features for flow in feature.flows}
+        listed = _names(toolset for toolset in self.toolsets if toolset.is_listed)
+        self.builtins = Builtins(listed, self.default_for("persona"), tuple(self.commands))
+
+    def default_for(self, holder: Holder) -> tuple[str, ...]:
+        return _names(toolset for toolset in self.toolsets if holder in toolset.default_for)
+
+    def named(self, name: str) -> list[Toolset]:
+        return [toolset for toolset in self.toolsets if toolset.name == name]
+
+    def tool_names(self, toolset: str) -> list[str]:
+        return [tool.name for part in self.named(toolset) for tool in part.tools]
+
+    def may_use(self, asker: Asker, toolset: str) -> bool:
+        access = next((part.access for part in self.named(toolset)), "granted")
+        return asker.trusted or access == "everyone" or (access == "granted" and toolset in asker.grants)
+
+    async def toolbox(self, ctx: Context) -> Tools:
+        """The tools that an agent has at this moment. A tool that can't apply is not offered."""
+        names = dict.fromkeys(ctx.brief.toolsets)
+        tools: list[Tool[Context]] = []
+        for toolset in (part for name in names for part in self.named(name)):
+            if toolset.for_subagents or not ctx.brief.depth:
+                tools += await toolset.offer(ctx) if toolset.offer else toolset.tools
+        if not all(map(self.named, names)):
+            for feature in self.features:
+                tools += await feature.other_tools(ctx) if feature.other_tools else ()
+        return tools
+
+
+def _names(toolsets: Iterable[Toolset]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(toolset.name for toolset in toolsets))

@@ -1,0 +1,69 @@
+"""The two flows that run a chat command and a button's action."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+
+from bot.agent.commands import Answer
+from bot.agent.context import Context
+from bot.agent.explain import explain
+from bot.agent.orders import Order, flow
+from bot.core.chat import Post
+from bot.core.errors import KalaError
+from bot.core.halt import Halted
+from bot.core.markup import plain
+
+
+@dataclass(frozen=True)
+class Call(Order):
+    FLOW = "command"
+    STOPPABLE = False
+
+    name: str
+    argument: str
+
+
+@dataclass(frozen=True)
+class Press(Order):
+    FLOW = "press"
+    STOPPABLE = False
+
+    action: str
+    argument: str
+    source: str
+    closes: bool = False
+
+
+@flow
+async def call(ctx: Context, order: Call) -> None:
+    command = ctx.services.registry.commands[order.name]
+    if command.owner_only and not ctx.asker.owner:
+        await ctx.post(ctx.tr("Only the owner can do that."))
+    else:
+        await _respond(ctx, lambda: command.handle(ctx, order.argument))
+
+
+@flow
+async def press(ctx: Context, order: Press) -> None:
+    if order.closes:
+        await ctx.services.surface.close_buttons(order.source, ctx.asker.address)
+    if order.action:
+        action = ctx.services.registry.actions[order.action]
+        await _respond(ctx, lambda: action.handle(ctx, order.argument, order.source))
+
+
+async def _respond(ctx: Context, handle: Callable[[], Awaitable[Answer]]) -> None:
+    async def respond() -> None:
+        try:
+            answer = await handle()
+        except KalaError as error:
+            await ctx.post(f"⚠️ {plain(ctx.cause(error))}", ctx.answer_key)
+            return
+        if answer:
+            post = Post(answer) if isinstance(answer, str) else answer
+            await ctx.post(replace(post, is_answer=True), ctx.answer_key)
+
+    try:
+        await ctx.run.step("respond", type(None), respond)
+    except Halted as halted:
+        if halted.halt.reason != "stopped":
+            await ctx.post(explain(halted.halt, ctx.asker), f"{ctx.run.id}:halt")

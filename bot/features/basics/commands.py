@@ -1,0 +1,62 @@
+"""/start, /help, /new and /stop."""
+
+from sqlalchemy import Connection
+
+from bot.agent.commands import action, command
+from bot.agent.context import Context
+from bot.chat.turn import Turn, start_turn
+from bot.core.codec import load
+from bot.core.markup import plain
+from bot.locale import msg
+from bot.store import history, runs
+
+
+@command(msg("Meet Kala"))
+async def start(ctx: Context, argument: str) -> str:
+    names = plain(", ".join((await ctx.services.vault.snapshot()).names))
+    return ctx.tr(
+        "Hello, I'm **Kala**. Write what you need, and the right specialist answers: {names}.\n\n/team shows "
+        "who does what, and /help lists the commands.",
+        names=names,
+    )
+
+
+@command(msg("List the commands"))
+async def help(ctx: Context, argument: str) -> str:
+    usable = (each for each in ctx.services.registry.commands.values() if ctx.asker.owner or not each.owner_only)
+    lines = [f"/{each.name} · {plain(ctx.tr(each.description))}" for each in usable]
+    personas = ctx.tr("Each persona has a command too: see /team. You can also start with her name, or reply to her.")
+    return "\n".join([*lines, "", personas])
+
+
+@command(msg("Start a new conversation"))
+async def new(ctx: Context, argument: str) -> str:
+    await ctx.db.write(history.start_anew, ctx.asker.address)
+    return ctx.tr("🆕 New conversation. Notes and memory stay.")
+
+
+@command(msg("Stop what is under way"), urgent=True)
+async def stop(ctx: Context, argument: str) -> str:
+    if await ctx.db.write(_stop_everything, ctx):
+        return ctx.tr("⏹ Stopped.")
+    return ctx.tr("Nothing of yours is running.")
+
+
+def _stop_everything(db: Connection, ctx: Context) -> bool:
+    """Messages sent after the /stop go on. Only the owner can stop other people's work."""
+    asker, asked = ctx.asker, ctx.run.record.created
+    ids = [
+        record.id
+        for record in runs.unfinished(db, asker.address)
+        if ctx.services.registry.flows[record.flow].order.STOPPABLE
+        and (asker.owner or record.user == asker.user)
+        and (record.flow != Turn.FLOW or record.created <= asked)
+    ]
+    runs.stop(db, *ids)
+    return bool(ids)
+
+
+@action
+async def again(ctx: Context, argument: str, source: str) -> None:
+    failed = load(Turn, argument)
+    await start_turn(ctx, failed.incoming, failed.persona)

@@ -1,0 +1,66 @@
+"""The `browser` toolset."""
+
+from typing import Literal
+
+from bot.agent.context import Context
+from bot.core.chat import digest
+from bot.core.errors import ToolError
+from bot.core.markup import block, code
+from bot.core.tool import Fact, Output, tool
+from bot.features.web.tools import cleared, page_output
+
+
+@tool
+async def browser(
+    ctx: Context,
+    action: Literal["open", "read", "click", "type", "screenshot"],
+    url: str = "",
+    target: str = "",
+    text: str = "",
+    enter: bool = False,
+    part: int = 1,
+) -> Output:
+    """Drive a browser. `target` is a control's [number] on the page; `enter` presses Enter after typing."""
+    if action == "open" and not url:
+        raise ToolError("Give the url to open.")
+    if action in ("click", "type") and not target.strip():
+        raise ToolError("Give the target: the number before a control.")
+    opened = [await cleared(ctx, url)] if url and action not in ("click", "type") else []
+    if action == "type" and ctx.exposure.could_leak:
+        await _confirm_typing(ctx, target, text)
+    if action in ("click", "type"):
+        await ctx.once()
+    async with ctx.services.outside.browser.tab(_user(ctx), opening=bool(opened)) as tab:
+        if opened:
+            await tab.open(opened[0])
+        if action == "click":
+            await tab.click(target)
+        elif action == "type":
+            await tab.type(target, text, enter)
+        elif action == "screenshot":
+            return _saved(ctx, await tab.screenshot())
+        return page_output(await tab.read(), part, *opened, tab.url)
+
+
+def _user(ctx: Context) -> str:
+    """Others in a trusted group don't share the owner's logins."""
+    return ctx.run.id if ctx.brief.depth else f"chat {ctx.asker.address} {ctx.asker.trusted}"
+
+
+async def _confirm_typing(ctx: Context, target: str, text: str) -> None:
+    async with ctx.services.outside.browser.tab(_user(ctx)) as tab:
+        url = tab.url
+    question = ctx.tr("Type this into {target} on {url}?", target=code(target), url=code(url))
+    await ctx.confirm(f"{question}\n{block(text)}")
+    async with ctx.services.outside.browser.tab(_user(ctx)) as tab:
+        if tab.url != url:
+            raise ToolError("The page changed while the user was being asked, so nothing was typed. Read it again.")
+
+
+def _saved(ctx: Context, picture: bytes) -> Output:
+    path = ctx.services.outside.work_folder(ctx.asker.address.chat) / f"screenshot-{digest(ctx.key)[:8]}.png"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.unlink(missing_ok=True)
+    with path.open("xb") as file:  # never through a symlink that a command left
+        file.write(picture)
+    return Output(f"Saved as {path.name} in the work folder.", facts=(Fact("wrote", path.name),))

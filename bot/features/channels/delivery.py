@@ -1,0 +1,74 @@
+"""Turning events into background turns, each exactly once."""
+
+import asyncio
+import time
+from functools import partial
+
+from bot.agent.brief import Budget
+from bot.agent.orders import Errand
+from bot.agent.services import Services
+from bot.core.chat import Address, Asker
+from bot.core.exposure import Exposure, addresses_in
+from bot.core.markup import code
+from bot.core.text import as_data, shorten
+from bot.features.channels.subscriptions import Line, lines
+from bot.store import board, events
+from bot.store.events import Event
+from bot.store.runs import Ticket
+
+POLL_SECONDS = 1.0
+"""How soon an event is noticed that another process put into SQLite."""
+BATCH = 100
+PRUNE_SECONDS = 3_600
+KEY_SECONDS = 86_400
+"""How long an expired event's key still makes a repeat harmless."""
+BOARD_SECONDS = 30 * 86_400
+# The chat's history keeps the start of an errand's text, so the payload must come after this much of Kala's own.
+WAKING = (
+    "An event has arrived on the channel {channel}, to which you subscribe. Nobody is waiting to answer questions. "
+    "Deal with it as your note says, then tell the user briefly, in {language}, what came in and what you did about it."
+)
+
+
+async def keep_delivering(services: Services) -> None:
+    """For ever, in the bot. When the subscriptions change, every event that is still kept is looked at again."""
+    if services.console:
+        return
+    db, done, next_prune = services.db, 0, 0.0
+    known: tuple[Line, ...] = ()
+    async for _ in db.changes(events.PUBLISHED, every=POLL_SECONDS):
+        if (now := time.time()) > next_prune:
+            next_prune = now + PRUNE_SECONDS
+            await db.write(events.prune, now - KEY_SECONDS)
+            await db.write(board.prune, now - BOARD_SECONDS)
+        if not (latest := await db.read(events.latest)) or (owner := await services.access.owner()) is None:
+            continue
+        snapshot = await services.vault.snapshot()
+        if (current := lines(snapshot)) != known:
+            known, done = current, 0
+        if latest > done and (asker := await services.access.asker(owner, Address(owner))):
+            for line in known:
+                await _deliver(services, asker, line, done, snapshot.policy.run_tokens)
+            done = latest
+
+
+async def _deliver(services: Services, asker: Asker, line: Line, after: int, tokens: int) -> None:
+    if line.direct and len(line.subscribers) != 1:
+        return
+    for persona in line.subscribers:
+        recipient = "" if line.direct else persona.casefold()  # a direct message is not sent again to a successor
+        ticket = partial(_errand, asker, line, persona, tokens)
+        while await services.db.write(events.deliver, line.id, recipient, after, BATCH, ticket) == BATCH:
+            await asyncio.sleep(0)
+
+
+def _errand(asker: Asker, line: Line, persona: str, tokens: int, seq: int, event: Event) -> Ticket:
+    """A persona takes one channel's events in order."""
+    waking = WAKING.format(channel=line.name, language=asker.language_name)
+    text = f"{waking}\n\n{as_data('The event', event.payload)}"
+    heading = f"📨 {code(line.name)} {code(shorten(event.payload, 80))}"
+    # An address in a persona's event may be one that her model composed.
+    exposure = Exposure(tainted=True, addresses=frozenset() if event.tree else addresses_in(event.payload))
+    budget = Budget(tree=event.tree or f"event:{seq}", tree_tokens=tokens)
+    order = Errand(asker, persona, text, heading, exposure, budget, event.hops + 1)
+    return order.ticket(f"event:{seq}:{persona}", lane=f"channel:{line.id}:{persona}")

@@ -1,0 +1,67 @@
+"""/tasks: watching, steering and stopping subagents and background processes."""
+
+from dataclasses import replace
+
+from bot.agent.commands import Answer, action, command
+from bot.agent.context import Context
+from bot.chat.turn import start_turn
+from bot.core.chat import Button, Post
+from bot.core.errors import ToolError
+from bot.core.markup import code, plain
+from bot.core.text import shorten
+from bot.features.delegation import control
+from bot.features.delegation.status import render
+from bot.locale import msg
+
+
+@command(msg("Watch, steer or stop subagents"), urgent=True)
+async def tasks(ctx: Context, argument: str) -> Answer:
+    match argument.split(maxsplit=2):
+        case ["stop", id]:
+            return await stop_task.handle(ctx, id, "")
+        case ["steer", id, message]:
+            return await _steer(ctx, id, message)
+        case [_, *_]:
+            return "`/tasks`, `/tasks stop ID`, `/tasks steer ID …`"
+    nodes = await ctx.db.read(control.visible, ctx.asker)
+    processes = ctx.services.outside.background(ctx.asker.address) if ctx.may_use("terminal") else []
+    if not nodes and not processes:
+        return ctx.tr("No tasks are running.")
+    post = render(nodes, ctx.asker) if nodes else Post("")
+    lines = [f"⚙️ {code(str(each.id))} {code(shorten(each.command, 60))}" for each in processes]
+    buttons = [Button(f"⏹ Stop {each.id}", stop_process.name, str(each.id), reusable=True) for each in processes]
+    return replace(post, text="\n".join([post.text, *lines]).strip(), buttons=(*post.buttons, *buttons))
+
+
+@action
+async def stop_task(ctx: Context, argument: str, source: str) -> str:
+    node = await control.stop(ctx, argument)
+    return ctx.tr("⏹ Stopped {name} {id}.", name=plain(node.persona), id=code(node.short_id))
+
+
+@action
+async def steer_task(ctx: Context, argument: str, source: str) -> str:
+    node = await control.find(ctx, argument)
+    await ctx.await_text(steer_with.name, node.id)
+    return ctx.tr("🧭 What should {name} do differently? /tasks cancels.", name=plain(node.persona))
+
+
+@action
+async def steer_with(ctx: Context, argument: str, source: str) -> Answer:
+    """If the subagent has ended meanwhile, the text was an ordinary message."""
+    try:
+        return await _steer(ctx, argument, source)
+    except ToolError:
+        await start_turn(ctx, source)
+        return None
+
+
+async def _steer(ctx: Context, id: str, message: str) -> str:
+    node = await control.steer(ctx, id, message)
+    return ctx.tr("🧭 Passed on to {name}.", name=plain(node.persona))
+
+
+@action
+async def stop_process(ctx: Context, argument: str, source: str) -> str:
+    await ctx.services.outside.stop_background(ctx.asker.address, argument)
+    return ctx.tr("⏹ Stopped.")

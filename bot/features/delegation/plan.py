@@ -1,0 +1,153 @@
+"""From what a model or the router asks for to tasks that may run: their tools, budgets and property."""
+
+import json
+import uuid
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator
+
+from bot.agent.brief import Brief, Budget
+from bot.agent.context import Context
+from bot.core.errors import ToolError
+from bot.core.team import Persona, Snapshot
+from bot.features.delegation.schemas import check_schema
+from bot.features.delegation.types import Task
+
+MAX_TASKS = 1_000
+
+
+def _decoded(value: object) -> object:
+    """Models often send a list or an object as a string of JSON."""
+    with suppress(ValueError, RecursionError):
+        return json.loads(value, strict=False) if isinstance(value, str) else value
+    return value
+
+
+def _listed(value: object) -> object:
+    value = _decoded(value)
+    return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
+
+
+def _texted(value: object) -> object:
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else value
+
+
+def _specs(value: object) -> object:
+    value = _decoded(value)
+    if isinstance(value, list):
+        return [_spec(item) for item in value]
+    return [_spec(value)] if isinstance(value, dict) else value
+
+
+def _spec(item: object) -> object:
+    if isinstance(item, dict):
+        return {name: value for name, value in item.items() if value is not None}
+    return {"goal": item}
+
+
+Names = Annotated[list[str] | None, BeforeValidator(_listed)]
+Schema = Annotated[dict[str, Any] | None, BeforeValidator(lambda value: _decoded(value or None))]
+Text = Annotated[str, BeforeValidator(_texted)]
+Role = Literal["leaf", "orchestrator"]
+
+
+class TaskSpec(BaseModel):
+    goal: str
+    context: Text = ""
+    persona: str = ""
+    toolsets: Names = None
+    role: Role = "leaf"
+    output_schema: Schema = None
+    owns: Names = None
+
+
+Specs = Annotated[list[TaskSpec] | None, BeforeValidator(_specs)]
+
+
+def plan(ctx: Context, snapshot: Snapshot, specs: Sequence[TaskSpec], stage: int = 0) -> tuple[Task, ...]:
+    """Tasks that run at the same time. Raises ToolError before any has started, if one of them can't."""
+    if len(specs) > MAX_TASKS:
+        raise ToolError(f"One call takes at most {MAX_TASKS:,} tasks. Give each task more to do.")
+    property_of = _property(ctx, specs)
+    tasks = []
+    for index, spec in enumerate(specs):
+        if not spec.goal.strip():
+            raise ToolError("Give a `goal`, or `tasks` that each have one.")
+        schema = json.dumps(spec.output_schema, ensure_ascii=False) if spec.output_schema else ""
+        if schema:
+            check_schema(schema)
+        brief = _brief(ctx, snapshot, spec)
+        id = f"agent:{brief.persona.lower()}:subagent:{uuid.uuid5(uuid.NAMESPACE_OID, f'{ctx.key}/{stage}/{index}')}"
+        tree, policy = ctx.brief.budget, snapshot.policy
+        others = tuple(name for name, owner in property_of.items() if owner != index)
+        brief = replace(
+            brief,
+            budget=Budget(id, policy.task_tokens, tree.tree or ctx.run.id, tree.tree_tokens or policy.run_tokens),
+            owns=tuple(spec.owns or ()),
+            off_limits=ctx.brief.off_limits + others,
+        )
+        exposure = ctx.exposure.passed_on(f"{spec.goal}\n{spec.context}")
+        tasks.append(Task(ctx.asker, id, spec.goal, spec.context, brief, exposure, schema))
+    return tuple(tasks)
+
+
+def _brief(ctx: Context, snapshot: Snapshot, spec: TaskSpec) -> Brief:
+    persona = snapshot.persona(spec.persona)
+    if spec.persona and not snapshot.speaker(spec.persona):
+        names = ", ".join(snapshot.names)
+        raise ToolError(f"There is no persona called {spec.persona!r}. Leave it out, or choose from: {names}.")
+    brief, depth = Brief.of(persona, ctx.asker, ctx.services.registry), ctx.brief.depth + 1
+    toolsets = [name for name in _toolsets(ctx, persona, spec) if _may_have(ctx, name)]
+    if spec.role == "orchestrator" and depth < snapshot.policy.max_spawn_depth:
+        toolsets.append("delegate_task")
+    # Delegating must not be a way round the taps that the parent would have needed.
+    approve = tuple(dict.fromkeys(brief.approve + ctx.brief.approve))
+    return replace(brief, toolsets=tuple(toolsets), approve=approve, depth=depth, hops=ctx.brief.hops)
+
+
+def _may_have(ctx: Context, toolset: str) -> bool:
+    parts = ctx.services.registry.named(toolset)
+    return ctx.may_use(toolset) and (not parts or any(part.for_subagents for part in parts))
+
+
+def _toolsets(ctx: Context, persona: Persona | None, spec: TaskSpec) -> list[str]:
+    registry = ctx.services.registry
+    default = persona.toolsets if persona else registry.default_for("subagent")
+    names = (*registry.builtins.toolsets, *default, *ctx.services.outside.mcp_servers())
+    known = {name.casefold(): name for name in names}
+    if unknown := [name for name in spec.toolsets or () if name.casefold() not in known]:
+        raise ToolError(f"There is no toolset called {unknown[0]!r}. Choose from: {', '.join(known.values())}.")
+    asked = list(dict.fromkeys(known[name.casefold()] for name in spec.toolsets or ()))
+    if asked in ([], ["team"]):
+        return list(dict.fromkeys([*default, *asked]))
+    return [name for name in asked if persona is None or name in default or name == "team"]
+
+
+def _property(ctx: Context, specs: Sequence[TaskSpec]) -> dict[str, int]:
+    """The task that owns each name, as a board key and as a note's path. A folder takes in what lies under it."""
+    owners: dict[str, int] = {}
+    for index, spec in enumerate(specs):
+        for name in spec.owns or ():
+            for spelling in _spellings(ctx, name):
+                if owners.setdefault(spelling, index) != index:
+                    raise _clash(name)
+    for name, index in owners.items():
+        folders = (name[:end] for end, character in enumerate(name) if character == "/")
+        if any(owners.get(folder, index) != index for folder in folders):
+            raise _clash(name)
+    return owners
+
+
+def _spellings(ctx: Context, name: str) -> set[str]:
+    spellings = {name.strip().rstrip("/")}
+    with suppress(ToolError):
+        path = ctx.services.notes.canonical(ctx.asker, name.strip().rstrip("/"))
+        spellings |= {path, path.removesuffix(".md")}
+    return {spelling.casefold() for spelling in spellings}
+
+
+def _clash(name: str) -> ToolError:
+    return ToolError(f"Two tasks overlap in what they own: {name!r}. Give each note or key one owner. Nothing started.")

@@ -1,0 +1,46 @@
+"""The tools of a seat at a roundtable or a panel: only those that read, with results that leave room for an answer."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from bot.agent.context import Context
+from bot.core.messages import Json
+from bot.core.model import estimate
+from bot.core.tool import Output, Tool
+from bot.store import ledger
+
+ANSWER_TOKENS = 800
+LEAST_TOKENS = 200
+TAIL_CHARACTERS = 200
+"""The end of a result closes its frame, or says how to read on."""
+
+
+def reading_only(ctx: Context) -> Context:
+    async def toolbox(now: Context) -> Sequence[Tool[Context]]:
+        offered = await ctx.services.toolbox(now)
+        return [replace(each, run=partial(_run, each)) for each in offered if each.read_only]
+
+    return replace(ctx, services=replace(ctx.services, toolbox=toolbox))
+
+
+async def _run(tool: Tool[Context], ctx: Context, arguments: Json) -> str | Output:
+    """One long page would take a node's whole budget, and she would be halted with nothing to show for it."""
+    result, budget = await tool.run(ctx, arguments), ctx.brief.budget
+    if budget.task_tokens is None:
+        return result
+    output = Output(result) if isinstance(result, str) else result
+    spent = (await ctx.db.read(ledger.spent_by_task, [budget.task])).get(budget.task, 0)
+    # The next call pays again for the conversation so far, which is at most what has been spent.
+    room = budget.task_tokens - 2 * spent - ANSWER_TOKENS
+    text = _cut(output.text, max(room // 2, LEAST_TOKENS))
+    is_last = room < spent + 2 * estimate(text)
+    return replace(output, text=f"{text}\n[Your budget is nearly spent. Answer now.]" if is_last else text)
+
+
+def _cut(text: str, tokens: int) -> str:
+    if estimate(text) <= tokens:
+        return text
+    head = max(len(text) * tokens // estimate(text) - TAIL_CHARACTERS, 0)
+    left_out = len(text) - head - TAIL_CHARACTERS
+    return f"{text[:head]}\n[{left_out:,} characters left out, to fit your budget]\n{text[-TAIL_CHARACTERS:]}"

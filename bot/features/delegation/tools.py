@@ -1,0 +1,72 @@
+"""`delegate_task` and `subagents`."""
+
+import json
+from dataclasses import replace
+from typing import Literal
+
+from bot.agent.context import Context
+from bot.agent.feature import Tools
+from bot.core.errors import ToolError
+from bot.core.text import shorten
+from bot.core.tool import Output, tool
+from bot.features.delegation.batch import as_output, run_tasks, start_batch
+from bot.features.delegation.control import steer, stop, visible
+from bot.features.delegation.plan import Names, Role, Schema, Specs, TaskSpec, Text, plan
+from bot.store import runs
+
+
+@tool
+async def delegate_task(
+    ctx: Context,
+    goal: str = "",
+    context: Text = "",
+    persona: str = "",
+    toolsets: Names = None,
+    role: Role = "leaf",
+    output_schema: Schema = None,
+    owns: Names = None,
+    tasks: Specs = None,
+) -> str | Output:
+    """Run a subagent on `goal`, or several at once with `tasks`. Each sees only its goal and context.
+    owns: notes or board keys that it alone may write."""
+    shared = TaskSpec(
+        goal=goal, context=context, persona=persona, toolsets=toolsets, role=role, output_schema=output_schema
+    )
+    specs = [shared.model_copy(update=task.model_dump(exclude_unset=True)) for task in tasks or ()]
+    snapshot = await ctx.services.vault.snapshot()
+    if ctx.brief.depth >= snapshot.policy.max_spawn_depth:
+        raise ToolError("max_spawn_depth in SOUL.md allows no subagents here. Do the work yourself.")
+    planned = plan(ctx, snapshot, specs or [shared.model_copy(update={"owns": owns})])
+    width = snapshot.policy.max_concurrent_children
+    if ctx.brief.depth:
+        return as_output(await run_tasks(ctx, planned, width))
+    await start_batch(ctx, (planned,), width)
+    started = [{"id": task.id, "toolsets": task.brief.toolsets} for task in planned]
+    note = "Their results will arrive in a later message. Don't wait or poll: tell the user in one line."
+    return json.dumps({"status": "started", "tasks": started, "note": note}, ensure_ascii=False)
+
+
+@tool
+async def subagents(ctx: Context, action: Literal["list", "steer", "stop"], id: str = "", message: str = "") -> str:
+    """List this chat's subagents, steer one with a message, or stop one."""
+    if action == "list":
+        nodes = await ctx.db.read(visible, ctx.asker)
+        listed = [
+            {"id": node.id, "goal": shorten(node.goal, 200), "status": node.state, "tool": node.tool}
+            | {"seconds": round(node.seconds), "tokens": node.tokens}
+            for node in nodes
+        ]
+        return json.dumps(listed, ensure_ascii=False)
+    node = await (steer(ctx, id, message) if action == "steer" else stop(ctx, id))
+    return f"{node.id} {'will see it before its next model call' if action == 'steer' else 'is stopped'}."
+
+
+async def offer_delegation(ctx: Context) -> Tools:
+    """`delegate_task`, with the toolsets that it can hand out in its description."""
+    toolsets = (each.name for each in ctx.services.registry.toolsets if each.is_listed and each.for_subagents)
+    spec, listed = delegate_task.spec(), ", ".join(dict.fromkeys(toolsets))
+    return [replace(delegate_task, spec=lambda: replace(spec, description=f"{spec.description} toolsets: {listed}."))]
+
+
+async def offer_subagents(ctx: Context) -> Tools:
+    return [subagents] if await ctx.db.read(runs.has_children, ctx.asker.address, ctx.asker.user) else []

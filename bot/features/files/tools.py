@@ -1,0 +1,79 @@
+"""`send_file`: a note, a vault file, or something made in the terminal's work folder."""
+
+import asyncio
+import os
+import stat
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from pathlib import Path, PurePosixPath
+
+from bot.agent.context import Context
+from bot.core.chat import File, Post
+from bot.core.errors import ToolError
+from bot.core.tool import tool
+from bot.notes.files import MAX_FILE_BYTES
+from bot.vault.text import decode
+
+
+@tool
+async def send_file(ctx: Context, path: str) -> str:
+    """Send the user a note or file."""
+    path, content = await _find(ctx, path.strip())
+    if not content:
+        raise ToolError(f"{path} is empty, and an empty file can't be sent.")
+    name = ctx.services.redact(PurePosixPath(path).name)
+    await ctx.post(Post("", file=File(name, await asyncio.to_thread(_redacted, content, ctx.services.redact))))
+    return f"Sent {name}."
+
+
+async def _find(ctx: Context, path: str) -> tuple[str, bytes]:
+    """The work folder comes first. What a command sees of the vault there, such as Inbox/, is the vault's to give."""
+    root = Path(os.path.realpath(ctx.services.outside.work_folder(ctx.asker.address.chat)))
+    if not (ctx.may_use("terminal") and root.is_dir()):
+        return await ctx.services.notes.read_bytes(ctx.asker, path)
+    path = path.removeprefix(f"{root}/").removeprefix("~/")
+    if (content := await asyncio.to_thread(_read_work_file, root, path)) is not None:
+        return path, content
+    try:
+        return await ctx.services.notes.read_bytes(ctx.asker, path)
+    except ToolError as error:
+        raise ToolError(f"{error} Nor is it a file in the work folder, out of which no link is followed.") from None
+
+
+def _read_work_file(root: Path, path: str) -> bytes | None:
+    """None if the path leads to nothing inside the folder."""
+    if not os.path.lexists(root / path) or not (real := Path(os.path.realpath(root / path))).is_relative_to(root):
+        return None
+    try:
+        return _read_beneath(root, real.relative_to(root).parts, path)
+    except OSError as error:
+        raise ToolError(f"{path} can't be read: {error.strerror}.") from None
+
+
+def _read_beneath(root: Path, parts: Sequence[str], shown: str) -> bytes:
+    """Each part is opened from the one before, since a running command may swap any of them for a link or a FIFO."""
+    not_a_file = ToolError(f"{shown} is not a regular file. Name one file, or pack a folder into one first.")
+    if not stat.S_ISREG(root.joinpath(*parts).lstat().st_mode):
+        raise not_a_file
+    with ExitStack() as opened:
+        descriptor = None
+        for part in (str(root), *parts):
+            descriptor = os.open(part, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=descriptor)
+            opened.callback(os.close, descriptor)
+        assert descriptor is not None
+        status = os.fstat(descriptor)
+        if not stat.S_ISREG(status.st_mode):
+            raise not_a_file
+        if status.st_size > MAX_FILE_BYTES:
+            raise ToolError(f"{shown} is too large: the limit is {MAX_FILE_BYTES // 2**20} MiB. Compress or split it.")
+        with open(descriptor, "rb", closefd=False) as file:
+            return file.read(status.st_size)
+
+
+def _redacted(content: bytes, redact: Callable[[str], str]) -> bytes:
+    original = decode(content)
+    if (text := redact(original.text)) == original.text:
+        return content
+    if "\0" in text:
+        raise ToolError("That file holds a secret, and is not text from which it could be removed. It was not sent.")
+    return original.encode(text)

@@ -1,0 +1,92 @@
+"""The `memory` toolset."""
+
+import asyncio
+import posixpath
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from bot.agent.context import Context
+from bot.core.chat import Post
+from bot.core.errors import ToolError
+from bot.core.markup import plain
+from bot.core.text import shorten
+from bot.core.tool import Fact, Output, tool
+from bot.features.notes.tools import save
+from bot.notes import facts
+from bot.notes.places import MEMORY_NOTES
+from bot.notes.words import excerpt, keywords
+from bot.vault import layout
+
+MAX_LISTED = 8
+MAX_ENTRY_CHARS = 20_000
+SAID_CHARS = 400
+
+
+@tool
+async def remember(ctx: Context, fact: str, about_user: bool = False) -> str:
+    """Keep a lasting fact."""
+    line, name = facts.one_line(fact), layout.USER if about_user else layout.MEMORY
+    if not await ctx.services.notes.has_written(ctx.key):
+        kept = await _kept(ctx)
+        if where := next((where for where, entry in kept if facts.is_same(entry, line)), None):
+            return f"{where} has that already."
+    await save(ctx, name, facts.add(line, posixpath.splitext(name)[0].capitalize()))
+    await ctx.post(Post(f"🧠 {ctx.tr('Remembered')}: {plain(line)}", quiet=True))
+    return f"Kept in {name}. The user has been shown it."
+
+
+@tool
+async def forget(ctx: Context, fact: str) -> str:
+    """Drop a kept fact."""
+    if await ctx.services.notes.has_written(ctx.key):  # by now the words may match another entry
+        await save(ctx, layout.MEMORY, lambda note: note.text)
+        return "Forgotten."
+    (name, entry), *copies = await asyncio.to_thread(_meant, await _kept(ctx), fact.strip()[: 2 * MAX_ENTRY_CHARS])
+    await save(ctx, name, facts.remove(entry.text))
+    await ctx.post(Post(f"🧹 {ctx.tr('Forgotten')}: {plain(shorten(entry.text, 300))}", quiet=True))
+    elsewhere = next((f"\n{other} has it too: call again." for other, _ in copies if other != name), "")
+    return f"Removed from {name}: {shorten(entry.text, 300)}{elsewhere}"
+
+
+@tool
+async def search_chats(ctx: Context, query: str) -> Output:
+    """Search past messages."""
+    found = await ctx.services.notes.search_chats(ctx.asker, query, MAX_LISTED + 1)
+    zone, words = ZoneInfo(ctx.asker.zone), keywords(query)
+    lines = [
+        f"- {datetime.fromtimestamp(said.created, zone):%Y-%m-%d %H:%M} {said.speaker or 'User'}: "
+        + excerpt(said.text, words, SAID_CHARS)
+        for said in found
+        if said.key != ctx.run.id  # the question itself
+    ]
+    return Output("\n".join(lines[:MAX_LISTED]) or "No past messages match. Try other words.", private=bool(lines))
+
+
+@tool
+async def journal(ctx: Context, entry: str) -> Output:
+    """Log an event or decision."""
+    now, line = ctx.asker.now(), facts.one_line(entry, MAX_ENTRY_CHARS)
+    day = now.date().isoformat()
+    note = await save(ctx, f"{layout.JOURNAL}/{day}.md", facts.bullet(f"{now:%H:%M} {line}", day))
+    return Output(f"Added to {note.path}", facts=(Fact("wrote", note.path),))
+
+
+async def _kept(ctx: Context) -> list[tuple[str, facts.Fact]]:
+    texts = {name: (await ctx.services.notes.current(ctx.asker, name)).text for name in MEMORY_NOTES}
+    return await asyncio.to_thread(lambda: [(name, fact) for name in texts for fact in facts.facts_in(texts[name])])
+
+
+def _meant(kept: list[tuple[str, facts.Fact]], words: str) -> list[tuple[str, facts.Fact]]:
+    """The copies of the one entry that says this, or that alone holds all of its words."""
+    if same := [(name, entry) for name, entry in kept if facts.is_same(entry, words)]:
+        return same
+    scored = sorted(((facts.overlap(entry, words), name, entry) for name, entry in kept), key=lambda item: -item[0])
+    whole = [(name, entry) for share, name, entry in scored if share == 1]
+    if whole and all(facts.is_same(entry, whole[0][1].text) for _, entry in whole):
+        return whole
+    near = [entry for _, entry in whole] or [entry for share, _, entry in scored if share]
+    listed = "".join(f"\n- {shorten(entry.text, facts.MAX_FACT_CHARS)}" for entry in near[:MAX_LISTED])
+    if not near:
+        raise ToolError("Nothing like that is in memory, so nothing was forgotten.")
+    cause = f"{len(whole)} entries match" if whole else "No entry says quite that"
+    raise ToolError(f"{cause}, so nothing was forgotten. Ask which is meant, or give one word for word:{listed}")

@@ -1,0 +1,10 @@
+"""Searching, reading and writing the vault."""
+
+from bot.agent.feature import Feature, Toolset
+from bot.features.notes.commands import undo
+from bot.features.notes.tools import read_note, search_notes, write_note
+
+NOTES = Toolset(
+    "notes", [search_notes, read_note, write_note], default_for=("kala", "persona", "subagent"), access="everyone"
+)
+FEATURE = Feature(toolsets=[NOTES], commands=[undo])

@@ -1,0 +1,170 @@
+"""The `notes` toolset."""
+
+import asyncio
+import difflib
+import re
+
+from bot.agent.context import Context
+from bot.core.chat import digest
+from bot.core.errors import ToolError
+from bot.core.markup import block, code
+from bot.core.text import pieces
+from bot.core.tool import Fact, Output, read_only, tool
+from bot.notes import Note, changes
+from bot.notes.changes import Change
+from bot.notes.places import TEXT_SUFFIXES, is_invisible
+from bot.store import note_edits
+from bot.vault.layout import fold, is_under
+
+MAX_HITS = 8
+MAX_BACKLINKS = 10
+PART_CHARS = 20_000
+MAX_DIFF_CHARS = 30_000
+"""More than anyone would read before they tap."""
+
+_WHOLE, _SECTION = "whole", "section"
+_PART = re.compile(r"(.+)\?part=(\d{1,6})\s*", re.DOTALL)
+_VERSION = re.compile(r"[0-9a-f]{12}")
+
+
+@read_only
+@tool
+async def search_notes(ctx: Context, query: str) -> Output:
+    """Search the vault."""
+    notes = ctx.services.notes
+    hits = [hit for hit in await notes.search(ctx.asker, query, MAX_HITS) if not _is_closed(ctx, hit.path)]
+    lines = [f"- {hit.path}: {hit.excerpt}".removesuffix(": ") for hit in hits] or ["No notes match. Try other words."]
+    if not await notes.is_indexed():
+        lines.append("[The vault is still being indexed, so notes may be missing here. read_note finds them by name.]")
+    untrusted = any(notes.written_by_others(ctx.asker, hit.path) for hit in hits)
+    return Output("\n".join(lines), private=bool(hits), untrusted=untrusted)
+
+
+@read_only
+@tool
+async def read_note(ctx: Context, path: str) -> Output:
+    """Read a note, file or folder by path or title."""
+    notes = ctx.services.notes
+    reference, number = (asked[1], int(asked[2])) if (asked := _PART.fullmatch(path)) else (path, 1)
+    note = await notes.read(ctx.asker, reference, check=lambda path: _refuse_if_closed(ctx, path))
+    parts = pieces(note.text, PART_CHARS)
+    if not 1 <= number <= len(parts):
+        raise ToolError(f"{note.path} has {len(parts)} part(s). Ask for one from 1 to {len(parts)}.")
+    await _mark_read(ctx, note, number, len(parts))
+    if reference != note.path and note.path.lower().endswith(TEXT_SUFFIXES):
+        await ctx.db.write(note_edits.mark_seen, ctx.run.id, _called(reference), note.path)
+    text = f"{await _header(ctx, note, number)}\n\n{parts[number - 1]}"
+    if number < len(parts):
+        text += f'\n\n[Part {number} of {len(parts)}. For the next, call read_note("{reference}?part={number + 1}").]'
+    untrusted = notes.written_by_others(ctx.asker, note.path if note.version else f"{note.path}/")
+    return Output(text, private=True, untrusted=untrusted, facts=(Fact("read", note.path),))
+
+
+@tool
+async def write_note(
+    ctx: Context, path: str, content: str, base_version: str = "", mode: str = "", old: str = ""
+) -> Output:
+    """Save a note; read it before overwriting. mode=append adds; old is a passage to replace."""
+    path = await _meant(ctx, path)
+    before = await ctx.services.notes.current(ctx.asker, path)
+    _refuse_if_closed(ctx, before.path)
+    if any(is_under(before.path, owned.rstrip("/")) for owned in ctx.brief.off_limits):
+        raise ToolError(f"{before.path} is owned by another task. Write to your own note, or report what it needs.")
+    seen = await ctx.db.read(note_edits.parts_seen, ctx.run.id, _name(before))
+    if mode == "append" and not old:
+        change = changes.append(content)
+    elif mode not in ("", "overwrite", "create", "write", "replace", "edit"):
+        raise ToolError("Give mode=append to add, `old` to replace a passage, or neither to write the whole note.")
+    elif old:
+        change = changes.replace_passage(old, content)
+    else:
+        change = _overwrite(before, content, base_version.strip(), seen)
+    after = await save(ctx, path, change)
+    said = f"Saved {after.path}"
+    if not (old or mode == "append") or _follows(after, before, change, seen):
+        await ctx.db.write(note_edits.mark_seen, ctx.run.id, _name(after), _WHOLE)
+        said += f"\nversion: {after.version}"
+    return Output(said, facts=(Fact("wrote", after.path),))
+
+
+async def save(ctx: Context, path: str, change: Change) -> Note:
+    """Make a change, after a tap if it alters Kala's instructions, or her memory once outsiders' text was read."""
+    notes, asker, approved = ctx.services.notes, ctx.asker, False
+    if not await notes.has_written(ctx.key):
+        before = await notes.current(asker, path)
+        approved = asker.trusted and await notes.instructs(asker, path)
+        if approved or (ctx.exposure.tainted and await notes.feeds_memory(asker, before.path)):
+            if not (diff := await asyncio.to_thread(_diff, before, change)):
+                return before
+            await ctx.confirm(f"✏️ {code(before.path)}\n{block(diff, 'diff')}")
+    return await notes.edit(asker, ctx.key, path, change, approved=approved)
+
+
+async def _meant(ctx: Context, reference: str) -> str:
+    """A name that this run has read a note by still means that note."""
+    read = await ctx.db.read(note_edits.parts_seen, ctx.run.id, _called(reference))
+    return read.pop() if len(read) == 1 else await ctx.services.notes.meant(ctx.asker, reference)
+
+
+def _overwrite(before: Note, content: str, base_version: str, seen: set[str]) -> Change:
+    if not before.version and not _VERSION.fullmatch(base_version):
+        return changes.overwrite(content, None)  # for a new note, models make up "0" or "new"
+    if seen and _WHOLE not in seen:
+        raise ToolError(f"You have seen only part of {before.path}. Read all of it first, or use `old` or mode=append.")
+    return changes.overwrite(content, base_version or (before.version if seen else None))
+
+
+def _follows(after: Note, before: Note, change: Change, seen: set[str]) -> bool:
+    """Whether the model can tell the whole new text. If not, a version would let it overwrite what it never saw."""
+    try:
+        return (_WHOLE in seen or not before.version) and change(before) == after.text
+    except ToolError:  # this is a repeat, and the passage has been replaced already
+        return False
+
+
+async def _mark_read(ctx: Context, note: Note, number: int, count: int) -> None:
+    part = str(number) if note.whole else _SECTION
+    seen = await ctx.db.read(note_edits.parts_seen, ctx.run.id, _name(note)) | {part}
+    complete = seen.issuperset(map(str, range(1, count + 1))) and note.whole
+    await ctx.db.write(note_edits.mark_seen, ctx.run.id, _name(note), _WHOLE if complete else part)
+
+
+async def _header(ctx: Context, note: Note, part: int) -> str:
+    if not note.version:
+        return f"folder: {note.path}/"
+    notes, lines = ctx.services.notes, [f"path: {note.path}", f"version: {note.version}"]
+    found = await notes.backlinks(ctx.asker, note.path, MAX_BACKLINKS + 1) if part == 1 else []
+    # Even the name of an outsider's file can carry an instruction.
+    if links := [path for path in found if not _is_closed(ctx, path) and not notes.written_by_others(ctx.asker, path)]:
+        lines.append(f"backlinks: {'; '.join(links[:MAX_BACKLINKS])}{'; and more' if links[MAX_BACKLINKS:] else ''}")
+    return "\n".join(lines)
+
+
+def _diff(before: Note, change: Change) -> str:
+    """What can't be seen is spelt out, so that the tap is on all of the change."""
+    after = change(before)
+    if before.text:
+        lines = list(difflib.unified_diff(before.text.split("\n"), after.split("\n"), n=1, lineterm=""))[3:]
+    else:
+        lines = [f"+{line}" for line in after.removesuffix("\n").split("\n") if after]
+    diff = "\n".join("…" if line.startswith("@@") else line for line in lines)
+    if len(diff) > MAX_DIFF_CHARS:
+        raise ToolError(f"This change to {before.path} needs a tap, and is too long to show. Make it in smaller steps.")
+    return "".join(f"<U+{ord(c):04X}>" if is_invisible(c) and c != "\u200d" else c for c in diff)
+
+
+def _name(note: Note) -> str:
+    return f"{note.version}:{note.path}"
+
+
+def _called(reference: str) -> str:
+    return f"called:{digest(ascii(fold(reference.strip())))}"
+
+
+def _is_closed(ctx: Context, path: str) -> bool:
+    return ctx.brief.depth > 0 and ctx.services.notes.is_memory(ctx.asker, path)
+
+
+def _refuse_if_closed(ctx: Context, path: str) -> None:
+    if _is_closed(ctx, path):
+        raise ToolError(f"{path} is closed to subagents. Put what should be remembered in your result.")

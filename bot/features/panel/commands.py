@@ -1,0 +1,60 @@
+"""/panel, and the tool that does the same."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.agent.commands import Answer, command
+from bot.agent.context import Context
+from bot.core.errors import ToolError
+from bot.core.team import Snapshot
+from bot.core.text import shorten
+from bot.core.tool import tool
+from bot.features.delegation.plan import Names
+from bot.features.panel.flow import Panel, known_names
+from bot.features.team.participants import asking
+from bot.locale import msg
+
+_NAMED = re.compile(r"(?:@[\w-]+[\s,:]*)*")
+USUAL_SEATS = 3
+MAX_SEATS = 20
+
+
+@command(msg("Put one question to several personas"), name="panel")
+async def panel_command(ctx: Context, argument: str) -> Answer:
+    named = found[0] if (found := _NAMED.match(argument)) else ""
+    if not (question := argument.removeprefix(named)):
+        return ctx.tr("Add a question: `/panel QUESTION`, or `/panel @Name @Name QUESTION`")
+    await convene_panel(ctx, question, re.findall(r"[\w-]+", named))
+    return None
+
+
+@tool
+async def ask_panel(ctx: Context, question: str, personas: Names = None) -> str:
+    """Put one question to several teammates, and let the best answer win."""
+    await convene_panel(ctx, question, personas or ())
+    return "Started. The decision will reach the chat by itself: tell the user in one line."
+
+
+async def convene_panel(ctx: Context, question: str, named: Sequence[str]) -> None:
+    """Within a step."""
+    ctx = replace(ctx, asker=asking(ctx.asker, question))
+    personas = await _choose(ctx, await ctx.services.vault.snapshot(), question, named)
+    await ctx.start(Panel(ctx.asker, question.strip(), personas, ctx.brief, ctx.exposure).ticket(f"panel:{ctx.key}"))
+
+
+async def _choose(ctx: Context, snapshot: Snapshot, question: str, named: Sequence[str]) -> tuple[str, ...]:
+    """Those named, if they are enough for a panel. The router fills the empty seats."""
+    if unknown := [name for name in named if snapshot.persona(name) is None]:
+        name, team = shorten(unknown[0], 40), ", ".join(snapshot.names)
+        raise ToolError(msg("There is no persona called {name!r}. Choose from: {team}.", name=name, team=team))
+    chosen = known_names(snapshot, named)
+    if len(chosen) < 2:
+        route = (await ctx.services.routing.dispatcher(snapshot)).route(question)
+        first = snapshot.policy.arbitration_priority if snapshot.policy.arbitration == "priority" else ()
+        sure = known_names(snapshot, [*chosen, *first, *route.personas, *route.suggested])[:MAX_SEATS]
+        ranked = known_names(snapshot, [*sure, *(name for name, _ in route.runners_up), *snapshot.names])
+        chosen = ranked[: max(USUAL_SEATS, len(sure))]
+    if not 0 < len(chosen) <= MAX_SEATS:
+        raise ToolError(msg("A panel takes 1 to {limit} personas. See /team.", limit=MAX_SEATS))
+    return chosen

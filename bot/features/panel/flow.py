@@ -1,0 +1,167 @@
+"""One question put to several personas. Code picks the winner, or a person does."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from bot.agent.brief import Brief
+from bot.agent.context import Context
+from bot.agent.explain import explain
+from bot.agent.orders import Order, flow
+from bot.core.chat import TERMINAL, Address, Button, Post
+from bot.core.exposure import Exposure
+from bot.core.halt import Halted
+from bot.core.markup import plain
+from bot.core.team import Snapshot
+from bot.core.text import shorten
+from bot.features.delegation.types import Result, Task
+from bot.features.panel.arbitration import Decision, Ground, Rules, Vote, decide
+from bot.features.team.answers import object_with, text_of
+from bot.features.team.participants import conclude, hear, prompt_of, seats
+from bot.locale import Text, msg
+from bot.store import posts
+
+FORMAT = (
+    'Reply with JSON only: {"answer": "…", "confidence": 0.0, "reason": "…"}. '
+    "Confidence runs from 0 to 1. Keep the answer to the fewest words, since equal answers are counted."
+)
+SCHEMA = json.dumps(
+    {
+        "type": "object",
+        "required": ["answer", "confidence"],
+        "properties": {"confidence": {"type": "number", "minimum": 0, "maximum": 1}},
+    }
+)
+_GROUNDS: dict[Ground, Text] = {
+    "confidence": msg("the highest confidence"),
+    "majority": msg("the majority"),
+    "priority": msg("first in priority"),
+    "no answers": msg("nobody answered"),
+    "unsure": msg("nobody's confidence reaches the threshold"),
+    "tie": msg("a tie"),
+    "no majority": msg("no majority"),
+    "no priority": msg("nobody in `arbitration_priority` answered"),
+    "person": msg("a person chose"),
+    "nobody": msg("a person turned every answer down"),
+}
+
+
+@dataclass(frozen=True)
+class Panel(Order):
+    FLOW = "panel"
+
+    question: str
+    personas: tuple[str, ...]
+    brief: Brief
+    """That of whoever called it, whose budget and approvals hold here too."""
+    exposure: Exposure
+
+
+@dataclass(frozen=True, slots=True)
+class _Seating:
+    tasks: tuple[Task, ...]
+    rules: Rules
+    escalate_to: int | None
+
+
+def known_names(snapshot: Snapshot, names: Sequence[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(persona.name for name in names if (persona := snapshot.persona(name))))
+
+
+@flow
+async def panel(ctx: Context, order: Panel) -> None:
+    ctx = replace(ctx, brief=order.brief, exposure=order.exposure)
+    try:
+        await _sit(ctx, order)
+    except Halted as halted:
+        if halted.halt.reason != "stopped":
+            await ctx.post(explain(halted.halt, ctx.asker), f"{ctx.run.id}:halt")
+
+
+async def _sit(ctx: Context, order: Panel) -> None:
+    seating = await ctx.run.step("seat", _Seating, lambda: _seat(ctx, order))
+    results = await hear(ctx, seating.tasks)
+    votes = [vote for result in results if (vote := _vote(result))]
+    decisions = [decide(votes, len(results), seating.rules)]
+    if votes and not decisions[0].winner:
+        question = _undecided(ctx, order.question, votes, decisions[0])
+        chosen = await ctx.run.step("escalate", str, lambda: _escalate(ctx, question, seating.escalate_to))
+        winner = next((vote for vote in votes if vote.persona == chosen), None)
+        decisions.append(Decision("person" if winner else "nobody", winner))
+    text = _outcome(ctx, results, votes, decisions)
+    rules = f"`arbitration: {seating.rules.strategy}` · `arbitration_threshold: {seating.rules.threshold:g}`"
+    heading = f"⚖️ **Panel** · {plain(shorten(order.question, 200))}"
+    await conclude(ctx, "Panel", order.question, f"{heading}\n\n{text}", f"{text}\n\n{rules}")
+
+
+async def _seat(ctx: Context, order: Panel) -> _Seating:
+    snapshot = await ctx.services.vault.snapshot()
+    policy, instructions = snapshot.policy, f"{prompt_of(__package__, 'panel', snapshot, ctx.asker)}\n{FORMAT}"
+    tasks = seats(ctx, snapshot, [(name, order.question) for name in order.personas], instructions, SCHEMA)
+    rules = Rules(policy.arbitration, policy.arbitration_threshold, known_names(snapshot, policy.arbitration_priority))
+    here = ctx.asker.address.chat in (TERMINAL, policy.arbitration_chat)
+    return _Seating(tasks, rules, None if here else policy.arbitration_chat)
+
+
+def _vote(result: Result) -> Vote | None:
+    """An answer whose confidence can't be read has none. A person may still choose it."""
+    if result.halt or not result.summary:
+        return None
+    found = object_with("answer", result.summary) or {"answer": result.summary}
+    vote = Vote(
+        result.persona, text_of(found, "answer"), _share(text_of(found, "confidence")), text_of(found, "reason")
+    )
+    return vote if vote.answer else None
+
+
+def _share(written: str) -> float:
+    """0.85, 85% and 85 are the same. 8 could be out of ten or a hundred."""
+    try:
+        number = float(written.replace(",", ".").rstrip("% "))
+    except ValueError:
+        return 0
+    share = number / 100 if written.endswith("%") or number > 10 else number
+    return share if 0 <= share <= 1 else 0
+
+
+async def _escalate(ctx: Context, question: Post, chat: int | None) -> str:
+    """The name of the persona whose answer a person chose. A chat that can't be reached is not waited for."""
+    if chat is not None:
+        await ctx.post(question, to=Address(chat))
+        if await ctx.db.read(posts.parts, ctx.key):
+            waiting = ctx.tr("⚖️ The panel has no winner, so I have escalated it to the arbitration chat.")
+            await ctx.post(waiting, f"{ctx.key}:told")
+            chosen = await ctx.ask(question, to=Address(chat))
+            await ctx.post(f"⚖️ ✅ {plain(chosen.label)}", f"{ctx.key}:chosen", to=Address(chat))
+            return chosen.argument
+    return (await ctx.ask(question, f"{ctx.key}:here")).argument
+
+
+def _undecided(ctx: Context, question: str, votes: Sequence[Vote], decision: Decision) -> Post:
+    heading = ctx.tr("⚖️ **No winner**: {reason}. Choose an answer.", reason=ctx.tr(_GROUNDS[decision.ground]))
+    parts = [heading, plain(question), "\n".join(map(_line, votes))]
+    choices = [Button(shorten(f"{vote.persona}: {vote.answer}", 60), argument=vote.persona) for vote in votes]
+    return Post("\n\n".join(parts), buttons=(*choices, Button(ctx.tr("None of these"))))
+
+
+def _outcome(ctx: Context, results: Sequence[Result], votes: Sequence[Vote], decisions: Sequence[Decision]) -> str:
+    winner, grounds = decisions[-1].winner, " → ".join(ctx.tr(_GROUNDS[each.ground]) for each in decisions)
+    top = f"**{ctx.tr('No decision')}** ({grounds})"
+    winners = [vote for vote in votes if winner and vote.gist == winner.gist]
+    if winner:
+        top = f"**{ctx.tr('Decision')}**: {plain(winner.answer)} ({grounds})"
+        top = "\n".join([top, *map(_line, sorted(winners, key=lambda vote: vote != winner))])
+    others = [_line(vote) for vote in votes if vote not in winners]
+    others += [f"- **{plain(each.persona)}**: {_silence(ctx, each)}" for each in results if not _vote(each)]
+    return "\n".join([top, "", f"**{ctx.tr('Other answers')}**", *others]) if others else top
+
+
+def _line(vote: Vote) -> str:
+    reason = f" · {plain(vote.reason)}" if vote.reason else ""
+    return f"- **{plain(vote.persona)}** ({vote.confidence:g}): {plain(vote.answer)}{reason}"
+
+
+def _silence(ctx: Context, result: Result) -> str:
+    if result.halt:
+        return explain(result.halt, ctx.asker).replace("\n", " ")
+    return ctx.tr("no answer")

@@ -1,0 +1,86 @@
+"""/newagent: a persona from one sentence, saved after a tap."""
+
+import json
+import re
+from dataclasses import replace
+
+from bot.agent.commands import Answer, action, command
+from bot.agent.context import Context
+from bot.agent.metering import call_model
+from bot.core.chat import Button, Post
+from bot.core.errors import KalaError
+from bot.core.markup import block, code, plain
+from bot.core.messages import Message
+from bot.core.model import Request
+from bot.core.team import KALA, Persona, Snapshot
+from bot.locale import msg
+from bot.vault.layout import AGENTS
+from bot.vault.persona import parse_persona
+
+INSTRUCTION = """Write the Markdown note of a new specialist on an assistant's team, as the user describes her. \
+Unless the user names her, name her for a fitting wayang figure, and not one of these: {taken}. \
+Write in the user's language, in under 200 words. Reply with the note alone, in this form:
+
+# Agent: Name
+
+> Scope: her field, in under eight words
+
+## Scope
+## Voice & Tone
+## Rules
+## Trigger Phrases
+"eight or so", "short phrases", "in Indonesian and English", "that only her requests would hold"
+"""
+_UNSAFE = re.compile(r"[^\w -]")
+_START = re.compile(r"^(?:---\s*$|#\s)", re.MULTILINE)
+
+
+@command(msg("Draft a persona from one sentence"), owner_only=True)
+async def newagent(ctx: Context, argument: str) -> Answer:
+    if not ctx.asker.trusted:
+        return ctx.tr("Ask me this in private.")
+    if not argument:
+        await ctx.await_text(draft_persona.name, "")
+        return ctx.tr("In one sentence: what should she do?")
+    return await draft_persona.handle(ctx, "", argument)
+
+
+@action
+async def draft_persona(ctx: Context, argument: str, source: str) -> Post:
+    snapshot = await ctx.services.vault.snapshot()
+    taken = [KALA, *(each.name for each in snapshot.everyone)]
+    prompt = [Message("system", INSTRUCTION.format(taken=", ".join(taken))), Message("user", source)]
+    reply = await call_model(ctx, ctx.services.models.get(ctx.asker.model), Request(prompt))
+    note = _note_in(reply.message.text)
+    persona, problems = parse_persona(f"{AGENTS}/draft.md", note, ctx.services.registry.builtins)
+    if persona is None or persona.name.casefold() in (*map(str.casefold, taken), *ctx.services.registry.commands):
+        raise KalaError(msg("The model's draft was no persona, or took a name in use. Try again, and give her a name."))
+    path = f"{AGENTS}/Agent-{_UNSAFE.sub('', persona.name)}.md"
+    warnings = [problem.message for problem in problems] + await _overlaps(ctx, snapshot, replace(persona, path=path))
+    checked = [f"⚠️ {plain(each)}" for each in warnings] or [ctx.tr("No overlap found.")]
+    save = Button(ctx.tr("💾 Save"), save_persona.name, json.dumps([path, note]))
+    text = "\n\n".join([code(path), block(note.strip(), "markdown"), *checked])
+    return Post(text, buttons=(save, Button(ctx.tr("Cancel"))))
+
+
+def _note_in(answer: str) -> str:
+    """Without the words or the code fence that a model puts around it."""
+    start = found.start() if (found := _START.search(answer)) else 0
+    note = answer[start:].rsplit("\n```", 1)[0] if "```" in answer[:start] else answer[start:]
+    return f"{note.strip()}\n"
+
+
+async def _overlaps(ctx: Context, snapshot: Snapshot, persona: Persona) -> list[str]:
+    """Those who are off count too, since they may be turned on."""
+    everyone = (*(replace(each, enabled=True) for each in snapshot.everyone), persona)
+    with_her = await ctx.services.routing.dispatcher(replace(snapshot, personas=everyone))
+    return [each.message for each in with_her.overlaps() if each.path == persona.path or persona.name in each.message]
+
+
+@action
+async def save_persona(ctx: Context, argument: str, source: str) -> str:
+    path, note = json.loads(argument)
+    if ctx.run.record.entries == 1 and await ctx.services.notes.exists(ctx.asker, path):
+        raise KalaError(msg("{path} exists already, so nothing was saved.", path=path))
+    await ctx.services.notes.write(ctx.asker, ctx.key, path, note, approved=True)
+    return ctx.tr("Saved {path}. She is on the team.", path=code(path))

@@ -1,0 +1,22 @@
+"""/roundtable, and the tool that does the same."""
+
+from bot.agent.commands import Answer, command
+from bot.agent.context import Context
+from bot.core.tool import tool
+from bot.features.roundtable.flow import convene
+from bot.locale import msg
+
+
+@command(msg("Have the team debate a hard question"), name="roundtable")
+async def roundtable_command(ctx: Context, argument: str) -> Answer:
+    if not argument:
+        return ctx.tr("Add a question: `/roundtable QUESTION`")
+    await convene(ctx, argument)
+    return None
+
+
+@tool
+async def roundtable(ctx: Context, question: str) -> str:
+    """Have the team research and debate a hard question. Costly: use it when sources may conflict."""
+    await convene(ctx, question)
+    return "Started. The user gets a plan to approve, then the report: tell them in one line."

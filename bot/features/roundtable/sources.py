@@ -1,0 +1,76 @@
+"""The passages that a worker starts with, and whether a source that she names was really read."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from bot.core.chat import Asker
+from bot.core.errors import KalaError
+from bot.core.exposure import bare, links_in
+from bot.core.team import Snapshot
+from bot.core.text import as_data
+from bot.core.tool import Fact, Output
+from bot.features.team.participants import is_own_report
+from bot.notes import Notes
+from bot.notes.words import excerpt, keywords
+from bot.vault import layout
+from bot.vault.properties import prompt_text
+
+PASSAGES = 3
+PASSAGE_CHARACTERS = 600
+CANDIDATES = 12
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    path: str
+    text: str
+
+
+async def passages(notes: Notes, asker: Asker, snapshot: Snapshot, question: str) -> Output:
+    """The vault's best passages for a question, as a tool would give them. This saves a worker a model call or two."""
+    found: list[Passage] = []
+    with suppress(KalaError):  # she can still search for herself
+        for hit in await notes.search(asker, question, CANDIDATES):
+            if len(found) < PASSAGES and _is_evidence(hit.path, snapshot) and not notes.is_memory(asker, hit.path):
+                found.append(_passage(hit.path, (await notes.read(asker, hit.path)).text, question))
+    return Output(
+        as_data("Passages", "\n".join(f"[{each.path}] {each.text}" for each in found)) if found else "",
+        untrusted=any(notes.written_by_others(asker, each.path) for each in found),
+        private=bool(found),
+        facts=tuple(Fact("read", each.path) for each in found),
+    )
+
+
+def _passage(path: str, note: str, question: str) -> Passage:
+    """A short note whole, without a title that its path repeats."""
+    text = prompt_text(note).strip().removeprefix(f"# {PurePosixPath(path).stem}\n")
+    if len(text) > PASSAGE_CHARACTERS:
+        return Passage(path, excerpt(text, keywords(question), PASSAGE_CHARACTERS))
+    return Passage(path, "\n".join(filter(str.strip, text.splitlines())))
+
+
+def _is_evidence(path: str, snapshot: Snapshot) -> bool:
+    """Not Kala's instructions, nor an earlier report, which would vouch for itself."""
+    return not (is_own_report(path) or layout.instructs(path, snapshot))
+
+
+def source_read(source: str, facts: Sequence[Fact]) -> str | None:
+    """The source as the trace spells it, or None if it was not read. Of several addresses, all must have been."""
+    fetched = {_page(fact.subject) for fact in facts if fact.kind == "fetched"}
+    if links := [link for link in links_in(source) if "://" in link or _page(link) in fetched]:
+        return " ".join(dict.fromkeys(links)) if fetched.issuperset(map(_page, links)) else None
+    whole = source.strip("[]`\"' ").replace("\\", "/")
+    names = {_note(whole), _note(re.split(r"[#|]|(?<=\.md)\W", whole, maxsplit=1)[0])}
+    read = (fact.subject for fact in facts if fact.kind == "read")
+    return next((path for path in read if any(_note(path).endswith(name) for name in names)), None)
+
+
+def _page(address: str) -> str:
+    return bare(address.partition("#")[0])
+
+
+def _note(path: str) -> str:
+    return "/" + layout.fold(path.strip()).removeprefix("./").lstrip("/").removesuffix(".md")

@@ -1,0 +1,78 @@
+"""What passes between the roundtable's nodes, and the JSON in which a model gives each."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from bot.core.halt import Halt
+from bot.core.messages import Usage
+from bot.features.team.answers import TEXT, list_schema
+
+Role = Literal["planner", "worker", "critic", "consensus", "writer"]
+Status = Literal["agreed", "contested", "dropped"]
+
+
+@dataclass(frozen=True, slots=True)
+class Shape:
+    key: str
+    example: str
+    schema: str
+
+
+_REFERENCE = {"claim": {"type": ["string", "integer"]}}
+SHAPES: dict[Role, Shape] = {
+    "planner": Shape("steps", '{"question": "…", "persona": "…"}', list_schema("steps", {"question": TEXT})),
+    "worker": Shape("claims", '{"text": "…", "source": "…"}', list_schema("claims", {"text": TEXT})),
+    "critic": Shape("challenges", '{"claim": 1, "reason": "…"}', list_schema("challenges", _REFERENCE)),
+    "consensus": Shape(
+        "verdicts",
+        '{"claim": 1, "status": "agreed|contested|dropped", "reason": "…"}',
+        list_schema("verdicts", _REFERENCE | {"status": TEXT}),
+    ),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    """What the vault said when the roundtable began. The budget that was shown for approval is the one that holds."""
+
+    question: str
+    prompts: Mapping[Role, str]
+    roster: str
+    names: Mapping[str, str]
+    """Each way to call a persona, case-folded, and her name."""
+    node_tokens: int
+    run_tokens: int
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    question: str
+    persona: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    text: str
+    source: str
+    read: bool
+    """Whether its worker really read the source."""
+    objections: tuple[str, ...] = ()
+    status: Status = "contested"
+    reason: str | None = None
+    """None until consensus gives a verdict."""
+
+
+@dataclass(frozen=True, slots=True)
+class Visit:
+    """How one node fared."""
+
+    role: Role
+    name: str
+    usage: Usage
+    seconds: float
+    halt: Halt | None = None
+    garbled: str | None = None
+    """Its reply, when that was not the JSON asked for."""
+    question: str = ""
+    """A worker's."""

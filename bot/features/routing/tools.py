@@ -1,0 +1,16 @@
+"""`handoff`: the model passes a message to the persona who should answer it."""
+
+from bot.agent.context import Context
+from bot.core.errors import ToolError
+from bot.core.tool import Output, tool
+
+
+@tool
+async def handoff(ctx: Context, persona: str) -> Output:
+    """Let a teammate whose field this is answer the message instead of you."""
+    snapshot = await ctx.services.vault.snapshot()
+    if not (name := snapshot.speaker(persona)):
+        raise ToolError(f"There is no {persona!r}. Choose from: {', '.join(snapshot.names)}.")
+    if name == ctx.brief.persona:
+        raise ToolError(f"You are {name}. Answer the message yourself.")
+    return Output(f"{name} takes over.", handoff=name)

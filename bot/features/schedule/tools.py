@@ -1,0 +1,57 @@
+"""The `schedule` toolset."""
+
+import re
+from typing import Literal
+
+from bot.agent.context import Context
+from bot.core.errors import ToolError
+from bot.core.text import shorten
+from bot.core.tool import Output, tool
+from bot.features.schedule.add import set_reminder
+from bot.features.schedule.times import local
+from bot.store import reminders
+from bot.store.reminders import Reminder
+
+LISTED_CHARACTERS = 200
+
+
+@tool
+async def schedule(
+    ctx: Context,
+    action: Literal["add", "list", "cancel"],
+    text: str = "",
+    at: str = "",
+    cron: str = "",
+    persona: str = "",
+    id: str = "",
+) -> str | Output:
+    """Reminders. at: ISO 8601 local time or wait (PT20M). cron repeats. With persona (or Kala), she does text then."""
+    if action == "add":
+        added = await set_reminder(ctx, text, at, cron, persona)
+        done = "Set" if added.key == ctx.key else "It was set already"
+        return f"{done}, and the user has been shown its time: {_line(ctx, added)}"
+    if action == "cancel":
+        return await _cancel(ctx, id)
+    pending = await ctx.db.read(reminders.visible, ctx.asker)
+    return Output(
+        "\n".join(_line(ctx, reminder) for reminder in pending) or "Nothing is scheduled.", private=bool(pending)
+    )
+
+
+async def _cancel(ctx: Context, id: str) -> str:
+    number = re.fullmatch(r"#?([0-9]{1,15})", id.strip())
+    found = await ctx.db.write(reminders.cancel, ctx.asker, int(number[1])) if number else None
+    if found is None:
+        raise ToolError(f"The user has no reminder with the id {id!r} here. Find its id with the action list.")
+    return f"{'Already over' if found.ended else 'Cancelled'}: {_line(ctx, found)}"
+
+
+def _line(ctx: Context, reminder: Reminder) -> str:
+    due = f"{local(reminder.due, ctx.asker.zone):%a %Y-%m-%dT%H:%M} {ctx.asker.zone}"
+    parts = (
+        f"id {reminder.id}",
+        due,
+        reminder.cron and f"cron {reminder.cron}",
+        reminder.persona and f"job for {reminder.persona}",
+    )
+    return f"{', '.join(filter(None, parts))}: {shorten(reminder.text, LISTED_CHARACTERS)}"

@@ -1,0 +1,69 @@
+"""The blackboard that the parts of one piece of work share."""
+
+import json
+from collections.abc import Awaitable, Callable
+
+from bot.agent.context import Context
+from bot.agent.feature import Tools, Toolset
+from bot.core.errors import ToolError
+from bot.core.text import storable
+from bot.core.tool import Output, Tool, tool
+from bot.features.delegation.plan import Text
+from bot.features.delegation.types import Merge
+from bot.store import board
+from bot.store.board import Entry
+from bot.vault.layout import is_under
+
+MAX_KEY_CHARACTERS = 200
+MAX_VALUE_CHARACTERS = 100_000
+
+
+@tool
+async def board_read(ctx: Context, key: str) -> Output:
+    """Read a key of the board that this run's tasks share. A new key has version 0."""
+    return _shown(await ctx.db.read(board.read, tree_of(ctx), _name(key)))
+
+
+@tool
+async def board_write(ctx: Context, key: str, value: Text, base_version: int = 0) -> str | Output:
+    """Write a key of the board. base_version is the version that you read."""
+    name = _name(key)
+    if any(is_under(name, owned) for owned in ctx.brief.off_limits):
+        raise ToolError(
+            f"Another task owns {key!r}, so the write is refused. Use another key, or put it in your report."
+        )
+    if len(value) > MAX_VALUE_CHARACTERS:
+        raise ToolError(f"A value holds at most {MAX_VALUE_CHARACTERS:,} characters. Save it as a note instead.")
+    entry = Entry(base_version + 1, storable(value), ctx.exposure)
+    if current := await ctx.db.write(board.write, tree_of(ctx), name, entry, ctx.key):
+        return _shown(current, "Error: this write is stale, so it is refused. Build on what the key holds now: ")
+    return json.dumps({"version": entry.version})
+
+
+def tree_of(ctx: Context) -> str:
+    return ctx.brief.budget.tree or ctx.run.id
+
+
+def _name(key: str) -> str:
+    name = storable(key).strip().rstrip("/").casefold()
+    if not 0 < len(name) <= MAX_KEY_CHARACTERS:
+        raise ToolError(f"A key has 1 to {MAX_KEY_CHARACTERS} characters.")
+    return name
+
+
+def _shown(entry: Entry, refusal: str = "") -> Output:
+    text, seen = json.dumps({"version": entry.version, "value": entry.value}, ensure_ascii=False), entry.exposure
+    return Output(refusal + text, bool(refusal), untrusted=seen.tainted, private=seen.private, found=seen.addresses)
+
+
+def team_toolset(
+    *tools: Tool[Context], for_subagents: bool = True, offer: Callable[[Context], Awaitable[Tools]] | None = None
+) -> Toolset:
+    """One feature's part of the `team` toolset."""
+
+    async def offer_within_budget(ctx: Context) -> Tools:
+        if ctx.run.record.flow == Merge.FLOW and ctx.brief.hops:
+            return ()  # a merge is outside its event's budget, so work that it started would get a fresh one
+        return await offer(ctx) if offer else tools
+
+    return Toolset("team", tools, access="everyone", for_subagents=for_subagents, offer=offer_within_budget)

@@ -1,0 +1,133 @@
+"""The `terminal` toolset."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
+
+from bot.agent.context import Context
+from bot.core.errors import ToolError
+from bot.core.markup import block
+from bot.core.model import ToolSpec
+from bot.core.text import shorten
+from bot.core.tool import Fact, Output, Tool, tool
+from bot.outside.process import MAX_FILE_BYTES, Result
+from bot.outside.shell import check_command
+from bot.vault.layout import INBOX
+
+_NEEDS_NETWORK = re.compile(
+    r"network is unreachable|resolve host|unable to resolve|failure in name resolution|temporary failure resolving"
+    r"|name or service not known|connection refused|(?:failed|n't|not|unable to) (?:to )?connect|EAI_AGAIN|ENETUNREACH",
+    re.I,
+)
+_FETCHES = re.compile(r"\b(?:curl|wget|ping|ssh|nc)\s")
+_NEEDS_PATH = re.compile(r"no such file|cannot (?:open|access)|can't (?:open|cd)|does not exist|ENOENT", re.I)
+_SWEEPS = re.compile(r"[*?]|\b(?:find|rg|tar|zip|walk|glob|xargs)\b|\s-[a-z]{0,8}r|--recursive", re.I)
+
+
+async def offer(ctx: Context) -> Sequence[Tool[Context]]:
+    described = replace(terminal, spec=lambda: _spec(ctx))
+    return [described, processes] if not ctx.brief.depth and _running(ctx) else [described]
+
+
+@tool
+async def terminal(ctx: Context, command: str, background: bool = False) -> Output:
+    """Run a bash command in this chat's work folder, which persists. Received files are in Inbox/."""
+    outside = ctx.services.outside
+    check_command(command)
+    if background and ctx.brief.depth:
+        raise ToolError("A task's processes end with it. Run the command in the foreground and wait for it.")
+    sandboxed = await outside.shell.sandboxed(ctx.asker)
+    online = ctx.services.settings.terminal_network or not sandboxed
+    if not sandboxed or (online and ctx.exposure.could_leak):
+        await ctx.confirm(f"{_warning(ctx, sandboxed, background)}\n{block(command, 'bash')}")
+    await ctx.once()
+    result = await (outside.backgrounds.start if background else outside.shell.run)(ctx.asker, command)
+    if not isinstance(result, Result):
+        return Output(f"Started as {result.id}. Its output goes to {result.log}.")
+    hints = _hints(ctx, command, result) if sandboxed else []
+    return Output(
+        "\n".join([_ending(result), *filter(None, [result.output.rstrip()]), *hints]),
+        untrusted=online or _touches_inbox(ctx, command, result),
+        found=frozenset(),  # `echo` would turn any address into a found one
+        private=True,
+        facts=(Fact("ran", command, result.status),),
+    )
+
+
+@tool
+async def processes(ctx: Context, action: Literal["list", "stop"], id: str = "") -> Output:
+    """List this chat's background commands, or stop one."""
+    if action == "list":
+        return Output("\n".join(_running(ctx)) or "None is running.", private=True)
+    if not await ctx.services.outside.stop_background(ctx.asker.address, id.strip()):
+        raise ToolError("No background command has that id. It may have ended: list them.")
+    return Output("Stopped.")
+
+
+def _running(ctx: Context) -> list[str]:
+    return [
+        f"{job.id}: {shorten(job.command, 200)} (since {job.started:%Y-%m-%d %H:%M} UTC, output in {job.log})"
+        for job in ctx.services.outside.background(ctx.asker.address)
+    ]
+
+
+def _spec(ctx: Context) -> ToolSpec:
+    """It names this person's mounts, and shows a child no way to leave a process behind."""
+    spec = terminal.spec()
+    mounts = ", ".join(
+        f"{mount.path}{f' (also ./{name})' if name else ''}{' writable' if mount.writable else ''}"
+        for name, mount in ctx.services.outside.shell.mounts(ctx.asker)
+    )
+    sentences = (
+        spec.description,
+        f"Host paths: {mounts}." if mounts else "",
+        "" if ctx.brief.depth else "With background it outlives the turn.",
+    )
+    properties = spec.parameters["properties"]
+    shown = {"command": properties["command"]} if ctx.brief.depth else properties
+    return ToolSpec(spec.name, " ".join(filter(None, sentences)), {**spec.parameters, "properties": shown})
+
+
+def _warning(ctx: Context, sandboxed: bool, background: bool) -> str:
+    lasting = ctx.tr(" It keeps running in the background.")
+    if sandboxed:
+        risk = ctx.tr("Run this with the network? I have read both outside text and your data.")
+    else:
+        risk = ctx.tr("Run this without a sandbox? It can reach all of Kala's files and keys.")
+    return risk + lasting if background else risk
+
+
+def _ending(result: Result) -> str:
+    if result.killed_for:
+        return f"Exit status {result.status}: killed on reaching {result.killed_for}."
+    return f"Exit status {result.status}"
+
+
+def _hints(ctx: Context, command: str, result: Result) -> list[str]:
+    """A pipeline hides the status of its first command, so the output is what tells."""
+    hints = []
+    unconnected = _NEEDS_NETWORK.search(result.output) or (result.status and _FETCHES.search(command))
+    if unconnected and not ctx.services.settings.terminal_network:
+        hints.append("[The sandbox has no network. The owner can set KALA_TERMINAL_NETWORK=true.]")
+    if _NEEDS_PATH.search(result.output):
+        hints.append("[The sandbox sees a host path only if the owner lists it in KALA_TERMINAL_MOUNTS.]")
+    if "read-only file system" in result.output.lower():
+        hints.append("[Only the work folder, /tmp, and paths marked :rw in KALA_TERMINAL_MOUNTS are writable.]")
+    if re.search(r"MemoryError|cannot allocate|memory exhausted|bad_alloc", result.output, re.I):
+        hints.append("[The sandbox has a memory limit.]")
+    if re.search(r"file size limit exceeded|file too large", result.output, re.I):
+        hints.append(f"[A file may be at most {MAX_FILE_BYTES >> 20} MiB.]")
+    return hints
+
+
+def _touches_inbox(ctx: Context, command: str, result: Result) -> bool:
+    """A wildcard or a recursive command can read received files without naming their folder."""
+    if INBOX.lower() in command.lower() or f"{INBOX}/" in result.output:
+        return True
+    try:
+        with os.scandir(ctx.services.outside.shell.inbox(ctx.asker)) as entries:
+            return bool(_SWEEPS.search(command)) and any(not entry.name.startswith(".") for entry in entries)
+    except OSError:
+        return False

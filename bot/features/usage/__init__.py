@@ -1,0 +1,6 @@
+"""What the models have cost: one report, shown as a chart, a table or JSON."""
+
+from bot.agent.feature import Feature
+from bot.features.usage.commands import trace, usage
+
+FEATURE = Feature(commands=[usage, trace])

@@ -1,0 +1,67 @@
+"""/usage and /trace."""
+
+import asyncio
+import re
+from collections import Counter
+
+from bot.agent.commands import Answer, command
+from bot.agent.context import Context
+from bot.core.chat import File, Post
+from bot.core.markup import code, plain
+from bot.features.usage import report
+from bot.features.usage.unpriced import budget_warning
+from bot.locale import msg
+from bot.store import history
+
+DAYS = 30
+MAX_DAYS = 366
+
+
+@command(msg("Tokens and cost"))
+async def usage(ctx: Context, argument: str) -> Answer:
+    from bot.features.usage.chat import (
+        chart,  # which loads Pillow
+        summary,  # which loads Pillow
+    )
+
+    asker = ctx.asker
+    if argument and not (re.fullmatch("[0-9]{1,3}", argument) and 0 < int(argument) <= MAX_DAYS):
+        return ctx.tr("Give a number of days from 1 to {limit}: /usage 7", limit=MAX_DAYS)
+    whose = None if asker.trusted else asker.user
+    found = await ctx.db.read(report.read, ctx.services.settings.zone, int(argument or DAYS), whose)
+    picture = File("usage.png", await asyncio.to_thread(chart, found, asker)) if found.by_day else None
+    return Post(summary(found, asker) + await budget_warning(ctx, asker.model), file=picture)
+
+
+@command(msg("The last turn's route, tools, tokens and time"))
+async def trace(ctx: Context, argument: str) -> str:
+    tr, turn = ctx.tr, (await ctx.db.read(history.get, ctx.asker.address)).last_turn
+    if turn is None:
+        return tr("There is no turn to trace yet.")
+    if ctx.asker.address.is_group and turn.user != ctx.asker.user and not ctx.asker.owner:
+        return tr("The last turn here was someone else's.")
+    route, spent = turn.route, turn.usage
+    chosen = route.outline("→") if route.stages else turn.speaker
+    tools = ", ".join(code(name) + (f" ×{n}" if n > 1 else "") for name, n in Counter(turn.tools).items())
+    facts = {
+        tr("Route"): plain(f"{route.step}: {chosen}. {tr(route.reason)}"),
+        tr("Tools"): tools or "–",
+    }
+    if not spent.tokens and route.mode in ("parallel", "sequence"):
+        facts[tr("Tokens")] = tr("none yet: the subagents are still at work.")
+    else:
+        parts = tr(
+            "{tokens} ({prompt} in, {completion} out)",
+            tokens=ctx.asker.number(spent.tokens),
+            prompt=ctx.asker.number(spent.prompt),
+            completion=ctx.asker.number(spent.completion),
+        )
+        price = tr("unknown") if spent.usd is None else report.dollars(spent.usd)
+        facts |= {
+            tr("Answered by"): plain(turn.speaker) + (f", {code(turn.model)}" if turn.model else ""),
+            tr("Tokens"): parts,
+            tr("Cost"): plain(price),
+            tr("Time"): f"{turn.seconds:.2f} s",
+        }
+    lines = (f"**{name}:** {fact}" for name, fact in facts.items())
+    return "\n".join([tr("🔎 **The last turn**"), *lines])

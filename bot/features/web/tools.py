@@ -1,0 +1,55 @@
+"""The `web` toolset."""
+
+import asyncio
+
+from bot.agent.context import Context
+from bot.core.markup import block
+from bot.core.text import as_data
+from bot.core.tool import Fact, Output, read_only, tool
+from bot.outside.excerpts import part_of
+
+
+@read_only
+@tool
+async def web_search(ctx: Context, query: str) -> str | Output:
+    """Search the web."""
+    from bot.outside.readable import followable
+    from bot.outside.search import search
+
+    hits = await search(query, ctx.services.settings.search_url)
+    if not hits:
+        return "Nothing was found. Try other words."
+    listed = "\n\n".join(f"{hit.title}\n{followable(hit.url)}\n{hit.snippet}".strip() for hit in hits)
+    return Output(as_data("Search results", listed), untrusted=True)
+
+
+@read_only
+@tool
+async def web_fetch(ctx: Context, url: str, part: int = 1) -> Output:
+    """Read a web page or PDF as text."""
+    url = await cleared(ctx, url)
+    page = await ctx.services.outside.web.read(url, _pdf_text, again=part != 1)
+    return page_output(page.text, part, url, page.url)
+
+
+async def cleared(ctx: Context, address: str) -> str:
+    """The whole address, once it may be opened. Even looking up its host could carry data out."""
+    url = ctx.services.outside.guard.screen(address)
+    if not ctx.exposure.may_open(url):
+        question = ctx.tr(
+            "Open this address? I wrote it myself after reading outside text, so look for your data in it."
+        )
+        await ctx.confirm(f"{question}\n{block(url)}")
+    return url
+
+
+def page_output(text: str, part: int, *urls: str) -> Output:
+    """`urls` were really fetched, and the last is where the text is from."""
+    facts = tuple(Fact("fetched", url) for url in dict.fromkeys(urls))
+    return Output(as_data(f"From {urls[-1]} on the web", part_of(text, part)), untrusted=True, facts=facts)
+
+
+async def _pdf_text(content: bytes) -> str:
+    from bot.notes.documents import extract_text
+
+    return await asyncio.to_thread(extract_text, "page.pdf", content)

@@ -1,1 +1,0 @@
-"""Personas working together: delegation, verification, the roundtable, panels, channels and the board."""

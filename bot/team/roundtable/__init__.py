@@ -1,1 +1,0 @@
-"""The roundtable: planner → approval → workers in parallel → critic → consensus → writer."""
