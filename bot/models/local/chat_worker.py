@@ -18,7 +18,7 @@ from bot.models.local.process import Channel
 
 MAX_TOKENS = 768
 MEMORY_PER_BYTE = 1.4
-SAMPLING: Json = {"temperature": 0.5, "top_p": 0.9, "top_k": 20, "repetition_penalty": 1.05}
+SAMPLING: Json = {"temperature": 0.2, "top_p": 0.9, "top_k": 20, "repetition_penalty": 1.05}
 
 _CALL = "<tool_call>"
 
