@@ -37,6 +37,16 @@ class _Handler(Handler):
                 return "Function call is missing a thought_signature"
         return None
 
+    def seen(self, body):
+        messages = []
+        for content in body["contents"]:
+            role = "assistant" if content.get("role") == "model" else "user"
+            messages += [{"role": role, "content": text} for text in parts(content, "text")]
+            messages += [
+                {"role": "tool", "content": str(each["response"])} for each in parts(content, "functionresponse")
+            ]
+        return {"messages": messages}
+
     def events(self, request, reply, usage):
         def event(said, **rest):
             return {"candidates": [{"content": {"role": "model", "parts": said}, "index": 0, **rest}]}

@@ -1,8 +1,14 @@
 import re
 
+import pytest
+
+from bot.cli.setup import checks
+from bot.cli.setup.model_check import check_models
 from bot.folder import ensure_vault
-from tests.fakes.fake_llm import Reply
-from tests.harness import API_KEY, call
+from bot.settings import settings_from
+from tests.fakes.fake_llm import FakeLLM, Reply
+from tests.fakes.profiles import StrictLLM
+from tests.harness import API_KEY, call, results
 
 
 def doctor(bot):
@@ -10,6 +16,19 @@ def doctor(bot):
     said = done.stdout + done.stderr
     assert not any(text in said for text in (API_KEY, bot.tg.token, "Traceback")), said
     return done.returncode, {subject: status for status, subject in re.findall(r"(?m)^(\w+) +(\w+):", said)}, said
+
+
+def obedient(request):
+    """A model that does what the doctor asks, with as much of the prompt as reached it."""
+    if password := re.search(r"The password is (\w+)", request.text):
+        return password[1]
+    return call("ping", word="pong") if request.tool_names and not results(request) else "Fine."
+
+
+def tried(llm):
+    """The findings about one model, by subject."""
+    settings = {"KALA_MODEL": "openai/fake", "KALA_MODEL_API_BASE": llm.base_url, "KALA_MODEL_API_KEY": API_KEY}
+    return {found.subject: found for found in check_models(settings_from(settings | getattr(llm, "settings", {})))}
 
 
 def test_a_sound_set_up_passes_and_takes_no_updates(bot):
@@ -59,3 +78,60 @@ def test_postgres_is_tried_and_its_password_is_never_shown(bot, postgres):
     code, statuses, said = doctor(bot)
     assert (code, statuses["Database"]) == (1, "FAIL")
     assert postgres.PASSWORD not in said
+
+
+def test_the_cost_is_that_of_every_request(home):
+    billed = {"prompt_tokens": 6_990, "completion_tokens": 10, "cost": 0.002}
+    with FakeLLM(lambda _: Reply(tool_calls=call("ping", word="pong").tool_calls, usage=billed)) as llm:
+        assert "35,000 tokens, for $0.0100" in tried(llm)["Cost"].text
+
+
+def test_a_failure_after_the_first_answer_names_its_step(home):
+    with FakeLLM(lambda request: Reply("No.", status=400) if len(request.messages) > 4 else obedient(request)) as llm:
+        found = tried(llm)
+    assert found["Model"].status == "FAIL" and "history that another model wrote" in found["Model"].text
+    assert found.keys() == {"Model", "Cost"}
+
+
+@pytest.mark.parametrize(
+    ("reply", "status"),
+    [
+        (Reply("No idea."), "ok"),  # counted in full: the model is only weak
+        (Reply("No idea.", usage={}), "warn"),
+        (Reply("Marigold", usage={}), "ok"),
+        (Reply("Marigold", usage={"prompt_tokens": 12}), "ok"),  # a server that doesn't count what it had cached
+        (Reply("the request exceeds the available context size", status=400), "warn"),
+    ],
+)
+def test_a_cut_is_told_from_a_weak_model(home, reply, status):
+    with FakeLLM(lambda request: reply if "password" in request.text else obedient(request)) as llm:
+        context = tried(llm)["Context"]
+    assert (context.status, "--ctx-size" in context.text) == (status, status == "warn")
+
+
+def test_ollamas_silent_cut_and_apparmor_are_found_with_their_cures(bot):
+    stopped = bot.home / "bwrap"
+    stopped.write_text("#!/bin/sh\necho 'bwrap: setting up uid map: Permission denied' >&2; exit 1\n")
+    stopped.chmod(0o755)
+    with StrictLLM("ollama", obedient) as llm:
+        bot.settings |= llm.settings | {"PATH": str(bot.home)}
+        code, statuses, said = doctor(bot)
+    assert (code, statuses["Model"], statuses["Context"], statuses["Sandbox"]) == (0, "ok", "warn", "warn"), said
+    assert "to 4,096" in said and "OLLAMA_CONTEXT_LENGTH" in said
+    switched_off = checks.APPARMOR_SWITCH.exists() and checks.APPARMOR_SWITCH.read_text().strip() == "0"
+    assert ("bwrap-userns-restrict" in said) != switched_off
+
+
+@pytest.mark.parametrize(
+    ("switch", "complaint", "blamed"),
+    [("1", "anything", True), ("0", "setting up uid map: Permission denied", False), (None, "No permissions", False)],
+)
+def test_apparmor_is_blamed_only_where_it_restricts(home, monkeypatch, switch, complaint, blamed):
+    (home / "bwrap").write_text(f"#!/bin/sh\necho 'bwrap: {complaint}' >&2; exit 1\n")
+    (home / "bwrap").chmod(0o755)
+    monkeypatch.setenv("PATH", str(home))
+    monkeypatch.setattr(checks, "APPARMOR_SWITCH", home / "switch")
+    if switch:
+        (home / "switch").write_text(f"{switch}\n")
+    (found,) = checks.sandbox(settings_from({}))
+    assert ("apparmor_parser" in found.text) == blamed

@@ -9,8 +9,10 @@ from pathlib import Path
 import pytest
 
 from bot.chat.pairing import pairing_code
+from bot.cli.setup.providers import PROVIDERS
 from bot.envfile import parse_env
 from tests.fakes.fake_llm import Reply
+from tests.fakes.profiles.strict import model_map
 from tests.harness import API_KEY, KALA, PATIENCE, call
 
 ROOT = Path(__file__).parents[2]
@@ -81,6 +83,20 @@ def test_an_existing_env_keeps_its_other_lines_but_not_the_old_providers_key(new
         "KALA_MODEL_API_BASE=https://api.groq.com/openai/v1",
         "KALA_VAULT=vault",
     ]
+
+
+def test_gemini_takes_the_direct_path(new):
+    assert new.cli("init", "--no-check", "--provider=gemini", "--model=gemini/gemini-3.8-flash").returncode == 0
+    assert saved(new)["KALA_MODEL"] == "openai/gemini-3.8-flash"
+    assert saved(new)["KALA_MODEL_API_BASE"] == "https://generativelanguage.googleapis.com/v1beta/openai"
+
+
+@pytest.mark.parametrize("name", [name for name, provider in PROVIDERS.items() if provider.suggested])
+def test_a_suggested_model_is_current_calls_tools_and_is_in_the_manual(name):
+    model = PROVIDERS[name].suggested
+    facts = model_map().get(f"{name}/{model}") or model_map()[model]
+    assert facts["supports_function_calling"] and "deprecation_date" not in facts
+    assert f"| `{name}` | `{model}` |" in (ROOT / "docs/setup.md").read_text()
 
 
 @pytest.mark.parametrize(("machine", "zone"), [("Asia/Jayapura", "Asia/Jayapura"), ("UTC", None)])

@@ -1,41 +1,30 @@
 """The checks of `kala doctor`. `kala init` tries its answers with the same ones."""
 
 import asyncio
-import logging
 import os
+import shutil
 from importlib.util import find_spec
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from bot.cli.setup.findings import Finding
+from bot.cli.setup.model_check import check_models
 from bot.core.errors import KalaError, MissingExtra
-from bot.core.events import ignore
-from bot.core.messages import Message
-from bot.core.model import Fault, ModelError, Request, ToolSpec
 from bot.envfile import ENV_FILE
 from bot.folder import TEMPLATE_WARNING, check_place, has_team, is_template, starter_vault
 from bot.settings import Settings
 from bot.settings.values import POSTGRES
 from bot.vault.layout import AGENTS
 
-MODEL_SECONDS = 60
 DATABASE_SECONDS = 15
 SHOWN_PROBLEMS = 5
 
-_PING = Request(
-    [Message("user", "Call the ping tool with the word pong.")],
-    [
-        ToolSpec(
-            "ping",
-            "Shows that tool calls work.",
-            {"type": "object", "properties": {"word": {"type": "string"}}, "required": ["word"]},
-        )
-    ],
-)
-_MODEL_FIXES: dict[Fault, str] = {
-    "key": "Copy the key again from the provider's page into KALA_MODEL_API_KEY.",
-    "credit": "Add credit at the provider.",
-    "rate": "Wait a minute, or raise the limit at the provider.",
-}
+APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+_APPARMOR_SYMPTOMS = ("setting up uid map: Permission denied", "RTM_NEWADDR: Operation not permitted")
+_APPARMOR_CURE = """AppArmor stops bubblewrap this way on Ubuntu 24.04. To allow it, run:
+sudo apt install apparmor-profiles
+sudo cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/
+sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict"""
 
 
 def env_file(settings: Settings) -> list[Finding]:
@@ -94,45 +83,6 @@ def _privacy(on: bool) -> Finding:
     return Finding("note", "Groups", text)
 
 
-def models(settings: Settings) -> list[Finding]:
-    names = dict.fromkeys((settings.model or "local", *filter(None, (settings.fast_model, *settings.fallback_models))))
-    alone = settings.model_copy(update={"fallback_models": ()})  # or a fallback would answer for a broken model
-    logging.getLogger("bot.models").setLevel(logging.ERROR)  # its warnings would repeat the findings
-    return [_local(name) if name.partition("/")[0] == "local" else asyncio.run(_hosted(name, alone)) for name in names]
-
-
-async def _hosted(name: str, settings: Settings) -> Finding:
-    from bot.models import Models
-
-    catalog = Models(settings)
-    try:
-        reply = await asyncio.wait_for(catalog.get(name).complete(_PING, ignore), MODEL_SECONDS)
-    except ModelError as error:
-        fix = _MODEL_FIXES.get(error.fault, "Check the model's name, KALA_MODEL_API_BASE and the network.")
-        return Finding("FAIL", "Model", f"{str(error).rstrip('.')}. {fix}")
-    except TimeoutError:
-        return Finding("FAIL", "Model", f"{name} gave no answer in {MODEL_SECONDS} s. Try again, or choose another.")
-    finally:
-        await catalog.close()
-    if any(call.name == "ping" for call in reply.message.calls):
-        return Finding("ok", "Model", f"{name} answers, and calls tools.")
-    text = f"{name} answers, but made no tool call. Notes, reminders and the web need a model that does."
-    return Finding("warn", "Model", text)
-
-
-def _local(name: str) -> Finding:
-    from bot.models.local.chat import DEFAULT, DEFAULTS, HOSTED
-    from bot.models.local.hub import fitting
-
-    try:
-        source = fitting(DEFAULTS)[0] if name in ("local", DEFAULT) else name
-    except KalaError as error:
-        return Finding("warn", "Model", f"No hosted model is set, and {error}. {HOSTED}")
-    if not find_spec("mistralrs"):
-        return Finding("warn", "Model", f"{MissingExtra('A local model', 'local')} {HOSTED}")
-    return Finding("note", "Model", f"{source} is to run on this machine, and was not tried. A hosted model is better.")
-
-
 def vault(settings: Settings) -> list[Finding]:
     from bot.vault import read_snapshot
 
@@ -175,7 +125,10 @@ def watcher(settings: Settings) -> list[Finding]:
 def sandbox(settings: Settings) -> list[Finding]:
     from bot.outside.sandbox import probe_sandbox
 
-    if not (problem := probe_sandbox().problem):
+    problem = probe_sandbox().problem
+    if problem and _stopped_by_apparmor(problem):
+        problem += f"\n{_APPARMOR_CURE}"
+    if not problem:
         state = Finding("ok", "Sandbox", "bubblewrap starts, so commands run in it.")
     elif settings.terminal_unsandboxed:
         state = Finding("warn", "Sandbox", f"Commands run unconfined, after a tap, because {problem}")
@@ -184,6 +137,13 @@ def sandbox(settings: Settings) -> list[Finding]:
     missing = (mount.path for mount in settings.terminal_mounts if not os.access(mount.path, os.R_OK))
     fix = "is missing or unreadable. Correct it in KALA_TERMINAL_MOUNTS."
     return [state, *(Finding("warn", "Sandbox", f"{path} {fix}") for path in missing)]
+
+
+def _stopped_by_apparmor(problem: str) -> bool:
+    try:
+        return APPARMOR_SWITCH.read_text().strip() == "1" and shutil.which("bwrap") is not None
+    except OSError:  # a hardened service may not see /proc/sys
+        return any(symptom in problem for symptom in _APPARMOR_SYMPTOMS)
 
 
 def database(settings: Settings) -> list[Finding]:
@@ -205,4 +165,4 @@ async def _open(settings: Settings) -> str:
         return f"PostgreSQL on {store.url.host}" if store.shared else str(store.url.database)
 
 
-EVERY_CHECK = (env_file, telegram, models, vault, watcher, sandbox, database)
+EVERY_CHECK = (env_file, telegram, check_models, vault, watcher, sandbox, database)

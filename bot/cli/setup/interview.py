@@ -7,6 +7,7 @@ import typer
 
 from bot.cli.setup import checks
 from bot.cli.setup.findings import Finding, show
+from bot.cli.setup.model_check import check_models
 from bot.cli.setup.providers import PROVIDERS
 from bot.core.errors import KalaError
 from bot.envfile import QUOTES, absolute
@@ -114,7 +115,7 @@ class Interview:
         return findings
 
     def _check_model(self, settings: Settings) -> list[Finding]:
-        return checks.models(settings) if self._goes_online else []
+        return check_models(settings, thorough=False) if self._goes_online else []
 
     def _ask_model(self, flags: ModelChoice) -> ModelChoice:
         name = flags.provider or ("litellm" if flags.model else self._ask_provider())

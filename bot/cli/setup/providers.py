@@ -11,9 +11,12 @@ class Provider:
     base: str = ""
     hosts_others: bool = False
     """Its own model names start with a maker's, such as `openai/gpt-oss-120b`."""
+    litellm_prefix: str = ""
+    """Also accepted before a model's name, and replaced by `prefix`."""
 
     def qualified(self, model: str) -> str:
         """A model's name as Kala knows it, from that or from the provider's own."""
+        model = model.removeprefix(self.litellm_prefix)
         has_prefix = model.startswith(self.prefix) and not (self.hosts_others and model.count("/") == 1)
         return model if has_prefix else self.prefix + model
 
@@ -38,6 +41,7 @@ PROVIDERS = {
         "Google's Gemini",
         suggested="gemini-flash-latest",
         base="https://generativelanguage.googleapis.com/v1beta/openai",
+        litellm_prefix="gemini/",
     ),
     "ollama": Provider("your own Ollama server", base="http://localhost:11434/v1"),
     "custom": Provider("any other server with OpenAI's format"),
