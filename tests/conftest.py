@@ -1,7 +1,10 @@
 import pytest
 
+from tests.fakes.fake_telegram import FakeTelegram
 from tests.harness import Bot
 from tests.postgres import Postgres, programs
+
+FakeTelegram.validates = True
 
 
 @pytest.fixture

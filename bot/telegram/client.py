@@ -18,13 +18,14 @@ from bot.settings.values import LOOPBACK
 
 T = TypeVar("T")
 
-UPDATE_KINDS = ("message", "callback_query")
+DRAFT_STOPPED = "stopped_message_generation"
+UPDATE_KINDS = ("message", "callback_query", DRAFT_STOPPED)
 POLL_SECONDS = 30
 CONNECT_SECONDS = 10
-ANSWER_SECONDS = 90
+TIMEOUT_SECONDS = 90
 """Long, because a send that timed out may have arrived, and Telegram offers no way to ask."""
-BRIEF_SECONDS = 5
-"""For requests that nobody would miss."""
+SHORT_TIMEOUT_SECONDS = 5
+"""For requests whose loss does no harm, such as "typing"."""
 MAX_CONNECTIONS = 16
 """httpx scans its whole pool for each request, so more connections make a burst slower."""
 KEEP_ALIVE_SECONDS = 50
@@ -58,12 +59,16 @@ class Client(Bot):
         asked = {"offset": offset, "timeout": POLL_SECONDS, "allowed_updates": UPDATE_KINDS}
         return cast(list[dict[str, Any]], await self._post("getUpdates", asked, read_timeout=POLL_SECONDS + 10))
 
+    async def file_path(self, file_id: str) -> str:
+        """As the server gives it. `get_file` would turn it into a URL or leave it, by what is on this disk."""
+        return str(cast(dict[str, Any], await self._post("getFile", {"file_id": file_id})).get("file_path", ""))
+
     def explain(self, error: Exception) -> str:
         """A fault in one line, without the token: a proxy's error page may repeat the address."""
         text = str(error).replace(self.token.partition(":")[2] or self.token, "[redacted]")
         return " ".join(text.split())[:200]
 
-    async def insist(self, request: Callable[[], Awaitable[T]]) -> T:
+    async def until_reachable(self, request: Callable[[], Awaitable[T]]) -> T:
         """Make a request that Kala can't start without, for as long as Telegram is out of reach."""
         waits = pauses()
         while True:
@@ -116,9 +121,9 @@ def _request(url: httpx.URL) -> HTTPXRequest:
     }
     return HTTPXRequest(
         connect_timeout=CONNECT_SECONDS,
-        read_timeout=ANSWER_SECONDS,
-        write_timeout=ANSWER_SECONDS,
-        media_write_timeout=ANSWER_SECONDS,
+        read_timeout=TIMEOUT_SECONDS,
+        write_timeout=TIMEOUT_SECONDS,
+        media_write_timeout=TIMEOUT_SECONDS,
         pool_timeout=None,
         httpx_kwargs=options,
     )

@@ -1,4 +1,4 @@
-"""Getting one post into a chat whole, and once."""
+"""Sending one post: all of its parts, each exactly once."""
 
 import asyncio
 import logging
@@ -12,8 +12,8 @@ from bot.core.chat import Address, Post, Undeliverable
 from bot.store import posts
 from bot.store.posts import PREVIEW, Sent
 from bot.telegram.client import says
-from bot.telegram.line import Line
 from bot.telegram.parts import Part, parts_of
+from bot.telegram.rate_limit import RateLimitedApi
 from bot.telegram.text import MAX_LENGTH, Text, split
 
 _NO_CHAT = ("chat not found", "peer_id_invalid", "rights to send text", "rights to send a message", "chat_write_forb")
@@ -25,43 +25,44 @@ log = logging.getLogger(__name__)
 
 
 class Delivery:
-    def __init__(self, line: Line, key: str, address: Address, post: Post, migrate: Migrate) -> None:
-        self._line, self._key, self._address, self._post, self._migrate = line, key, address, post, migrate
+    def __init__(self, api: RateLimitedApi, key: str, address: Address, post: Post, migrate: Migrate) -> None:
+        self._api, self._key, self._address, self._post, self._migrate = api, key, address, post, migrate
 
     async def run(self) -> None:
         is_long = len(self._post.text) > MAX_LENGTH
         layout = partial(parts_of, self._key, self._post)
         parts = await asyncio.to_thread(layout) if is_long else layout()
-        sent = await self._line.db.read(posts.parts, self._key)
+        sent = await self._api.db.read(posts.parts, self._key)
         if preview := sent.get(PREVIEW):
-            if parts and 0 not in sent and await self._take_over(preview, parts[0]):
+            is_replaceable = parts and 0 not in sent and await self._api.db.read(posts.is_latest, preview)
+            if is_replaceable and await self._replace_preview(preview, parts[0]):
                 sent[0] = preview
             else:
-                await delete_preview(self._line, self._key, preview)
+                await delete_preview(self._api, self._key, preview)
         for number, part in enumerate(parts):
             if number not in sent:
                 await self._deliver(number, part)
 
-    async def _take_over(self, preview: Sent, part: Part) -> bool:
+    async def _replace_preview(self, preview: Sent, part: Part) -> bool:
         if part.file:
             return False
         try:
-            await self._line.patiently(preview.chat, partial(self._line.edit, preview, part))
+            await self._api.with_retries(preview.chat, partial(self._api.edit, preview, part))
         except TelegramError as error:
-            reason = self._line.client.explain(error)
-            log.info("The preview in chat %d can't be edited (%s), so the reply goes anew.", preview.chat, reason)
+            reason = self._api.client.explain(error)
+            log.info("The preview in chat %d can't be edited (%s), so the reply is sent anew.", preview.chat, reason)
             return False
-        await self._line.db.write(posts.promote_preview, self._key, preview, self._post.speaker)
+        await self._api.db.write(posts.promote_preview, self._key, preview, self._post.speaker)
         return True
 
     async def _deliver(self, number: int | None, part: Part) -> None:
         """Send a part. What Telegram refuses goes in a plainer form: a photo as a document, text without styles."""
         try:
-            await self._reach(partial(self._send, number, part))
+            await self._following_chat(partial(self._send, number, part))
         except TelegramError as error:
             if not part.file and says(error, "text is empty", "must be non-empty"):
                 return  # it holds only characters that don't show
-            reason = self._line.client.explain(error)
+            reason = self._api.client.explain(error)
             if not (part.as_photo or part.body.spans):
                 log.error("Telegram refused a message to chat %s: %s", self._address, reason)
                 if part.file:  # its caption and buttons can still go
@@ -79,18 +80,18 @@ class Delivery:
             await self._deliver(None, Part(body))
         return await self._deliver(number, replace(part, body=last))
 
-    async def _reach(self, send: Callable[[], Awaitable[None]]) -> None:
-        """Send to wherever the conversation now is."""
+    async def _following_chat(self, send: Callable[[], Awaitable[None]]) -> None:
+        """Send, following a group that has migrated and leaving a topic that has gone."""
         while True:
             address = self._address
             try:
-                return await self._line.patiently(address.chat, send)
+                return await self._api.with_retries(address.chat, send)
             except ChatMigrated as moved:
                 log.info("The group %d has migrated to %d, so its messages go there.", address.chat, moved.new_chat_id)
-                self._address = Address(moved.new_chat_id)
+                self._redirect(moved.new_chat_id)
                 await self._migrate(address.chat, moved.new_chat_id)
             except TelegramError as error:
-                reason = self._line.client.explain(error)
+                reason = self._api.client.explain(error)
                 if isinstance(error, Forbidden) or says(error, *_NO_CHAT):
                     log.warning(
                         "Chat %d takes no messages: the bot is blocked or not in it (%s).", address.chat, reason
@@ -99,23 +100,28 @@ class Delivery:
                 if not (address.topic and says(error, *_NO_TOPIC)):
                     raise
                 log.warning("The topic %s is deleted or closed (%s), so the chat gets its reply.", address, reason)
-                self._address = Address(address.chat)
+                self._redirect(address.chat)
+
+    def _redirect(self, chat: int) -> None:
+        """The message that asked is not in the new place, so nothing replies to it."""
+        self._address, self._post = Address(chat), replace(self._post, reply_to=0)
 
     async def _send(self, number: int | None, part: Part) -> None:
         """A /stop or a shutdown must not come between sending and recording."""
 
         async def send_and_record() -> None:
-            sent = await self._line.send(self._address, part, quiet=self._post.quiet or bool(number))
+            quiet, reply_to = (True, 0) if number else (self._post.quiet, self._post.reply_to)
+            sent = await self._api.send(self._address, part, quiet=quiet, reply_to=reply_to)
             if number is not None:
                 record = (self._key, number, sent.chat, sent.message_id, self._post.speaker)
-                await self._line.db.write(posts.record, *record)
+                await self._api.db.write(posts.record, *record)
 
-        await asyncio.shield(self._line.spawn(send_and_record()))
+        await asyncio.shield(self._api.spawn(send_and_record()))
 
 
-async def delete_preview(line: Line, key: str, preview: Sent) -> None:
+async def delete_preview(api: RateLimitedApi, key: str, preview: Sent) -> None:
     try:
-        await line.patiently(preview.chat, partial(line.client.delete_message, preview.chat, preview.message_id))
+        await api.with_retries(preview.chat, partial(api.client.delete_message, preview.chat, preview.message_id))
     except TelegramError as error:
-        log.info("The preview in chat %d can't be deleted: %s", preview.chat, line.client.explain(error))
-    await line.db.write(posts.forget_preview, key)
+        log.info("The preview in chat %d can't be deleted: %s", preview.chat, api.client.explain(error))
+    await api.db.write(posts.forget_preview, key)

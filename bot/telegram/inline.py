@@ -6,7 +6,7 @@ from itertools import groupby
 
 from markdown_it.token import Token
 
-from bot.telegram.canvas import Canvas
+from bot.telegram.builder import TextBuilder
 from bot.telegram.parser import inlines
 
 MAX_URL_LENGTH = 1400
@@ -22,61 +22,61 @@ _FILE_ENDING = re.compile(rf"\S\.(?:{_ALSO_DOMAINS})(?![\w-]|\.\w)", re.IGNORECA
 _PATH = re.compile(r"[\w.~/\\:@+%?=&#-]+")
 
 
-def write_inline(canvas: Canvas, content: str) -> None:
-    _write(canvas, list(inlines(content)))
+def write_inline(builder: TextBuilder, content: str) -> None:
+    _write(builder, list(inlines(content)))
 
 
-def _write(canvas: Canvas, tokens: Sequence[Token]) -> None:
+def _write(builder: TextBuilder, tokens: Sequence[Token]) -> None:
     runs = groupby(_with_links_closed(_without_false_emphasis(tokens)), lambda token: token.type.startswith("text"))
     for is_text, run in runs:
         if is_text:
-            _write_text(canvas, "".join(token.content for token in run))
+            _write_text(builder, "".join(token.content for token in run))
         else:
             for token in run:
-                _write_token(canvas, token)
+                _write_token(builder, token)
 
 
-def _write_token(canvas: Canvas, token: Token) -> None:
+def _write_token(builder: TextBuilder, token: Token) -> None:
     if token.type == "code_inline":
-        canvas.write_as("code", token.content)
+        builder.write_as("code", token.content)
     elif token.type in ("link", "image"):
-        _write_link(canvas, token)
+        _write_link(builder, token)
     elif token.nesting > 0:
-        canvas.begin(_STYLES[token.tag])
+        builder.begin(_STYLES[token.tag])
     elif token.nesting < 0:
-        canvas.end()
+        builder.end()
     else:
-        canvas.gap(1)
+        builder.gap(1)
 
 
-def _write_text(canvas: Canvas, text: str) -> None:
+def _write_text(builder: TextBuilder, text: str) -> None:
     """File names go as code, where no app looks for links."""
     done = 0
     for path in _PATH.finditer(text) if _FILE_ENDING.search(text) else ():
         name = path[0].rstrip(".:?")
         is_address = "://" in name or "@" in name or name.startswith("www.")
         if not is_address and _FILE_ENDING.search(name):
-            canvas.write(text[done : path.start()])
-            canvas.write_as("code", name)
+            builder.write(text[done : path.start()])
+            builder.write_as("code", name)
             done = path.start() + len(name)
-    canvas.write(text[done:])
+    builder.write(text[done:])
 
 
-def _write_link(canvas: Canvas, link: Token) -> None:
+def _write_link(builder: TextBuilder, link: Token) -> None:
     """A target that Telegram would refuse, or that has no text to hide behind, is written out."""
     target, label = str(link.attrs.get("href") or link.attrs.get("src") or ""), link.children or []
     shown = "".join(token.content for token in label).strip()
     is_hidden = shown not in ("", target) and len(target) <= MAX_URL_LENGTH and bool(_WEB_ADDRESS.fullmatch(target))
-    if is_hidden and not any(token.type in ("link", "image") for token in label) and not canvas.has("text_link"):
-        canvas.begin("text_link", url=target)
-        _write(canvas, label)
-        canvas.end()
+    if is_hidden and not any(token.type in ("link", "image") for token in label) and not builder.has("text_link"):
+        builder.begin("text_link", url=target)
+        _write(builder, label)
+        builder.end()
     else:
-        _write(canvas, label)
+        _write(builder, label)
         if target and target != shown and link.markup != "autolink":
-            _write_text(canvas, f" ({target})" if shown else target)
+            _write_text(builder, f" ({target})" if shown else target)
     if title := link.attrs.get("title"):
-        _write_text(canvas, f" ({title})")
+        _write_text(builder, f" ({title})")
 
 
 def _with_links_closed(tokens: Iterator[Token]) -> Iterator[Token]:

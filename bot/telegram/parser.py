@@ -82,7 +82,7 @@ def _backslash(state: StateInline, silent: bool) -> bool:
 
 @lru_cache(maxsize=4)
 def _literal_backslashes(text: str) -> dict[int, str]:
-    """By position, with the sign after each. One that escapes nothing shows that its word or formula has no escapes."""
+    """Backslashes to keep, by position. If one in a word or formula escapes nothing, all of them there are kept."""
     literal: dict[int, str] = {}
     for stretch in (*_WORD.finditer(text), *_MATHS.finditer(text)):
         found = list(_BACKSLASH.finditer(text, *stretch.span()))

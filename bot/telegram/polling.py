@@ -1,4 +1,4 @@
-"""Asking Telegram for updates. Each request confirms those that came before it."""
+"""Long polling. Each request's offset confirms the updates before it."""
 
 import asyncio
 import logging
@@ -7,19 +7,19 @@ from typing import Any
 from telegram.error import Conflict, InvalidToken, TelegramError
 
 from bot.telegram.client import Client, TokenRefused, pauses, retry_after, says
-from bot.telegram.intake import Intake
+from bot.telegram.updates import UpdateHandler
 
 log = logging.getLogger(__name__)
 
 
-async def poll(client: Client, intake: Intake) -> None:
+async def poll(client: Client, handler: UpdateHandler) -> None:
     offset, is_first = None, True
     while True:
         updates = await _next_updates(client, offset, may_remove_webhook=is_first)
-        # An offset is dropped once it has done its work: after an idle week, ids may start again below it.
+        # An offset is sent only once: after an idle week, ids may start again below it.
         offset, is_first = None, False
         for update in updates:
-            await intake.take(update)
+            await handler.handle(update)
             offset = update["update_id"] + 1
 
 
@@ -40,7 +40,7 @@ async def _next_updates(client: Client, offset: int | None, *, may_remove_webhoo
             return updates
         if may_remove_webhook and isinstance(fault, Conflict) and says(fault, "webhook is active"):
             log.warning("The bot had a webhook (409 Conflict). Kala removes it, because KALA_WEBHOOK_URL is not set.")
-            await client.insist(client.delete_webhook)
+            await client.until_reachable(client.delete_webhook)
         elif (report := _report(client, fault)) != reported:
             log.log(logging.ERROR if isinstance(fault, Conflict) else logging.WARNING, "%s", reported := report)
         may_remove_webhook = may_remove_webhook and not isinstance(fault, Conflict)

@@ -1,4 +1,4 @@
-"""A reply as it forms: a draft in a private chat, an edited message in a group."""
+"""Streaming a reply: as a message that is edited, or as a draft."""
 
 import asyncio
 import logging
@@ -6,6 +6,7 @@ import time
 import zlib
 from collections.abc import Coroutine
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from telegram.constants import ChatAction
@@ -15,10 +16,12 @@ from bot.core.chat import Address, Post
 from bot.core.events import Event, TextArrived, TextRetracted, ToolFinished, ToolStarted
 from bot.core.markup import code
 from bot.store import posts
-from bot.store.posts import PREVIEW
-from bot.telegram.client import BRIEF_SECONDS, is_refusal
-from bot.telegram.line import Line
+from bot.store.posts import PREVIEW, Sent
+from bot.telegram.client import SHORT_TIMEOUT_SECONDS, is_refusal
+from bot.telegram.delivery import delete_preview
 from bot.telegram.parts import Part, single_part
+from bot.telegram.rate_limit import RateLimitedApi
+from bot.telegram.text import MAX_LENGTH, utf16_length
 
 QUIET_SECONDS = 0.3
 """A reply that comes within this time costs one request."""
@@ -26,21 +29,25 @@ TYPING_SECONDS = 4.5
 DRAFT_SECONDS = 20
 """Telegram shows "typing" for 5 seconds and a draft for 30, so both are renewed."""
 IDLE_SECONDS = 300
-"""With no news for this long, nothing is renewed."""
+"""After this long with no event, neither is renewed."""
 TAIL_LENGTH = 3500
+CURSOR = " ▍"
+"""Ends a message that is still being written."""
 
 log = logging.getLogger(__name__)
 
 
 class Preview:
-    def __init__(self, line: Line, key: str, address: Address, speaker: str) -> None:
-        self._line, self.key, self.address, self._speaker = line, key, address, speaker
+    def __init__(self, api: RateLimitedApi, key: str, address: Address, heading: Post, drafts: bool) -> None:
+        """`heading` is the reply without its text: who speaks, and what it replies to."""
+        self._api, self.key, self.address, self._heading = api, key, address, heading
         self.stopped = False
-        self._drafts = not address.is_group
+        self._drafts = drafts and not address.is_group
+        self._first_content_at: float | None = None
         self._text: list[str] = []
         self._tools: list[str] = []
         self._shown = ""
-        self._news = asyncio.Event()
+        self._changed = asyncio.Event()
         self._idle_at = time.monotonic() + IDLE_SECONDS
         self._request: asyncio.Task[bool] | None = None
         self._task = asyncio.create_task(self._run())
@@ -55,11 +62,12 @@ class Preview:
                 self._tools.append(call.name)
             case ToolFinished(call) if call.name in self._tools:
                 self._tools.remove(call.name)
+        self._first_content_at = self._first_content_at or time.monotonic()
         self._idle_at = time.monotonic() + IDLE_SECONDS
-        self._news.set()
+        self._changed.set()
 
-    def rest(self) -> None:
-        """Renew nothing until there is news: it is the person's move."""
+    def pause(self) -> None:
+        """Stop renewing "typing" and the draft until the next event, while Kala waits for a tap."""
         self._idle_at = 0
 
     def stop(self) -> None:
@@ -73,17 +81,19 @@ class Preview:
 
     async def _run(self) -> None:
         await asyncio.sleep(QUIET_SECONDS)
-        going = True
-        while going:
-            self._news.clear()
+        is_accepted = True
+        while is_accepted:
+            self._changed.clear()
             has_content = bool(self._markdown())
             if has_content and (self._drafts or self._markdown() != self._shown):
-                await self._line.turn(self.address.chat)
-                self._news.clear()
-                going = await self._attempt(self._show(self._markdown() or "…"))
+                # A reply that ends just after its first word is one message, with its real text in the notification.
+                await asyncio.sleep((self._first_content_at or 0) + QUIET_SECONDS - time.monotonic())
+                await self._api.wait_for_slot(self.address.chat)
+                self._changed.clear()
+                is_accepted = await self._attempt(self._show(self._markdown() or "…"))
             else:
-                await self._line.turn(self.address.chat, keeps_chat=False)
-                going = await self._attempt(self._show_typing())
+                await self._api.wait_for_slot(self.address.chat, per_chat=False)
+                is_accepted = await self._attempt(self._show_typing())
             await self._until_due(DRAFT_SECONDS if has_content and self._drafts else TYPING_SECONDS)
 
     async def _until_due(self, renewal: float) -> None:
@@ -91,11 +101,11 @@ class Preview:
         with suppress(TimeoutError):
             async with asyncio.timeout(renewal):
                 while self._markdown() == self._shown:
-                    self._news.clear()
-                    await self._news.wait()
+                    self._changed.clear()
+                    await self._changed.wait()
         if time.monotonic() > self._idle_at and self._markdown() == self._shown:
-            self._news.clear()
-            await self._news.wait()
+            self._changed.clear()
+            await self._changed.wait()
 
     def _markdown(self) -> str:
         if self._tools:
@@ -111,21 +121,21 @@ class Preview:
                 await request
             except TelegramError as error:
                 if isinstance(error, RetryAfter):
-                    await self._line.note(self.address.chat, error)
+                    await self._api.report_fault(self.address.chat, error)
                 else:
-                    log.info("A preview in chat %s failed: %s", self.address, self._line.client.explain(error))
+                    log.info("A preview in chat %s failed: %s", self.address, self._api.client.explain(error))
                 return not (is_refusal(error) or isinstance(error, ChatMigrated | InvalidToken))
             return True
 
-        self._request = self._line.spawn(guarded())
+        self._request = self._api.spawn(guarded())
         return await asyncio.shield(self._request)
 
     async def _show_typing(self) -> None:
         chat, topic = self.address.chat, self.address.topic or None
-        await self._line.client.send_chat_action(chat, ChatAction.TYPING, topic, read_timeout=BRIEF_SECONDS)
+        await self._api.client.send_chat_action(chat, ChatAction.TYPING, topic, read_timeout=SHORT_TIMEOUT_SECONDS)
 
     async def _show(self, markdown: str) -> None:
-        part = single_part(self.key, Post(markdown, self._speaker))
+        part = single_part(self.key, replace(self._heading, text=markdown))
         if not self._drafts:
             await self._show_message(part)
         elif not await self._show_draft(part):
@@ -135,26 +145,47 @@ class Preview:
 
     async def _show_draft(self, part: Part) -> bool:
         try:
-            await self._line.client.send_message_draft(
+            await self._api.client.send_message_draft(
                 self.address.chat,
-                draft_id=zlib.crc32(self.key.encode()) % 2**31 or 1,
+                draft_id=draft_id(self.key),
                 text=part.body.text,
                 entities=part.entities,
                 message_thread_id=self.address.topic or None,
-                read_timeout=BRIEF_SECONDS,
+                read_timeout=SHORT_TIMEOUT_SECONDS,
+                api_kwargs={"can_stop": True},
             )
         except (BadRequest, InvalidToken) as error:  # an older server answers 404, which comes as InvalidToken
-            log.info("Chat %s takes no drafts (%s), so it gets edits.", self.address, self._line.client.explain(error))
+            log.info("Chat %s takes no drafts (%s), so it gets edits.", self.address, self._api.client.explain(error))
             return False
         return True
 
     async def _show_message(self, part: Part) -> None:
-        sent = await self._line.db.read(posts.parts, self.key)
-        if PREVIEW in sent:
-            await self._line.edit(sent[PREVIEW], part)
-        elif not sent:
-            new = await self._line.send(self.address, part)
-            await self._line.db.write(posts.record, self.key, PREVIEW, new.chat, new.message_id, self._speaker)
+        sent = await self._api.db.read(posts.parts, self.key)
+        if sent.keys() - {PREVIEW}:
+            return  # a replayed run has already posted its answer
+        message = sent.get(PREVIEW)
+        if message and not await self._api.db.read(posts.is_latest, message):
+            await delete_preview(self._api, self.key, message)  # it moves below the post that came since
+            message = None
+        message = message or await self._send_placeholder()
+        if not self.stopped:
+            await self._api.edit(message, _with_cursor(part))
+
+    async def _send_placeholder(self) -> Sent:
+        """It holds none of the answer: after a crash before its id is recorded, it could never be found again."""
+        placeholder = _with_cursor(single_part(self.key, self._heading))
+        sent = await self._api.send(self.address, placeholder, reply_to=self._heading.reply_to)
+        await self._api.db.write(posts.record, self.key, PREVIEW, sent.chat, sent.message_id, self._heading.speaker)
+        return sent
+
+
+def draft_id(key: str) -> int:
+    return zlib.crc32(key.encode()) % 2**31 or 1
+
+
+def _with_cursor(part: Part) -> Part:
+    text = part.body.text + CURSOR
+    return replace(part, body=replace(part.body, text=text)) if utf16_length(text) <= MAX_LENGTH else part
 
 
 def _tail(markdown: str) -> str:

@@ -5,7 +5,7 @@ import re
 from markdown_it.token import Token
 
 from bot.core.text import storable
-from bot.telegram.canvas import Canvas
+from bot.telegram.builder import TextBuilder
 from bot.telegram.inline import write_inline
 from bot.telegram.parser import blocks
 from bot.telegram.tables import write_table
@@ -22,16 +22,16 @@ _CHECKBOXES = {"[ ] ": "☐ ", "[x] ": "☑ ", "[X] ": "☑ "}
 def render(markdown: str, speaker: str = "") -> Text:
     markdown = storable(markdown)
     body = _Layout().of(blocks(markdown))
-    canvas = Canvas()
-    canvas.write_as("bold", " ".join(storable(speaker).split()))
-    canvas.gap(1)
-    canvas.paste(body if body.text.strip() else Text(markdown.strip()))  # a lone "#" is still an answer
-    return canvas.finish()
+    builder = TextBuilder()
+    builder.write_as("bold", " ".join(storable(speaker).split()))
+    builder.gap(1)
+    builder.paste(body if body.text.strip() else Text(markdown.strip()))  # a lone "#" is still an answer
+    return builder.finish()
 
 
 class _Layout:
     def __init__(self) -> None:
-        self._canvas = Canvas()
+        self._builder = TextBuilder()
         self._depth = 0
         self._after_marker = False
         self._numbers: dict[int, tuple[str, int]] = {}
@@ -40,43 +40,43 @@ class _Layout:
     def of(self, tokens: list[Token]) -> Text:
         for token in tokens:
             self._add(token)
-        return self._canvas.finish()
+        return self._builder.finish()
 
     def _add(self, token: Token) -> None:
-        canvas = self._canvas
+        builder = self._builder
         match token.type:
             case "inline":
                 box = _CHECKBOXES.get(token.content[:4]) if self._after_marker else None
-                write_inline(canvas, box + token.content[4:] if box else token.content)
+                write_inline(builder, box + token.content[4:] if box else token.content)
             case "paragraph_close":
-                canvas.gap(1 if token.hidden else 2)
+                builder.gap(1 if token.hidden else 2)
             case "heading_open":
-                canvas.begin("bold")
+                builder.begin("bold")
             case "blockquote_open":
-                canvas.begin("blockquote")
+                builder.begin("blockquote")
             case "heading_close" | "blockquote_close":
-                canvas.end()
-                canvas.gap(2)
+                builder.end()
+                builder.gap(2)
             case "ordered_list_open":
                 self._numbers.pop(self._depth, None)
             case "list_item_open":
-                canvas.write(
+                builder.write(
                     f"{self._number(token.info)}{token.markup} " if token.info else f"{BULLETS[self._depth % 3]} "
                 )
                 self._nest(1)
             case "list_item_close":
                 self._nest(-1)
-                canvas.gap(1)
+                builder.gap(1)
             case "bullet_list_close" | "ordered_list_close" if not self._depth:
-                canvas.gap(2)
+                builder.gap(2)
             case "fence" | "code_block" | "table" | "hr":
-                canvas.gap(1)
+                builder.gap(1)
                 self._add_figure(token)
-                canvas.gap(1 if self._depth else 2)
+                builder.gap(1 if self._depth else 2)
         self._after_marker = token.type == "list_item_open" or (self._after_marker and token.nesting > 0)
 
     def _number(self, typed: str) -> str:
-        """A number that repeats counts on. Any other is meant, such as a year or a step that is skipped."""
+        """A list numbered 1, 1, 1 shows as 1, 2, 3. Other numbers are kept: they may be years, or skip a step."""
         last, count = self._numbers.get(self._depth, ("", 0))
         shown = str(count + 1) if typed == last else typed
         self._numbers[self._depth] = typed, int(shown)
@@ -84,15 +84,15 @@ class _Layout:
 
     def _nest(self, levels: int) -> None:
         self._depth += levels
-        self._canvas.indent = INDENT * self._depth
+        self._builder.indent = INDENT * self._depth
 
     def _add_figure(self, token: Token) -> None:
         info, code = token.info.strip(), token.content.strip("\n").rstrip()
         if token.type == "table":
-            write_table(self._canvas, token.content)
+            write_table(self._builder, token.content)
         elif token.type == "hr":
-            self._canvas.write(RULE)
+            self._builder.write(RULE)
         elif code and _LANGUAGE.fullmatch(info):
-            self._canvas.write_block(code, language=info)
+            self._builder.write_block(code, language=info)
         else:
-            self._canvas.write_block("\n".join(filter(None, [info, code])))
+            self._builder.write_block("\n".join(filter(None, [info, code])))

@@ -12,38 +12,25 @@ from bot.core.chat import Address, Attachment, Door, Post
 from bot.core.errors import KalaError
 from bot.core.events import Emit
 from bot.core.text import shorten, storable
-from bot.locale import msg
 from bot.settings import Settings
 from bot.store import posts
 from bot.store.database import Database
-from bot.telegram.client import CONNECT_SECONDS, Client, is_refusal, retry_after, says
+from bot.telegram.client import CONNECT_SECONDS, Client
 from bot.telegram.delivery import Delivery, delete_preview
-from bot.telegram.intake import Intake
-from bot.telegram.line import Line
+from bot.telegram.download import download
+from bot.telegram.edits import EditQueue
 from bot.telegram.polling import poll
 from bot.telegram.preview import Preview
-from bot.telegram.revisions import Revisions
+from bot.telegram.rate_limit import RateLimitedApi
+from bot.telegram.updates import UpdateHandler
 
 MAX_COMMANDS = 100
 MAX_DESCRIPTION = 256
-MAX_DOWNLOAD_BYTES = 20 * 2**20
-DOWNLOAD_PAUSES = (0.5, 2.0, 5.0)
 CLOSING_SECONDS = 2.0
 
 _COMMAND = re.compile(r"[a-z0-9_]{1,32}")
 
 log = logging.getLogger(__name__)
-
-
-class TooLarge(KalaError):
-    def __init__(self) -> None:
-        limit = f"{MAX_DOWNLOAD_BYTES // 2**20} MB"
-        super().__init__(
-            msg(
-                "It is too large: Telegram lets a bot download at most {limit}. Send a smaller file, or split it.",
-                limit=limit,
-            )
-        )
 
 
 class Telegram:
@@ -53,27 +40,27 @@ class Telegram:
         self.username = ""
         self._settings, self._db = settings, db
         self._client = Client(settings.telegram_token.get_secret_value(), settings.telegram_api_url)
-        self._line = Line(self._client, db)
-        self._revisions = Revisions(self._line)
+        self._api = RateLimitedApi(self._client, db)
+        self._edits = EditQueue(self._api)
         self._previews: set[Preview] = set()
         self._door: Door | None = None
 
     async def connect(self) -> None:
         """Learn who the bot is, waiting for as long as Telegram is out of reach."""
-        me = await self._client.insist(lambda: self._client.get_me(read_timeout=CONNECT_SECONDS))
+        me = await self._client.until_reachable(lambda: self._client.get_me(read_timeout=CONNECT_SECONDS))
         self.username = me.username or ""
 
     async def serve(self, door: Door) -> None:
-        """Hand in updates until cancelled. A refused token is a KalaError."""
+        """Receive updates until cancelled. A refused token is a KalaError."""
         if not self.username:
             await self.connect()
-        self._door, intake = door, Intake(self._line, door)
+        self._door, handler = door, UpdateHandler(self._api, door)
         if url := self._settings.webhook_url:
             from bot.telegram.webhook import serve_webhook
 
-            await serve_webhook(self._settings, url, self._line, intake)
+            await serve_webhook(self._settings, url, self._api, handler)
         else:
-            await poll(self._client, intake)
+            await poll(self._client, handler)
 
     async def set_commands(self, commands: Sequence[tuple[str, str]], language: str | None = None) -> None:
         """Fill the menu with the commands whose names Telegram allows. Best effort."""
@@ -87,25 +74,27 @@ class Telegram:
             log.warning("The menu of commands was not updated: %s", self._client.explain(error))
 
     async def close(self) -> None:
-        await self._line.close(CLOSING_SECONDS)
+        await self._api.close(CLOSING_SECONDS)
 
     async def post(self, key: str, address: Address, post: Post) -> None:
         await self._settle_previews(key, address)
         for preview in self._previews if post.buttons else ():
             if preview.address == address:
-                preview.rest()
-        await Delivery(self._line, key, address, post, self._migrate).run()
+                preview.pause()
+        await Delivery(self._api, key, address, post, self._migrate).run()
 
     async def revise(self, key: str, address: Address, post: Post) -> None:
-        self._revisions.revise(key, post)
+        self._edits.revise(key, post)
 
     async def close_buttons(self, key: str, address: Address) -> None:
-        self._revisions.close_buttons(key)
+        self._edits.close_buttons(key)
 
     @asynccontextmanager
     async def preview(self, key: str, address: Address, speaker: str, reply_to: int = 0) -> AsyncIterator[Emit]:
         await self._settle_previews(key, address)
-        preview = Preview(self._line, key, address, speaker)
+        preview = Preview(
+            self._api, key, address, Post("…", speaker, reply_to=reply_to), self._settings.telegram_drafts
+        )
         self._previews.add(preview)
         try:
             yield preview.emit
@@ -119,28 +108,13 @@ class Telegram:
     async def discard(self, key: str, address: Address) -> None:
         await self._settle_previews(key, address)
         if preview := (await self._db.read(posts.parts, key)).get(posts.PREVIEW):
-            await delete_preview(self._line, key, preview)
+            await delete_preview(self._api, key, preview)
 
     async def download(self, attachment: Attachment) -> bytes:
-        if attachment.size > MAX_DOWNLOAD_BYTES:
-            raise TooLarge
-        waits = iter(DOWNLOAD_PAUSES)
-        while True:
-            try:
-                file = await self._client.get_file(attachment.id)
-                return bytes(await file.download_as_bytearray())
-            except TelegramError as error:
-                if says(error, "too big"):
-                    raise TooLarge from None
-                if is_refusal(error) or (pause := next(waits, None)) is None:
-                    cause = self._client.explain(error)
-                    raise KalaError(
-                        msg("Telegram didn't hand over the file ({cause}). Send it again.", cause=cause)
-                    ) from None
-                await asyncio.sleep(retry_after(error) or pause)
+        return await download(self._client, attachment, self._settings.telegram_files_dir)
 
     async def _settle_previews(self, key: str, address: Address) -> None:
-        """End this key's preview, and wait until no ended one can still show something in the conversation."""
+        """Stop this key's preview, and wait for the last requests of stopped ones, so that none lands later."""
         for preview in [each for each in self._previews if each.key == key or each.address == address]:
             if preview.key == key:
                 preview.stop()
@@ -148,6 +122,6 @@ class Telegram:
                 await asyncio.wait([request])
 
     async def _migrate(self, old_chat: int, new_chat: int) -> None:
-        """A worker has no door, and leaves this to the process that gets Telegram's notice."""
+        """A worker receives no updates, and leaves this to the process that does."""
         if self._door:
             await self._door.migrate(old_chat, new_chat)

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from bot.telegram.canvas import Canvas
+from bot.telegram.builder import TextBuilder
 from bot.telegram.inline import write_inline
 from bot.telegram.parser import cells
 from bot.telegram.text import Text
@@ -20,18 +20,18 @@ _BETWEEN_COLUMNS = "  "
 Row = Sequence[Text]
 
 
-def write_table(canvas: Canvas, lines: str) -> None:
+def write_table(builder: TextBuilder, lines: str) -> None:
     header, *rows = [[_cell(cell) for cell in cells(line)] for line in lines.split("\n")]
     if grid := _grid([header, *rows]):
-        canvas.write_block(grid)
+        builder.write_block(grid)
     else:
-        _write_cards(canvas, header, rows)
+        _write_cards(builder, header, rows)
 
 
 def _cell(markdown: str) -> Text:
-    canvas = Canvas()
-    write_inline(canvas, _BREAK.sub("\n", markdown))
-    return canvas.finish()
+    builder = TextBuilder()
+    write_inline(builder, _BREAK.sub("\n", markdown))
+    return builder.finish()
 
 
 def _grid(rows: Sequence[Row]) -> str:
@@ -53,25 +53,25 @@ def _width(text: str) -> int:
     return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in visible)
 
 
-def _write_cards(canvas: Canvas, header: Row, rows: Sequence[Row]) -> None:
+def _write_cards(builder: TextBuilder, header: Row, rows: Sequence[Row]) -> None:
     filled = {at for row in rows for at, cell in enumerate(row) if cell.text}
     labels = {at: cell for at, cell in enumerate(header) if at in filled and 0 < len(cell.text) <= MAX_LABEL_LENGTH}
     for at, cell in enumerate(header):
         if at not in labels:
-            _write_line(canvas, "italic", None, cell)
+            _write_line(builder, "italic", None, cell)
     for row in rows:
-        canvas.gap(2)
+        builder.gap(2)
         for at, cell in enumerate(row):
-            _write_line(canvas, "" if at else "bold", labels.get(at), cell)
+            _write_line(builder, "" if at else "bold", labels.get(at), cell)
 
 
-def _write_line(canvas: Canvas, style: str, label: Text | None, cell: Text) -> None:
+def _write_line(builder: TextBuilder, style: str, label: Text | None, cell: Text) -> None:
     if not cell.text:
         return
-    canvas.gap(1)
-    canvas.begin(style)
+    builder.gap(1)
+    builder.begin(style)
     if label:
-        canvas.paste(label)
-        canvas.write(" " if label.text.endswith(":") else ": ")
-    canvas.paste(cell)
-    canvas.end()
+        builder.paste(label)
+        builder.write(" " if label.text.endswith(":") else ": ")
+    builder.paste(cell)
+    builder.end()

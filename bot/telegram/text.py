@@ -78,7 +78,7 @@ def _cut(text: str, start: int, limit: int, spans: Sequence[Span]) -> int:
         if span.style == "pre" and middle < span.start < limit < span.end <= _length_limit(text, span.start):
             return span.start
     late = ((boundary, middle) for boundary in _BOUNDARIES)
-    # An early boundary is worth a short message only if it saves a word.
+    # Cut in the first half only if that keeps a long word in one piece.
     saves_word = len(text[middle : middle + MAX_LENGTH].split(maxsplit=1)) > 1 or len(text) - middle < MAX_LENGTH
     early = ((boundary, start + 1) for boundary in " \n" if saves_word)
     for boundary, earliest in chain(late, early):

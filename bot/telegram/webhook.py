@@ -15,8 +15,8 @@ from bot.core.errors import KalaError
 from bot.settings import Settings
 from bot.settings.values import LOOPBACK
 from bot.telegram.client import UPDATE_KINDS, TokenRefused
-from bot.telegram.intake import Intake
-from bot.telegram.line import Line
+from bot.telegram.rate_limit import RateLimitedApi
+from bot.telegram.updates import UpdateHandler
 from bot.waiting import happens
 
 SECRET_HEADER = "X-Telegram-Bot-Api-Secret-Token"
@@ -38,8 +38,8 @@ class _Health(RequestHandler):
 class _Updates(RequestHandler):
     """Takes any path, because a proxy in front may change it."""
 
-    def initialize(self, secret: str, intake: Intake, one_at_a_time: asyncio.Lock) -> None:
-        self._secret, self._intake, self._one_at_a_time = secret, intake, one_at_a_time
+    def initialize(self, secret: str, handler: UpdateHandler, one_at_a_time: asyncio.Lock) -> None:
+        self._secret, self._handler, self._one_at_a_time = secret, handler, one_at_a_time
         self._body = bytearray()
 
     def prepare(self) -> None:
@@ -58,24 +58,26 @@ class _Updates(RequestHandler):
         if not isinstance(update, dict):
             raise HTTPError(HTTPStatus.BAD_REQUEST)
         async with self._one_at_a_time:
-            await self._intake.take(update)
+            await self._handler.handle(update)
 
 
-async def serve_webhook(settings: Settings, url: str, line: Line, intake: Intake) -> None:
-    client = line.client
+async def serve_webhook(settings: Settings, url: str, api: RateLimitedApi, handler: UpdateHandler) -> None:
+    client = api.client
     given = settings.webhook_secret
     secret = (
         given.get_secret_value() if given else hmac.new(client.token.encode(), b"webhook", hashlib.sha256).hexdigest()
     )
-    server = _listen(*listen_address(settings), secret, intake)
+    server = _listen(*listen_address(settings), secret, handler)
     try:
         try:
-            await client.insist(lambda: client.set_webhook(url, allowed_updates=UPDATE_KINDS, secret_token=secret))
+            await client.until_reachable(
+                lambda: client.set_webhook(url, allowed_updates=UPDATE_KINDS, secret_token=secret)
+            )
         except TokenRefused:
             raise
         except KalaError as error:
             raise KalaError(f"{error}\nKALA_WEBHOOK_URL must be public HTTPS, on port 443, 80, 88 or 8443.") from None
-        await _watch(line, url)
+        await _monitor(api, url)
     finally:
         server.stop()
         await server.close_all_connections()
@@ -89,8 +91,8 @@ def listen_address(settings: Settings) -> tuple[str, int]:
     return host.strip("[]"), int(port)
 
 
-def _listen(host: str, port: int, secret: str, intake: Intake) -> HTTPServer:
-    shared = {"secret": secret, "intake": intake, "one_at_a_time": asyncio.Lock()}
+def _listen(host: str, port: int, secret: str, handler: UpdateHandler) -> HTTPServer:
+    shared = {"secret": secret, "handler": handler, "one_at_a_time": asyncio.Lock()}
     # Requests are not logged: anyone can make them.
     application = Application([("/healthz?", _Health), (".*", _Updates, shared)], log_function=lambda _: None)
     server = HTTPServer(
@@ -104,12 +106,12 @@ def _listen(host: str, port: int, secret: str, intake: Intake) -> HTTPServer:
     return server
 
 
-async def _watch(line: Line, url: str) -> None:
-    """Nothing else would tell of a revoked token, or of updates that don't get through."""
+async def _monitor(api: RateLimitedApi, url: str) -> None:
+    """Check the webhook now and then: without polling, a revoked token or failed deliveries would go unnoticed."""
     while True:
-        await happens(line.token_doubted, within=CHECK_SECONDS)
-        line.token_doubted.clear()
-        info = await line.client.insist(line.client.get_webhook_info)
+        await happens(api.token_rejected, within=CHECK_SECONDS)
+        api.token_rejected.clear()
+        info = await api.client.until_reachable(api.client.get_webhook_info)
         if info.url != url:
             log.error("Another program has changed or removed this bot's webhook. Stop it, then restart Kala.")
         elif info.pending_update_count and info.last_error_message:

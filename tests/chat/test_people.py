@@ -176,7 +176,7 @@ def test_messages_over_the_rate_limit_wait_and_keep_their_order(bot):
 
 def test_no_log_at_any_level_holds_a_secret(bot):
     bot.start(KALA_LOG_LEVEL="DEBUG")
-    document = bot.tg.add_file("catatan.txt", b"isi")
+    document = bot.tg.add_file("upload", b"isi") | {"file_name": "catatan.txt"}
     bot.tg.fail_next_sends(1, status=502)
     bot.llm.script = lambda r: "dibaca" if results(r) else call("read_note", path="Inbox/catatan.txt")
     bot.tg.push_message({"document": document, "caption": "baca"}, OWNER)

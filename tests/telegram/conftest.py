@@ -4,7 +4,7 @@ import pytest
 
 from bot.settings import settings_from
 from bot.store.database import Database
-from bot.telegram import Telegram, line, preview
+from bot.telegram import Telegram, preview, rate_limit
 from tests.fakes.fake_telegram import FakeTelegram
 from tests.telegram.support import Door
 
@@ -63,5 +63,5 @@ async def serve(start):
 @pytest.fixture
 def hurried(monkeypatch):
     monkeypatch.setattr(preview, "QUIET_SECONDS", 0.01)
-    monkeypatch.setattr(line, "PRIVATE_GAP_SECONDS", 0.1)
-    monkeypatch.setattr(line, "GROUP_GAP_SECONDS", 0.2)
+    monkeypatch.setattr(rate_limit, "PRIVATE_GAP_SECONDS", 0.1)
+    monkeypatch.setattr(rate_limit, "GROUP_GAP_SECONDS", 0.2)

@@ -6,7 +6,7 @@ import pytest
 
 from bot.core.chat import Address, Attachment, Button, Post, button_data
 from bot.core.errors import KalaError
-from bot.telegram import intake
+from bot.telegram import updates
 from bot.telegram.probe import probe
 from bot.telegram.webhook import MAX_BODY_BYTES, SECRET_HEADER
 from tests.postgres import free_port
@@ -18,6 +18,10 @@ STICKER = FILE | {"width": 1, "height": 1, "is_animated": False, "is_video": Fal
 
 def earlier(sender, **content):
     return {"message_id": 900, "date": 1, "chat": {"id": GROUP.chat, "type": "supergroup"}, "from": sender} | content
+
+
+def private(**content):
+    return earlier(person("Ana"), chat={"id": 8, "type": "private"}, **content)
 
 
 def person(name):
@@ -63,21 +67,22 @@ async def test_an_offset_is_not_kept_once_it_has_confirmed(serve, tg, monkeypatc
 
 
 async def test_odd_updates_are_skipped_and_the_rest_go_on(read, tg, monkeypatch, caplog):
-    monkeypatch.setattr(intake, "DOOR_PAUSES", (0,))
+    monkeypatch.setattr(updates, "RETRY_PAUSES", (0,))
     tg.push_edit(tg.push_text("first", USER), "edited")
-    tg.push_update("something_new", {"a": 1})
-    tg.push_update("message", {"text": "no chat"})
-    tg.push_update("message", 5)
-    tg.push_update("callback_query", {})
+    tg.push_unchecked("something_new", {"a": 1})
+    tg.push_unchecked("message", {"text": "no chat"})
+    tg.push_unchecked("message", 5)
+    tg.push_unchecked("callback_query", {})
+    tg.push_unchecked("stopped_message_generation", {"draft_id": 1})
     tg.push_text("poison", USER)
     tg.push_message({"text": "a bot", "from": tg.me}, USER)
     tg.push_text("/help", USER, GROUP.chat, sender_chat={"id": GROUP.chat, "type": "supergroup"})
     tg.push_message({"new_chat_title": "Renamed"}, USER, GROUP.chat)
-    tg.push_text("last", USER, reply_to_message={"unheard_of": 1})
+    tg.push_unchecked("message", private(text="last", reply_to_message={"unheard_of": 1}))
     received = await read()
     assert [incoming.text for incoming in received] == ["first", "last"]
     assert received[0].key != received[1].key
-    assert caplog.text.count("Skipped update") == 4
+    assert caplog.text.count("Skipped update") == 5
 
 
 async def test_what_addresses_kala_in_a_group(read, tg):
@@ -118,7 +123,7 @@ async def test_quotes_and_forwards(read, tg):
     tg.push_text("this?", USER, reply_to_message=replied, quote={"text": "of it", "position": 4})
     tg.push_text("news", USER, forward_origin={"type": "user", "date": 1, "sender_user": person("Ana")})
     tg.push_text("news", USER, forward_origin={"type": "hidden_user", "date": 1, "sender_user_name": "Budi"})
-    tg.push_text("news", USER, forward_origin={"type": "unheard_of", "date": 1})
+    tg.push_unchecked("message", private(text="news", forward_origin={"type": "unheard_of", "date": 1}))
     quoting, *forwards = await read()
     assert (quoting.quoted, quoting.attachments) == ("of it", (Attachment("document", "f", "a.pdf", quoted=True),))
     assert [incoming.forwarded_from for incoming in forwards] == ["Ana", "Budi", "someone"]
@@ -126,7 +131,9 @@ async def test_quotes_and_forwards(read, tg):
 
 async def test_each_kind_of_content(read, tg):
     sizes = [FILE | {"file_id": name, "width": side, "height": side} for name, side in [("big", 900), ("small", 90)]]
-    rich = {"blocks": [{"type": "heading", "text": "Title"}, {"text": ["a ", {"type": "bold", "text": "word"}]}]}
+    heading = {"type": "heading", "text": "Title", "size": 1}
+    paragraph = {"type": "paragraph", "text": ["a ", {"type": "bold", "text": "word"}]}
+    rich = {"blocks": [heading, paragraph]}
     for content in [
         {"voice": FILE | {"duration": 1, "file_size": 5}},
         {"photo": sizes, "caption": "Look", "media_group_id": "album"},

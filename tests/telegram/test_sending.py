@@ -110,7 +110,7 @@ async def test_a_passing_fault_neither_cuts_nor_repeats(telegram, tg, caplog, st
 
 
 async def test_a_send_that_timed_out_is_not_given_up(start, tg, monkeypatch, caplog):
-    monkeypatch.setattr(client, "ANSWER_SECONDS", 0.2)
+    monkeypatch.setattr(client, "TIMEOUT_SECONDS", 0.2)
     tg.delays["sendMessage"] = 3600
     sending = asyncio.create_task(start().post("k", PRIVATE, Post("hello")))
     await until(lambda: "may show twice" in caplog.text)
@@ -209,6 +209,38 @@ async def test_downloads_and_their_faults(telegram, tg):
         await telegram.download(Attachment("document", stored["file_id"], "a", 21 * 2**20))
     with pytest.raises(KalaError, match="Send it again"):
         await telegram.download(Attachment("document", "gone", "a"))
+
+
+@pytest.mark.parametrize(("local", "moved"), [(True, False), (True, True), (False, True)])
+async def test_files_come_from_the_folder_of_a_self_hosted_server(start, tg, tmp_path, local, moved):
+    tg.files_dir, tg.local = tmp_path / "server", local
+    content = bytes(21 * 2**20) if local else b"content"
+    attachment = Attachment("document", tg.add_file("a b.txt", content)["file_id"], "a", len(content))
+    settings = {"KALA_TELEGRAM_FILES_DIR": str(tmp_path / "mount")} if moved else {}
+    if moved:  # as in a container, where the server's own path leads nowhere
+        tg.call("getFile", {"file_id": attachment.id})
+        tg.files_dir.rename(tmp_path / "mount")
+        tg.files_dir = tmp_path / "elsewhere"
+        content = b"only under the mount"
+        next((tmp_path / "mount").rglob("*.txt")).write_bytes(content)
+    assert await start(**settings).download(attachment) == content
+
+
+@pytest.mark.parametrize("settings", [{}, {"KALA_TELEGRAM_FILES_DIR": "missing"}])
+async def test_a_self_hosted_servers_file_that_is_out_of_reach_names_the_fix(start, tg, tmp_path, settings):
+    tg.files_dir = tmp_path
+    with pytest.raises(KalaError, match="KALA_TELEGRAM_FILES_DIR") as raised:
+        await start(**settings).download(Attachment("document", tg.add_file("a", b"x")["file_id"], "a"))
+    assert tg.token not in str(raised.value)
+
+
+async def test_only_the_first_part_replies_and_not_after_a_migration(telegram, tg):
+    asked = tg.push_text("?", USER, GROUP.chat).update["message"]["message_id"]
+    await telegram.post("a", GROUP, Post(words(1000), reply_to=asked))
+    assert [message.reply_to for message in tg.messages(GROUP.chat)] == [asked, None]
+    tg.migrate(GROUP.chat, -200)
+    await telegram.post("b", GROUP, Post("hello", reply_to=asked))
+    assert "reply_parameters" not in tg.calls[-1].params
 
 
 async def test_the_menu_keeps_to_telegrams_limits(telegram, tg):

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from bot.telegram.text import Span, Text
 
-_NOT_YET = -1
+_UNSTARTED = -1
 
 
-class Canvas:
-    """Gaps and styles take effect with the next text, so an empty block leaves no trace."""
+class TextBuilder:
+    """Line breaks and styles are applied when the next text is written, so an empty block adds nothing."""
 
     def __init__(self) -> None:
         self.indent = ""
@@ -17,7 +17,7 @@ class Canvas:
         self._gap = 0
         self._spans: list[Span] = []
         self._open: list[Span] = []
-        self._takes_effect: list[bool] = []
+        self._applied: list[bool] = []
 
     def write(self, text: str, *, indented: bool = True) -> None:
         if not text:
@@ -25,7 +25,7 @@ class Canvas:
         if self._gap and self._length:
             self._append("\n" * self._gap + (self.indent if indented else ""))
         self._gap = 0
-        self._open = [replace(span, start=self._length) if span.start == _NOT_YET else span for span in self._open]
+        self._open = [replace(span, start=self._length) if span.start == _UNSTARTED else span for span in self._open]
         self._append(text)
 
     def write_as(self, style: str, text: str) -> None:
@@ -45,14 +45,14 @@ class Canvas:
         self._gap = max(self._gap, newlines)
 
     def begin(self, style: str, url: str = "", language: str = "") -> None:
-        """Telegram has no quote in a quote and no code in a link, so the inner style gives way."""
-        gives_way = not style or self.has(style) or (style == "code" and self.has("text_link"))
-        self._takes_effect.append(not gives_way)
-        if not gives_way:
-            self._open.append(Span(style, _NOT_YET, _NOT_YET, url, language))
+        """Telegram allows no quote in a quote and no code in a link, so the inner style is dropped."""
+        is_dropped = not style or self.has(style) or (style == "code" and self.has("text_link"))
+        self._applied.append(not is_dropped)
+        if not is_dropped:
+            self._open.append(Span(style, _UNSTARTED, _UNSTARTED, url, language))
 
     def end(self) -> None:
-        if self._takes_effect.pop() and (span := self._open.pop()).start != _NOT_YET:
+        if self._applied.pop() and (span := self._open.pop()).start != _UNSTARTED:
             self._spans.append(replace(span, end=self._length))
 
     def paste(self, text: Text) -> None:

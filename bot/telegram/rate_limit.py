@@ -6,7 +6,7 @@ import time
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, TypeVar
 
-from telegram import LinkPreviewOptions, Message
+from telegram import LinkPreviewOptions, Message, ReplyParameters
 from telegram.error import BadRequest, ChatMigrated, InvalidToken, RetryAfter, TelegramError, TimedOut
 
 from bot.core.chat import Address
@@ -28,10 +28,10 @@ NO_LINK_PREVIEW = LinkPreviewOptions(is_disabled=True)
 log = logging.getLogger(__name__)
 
 
-class Line:
+class RateLimitedApi:
     def __init__(self, client: Client, db: Database) -> None:
         self.client, self.db = client, db
-        self.token_doubted = asyncio.Event()
+        self.token_rejected = asyncio.Event()
         self._tasks: set[asyncio.Task[Any]] = set()
 
     def spawn(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
@@ -49,29 +49,29 @@ class Line:
         await asyncio.gather(*self._tasks, return_exceptions=True)
         await self.client.request.shutdown()
 
-    async def turn(self, chat: int, *, keeps_chat: bool = True) -> None:
-        """Wait until a draft or an edit may go to the chat."""
-        gap = (GROUP_GAP_SECONDS if chat < 0 else PRIVATE_GAP_SECONDS) if keeps_chat else 0
+    async def wait_for_slot(self, chat: int, *, per_chat: bool = True) -> None:
+        """Wait until a draft or an edit may be sent. Without `per_chat`, only the limit on all chats applies."""
+        gap = (GROUP_GAP_SECONDS if chat < 0 else PRIVATE_GAP_SECONDS) if per_chat else 0
         booked = False
         while not booked:
             booked, when = await self.db.write(pace.book, chat, time.time(), gap)
             await asyncio.sleep(when - time.time())
-        await self._unblocked(chat)
+        await self._wait_out_429(chat)
 
-    async def patiently(self, chat: int, request: Callable[[], Awaitable[T]]) -> T:
+    async def with_retries(self, chat: int, request: Callable[[], Awaitable[T]]) -> T:
         """Make a request at once, and again until Telegram accepts or refuses it."""
         waits = pauses()
         while True:
-            await self._unblocked(chat)
+            await self._wait_out_429(chat)
             try:
                 return await request()
             except TelegramError as error:
                 if is_refusal(error) or isinstance(error, ChatMigrated):
                     raise
-                await self.note(chat, error)
+                await self.report_fault(chat, error)
                 await asyncio.sleep(0 if retry_after(error) else next(waits))
 
-    async def note(self, chat: int, error: TelegramError) -> None:
+    async def report_fault(self, chat: int, error: TelegramError) -> None:
         """Log a passing fault, and let every process know of a 429."""
         if isinstance(error, RetryAfter):
             seconds = retry_after(error)
@@ -79,17 +79,18 @@ class Line:
             await self.db.write(pace.block, chat, time.time() + seconds)
         elif isinstance(error, InvalidToken):
             log.error("Telegram refused the token (401). Messages to chat %d wait for a valid one.", chat)
-            self.token_doubted.set()
+            self.token_rejected.set()
         elif isinstance(error, TimedOut):
             log.warning("A request to chat %d timed out. Kala sends it again, so it may show twice.", chat)
         else:
             log.warning("A request to chat %d failed (%s). Kala tries again.", chat, self.client.explain(error))
 
-    async def send(self, address: Address, part: Part, *, quiet: bool = False) -> Sent:
+    async def send(self, address: Address, part: Part, *, quiet: bool = False, reply_to: int = 0) -> Sent:
         common: dict[str, Any] = {
             "message_thread_id": address.topic or None,
             "reply_markup": part.keyboard,
             "disable_notification": quiet or None,
+            "reply_parameters": ReplyParameters(reply_to, allow_sending_without_reply=True) if reply_to else None,
         }
         message: Message
         if part.file:
@@ -116,6 +117,6 @@ class Line:
             if not says(error, "not modified"):
                 raise
 
-    async def _unblocked(self, chat: int) -> None:
+    async def _wait_out_429(self, chat: int) -> None:
         while (left := await self.db.read(pace.blocked_until, chat) - time.time()) > 0:
             await asyncio.sleep(left)

@@ -1,4 +1,4 @@
-"""What a Telegram message says, in Kala's terms."""
+"""Converting a Telegram message to an `Incoming`."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -131,7 +131,7 @@ def _markdown(units: bytes, entities: Sequence[MessageEntity], handle: str) -> s
 
 
 def _written(entity: MessageEntity, text: str, handle: str) -> str | None:
-    """What stands for the entity, or None if its text does."""
+    """The entity as Markdown, or None to keep its text."""
     match entity.type:
         case MessageEntity.CODE:
             return block(text) if "\n" in text else code(text)
@@ -147,7 +147,7 @@ def _written(entity: MessageEntity, text: str, handle: str) -> str | None:
 
 
 def _rich_text(node: object, separator: str = "\n") -> str:
-    """The words of a rich message, which python-telegram-bot leaves as JSON: blocks on lines, their text run on."""
+    """The text of a rich message, which python-telegram-bot leaves as JSON. Each block gets a line."""
     if isinstance(node, str):
         return node
     if isinstance(node, list):

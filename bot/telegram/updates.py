@@ -1,4 +1,4 @@
-"""Handing updates in at the door. Telegram hears that an update has arrived only after that."""
+"""Passing updates on to be stored. An update is confirmed to Telegram only after that."""
 
 import asyncio
 import logging
@@ -10,40 +10,45 @@ from typing import Any
 from telegram import CallbackQuery, Message, Update
 from telegram.error import TelegramError
 
-from bot.core.chat import Address, Door, Tap
+from bot.core.chat import Address, Door, Incoming, Tap, answer_key
 from bot.core.text import shorten, storable
-from bot.telegram.client import BRIEF_SECONDS, UPDATE_KINDS
-from bot.telegram.line import Line
-from bot.telegram.reading import address_of, read_message
+from bot.store import runs
+from bot.telegram.client import DRAFT_STOPPED, SHORT_TIMEOUT_SECONDS, UPDATE_KINDS
+from bot.telegram.incoming import address_of, read_message
+from bot.telegram.preview import draft_id
+from bot.telegram.rate_limit import RateLimitedApi
 
-DOOR_PAUSES = (0.1, 0.5, 2.0)
-"""The door waits out a faulty database by itself, so an update that fails after these pauses always will."""
-MAX_FLASH = 200
+RETRY_PAUSES = (0.1, 0.5, 2.0)
+"""Database faults are retried further down, so an update that still fails after these pauses is skipped."""
+MAX_TOAST = 200
 
 log = logging.getLogger(__name__)
 
 
-class Intake:
-    def __init__(self, line: Line, door: Door) -> None:
-        self._line, self._door = line, door
+class UpdateHandler:
+    def __init__(self, api: RateLimitedApi, door: Door) -> None:
+        self._api, self._door = api, door
 
-    async def take(self, update: dict[str, Any]) -> None:
+    async def handle(self, update: dict[str, Any]) -> None:
         """Returns once the update is stored or skipped, and never raises."""
         try:
-            hand_in = self._understand(update)
+            store = self._action_for(update)
         except Exception as error:
             log.warning("Skipped update %s, which can't be understood: %r", update.get("update_id"), error)
             return
-        if hand_in:
-            await _with_retries(hand_in, update["update_id"])
+        if store:
+            await _with_retries(store, update["update_id"])
 
-    def _understand(self, raw: dict[str, Any]) -> Callable[[], Awaitable[None]] | None:
-        me = self._line.client.bot
+    def _action_for(self, raw: dict[str, Any]) -> Callable[[], Awaitable[None]] | None:
+        me = self._api.client.bot
         update = _parse(raw)
         # Ids start afresh after an idle week, so the id alone might be taken for an old update's.
         key = f"tg{me.id}-{update.update_id}"
         if query := update.callback_query:
             return partial(self._tap, f"{key}-{query.id}", query)
+        if stopped := raw.get(DRAFT_STOPPED):  # newer than python-telegram-bot, so it is read from the JSON
+            address = Address(int(stopped["chat"]["id"]), int(stopped.get("message_thread_id", 0)))
+            return partial(self._stop_draft, key, address, int(stopped["draft_id"]))
         if (message := update.message) is None:
             return None
         if message.migrate_to_chat_id:
@@ -57,17 +62,25 @@ class Intake:
         log.info("The group %d has migrated to %d.", old_chat, new_chat)
         await self._door.migrate(old_chat, new_chat)
 
+    async def _stop_draft(self, key: str, address: Address, draft: int) -> None:
+        """A draft's Stop button is /stop, unless its reply has ended. A private chat's id is its user's."""
+        unfinished = await self._api.db.read(runs.unfinished, address)
+        if any(draft_id(answer_key(run.id)) == draft for run in unfinished):
+            await self._door.receive(Incoming(f"{key}-{draft}", address, address.chat, "/stop"))
+
     async def _tap(self, key: str, query: CallbackQuery) -> None:
-        flash, message, user = "", query.message, query.from_user
+        toast, message, user = "", query.message, query.from_user
         if message and query.data:
             address = address_of(message) if isinstance(message, Message) else Address(message.chat.id)
-            flash = await self._door.tap(Tap(key, address, user.id, storable(query.data), user.language_code or ""))
-        self._line.spawn(self._answer(query, flash))
+            toast = await self._door.tap(Tap(key, address, user.id, storable(query.data), user.language_code or ""))
+        self._api.spawn(self._answer(query, toast))
 
-    async def _answer(self, query: CallbackQuery, flash: str) -> None:
-        client = self._line.client
+    async def _answer(self, query: CallbackQuery, toast: str) -> None:
+        client = self._api.client
         try:
-            await client.answer_callback_query(query.id, shorten(flash, MAX_FLASH) or None, read_timeout=BRIEF_SECONDS)
+            await client.answer_callback_query(
+                query.id, shorten(toast, MAX_TOAST) or None, read_timeout=SHORT_TIMEOUT_SECONDS
+            )
         except TelegramError as error:
             log.debug("A tap went unanswered: %s", client.explain(error))
 
@@ -84,13 +97,13 @@ def _parse(raw: dict[str, Any]) -> Update:
         )
 
 
-async def _with_retries(hand_in: Callable[[], Awaitable[None]], update_id: int) -> None:
-    for pause in DOOR_PAUSES:
+async def _with_retries(store: Callable[[], Awaitable[None]], update_id: int) -> None:
+    for pause in RETRY_PAUSES:
         with suppress(Exception):
-            await hand_in()
+            await store()
             return
         await asyncio.sleep(pause)
     try:
-        await hand_in()
+        await store()
     except Exception:
         log.exception("Skipped update %s, which failed each time.", update_id)
