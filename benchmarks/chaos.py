@@ -276,12 +276,11 @@ class Verdict:
     def __init__(self, chaos):
         self.chaos, self.messages = chaos, chaos.messages
         self.copies = defaultdict(list)
-        for sent in chaos.bot.tg.calls_to("sendMessage"):
-            if sent.status == 200:
-                text, markup = str(sent.params["text"]), json.dumps(sent.params.get("reply_markup"))
-                post = next((name for name, mark in POSTS.items() if mark in text), "other")
-                about = int(tag[1]) if (tag := TAG.search(text)) else (text, markup)
-                self.copies[sent.params["chat_id"], about, post].append(sent)
+        for sent in chaos.bot.tg.text_posts():
+            text, markup = str(sent.params["text"]), json.dumps(sent.params.get("reply_markup"))
+            post = next((name for name, mark in POSTS.items() if mark in text), "other")
+            about = int(tag[1]) if (tag := TAG.search(text)) else (text, markup)
+            self.copies[sent.params["chat_id"], about, post].append(sent)
 
     def lost(self, messages):
         return [f"{post} {m.tag}" for m in messages for post in m.posts if not self._copies(m, post)]

@@ -34,7 +34,11 @@ def sql(bot, statement, *values):
 
 
 def rung(bot, text, chat=OWNER):
-    return [message for message in bot.tg.messages(chat) if message.versions[0][1].startswith(f"⏰ {text}")]
+    return [
+        message
+        for message in bot.tg.messages(chat)
+        if any(shown.startswith(f"⏰ {text}") for _, shown in message.versions)
+    ]
 
 
 @pytest.fixture

@@ -59,7 +59,7 @@ async def test_an_update_is_confirmed_only_once_it_is_stored(serve, tg, webhook,
 
 
 async def test_an_offset_is_not_kept_once_it_has_confirmed(serve, tg, monkeypatch):
-    monkeypatch.setattr("bot.telegram.client.POLL_SECONDS", 0.05)
+    monkeypatch.setattr("bot.telegram.client.POLL_SECONDS", 1)
     tg.push_text("hello", USER)
     serve()
     await until(lambda: len(tg.calls_to("getUpdates")) >= 3)

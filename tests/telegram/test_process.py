@@ -73,10 +73,10 @@ def test_a_drafts_stop_button_stops_its_reply_and_no_later_one(bot, by_webhook):
     first = eventually(lambda: bot.tg.calls_to("sendMessageDraft"))[0]
     bot.tg.stop_draft(first)
     bot.expect("Stopped")
-    assert "end" not in bot.expect("word").text
 
     sent = bot.say("again")
     eventually(lambda: bot.tg.calls_to("sendMessageDraft", sent.time))
     stale = bot.tg.stop_draft(first)
     eventually(lambda: len(bot.tg.calls_to("sendMessageDraft", stale.time)) >= 3)
     assert bot.tg.visible_text(OWNER).count("Stopped") == 1
+    assert "end" not in bot.tg.visible_text(OWNER)
