@@ -37,6 +37,7 @@ class Brief:
     """Notes and board keys that other tasks own."""
     hops: int = 0
     """How many events have led to this work."""
+    effort: str = ""
 
     @classmethod
     def of(cls, persona: Persona | None, asker: Asker, registry: "Registry") -> "Brief":
@@ -46,4 +47,4 @@ class Brief:
         if persona is None:
             return cls(model=asker.model, toolsets=toolsets)
         approve = tuple(tool for name in persona.approve for tool in registry.tool_names(name) or (name,))
-        return cls(persona.name, persona.label, persona.model or asker.model, toolsets, approve)
+        return cls(persona.name, persona.label, persona.model or asker.model, toolsets, approve, effort=persona.effort)

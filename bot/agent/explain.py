@@ -28,6 +28,7 @@ _WORDS: dict[Reason, Text] = {
         "This model can't see images. The picture is saved in Inbox; choose a model with vision with /model."
     ),
     "unavailable": msg("The model can't be reached. Try again; if it goes on, run `kala doctor`."),
+    "moderation": msg("The provider's moderation refused this. Put it another way, or start afresh with /new."),
     "request": msg(
         "The request was refused. Check the model's name, and that its address ends in `/v1`, or run `kala doctor`."
     ),

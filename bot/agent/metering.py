@@ -1,60 +1,92 @@
 """The one way to a model: through the ledger."""
 
+from collections.abc import Awaitable, Callable
 from contextlib import aclosing
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
+from typing import TypeVar
 from zoneinfo import ZoneInfo
 
 from bot.agent.context import Context
 from bot.core.events import Emit, ignore
 from bot.core.halt import Halted
-from bot.core.model import Model, ModelError, Reply, Request
+from bot.core.messages import Usage
+from bot.core.model import LITTLE, Model, ModelError, Reply, Request
 from bot.core.team import Policy
 from bot.core.text import storable
 from bot.locale import ENGLISH
+from bot.models.voice import Transcript
 from bot.settings import Settings
 from bot.store import ledger
 from bot.store.ledger import Cap, Entry, Quote, Reservation
 
+R = TypeVar("R", Reply, Transcript)
+
+ROOM_FACTOR = 4
+
 
 async def call_model(ctx: Context, model: Model, request: Request, emit: Emit = ignore) -> Reply:
-    """Within a step: reserve, call and settle. Raises Halted for a cap that is reached or a model that fails."""
+    """Within a step. Raises Halted for a cap that is reached or a model that fails.
+
+    Reasoning counts within a reply's limit. A reply that it used up is asked for again, with more room and less effort.
+    """
     redact = ctx.services.redact
     if redact(whole := "\n".join(message.text for message in request.messages)) != whole:
         request = replace(request, messages=[replace(each, text=redact(each.text)) for each in request.messages])
     policy, quote = (await ctx.services.vault.snapshot()).policy, Quote(request.estimate())
     if policy.daily_usd is not None:
         quote = Quote(quote.prompt, await model.price(quote.prompt, 0), await model.price(0, 1))
-    reservation = await _reserve(ctx, policy, model.name, quote)
-    limit = min(filter(None, (request.max_tokens, reservation.max_tokens)), default=None)
-    try:
-        reply = await model.complete(replace(request, max_tokens=limit), emit)
-    except ModelError as error:
-        await ctx.db.write(ledger.settle, reservation, error.model, error.usage)
-        raise Halted(error.fault, storable(redact(str(error)))) from None
-    except BaseException:
-        await ctx.db.write(ledger.write_off, ctx.run.id)
-        raise
-    await ctx.db.write(ledger.settle, reservation, reply.model, reply.usage)
+    lower_efforts = [] if request.max_tokens or model.lean else [LITTLE, "none"]
+    spent = Usage()
+    while True:
+        try:
+            reply = await _metered(ctx, policy, model.name, quote, partial(_complete, model, request, emit))
+            break
+        except ModelError as error:
+            if not (error.fault == "empty" and error.cut_off and lower_efforts):
+                raise Halted(error.fault, storable(redact(str(error)))) from None
+            spent += error.usage
+            request = replace(request, effort="none" if request.effort == "none" else lower_efforts[0])
+            quote = replace(quote, wanted=ROOM_FACTOR * error.usage.completion)
+            del lower_efforts[0]
     calls = tuple(replace(call, arguments=storable(call.arguments)) for call in reply.message.calls)
-    return replace(reply, message=replace(reply.message, text=storable(reply.message.text), calls=calls))
+    message = replace(reply.message, text=storable(reply.message.text), calls=calls)
+    return replace(reply, message=message, usage=spent + reply.usage)
 
 
 async def transcribe(ctx: Context, audio: bytes, filename: str) -> str:
     """Within a step. English is only Kala's default, and a provider told to expect it would translate other speech."""
-    reservation = await _reserve(ctx, (await ctx.services.vault.snapshot()).policy, "transcription", Quote(0))
-    try:
-        likely = None if ctx.asker.language == ENGLISH else ctx.asker.language
-        heard = await ctx.services.models.transcribe(audio, filename, likely)
-    except BaseException:
-        await ctx.db.write(ledger.write_off, ctx.run.id)
-        raise
-    await ctx.db.write(ledger.settle, reservation, heard.model, heard.usage)
+    likely = None if ctx.asker.language == ENGLISH else ctx.asker.language
+    policy, models = (await ctx.services.vault.snapshot()).policy, ctx.services.models
+    heard = await _metered(ctx, policy, "transcription", Quote(0), lambda _: models.transcribe(audio, filename, likely))
     return heard.text
 
 
 def today(settings: Settings) -> str:
     return datetime.now(ZoneInfo(settings.zone)).date().isoformat()
+
+
+async def _complete(model: Model, request: Request, emit: Emit, allowed: int | None) -> Reply:
+    limit = min(filter(None, (request.max_tokens, allowed)), default=None)
+    return await model.complete(replace(request, max_tokens=limit), emit)
+
+
+async def _metered(
+    ctx: Context, policy: Policy, model: str, quote: Quote, call: Callable[[int | None], Awaitable[R]]
+) -> R:
+    """Reserve, call and settle. The call is given the most tokens that its reply may have."""
+    reservation = await _reserve(ctx, policy, model, quote)
+    try:
+        result = await call(reservation.max_tokens)
+    except ModelError as error:
+        await ctx.db.write(ledger.settle, reservation, error.model, error.usage)
+        raise
+    except BaseException:
+        await ctx.db.write(ledger.write_off, ctx.run.id)
+        raise
+    await ctx.db.write(ledger.settle, reservation, result.model, result.usage)
+    return result
 
 
 async def _reserve(ctx: Context, policy: Policy, model: str, quote: Quote) -> Reservation:

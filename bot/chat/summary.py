@@ -11,7 +11,7 @@ from bot.agent.metering import call_model
 from bot.agent.orders import Order, flow
 from bot.core.halt import Halted
 from bot.core.messages import Message
-from bot.core.model import Request
+from bot.core.model import LITTLE, Request
 from bot.store import history, runs
 from bot.store.history import Entry
 
@@ -62,7 +62,7 @@ async def _summarise(ctx: Context, urgent: bool) -> None:
         lines = [f"{entry.speaker or 'User'}: {entry.text[: max(room // len(old), 40)]}" for entry in old if entry.text]
         prompt = [Message("system", INSTRUCTION), Message("user", "\n".join([conversation.summary, *lines]).strip())]
         try:
-            reply = await call_model(ctx, ctx.services.models.fast(), Request(prompt))
+            reply = await call_model(ctx, ctx.services.models.fast(), Request(prompt, effort=LITTLE))
             break
         except Halted as halted:
             if halted.halt.reason != "context" or (room := room // 4) < 1_000:

@@ -27,7 +27,19 @@ class ToolFinished:
     failed: bool
 
 
-Event = TextArrived | TextRetracted | ToolStarted | ToolFinished
+@dataclass(frozen=True, slots=True)
+class WaitStarted:
+    """The provider is busy, and will be asked again after this long."""
+
+    seconds: float
+
+
+@dataclass(frozen=True, slots=True)
+class WaitEnded:
+    pass
+
+
+Event = TextArrived | TextRetracted | ToolStarted | ToolFinished | WaitStarted | WaitEnded
 Emit = Callable[[Event], None]
 
 

@@ -26,6 +26,8 @@ class Message:
     reasoning: str = ""
     thinking_blocks: tuple[Json, ...] = ()
     """Reasoning is never shown, but providers want it back within a tool loop."""
+    model: str = ""
+    """The model that wrote it, which alone may get its reasoning back."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,6 +12,9 @@ from bot.core.messages import Json, Message, Usage
 
 IMAGE_TOKENS = 1_600
 MESSAGE_TOKENS = 12
+EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
+LITTLE = "little"
+"""The effort for simple work: `low`, unless that is more than the model would use anyway."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,8 @@ class Request:
     messages: Sequence[Message]
     tools: Sequence[ToolSpec] = ()
     max_tokens: int | None = None
+    effort: str = ""
+    """How much to reason: one of EFFORTS, or LITTLE. Empty means KALA_MODEL_EFFORT."""
 
     def estimate(self) -> int:
         """The prompt's tokens, erring high: budgets reserve this much before the provider has counted."""
@@ -44,17 +49,24 @@ class Reply:
     model: str
     """The model that answered, which after a fallback is not the one that was asked."""
     cut_off: bool = False
+    dropped_tools: bool = False
+    """The model refuses tools, and this is its first reply without them."""
 
 
-Fault = Literal["key", "credit", "rate", "timeout", "stream", "empty", "context", "vision", "unavailable", "request"]
+Fault = Literal[
+    "key", "credit", "rate", "timeout", "stream", "empty", "context", "vision", "unavailable", "request", "moderation"
+]
 
 
 class ModelError(KalaError):
     """A model call failed for good. `detail` holds the provider's words, and no secret."""
 
-    def __init__(self, fault: Fault, model: str, detail: str, usage: Usage | None = None) -> None:
+    def __init__(
+        self, fault: Fault, model: str, detail: str, usage: Usage | None = None, *, cut_off: bool = False
+    ) -> None:
         super().__init__(f"{model}: {detail}")
         self.fault, self.model, self.detail, self.usage = fault, model, detail, usage or Usage()
+        self.cut_off = cut_off
 
 
 class Model(Protocol):

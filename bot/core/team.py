@@ -50,6 +50,7 @@ class Persona:
     """Her chat command, without the slash: unique, and valid in Telegram."""
     toolsets: tuple[str, ...] = ()
     model: str = ""
+    effort: str = ""
     enabled: bool = True
     approve: tuple[str, ...] = ()
     subscribes: tuple[str, ...] = ()

@@ -5,24 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
+from bot.models.dialect import HOSTS, Dialect, Host, dialect_of
 from bot.models.faults import Failure
 from bot.models.prices import entry
 from bot.settings import Settings
 
 OPENAI_BASE = "https://api.openai.com/v1"
-_HOSTS = {
-    "api.cerebras.ai": "cerebras",
-    "api.deepinfra.com": "deepinfra",
-    "api.deepseek.com": "deepseek",
-    "api.fireworks.ai": "fireworks_ai",
-    "api.groq.com": "groq",
-    "api.mistral.ai": "mistral",
-    "api.moonshot.ai": "moonshot",
-    "api.together.xyz": "together_ai",
-    "api.x.ai": "xai",
-    "generativelanguage.googleapis.com": "gemini",
-    "openrouter.ai": "openrouter",
-}
 _KEY_ALIASES = {"gemini": "GOOGLE_API_KEY", "huggingface": "HF_TOKEN", "together_ai": "TOGETHERAI_API_KEY"}
 _AWS = {
     "aws_access_key_id": "AWS_ACCESS_KEY_ID",
@@ -53,14 +41,20 @@ class Access:
     base: str | None
     key: str | None = field(repr=False)
     options: Mapping[str, str] = field(repr=False)
+    idle_seconds: float
+    """How long the server may send nothing at all. A keep-alive counts as something."""
 
     @property
     def model(self) -> str:
         return self.name.removeprefix(f"{self.provider}/")
 
     @property
-    def seller(self) -> str:
-        return _seller(self.provider, self.base)
+    def host(self) -> Host:
+        return _host(self.provider, self.base)
+
+    @property
+    def dialect(self) -> Dialect:
+        return dialect_of(self.provider, self.model, self.host)
 
     def check_key(self) -> None:
         if not self.key and self.base == OPENAI_BASE:
@@ -88,14 +82,15 @@ def access(name: str, settings: Settings) -> Access:
     base = base or first(f"{provider}_API_BASE", f"{provider}_BASE_URL", f"{family}_API_BASE")
     if provider == "openai":
         base = (base or OPENAI_BASE).rstrip("/")
-    key = key or first(f"{_seller(provider, base)}_API_KEY", f"{family}_API_KEY", _KEY_ALIASES.get(provider, ""))
+    key = key or first(f"{_host(provider, base).seller}_API_KEY", f"{family}_API_KEY", _KEY_ALIASES.get(provider, ""))
     options = {option: first(*variables.split()) for option, variables in _OPTIONS.get(provider, {}).items()}
-    return Access(name, provider, base, key, {option: value for option, value in options.items() if value})
+    given = {option: value for option, value in options.items() if value}
+    return Access(name, provider, base, key, given, settings.model_timeout)
 
 
-def _seller(provider: str, base: str | None) -> str:
+def _host(provider: str, base: str | None) -> Host:
     """Who really serves an `openai/` model."""
-    with suppress(ValueError):
+    with suppress(ValueError, KeyError):
         if provider == "openai":
-            return _HOSTS.get(urlsplit(base or "").hostname or "", provider)
-    return provider
+            return HOSTS[urlsplit(base or "").hostname or ""]
+    return Host(provider)

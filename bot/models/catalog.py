@@ -9,8 +9,7 @@ from bot.models.connections import Connections
 from bot.models.direct import Direct
 from bot.models.faults import Failure, redact
 from bot.models.local.chat import DEFAULT, LocalChat
-from bot.models.provider import Provider
-from bot.models.resilient import Backend, ResilientModel
+from bot.models.resilient import Backend, Provider, ResilientModel
 from bot.models.via_litellm import ViaLitellm
 from bot.models.voice import Transcript, Voice
 from bot.settings import Settings
@@ -34,7 +33,8 @@ class Models:
         if self._scripted:
             return self._scripted
         names = dict.fromkeys((name.strip() or self._main, *self._settings.fallback_models))
-        return ResilientModel([*map(self._backend, names)], self._settings.model_timeout, self._secrets)
+        backends = [self._backend(name) for name in names]
+        return ResilientModel(backends, self._settings.model_timeout, self._secrets, self._settings.model_effort)
 
     def fast(self) -> Model:
         return self.get(self._settings.fast_model or "")
@@ -53,7 +53,8 @@ class Models:
         return await self._voice.transcribe(audio, filename, language)
 
     async def close(self) -> None:
-        await asyncio.gather(*(backend.provider.close() for backend in self._backends.values()))
+        providers = [each for backend in self._backends.values() for each in (backend.provider, backend.bridge) if each]
+        await asyncio.gather(*(provider.close() for provider in providers))
         await self._connections.close()
 
     async def _warm(self, provider: Provider) -> None:
@@ -68,11 +69,13 @@ class Models:
         if name not in self._backends:
             # The local default takes the name of the model that it loaded, which must not be loaded twice.
             same = (backend for backend in self._backends.values() if backend.provider.name == name)
-            self._backends[name] = next(same, None) or Backend(self._provider(name))
+            self._backends[name] = next(same, None) or self._new_backend(name)
         return self._backends[name]
 
-    def _provider(self, name: str) -> Provider:
+    def _new_backend(self, name: str) -> Backend:
         way = access(name, self._settings)
         if way.provider == "local":
-            return LocalChat(name, self._settings)
-        return Direct(way, self._connections) if way.provider == "openai" else ViaLitellm(way)
+            return Backend(LocalChat(name, self._settings), way.dialect)
+        if way.provider == "openai":
+            return Backend(Direct(way, self._connections), way.dialect, bridge=ViaLitellm(way))
+        return Backend(ViaLitellm(way), way.dialect)

@@ -69,7 +69,7 @@ class Answer:
             raise Failure("stream", "the reply broke off before its end", passing=True)
         text, calls = self.text.finish(self.cut_off), self._finished_calls()
         if self.finish == "content_filter" and not (text or calls):
-            raise Failure("request", "the provider's content filter withheld the reply")
+            raise Failure("moderation", "the provider's content filter withheld the reply")
         if self.cut_off and not (text or calls):
             raise Failure("empty", "the model reached its length limit before it wrote an answer")
         if not (text or calls):
@@ -92,6 +92,8 @@ class Answer:
             _count(counted, "cache_creation_input_tokens"),
         )
         usd = _amount(counted, "cost")
+        if usd is not None and counted.get("is_byok"):  # with the user's own key, OpenRouter's cost is only its fee
+            usd += _amount(counted.get("cost_details"), "upstream_inference_cost") or 0
         return Usage(tokens.prompt, tokens.completion, price.of(tokens) if usd is None and price else usd)
 
     def _add_delta(self, delta: Json) -> None:

@@ -11,7 +11,6 @@ from bot.settings.values import LOOPBACK
 
 MAX_IDLE = 64
 KEEP_ALIVE_SECONDS = 50
-CONNECT_SECONDS = 15
 
 
 class Connections:
@@ -43,7 +42,6 @@ class Connections:
         return httpx.AsyncClient(
             verify=await self._context(url),
             trust_env=url.host not in LOOPBACK,  # a proxy's loopback is not ours
-            timeout=httpx.Timeout(None, connect=CONNECT_SECONDS),
             limits=httpx.Limits(keepalive_expiry=KEEP_ALIVE_SECONDS),
         )
 

@@ -22,6 +22,11 @@ _CONTEXT = re.compile(
 _CREDIT = re.compile(r"insufficient[ _](quota|credit|balance|funds)|credit balance|billing[ _]hard", re.IGNORECASE)
 _KEY = re.compile(r"api[ _-]?key|authentication|unauthori[sz]ed", re.IGNORECASE)
 _VISION = re.compile(r"image|\bvision|multi-?modal|content.{0,20}must be a string", re.IGNORECASE)
+_MODERATION = re.compile(r"moderation|flagged", re.IGNORECASE)
+_SIGNATURE = re.compile(
+    r"(invalid|corrupted) \W?(thought.)?signature|signature is not valid|different conversation", re.IGNORECASE
+)
+_TRY_AGAIN = re.compile(r"(?:try again|retry) in (?:(\d{1,4})h)?(?:(\d{1,4})m)?(\d{1,6}(?:\.\d+)?)s", re.IGNORECASE)
 _KEY_SHAPE = re.compile(r"\b(?:sk-|gsk_|xai-|hf_|AIza)[\w*.-]{8,}|(?<=[?&]key=)[^\s&\"']+|(?<=://)[^\s/@]{1,200}(?=@)")
 
 
@@ -37,17 +42,21 @@ def refusal(status: int, body: str, headers: Mapping[str, str] | None = None) ->
     """What a provider's error means. Statuses are used loosely, so its words count too."""
     body = body[:MAX_ERROR_CHARS]
     detail = f"HTTP {status}: {_message(body)}"
+    if "tool_use_failed" in body:  # Groq's word for a malformed call, which the next attempt may get right
+        return Failure("stream", detail, passing=True)
+    if status == 403 and _MODERATION.search(body):
+        return Failure("moderation", detail)
     if status == 402 or _CREDIT.search(body):
         return Failure("credit", detail)
     if status in (401, 403):
         return Failure("key", detail)
-    if status == 429:
-        return Failure("rate", detail, passing=True, retry_after=_retry_after(headers or {}))
+    if status == 429 and "request too large" not in body.lower():
+        return Failure("rate", detail, passing=True, retry_after=_retry_after(headers or {}, body))
     if status == 413 or _CONTEXT.search(body):
         return Failure("context", detail)
     if status in (408, 409) or status >= 500:
         fault: Fault = "timeout" if status in (408, 504) else "unavailable"
-        return Failure(fault, detail, passing=True, retry_after=_retry_after(headers or {}))
+        return Failure(fault, detail, passing=True, retry_after=_retry_after(headers or {}, body))
     return Failure("key" if _KEY.search(body) else "request", detail)
 
 
@@ -59,6 +68,11 @@ def reported(error: object) -> Failure:
 
 def blames_images(failure: Failure) -> bool:
     return failure.fault in ("request", "unavailable") and bool(_VISION.search(failure.detail))
+
+
+def blames_signatures(failure: Failure) -> bool:
+    """Signed reasoning is bound to the conversation that led to it, which shrinking a prompt changes."""
+    return bool(_SIGNATURE.search(failure.detail))
 
 
 def redact(detail: str, secrets: Iterable[str]) -> str:
@@ -80,10 +94,13 @@ def _message(body: str) -> str:
     return body.strip() or "no reason given"
 
 
-def _retry_after(headers: Mapping[str, str]) -> float:
+def _retry_after(headers: Mapping[str, str], body: str) -> float:
     value = headers.get("retry-after", "")
     with suppress(ValueError):
         return max(0, float(value))
     with suppress(ValueError):
         return max(0, parsedate_to_datetime(value).timestamp() - time.time())
+    if stated := _TRY_AGAIN.search(body):
+        hours, minutes, seconds = map(float, stated.groups("0"))
+        return hours * 3600 + minutes * 60 + seconds
     return 0

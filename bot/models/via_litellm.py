@@ -1,4 +1,4 @@
-"""Every other hosted provider, through litellm."""
+"""Every other hosted provider, and OpenAI's /v1/responses, through litellm."""
 
 import asyncio
 import logging
@@ -14,9 +14,6 @@ from bot.models.access import Access
 from bot.models.faults import Failure, refusal
 from bot.models.prices import Listing, Price, entry
 
-READ_SECONDS = 3600
-"""Kala's own clock ends a call long before this."""
-
 _OFFLINE = {
     "LITELLM_MODE": "PRODUCTION",  # or it would load .env into the environment
     "LITELLM_LOCAL_MODEL_COST_MAP": "True",
@@ -30,7 +27,7 @@ class ViaLitellm:
     def __init__(self, access: Access) -> None:
         self.name = access.name
         self._access = access
-        self._listing = Listing(access.seller, access.model)
+        self._listing = Listing(access.host.seller, access.model)
         self._import: asyncio.Future[Any] | None = None
 
     async def prepare(self) -> None:
@@ -42,13 +39,10 @@ class ViaLitellm:
 
     async def stream(self, body: Json) -> AsyncGenerator[Json]:
         litellm = await self._litellm()
-        messages = [self._message(message) for message in body["messages"]]
-        if self._is_claude:
-            messages = _marked_for_cache(messages)
-        elif self._is_blind and any(isinstance(message["content"], list) for message in messages):
+        if self._is_blind and any(isinstance(message["content"], list) for message in body["messages"]):
             raise Failure("vision", "this model cannot see images")
         with _translated():
-            response = await litellm.acompletion(**body | {"messages": messages}, **self._options())
+            response = await litellm.acompletion(**body, **self._options())
         try:
             with _translated():
                 async for chunk in response:
@@ -69,23 +63,16 @@ class ViaLitellm:
                 await self._import.result().close_litellm_async_clients()
 
     @property
-    def _is_claude(self) -> bool:
-        return self._access.provider == "anthropic" or "claude" in self._access.model
-
-    @property
     def _is_blind(self) -> bool:
         """litellm leaves pictures out of DeepSeek's requests without a word, and the model would guess."""
         return self._access.provider == "deepseek" and not entry(self.name).get("supports_vision")
 
-    def _message(self, message: Json) -> Json:
-        """After a fallback the history may hold another provider's reasoning, which Claude would refuse unsigned."""
-        unwanted = "reasoning_content" if self._is_claude else "thinking_blocks"
-        return {key: value for key, value in message.items() if key != unwanted}
-
     def _options(self) -> Json:
         access = self._access
         given = {"api_base": access.base, "api_key": access.key, **access.options}
-        fixed = {"model": self.name, "max_retries": 0, "timeout": READ_SECONDS}
+        fixed = {"model": self.name, "max_retries": 0, "timeout": access.idle_seconds}  # the timeout is for each read
+        if access.provider == "openai":
+            fixed |= {"model": f"openai/responses/{access.model}", "api_key": "none"}
         return fixed | {name: value for name, value in given.items() if value}
 
     async def _litellm(self) -> Any:
@@ -112,22 +99,6 @@ def _as_sent(chunk: Json, response: Any) -> Json:
         for choice in chunk.get("choices") or ():
             choice["finish_reason"] = None
     return chunk
-
-
-def _marked_for_cache(messages: list[Json]) -> list[Json]:
-    """The system prompt is the same in every turn, and the history so far begins the next request."""
-    ends = (0, len(messages) - 1)
-    return [_marked(message) if index in ends else message for index, message in enumerate(messages)]
-
-
-def _marked(message: Json) -> Json:
-    mark, content = {"cache_control": {"type": "ephemeral"}}, message["content"]
-    if message["role"] == "tool":
-        return message | mark
-    if not content:
-        return message
-    parts = content if isinstance(content, list) else [{"type": "text", "text": content}]
-    return message | {"content": [*parts[:-1], parts[-1] | mark]}
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from dataclasses import dataclass
+from functools import partial
 from pathlib import PurePath
 
 from bot.core.errors import KalaError, MissingExtra
@@ -15,7 +16,7 @@ from bot.models.connections import Connections
 from bot.models.direct import Direct
 from bot.models.faults import Failure, redact
 from bot.models.local import whisper
-from bot.models.resilient import Retries
+from bot.models.resilient import WAIT_SECONDS, with_retries
 from bot.models.via_litellm import ViaLitellm
 from bot.settings import Settings
 
@@ -68,12 +69,11 @@ class Voice:
             return [settings.voice_model]
         names = ["local"] if whisper.installed() else []
         if settings.model and provider_of(settings.model) == "openai":
-            groq = access(settings.model, settings).seller == "groq"
-            names.append("openai/whisper-large-v3-turbo" if groq else "openai/whisper-1")
+            names.append(f"openai/{access(settings.model, settings).host.transcriber}")
         if not names:
             missing = MissingExtra(msg("Transcribing voice notes here"), "voice").message
             raise KalaError(
-                msg("{missing} Or set KALA_VOICE_MODEL to a provider's, such as openai/whisper-1.", missing=missing)
+                msg("{missing} Or set KALA_VOICE_MODEL to a provider's, like openai/gpt-transcribe.", missing=missing)
             )
         return names
 
@@ -83,16 +83,11 @@ class Voice:
             return await self._whisper.transcribe(audio, filename, language)
         provider = Direct(way, self._connections) if way.provider == "openai" else ViaLitellm(way)
         await provider.prepare()
-        retries = Retries()
-        while True:
-            try:
-                async with asyncio.timeout(self._settings.model_timeout):
-                    return await provider.transcribe(audio, filename, language)
-            except TimeoutError:
-                raise Failure("timeout", f"nothing arrived for {self._settings.model_timeout:g} seconds") from None
-            except Failure as failure:
-                if not await retries.wait(failure):
-                    raise
+        try:
+            async with asyncio.timeout(self._settings.model_timeout):
+                return await with_retries(partial(provider.transcribe, audio, filename, language), WAIT_SECONDS)
+        except TimeoutError:
+            raise Failure("timeout", f"nothing arrived for {self._settings.model_timeout:g} seconds") from None
 
 
 def _safe_name(filename: str) -> str:

@@ -58,6 +58,7 @@ class Settings(BaseSettings):
     model_api_base: Annotated[str | None, _text(values.model_url)] = None
     model_api_key: Annotated[SecretStr | None, _text(values.api_key)] = None
     model_timeout: Annotated[float, _text(values.seconds)] = 120
+    model_effort: Annotated[str, _text(values.effort)] = ""
     fast_model: str | None = None
     fallback_models: Words = ()
     voice_model: str | None = None

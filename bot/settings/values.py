@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
+from bot.core.model import EFFORTS
 from bot.envfile import QUOTES, absolute
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -109,6 +110,12 @@ def seconds(text: str) -> float:
     if not match or not float(match[1]):
         raise ValueError("takes a number of seconds above zero, such as 120.")
     return float(match[1])
+
+
+def effort(text: str) -> str:
+    if text and text.lower() not in EFFORTS:
+        raise ValueError(f"takes one of: {', '.join(EFFORTS)}.")
+    return text.lower()
 
 
 def switch(text: str) -> bool:

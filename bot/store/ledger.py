@@ -44,6 +44,8 @@ class Quote:
     prompt: int
     prompt_usd: float | None = None
     reply_token_usd: float | None = None
+    wanted: int = 0
+    """Room for a reply that didn't fit in its usual share. It gets that much, as far as the caps allow."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +83,7 @@ def _allowance(db: Connection, entry: Entry, quote: Quote, cap: Cap, limit: floa
     if free < min(FAIR_REPLY_TOKENS, at_best):
         return None
     share = free if cap.scope == "task" else max(FAIR_REPLY_TOKENS, free // SHARES)
-    return min(free, share, MAX_REPLY_TOKENS)
+    return min(free, max(quote.wanted, min(share, MAX_REPLY_TOKENS)))
 
 
 def _reply_tokens(left: float, cap: Cap, quote: Quote) -> int:

@@ -9,6 +9,7 @@ from itertools import takewhile
 from pathlib import PurePosixPath
 from typing import Self
 
+from bot.core.model import EFFORTS
 from bot.core.team import KALA, Builtins, Persona, Problem
 from bot.core.text import shorten
 from bot.vault.document import Document, from_text
@@ -33,11 +34,24 @@ MAX_NAME_CHARS = 64
 MAX_DOMAIN_CHARS = 300
 """A domain is one line of Kala's roster, which is paid for in every prompt of hers."""
 
-KEYS = ("name", "description", "aliases", "emoji", "triggers", "toolsets", "model", "enabled", "approve", "subscribes")
+KEYS = (
+    "name",
+    "description",
+    "aliases",
+    "emoji",
+    "triggers",
+    "toolsets",
+    "model",
+    "enabled",
+    "approve",
+    "subscribes",
+    "effort",
+)
 _SYNONYMS = {
     **dict.fromkeys(("trigger_phrases", "pemicu", "frasa_pemicu"), "triggers"),
     **dict.fromkeys(("disabled", "active", "aktif"), "enabled"),
     **dict.fromkeys(("approval", "approvals"), "approve"),
+    "reasoning_effort": "effort",
     "nama": "name",
     "alias": "aliases",
 }
@@ -98,6 +112,7 @@ def read_persona(document: Document, builtins: Builtins) -> tuple[Persona | None
         command=command_for(name),
         toolsets=_toolsets(note, builtins),
         model=_model(note),
+        effort=effort if (effort := note.text("effort").lower()) in EFFORTS else "",
         enabled=_SWITCH.get(note.text("enabled").casefold(), False),
         approve=tuple(tool.lower() if tool.istitle() or tool.isupper() else tool for tool in _words(note, "approve")),
         subscribes=listed(note.properties.get("subscribes", "")),
@@ -325,4 +340,8 @@ def _problems(note: Note, builtins: Builtins) -> list[Problem]:
     problems = note.near_misses(KEYS, synonyms)
     if note.text("enabled").casefold() not in _SWITCH:
         problems.append(note.problem("enabled", "`enabled` is not clear, so she is off. Write `true` or `false`."))
+    if note.text("effort").lower() not in ("", *EFFORTS):
+        problems.append(
+            note.problem("effort", f"`effort` is not clear, so it is ignored. Write: {', '.join(EFFORTS)}.")
+        )
     return problems

@@ -14,7 +14,7 @@ class OnlyGiven(Settings):
 
 @pytest.fixture(autouse=True)
 def quick_backoff(monkeypatch):
-    monkeypatch.setattr(resilient, "BACKOFF_SECONDS", (0.001, 0.001))
+    monkeypatch.setattr(resilient, "BACKOFF_SECONDS", 0.001)
 
 
 @pytest.fixture

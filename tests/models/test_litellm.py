@@ -107,6 +107,13 @@ async def test_cancelling_closes_the_request(either):
     await until(lambda: server.requests[0].abandoned, 5)
 
 
+async def test_silence_times_out(either, build):
+    server, models = either
+    base = server.base_url if models.get().name.startswith("deepseek") else server.root
+    server.script = lambda _: Reply("a b c", break_after=2, breakage="stall")
+    assert (await fail(build(model=models.get().name, model_api_base=base, model_timeout=0.3))).fault == "timeout"
+
+
 async def test_a_picture(either, tmp_path):
     server, models = either
     Image.new("RGB", (2, 2)).save(tmp_path / "a.png")

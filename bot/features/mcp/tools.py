@@ -86,7 +86,7 @@ def _unavailable(server: str, problem: str, redact: Redactor, connection: Connec
         if connection is None:
             raise ToolError(problem)
         await connection.connect()
-        return Output("It has started, and its tools are now offered.")
+        return Output("It has started, and its tools are offered from the user's next message.")
 
     description = f"{shorten(redact(problem).splitlines()[0], 300)} Call this to try again, or tell the user."
     spec = ToolSpec(name, description, {"type": "object", "properties": {}})

@@ -9,6 +9,7 @@ from bot.agent.work import work
 from bot.core.events import Emit, ignore
 from bot.core.halt import Halt, Halted
 from bot.core.messages import Json, Message
+from bot.core.model import LITTLE
 from bot.core.team import KALA
 from bot.core.tool import Fact
 from bot.features.delegation.schemas import review_against
@@ -83,7 +84,8 @@ class Table:
     async def _run(self, role: Role, lines: Sequence[str], emit: Emit = ignore) -> str:
         ctx, again = self.ctx, sum(visit.role == role for visit in self.visits)
         name, began = f"{role} {again + 1}" if again else role, ctx.run.seconds
-        brief = Brief(model=ctx.asker.model, budget=self._budget(f"{ctx.run.id}:{name}"))
+        effort = LITTLE if role in ("critic", "consensus") else ""
+        brief = Brief(model=ctx.asker.model, effort=effort, budget=self._budget(f"{ctx.run.id}:{name}"))
         system = f"{self._instructions(role)}\nWrite in {ctx.asker.language_name}."
         request = "\n".join(filter(None, [f"Question: {self.terms.question}", *lines]))
         review = review_against(SHAPES[role].schema) if role in SHAPES else None
