@@ -63,14 +63,14 @@ def _problems(root: Path, snapshot: Snapshot) -> Iterator[Problem]:
 
 
 def _unknown_names(persona: Persona, toolsets: list[str], channels: list[str]) -> Iterator[tuple[str, str]]:
-    """Each with the property that holds it."""
+    """The unknown names, each with the property in which it stands."""
     for name in (name for name in persona.toolsets if name not in toolsets):
         fix = _meant(name, toolsets) or f"Choose from {', '.join(toolsets)}, or declare it in {MCP_CONFIG}."
         yield "toolsets", f"There is no toolset called `{name}`. {fix}"
     for name in (name for name in persona.subscribes if name.casefold() not in map(str.casefold, channels)):
         fix = _meant(name, channels) or "Declare it under `channels` in SOUL.md."
         yield "subscribes", f"There is no channel called `{name}`. {fix}"
-    uses_mcp = not set(TOOLSETS) >= set(persona.toolsets)  # whose tools only their server knows
+    uses_mcp = not set(TOOLSETS) >= set(persona.toolsets)  # MCP tools are known only once started
     for name in (name for name in persona.approve if name not in (*toolsets, *TOOLS) and not uses_mcp):
         fix = _meant(name, TOOLS) or f"Choose a toolset, or from {', '.join(TOOLS)}."
         yield "approve", f"No tool is called `{name}`, so it guards nothing. {fix}"

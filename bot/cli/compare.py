@@ -67,7 +67,7 @@ async def _model(settings: "Settings", scripted: bool, stack: AsyncExitStack) ->
 
 
 def _report(results: "Results", chart: Path, as_json: bool) -> None:
-    """The figures come first, so that a chart that can't be saved doesn't lose what they cost."""
+    """Print the figures before saving the chart, so that a failure to save doesn't lose paid-for results."""
     print(results.as_json(str(chart)) if as_json else f"{results.table()}\n\nChart: {chart}")
     try:
         chart.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

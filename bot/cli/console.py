@@ -53,7 +53,7 @@ class Console:
 async def console(
     settings: Settings, show: Literal["chat", "answer"], lasting: bool = False, scripted: Model | None = None
 ) -> AsyncIterator[Console]:
-    """A `lasting` conversation goes on next time. Any other is new, and ends with the process."""
+    """Open the console. A `lasting` conversation is resumed next time; any other ends with the process."""
     ensure_vault(settings.vault)
     address = Address(TERMINAL, 0 if lasting else secrets.randbits(48) + 1)
     with ExitStack() as stack:

@@ -1,4 +1,4 @@
-"""Importing the bot with less time and memory."""
+"""Start-up tuning: import the bot in less time and memory."""
 
 import gc
 import sys
@@ -12,7 +12,7 @@ _M_ARENA_MAX = -8
 
 @contextmanager
 def lean_imports() -> Iterator[None]:
-    """Modules live for ever, so the garbage collector needn't look at them, now or later."""
+    """Pause garbage collection during imports, then freeze what they made: modules are never freed."""
     _share_one_heap()
     hidden = [name for name in UNUSED if name not in sys.modules]
     sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]  # None makes an import fail

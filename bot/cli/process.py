@@ -12,7 +12,7 @@ SHUTDOWN_SECONDS = 4
 
 
 def run_process(main: Callable[[Settings], Coroutine[Any, Any, int | None]]) -> int:
-    """SIGTERM and Ctrl-C cancel `main`. Unfinished work is stored, so a slow clean-up needn't be waited out."""
+    """Run `main` until SIGTERM or Ctrl-C. Clean-up gets a few seconds only, since unfinished work is stored."""
     settings = load_settings()
     set_up_logging(settings)
     return asyncio.new_event_loop().run_until_complete(_until_signalled(main(settings)))

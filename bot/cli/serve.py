@@ -58,7 +58,7 @@ async def run_worker(settings: Settings) -> None:
         raise KalaError(f"There is no vault at {settings.vault}. Set KALA_VAULT to the one that `kala run` uses.")
     name = f"worker-{uuid.uuid4().hex[:12]}"
     async with settings.database().opened(wait=True) as db, _connected(Telegram(settings, db)) as telegram:
-        await db.write(workers.beat, name)  # before it takes any work, so that its death can't go unnoticed
+        await db.write(workers.beat, name)  # register first, so that a crash is always noticed
         try:
             async with assemble(settings, db, telegram, Place(db.url, name)) as kala:
                 log.info("The worker %s is ready.", name)
@@ -73,7 +73,7 @@ async def run_worker(settings: Settings) -> None:
 
 
 async def _refuse_a_second_bot(db: Database, name: str) -> None:
-    """One that has died leaves its last heartbeat behind, so what counts is whether that moves."""
+    """Fail if another bot is running. A dead one leaves its last heartbeat behind, so check whether that advances."""
     if before := await db.read(workers.others, "bot-", name):
         await asyncio.sleep(2.5 * HEARTBEAT_SECONDS)
         if (await db.read(workers.others, "bot-", name)).items() - before.items():

@@ -49,7 +49,7 @@ class Row:
 
 
 class Metered:
-    """A model that counts what it is used for, and keeps both sides off the web."""
+    """A model wrapper that counts calls, tokens and time, and withholds the web tools from both sides."""
 
     def __init__(self, model: Model, reply_tokens: int | None) -> None:
         self._model, self._reply_tokens = model, reply_tokens
@@ -57,7 +57,7 @@ class Metered:
         self.seconds = 0.0
         """For how long at least one call was under way."""
         self.refusal: ModelError | None = None
-        """The latest failure, while no call has ever worked."""
+        """The latest error, kept only until a call succeeds."""
 
     @property
     def name(self) -> str:
@@ -103,7 +103,7 @@ async def contest(model: Metered, corpus: Path, questions: Sequence[Question], d
 
     async with stage(model, corpus) as here:
         soul = here.vault / SOUL
-        soul.write_text(with_property(soul.read_text("utf-8"), "max_spawn_depth", 0), "utf-8")  # one agent stays one
+        soul.write_text(with_property(soul.read_text("utf-8"), "max_spawn_depth", 0), "utf-8")  # no subagents
         await here.run(ask_all(here))
 
 
@@ -135,7 +135,7 @@ async def _together(here: Stage, asker: Asker, question: str) -> Gist:
     answer = APPROVE
     while here.chat.waiting:
         await here.answer(answer)
-        answer = "no"  # nothing but the plan is approved unseen
+        answer = "no"  # approve the plan, and decline anything else
     record = await here.kala.services.db.read(runs.get, id)
     return load(Gist, record.result) if record and record.result else Gist("", 0, 1)
 

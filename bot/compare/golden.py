@@ -50,14 +50,14 @@ def read_questions(path: Path) -> list[Question]:
 
 
 def spread(questions: Sequence[Question], limit: int | None) -> list[Question]:
-    """The kinds in turn, so that a short run has each of them."""
+    """Interleave the questions by kind, so that a short run covers every kind."""
     kinds = dict.fromkeys(question.kind for question in questions)
     rounds = zip_longest(*([question for question in questions if question.kind == kind] for kind in kinds))
     return list(filter(None, chain.from_iterable(rounds)))[:limit]
 
 
 def copy_corpus(corpus: Path, target: Path) -> None:
-    """Its text files only, and nothing hidden."""
+    """Copy the corpus's text files, skipping hidden ones."""
     try:
         for folder, folders, names in os.walk(corpus):
             folders[:] = [name for name in folders if not is_debris(name)]
@@ -84,7 +84,7 @@ def _question(item: object, where: str) -> Question:
 
 
 def _words(text: str) -> str:
-    """Whole words and numbers between spaces. 22,000 and 22.000 are both 22000."""
+    """Normalise to words and numbers between spaces, for matching. 22,000 and 22.000 both become 22000."""
     ungrouped = re.sub(r"(?<=\d)[.,](?=\d{3}(?!\d))", "", text.casefold().replace("\\", ""))
     found = re.findall(r"\d+(?:[.,]\d+)*|[^\W\d_]+|%", ungrouped)
     return f" {' '.join(found)} "

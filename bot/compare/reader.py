@@ -9,7 +9,7 @@ from bot.notes.words import forms, keywords
 
 QUOTES = 2
 SAME_SUBJECT = 0.5
-"""The share of their words that two findings have in common when they speak of one thing."""
+"""Two findings are about the same subject if they share this much of their words."""
 
 
 def read(request: Request) -> str:

@@ -47,7 +47,7 @@ class Results:
         return SCRIPTED if self.scripted else f"Model: {self.model}"
 
     def kinds(self) -> list[Kind]:
-        """Each kind, then all of them."""
+        """The rows grouped by kind of question, and then all rows together."""
         names = dict.fromkeys(row.kind for row in self.rows)
         groups = [*((name, [row for row in self.rows if row.kind == name]) for name in names), ("all", self.rows)]
         return [

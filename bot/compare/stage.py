@@ -23,7 +23,7 @@ ASKER = Asker(Address(TERMINAL, 1), user=0, owner=True, trusted=True)
 
 
 class Transcript:
-    """A surface that keeps each post, as it last stood."""
+    """A surface that records the latest version of each post."""
 
     username = ""
 
@@ -44,11 +44,11 @@ class Transcript:
         self.waiting.pop(key, None)
 
     @asynccontextmanager
-    async def preview(self, key: str, address: Address, speaker: str) -> AsyncIterator[Emit]:
+    async def preview(self, key: str, address: Address, speaker: str, reply_to: int = 0) -> AsyncIterator[Emit]:
         yield ignore
 
     async def discard(self, key: str, address: Address) -> None:
-        """It showed no preview."""
+        """Nothing to do: no preview is shown."""
 
     async def download(self, attachment: Attachment) -> bytes:
         raise KalaError("This chat takes no attachments.")
@@ -75,14 +75,14 @@ class Stage:
         return await self.settle()
 
     async def answer(self, argument: str) -> list[Post]:
-        """Tap this button on the post that waits, or its last, which declines."""
+        """Tap this button on the waiting post. If there is no such button, tap the last one, which declines."""
         key, post = self.chat.waiting.popitem()
         button = next((each for each in post.buttons if each.argument == argument), post.buttons[-1])
         await self.kala.door.tap(Tap(uuid4().hex, ASKER.address, ASKER.user, button_data(key, button)))
         return await self.settle()
 
     async def settle(self) -> list[Post]:
-        """What is posted until nothing is under way but what waits for a tap."""
+        """Wait until every run has ended or waits for a tap, and return what was posted meanwhile."""
         await self.kala.settled(ASKER.address)
         posts, self.chat.posts = list(self.chat.posts.values()), {}
         return posts
@@ -90,7 +90,7 @@ class Stage:
 
 @asynccontextmanager
 async def stage(model: Model, corpus: Path) -> AsyncIterator[Stage]:
-    """On the starter vault, with the corpus in `Notes/`. No setting of the user's applies."""
+    """Start Kala on the starter vault, with the corpus in `Notes/`. The user's settings are ignored."""
     with tempfile.TemporaryDirectory(prefix="kala-", ignore_cleanup_errors=True) as name:
         folder, chat = Path(name), Transcript()
         settings = Settings.model_construct(vault=folder / "vault", data_dir=folder / "data")

@@ -1,4 +1,4 @@
-"""Step 1: finds the personas that a message speaks to. A name that it only speaks of is no address."""
+"""Step 1: finds the personas that a message addresses. A name that is only mentioned doesn't count."""
 
 import re
 from collections.abc import Iterator
@@ -10,8 +10,7 @@ from bot.dispatch import reasons
 from bot.dispatch.clauses import Clause
 from bot.dispatch.masking import HIDDEN
 from bot.dispatch.message import Message
-from bot.dispatch.wordlists import grammar
-from bot.dispatch.words import Word, dictionary, forms, holds, phrase_at, spellings, split_words
+from bot.dispatch.words import Word, dictionary, forms, grammar, holds, phrase_at, spellings, split_words
 
 MAX_LEAD_IN = 5
 """How many small words may come before a name: "eh coba tanya ke Antareja"."""
@@ -78,7 +77,7 @@ def _marked_span(message: Message, name: _Name) -> tuple[int, int]:
 
 
 def _called(message: Message, names: list[_Name]) -> list[_Name]:
-    """The names of a vocative or an order: "Srikandi, …", "hai Srikandi", "tanya Srikandi", "…, Srikandi?"."""
+    """Names used to call or ask someone: "Srikandi, …", "hai Srikandi", "tanya Srikandi", "…, Srikandi?"."""
     if not names:
         return []
     texts = [word.text for word in message.words]
@@ -149,7 +148,7 @@ def _paused(message: Message, index: int) -> bool:
 
 
 def _gap(message: Message, index: int) -> str:
-    """What stands before the word at this place."""
+    """The punctuation and spaces before the word at this index."""
     words = message.words
     return message.masked[words[index - 1].end : words[index].start] if 0 < index < len(words) else ""
 

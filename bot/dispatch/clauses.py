@@ -7,8 +7,7 @@ from enum import IntEnum
 from functools import cached_property
 
 from bot.dispatch.masking import HIDDEN
-from bot.dispatch.wordlists import grammar
-from bot.dispatch.words import WORD, Word, forms, function_words, holds, phrase_at, to_words
+from bot.dispatch.words import WORD, Word, forms, function_words, grammar, holds, phrase_at, to_words
 
 MAX_WORDS = 160
 OPENING_WORDS = 50
@@ -34,9 +33,9 @@ class Clause:
     link: Link = Link.NONE
     start: int = 0
     stop: int = 0
-    """Where it stands in the message, hidden parts included."""
+    """Its offsets in the message, masked parts included."""
     listed: bool = False
-    """An "and" brings it in, even after a comma or a full stop, or it stands in a series that ends so."""
+    """It follows an "and", or is an earlier item of a list that ends with one: "A, B, and C"."""
 
     @cached_property
     def texts(self) -> tuple[str, ...]:
@@ -44,7 +43,7 @@ class Clause:
 
     @cached_property
     def head(self) -> int:
-        """The place of the first word after any lead-in: "besok tolong"."""
+        """The index of the first word after a lead-in such as "besok tolong"."""
         return _skip_lead_in(self.texts)
 
     @cached_property
@@ -77,7 +76,7 @@ class Clause:
 
     @cached_property
     def substance(self) -> int:
-        """How many words it adds of its own. A detail of the last request ("hitung totalnya") adds none."""
+        """How many new content words it has. A detail of the previous request ("hitung totalnya") has none."""
         content = [text for text in self.texts if text not in function_words()]
         borrowed = 2 if any(text.endswith("nya") for text in content) else int(holds(self.texts, "pointing"))
         return 0 if holds(self.texts, "courtesy") or len(content) <= borrowed else len(content)
@@ -118,7 +117,7 @@ def read_words(masked: str) -> list[Word]:
 
 
 def split(masked: str, words: Sequence[Word], inside: Container[int] = ()) -> list[Clause]:
-    """No clause begins at a place that is `inside` a phrase."""
+    """Split at punctuation and conjunctions, but never at an index that is `inside` a trigger phrase."""
     pieces = list(_pieces(masked, words, inside))
     for index in reversed(range(1, len(pieces) - 1)):  # the B of "A, B, and C"
         piece, following = pieces[index : index + 2]
@@ -133,7 +132,7 @@ def _pieces(masked: str, words: Sequence[Word], inside: Container[int]) -> Itera
     link, listed, start, index = Link.NONE, False, 0, 0
     while index < len(words):
         word = words[index]
-        joiner, size = _joiner(masked, words, texts, index)
+        joiner, size = _conjunction(masked, words, texts, index)
         if any(index + offset in inside for offset in range(size + 1)):
             joiner, size = Link.NONE, 0
         found = Link.NONE if index in inside else max(joiner, _punctuation(masked, words, index))
@@ -170,8 +169,8 @@ def _punctuation(masked: str, words: Sequence[Word], index: int) -> Link:
     return Link.AND if "&" in gap and " " in gap else Link.NONE
 
 
-def _joiner(masked: str, words: Sequence[Word], texts: Sequence[str], index: int) -> tuple[Link, int]:
-    """The link that the words here make, and how many words it takes."""
+def _conjunction(masked: str, words: Sequence[Word], texts: Sequence[str], index: int) -> tuple[Link, int]:
+    """The link made by a conjunction at this index, and the conjunction's length in words."""
     word = words[index]
     if _is_list_number(masked, word):
         return Link.BESIDES, 1
@@ -194,7 +193,7 @@ def _joiner(masked: str, words: Sequence[Word], texts: Sequence[str], index: int
 
 
 def _surely_then(texts: Sequence[str], index: int) -> bool:
-    """Not so in "minggu lalu" (last week) or "error terus" (keeps failing)."""
+    """Whether the word means "then". It doesn't in "minggu lalu" (last week) or "error terus" (keeps failing)."""
     if texts[index] == "lalu":
         return texts[index - 1] not in grammar("period")
     return texts[index] != "selanjutnya"

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import chain
 
-from bot.dispatch.wordlists import grammar, lists
-from bot.dispatch.words import forms, function_words, is_known
+from bot.dispatch.words import forms, function_words, grammar, is_known, lists
 
 NO_TOPIC = "-"
 MIN_MISTYPED_CHARS = 6
@@ -14,7 +13,7 @@ MIN_MISTYPED_CHARS = 6
 
 @dataclass(frozen=True, slots=True)
 class Term:
-    """A word, or two that the lexicon knows as one."""
+    """A word, or a two-word entry of the lexicon."""
 
     text: str
     root: str
@@ -58,7 +57,7 @@ def _mistyped(word: str) -> str | None:
 
 
 def _plain_root(word: str) -> str:
-    """For a word that the lexicon lacks, only endings that are rarely part of a root come off."""
+    """Stem an unknown word cautiously: remove only endings that are rarely part of a root."""
     for ending in ("nya", "kan", "ing", "ed", "s"):
         if word.endswith(ending) and len(word) - len(ending) >= 4:
             return word.removesuffix(ending).removesuffix("e")

@@ -17,12 +17,12 @@ NEW_CHAT = ChatState()
 
 
 class Dispatcher:
-    """Fits itself to one snapshot, so build it off the event loop. It never changes after that."""
+    """Immutable, and trained on one snapshot of the vault. Training is slow, so build it off the event loop."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         examples = tuple(Example(e.text, name) for e in snapshot.examples if (name := snapshot.speaker(e.persona)))
-        self._corrections = {_gist(example.text): example for example in examples}
+        self._corrections = {_normalized(example.text): example for example in examples}
         self._own_words = _own_words(snapshot)
         self._addresses = AddressBook(snapshot)
         self._rules = RuleBook(snapshot)
@@ -38,7 +38,7 @@ class Dispatcher:
             return pinned
         follow_up = self._follow_up(message, state)
         if corrected and follow_up and has_no_subject(text):
-            corrected = None  # "lebih pendek" is for whoever spoke last, not for whoever it once was for
+            corrected = None  # a live follow-up ("lebih pendek") beats a stored correction
         if settled := corrected or self._rules.route(message):
             return settled
         routed = self._rules.defer(self._router.route(message, follows_up=follow_up is not None))
@@ -51,7 +51,7 @@ class Dispatcher:
         return find_overlaps(self._snapshot.personas, locate or (lambda persona, phrase: 1))
 
     def _corrected(self, text: str) -> Route | None:
-        if example := self._corrections.get(_gist(text)):
+        if example := self._corrections.get(_normalized(text)):
             return _to(example.persona, text, "router", reasons.corrected(example.persona))
         return None
 
@@ -81,7 +81,7 @@ def _to(name: str, text: str, step: Step, reason: Text) -> Route:
     return Route(step, reason, () if name == KALA else ((Assignment(name, text),),))
 
 
-def _gist(text: str) -> str:
-    """The same for two copies of a message that differ in letter case, spacing or closing punctuation."""
+def _normalized(text: str) -> str:
+    """The message without letter case, extra spaces or closing punctuation, for comparing."""
     plain = " ".join(text.casefold().split())
     return plain.rstrip(".!? ") or plain

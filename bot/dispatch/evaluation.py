@@ -32,7 +32,7 @@ class Outcome:
 
 @dataclass(frozen=True, slots=True)
 class Report:
-    """Each rate is a fraction, or None when no row bears on it."""
+    """Each rate is a fraction, or None when its denominator is zero."""
 
     outcomes: tuple[Outcome, ...]
 
@@ -50,7 +50,7 @@ class Report:
 
     @property
     def mistakes(self) -> list[Outcome]:
-        """The wrong routes. Passing a message to Kala is never one."""
+        """The wrong routes. Passing a message to Kala doesn't count as wrong."""
         return [o for o in self.outcomes if o.route.personas and not o.right]
 
     @property

@@ -8,19 +8,18 @@ from bot.dispatch import reasons
 from bot.dispatch.clauses import Clause
 from bot.dispatch.concepts import read_terms
 from bot.dispatch.message import Message
-from bot.dispatch.wordlists import grammar
-from bot.dispatch.words import dictionary, forms, function_words, holds, phrase_at, spellings, words_of
+from bot.dispatch.words import dictionary, forms, function_words, grammar, holds, phrase_at, spellings, words_of
 from bot.locale import Text
 
 MAX_SECONDS = 600
 MAX_WORDS = 14
 REPLY_CHARS = 4_000
 QUESTION_CHARS = 300
-"""A question this near the end of her reply is waiting for an answer."""
+"""A question counts as open if it is within this many characters of the end of the persona's reply."""
 
 
 def follows_up(message: Message, state: ChatState) -> Callable[[str], Text] | None:
-    """How the message carries on, as a reason that lacks only her name. None when it doesn't."""
+    """If the message is a follow-up, a function from the persona's name to the route's reason. Otherwise None."""
     if state.seconds_since > MAX_SECONDS or not 0 < len(message.words) <= MAX_WORDS:
         return None
     clause = Clause(message.words)
@@ -36,7 +35,7 @@ def has_no_subject(text: str) -> bool:
 
 
 def _refers_back(clause: Clause, asks: bool, reply: str) -> bool:
-    """A cue is needed, and the weaker it is, the fewer words may be new to the conversation."""
+    """Whether a cue word refers to the last reply. The weaker the cue, the fewer new words are allowed."""
     texts, new = clause.texts, _new_words(clause, reply)
     if holds(texts, "new subject") and (new or not holds(texts, "revising")):
         return False
@@ -55,7 +54,7 @@ def _refers_back(clause: Clause, asks: bool, reply: str) -> bool:
 
 
 def _points(texts: tuple[str, ...]) -> bool:
-    """Not so the "ini" of "hari ini"."""
+    """Whether a word such as "ini" points at the last reply. In "hari ini" (today) it doesn't."""
     return any(
         text in grammar("pointing") and not (index and texts[index - 1] in grammar("lead-in"))
         for index, text in enumerate(texts)
@@ -70,7 +69,7 @@ def _new_words(clause: Clause, reply: str) -> int:
 
 
 def _answers(clause: Clause, text: str, reply: str) -> bool:
-    """A yes-or-no question takes a yes, a no or her own words. An open one takes any statement."""
+    """Whether it answers the persona: yes, no or her own words for a closed question, any statement for an open one."""
     questions = re.findall(r"[^.!?\n]*+\?", reply[-QUESTION_CHARS:])
     if not questions or holds(clause.texts, "new subject"):
         return False
@@ -84,12 +83,12 @@ def _answers(clause: Clause, text: str, reply: str) -> bool:
     if _is_own_news(clause.texts, asked):
         return False
     is_open = not (grammar("asking") - {"apakah"} | {"atau", "or"}).isdisjoint(asked)
-    describes = clause.texts[0] in grammar("for")  # "buat anak muda" is no order to make one
+    describes = clause.texts[0] in grammar("for")  # in "buat anak muda", "buat" means "for", not "make"
     return is_open and (describes or not (clause.is_command or clause.texts[0] in grammar("auxiliary")))
 
 
 def _is_own_news(texts: tuple[str, ...], asked: tuple[str, ...]) -> bool:
-    """Whether the sender tells of her own life, which the question didn't ask about: "kucingku mati"."""
+    """Whether it is personal news that the question didn't ask about: "kucingku mati" (my cat died)."""
     mine = texts[0].endswith("ku") and texts[0] not in dictionary()
     if len(texts) < 2 or not (mine or texts[0] in ("i", "my") or "saya" in texts[:2]) or holds(texts, "wishing"):
         return False

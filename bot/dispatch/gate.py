@@ -1,11 +1,11 @@
-"""Turns the evidence for a persona into the chance that she is the right one."""
+"""A logistic model that turns the evidence for a persona into the probability that she is the right one."""
 
 import math
 from typing import NamedTuple
 
 
 class Evidence(NamedTuple):
-    """What speaks for and against the best persona."""
+    """The features for and against the top-scoring persona."""
 
     score: float
     rival_score: float
@@ -16,11 +16,11 @@ class Evidence(NamedTuple):
     foreign_topics: float
     """Words on topics that no persona has."""
     lone_word: float
-    """All that speaks for her is one word."""
+    """1 if only one word supports her."""
     unexplained: float
-    """The share of its words that don't speak for her."""
+    """The share of the clause's words that don't support her."""
     trivia: float
-    """It is a question with no "I" or "my" in it, like those of general knowledge."""
+    """1 for a question with no "I" or "my" in it, which is probably general knowledge."""
 
 
 WEIGHTS = Evidence(

@@ -1,4 +1,4 @@
-"""Decides whose a single request is: by a whole trigger, or else by its score."""
+"""Picks the persona for a single request: by a whole trigger, or else by score."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,17 +8,16 @@ from bot.dispatch.clauses import Clause, Link
 from bot.dispatch.message import Message
 from bot.dispatch.phrases import Likeness, Match, PhraseBook
 from bot.dispatch.scorer import Guess, Scorer
-from bot.dispatch.wordlists import grammar
-from bot.dispatch.words import holds, phrase_at, words_of
+from bot.dispatch.words import grammar, holds, phrase_at, words_of
 
 SURE = 0.9
-"""The confidence at which a score routes."""
+"""The confidence needed to route by score."""
 LIKELY = 0.6
 LEANING = 0.3
-"""From here a clause may well be another persona's, so the message is not routed without it."""
+"""At this confidence a clause may be another persona's, so a route that ignores it is refused."""
 SENTENCE_WORDS = 4
 """A trigger this long is a request in itself, so what surrounds it may be another."""
-MAX_SEAMS = 4
+MAX_SPLIT_POINTS = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,14 +46,14 @@ class Judge:
         self._scorer = Scorer(snapshot)
 
     def requests(self, message: Message) -> list[Clause]:
-        """Its clauses, with each that only continues the one before it joined to that one."""
+        """The message's requests. A clause that only continues the previous one is joined to it."""
         requests: list[Clause] = []
         for clause in message.clauses(self._triggers):
             if requests and self._continues(requests[-1], clause):
                 requests[-1] = requests[-1].joined(clause)
             else:
                 requests.append(clause)
-        return [part for request in requests for part in self._run_on(request)]
+        return [part for request in requests for part in self._split_run_on(request)]
 
     def is_greeting(self, message: Message) -> bool:
         """Whether it is only a greeting or thanks, which no persona has as a trigger."""
@@ -66,7 +65,7 @@ class Judge:
     def verdict(self, message: Message, clause: Clause) -> Verdict:
         guess = self._scorer.guess(clause)
         found = self._triggers.find(clause.words)
-        matches = _whole(clause, found)
+        matches = _full_matches(clause, found)
         if not matches and any(match.likeness is Likeness.DENIED for match in found):
             return Verdict(clause, Guess(KALA, 0.0, ranking=guess.ranking))
         if not matches:
@@ -85,14 +84,14 @@ class Judge:
         return Verdict(clause, Guess(lead.owner, 1.0, (typed,), guess.ranking), lead)
 
     def _matches(self, clause: Clause) -> list[Match[str]]:
-        return _whole(clause, self._triggers.find(clause.words))
+        return _full_matches(clause, self._triggers.find(clause.words))
 
     def _continues(self, before: Clause, clause: Clause) -> bool:
         if clause.link > Link.COMMA:
             return False
         listed = clause.listed
         has_subject = holds(before.texts, "about")
-        if listed and (self._frames(before, clause) or (has_subject and len(clause.words) == 1)):
+        if listed and (self._continues_dictation(before, clause) or (has_subject and len(clause.words) == 1)):
             return True
         if orders := [match for match in self._matches(clause) if match.size > 1 or _is_order(clause, match)]:
             return listed and has_subject and not clause.head and self._is_about(before, orders[0].owner)
@@ -108,24 +107,26 @@ class Judge:
         return guess.confidence < LIKELY or guess.persona == self._scorer.guess(before).persona
 
     def _is_about(self, clause: Clause, persona: str) -> bool:
-        """Whether her work is only the subject of another's: "bikin thread soal cara cari klien"."""
+        """Whether her trigger is only the topic of another persona's request: "bikin thread soal cara cari klien"."""
         matches = self._matches(clause)
         hers = (match for match in matches[1:] if match.owner == persona and match.size > 1)
         return any(holds(clause.texts[matches[0].stop : match.first], "about") for match in hers)
 
-    def _frames(self, before: Clause, clause: Clause) -> bool:
-        """Whether the clause is more of what a reminder or a note should say: "ingatkan aku untuk A dan B"."""
+    def _continues_dictation(self, before: Clause, clause: Clause) -> bool:
+        """Whether the clause continues the text of a reminder or a note: "ingatkan aku untuk A dan B"."""
         frame = next((i for i, text in enumerate(before.texts[: before.head + 3]) if text in grammar("framing")), None)
         if frame is None or clause.head or clause.texts[0] in grammar("asking") | grammar("auxiliary"):
             return False
         return holds(before.texts[frame:], "complement") or len({match.owner for match in self._matches(before)}) > 1
 
-    def _run_on(self, clause: Clause) -> tuple[Clause, ...]:
-        """Two sentences with no stop between them come apart, if each is surely for a different persona."""
-        for seam in [i for i in _seams(clause) if phrase_at(clause.texts, i, "fresh start")][:MAX_SEAMS]:
-            middle = clause.words[seam].start
-            first = replace(clause.part(0, seam), stop=middle)
-            second = replace(clause.part(seam), link=Link.SENTENCE, start=middle)
+    def _split_run_on(self, clause: Clause) -> tuple[Clause, ...]:
+        """Split two sentences with no punctuation between them, if each is clearly for a different persona."""
+        for split_at in [i for i in _split_points(clause) if phrase_at(clause.texts, i, "fresh start")][
+            :MAX_SPLIT_POINTS
+        ]:
+            middle = clause.words[split_at].start
+            first = replace(clause.part(0, split_at), stop=middle)
+            second = replace(clause.part(split_at), link=Link.SENTENCE, start=middle)
             if first.asks and not any(holds(first.texts, label) for label in ("about", "framing", "saying")):
                 one, other = self._scorer.guess(first), self._scorer.guess(second)
                 ends_whole = first.texts[-1] not in grammar("purpose")
@@ -140,29 +141,29 @@ class Judge:
         return _doubtful(guess) if guess.confidence >= LIKELY and self._is_divided(clause, guess.persona) else guess
 
     def _opening(self, clause: Clause) -> Guess | None:
-        """The persona that the words before the subject name: "write a post about …", "remind me to …"."""
+        """The persona indicated by the words before the topic: "write a post about …", "remind me to …"."""
         for index, text in enumerate(clause.texts):
             framed = text in grammar("complement") and holds(clause.texts[:index], "framing")
             if index and (framed or text in grammar("about")):
                 guess = self._scorer.guess(clause.part(0, index))
-                if framed and guess.confidence >= LIKELY:  # a reminder is one, whatever it is about
+                if framed and guess.confidence >= LIKELY:  # a reminder's topic doesn't change who sets it
                     return replace(guess, confidence=max(guess.confidence, SURE))
                 return guess if guess.confidence >= SURE else None
         return None
 
     def _is_divided(self, clause: Clause, persona: str) -> bool:
         """Whether it may be two requests typed with nothing between them, of which one is not hers."""
-        for seam in _seams(clause)[:MAX_SEAMS]:
-            surely_two = clause.is_request and phrase_at(clause.texts, seam, "fresh start")
-            for half in (clause.part(0, seam), clause.part(seam)):
+        for split_at in _split_points(clause)[:MAX_SPLIT_POINTS]:
+            surely_two = clause.is_request and phrase_at(clause.texts, split_at, "fresh start")
+            for half in (clause.part(0, split_at), clause.part(split_at)):
                 guess = self._scorer.guess(half)
                 if guess.persona != persona and (guess.confidence >= LEANING or (surely_two and half.substance)):
                     return True
         return False
 
 
-def _whole(clause: Clause, found: list[Match[str]]) -> list[Match[str]]:
-    """The whole triggers. A far-fetched match counts only where a request would begin."""
+def _full_matches(clause: Clause, found: list[Match[str]]) -> list[Match[str]]:
+    """The triggers that match in full. A loose match counts only where a request would begin."""
     return [
         match
         for match in found
@@ -176,7 +177,7 @@ def _doubtful(guess: Guess) -> Guess:
     return Guess(KALA, LEANING, ranking=guess.ranking)
 
 
-def _seams(clause: Clause) -> Sequence[int]:
+def _split_points(clause: Clause) -> Sequence[int]:
     places = range(max(3, clause.head + 1), len(clause.words) - 2)
     return [i for i in places if phrase_at(clause.texts, i, "restart") or phrase_at(clause.texts, i, "fresh start")]
 

@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from bot.dispatch.wordlists import lists
+from bot.dispatch.words import lists
 from bot.locale import closest_language
 
 SAMPLE_CHARS = 2_000

@@ -1,4 +1,4 @@
-"""Hides the parts of a message that its sender is not saying: quotations, code, links and pasted data."""
+"""Masks the parts of a message that are not the sender's own request: quotations, code, links and pasted data."""
 
 import re
 from collections.abc import Container
@@ -34,7 +34,7 @@ _NAMES = (
 
 
 def mask(text: str, spared: Container[str] = ()) -> str:
-    """The text at its own length, with `HIDDEN` for each hidden character. `spared` holds case-folded words to keep."""
+    """Replace each masked character with `HIDDEN`, so that offsets hold. `spared` has case-folded words to keep."""
 
     def hide(found: re.Match[str]) -> str:
         return found[0] if found[0].casefold() in spared else HIDDEN * len(found[0])

@@ -1,4 +1,4 @@
-"""A message, read once for all the steps of dispatch."""
+"""A message, masked and split into words once for all the steps of dispatch."""
 
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ class Message:
         return cls(text, masked, tuple(clauses.read_words(masked)))
 
     def clauses(self, book: PhraseBook[Owner]) -> list[Clause]:
-        """What it asks for. A phrase of the book is never split, whatever words or commas it holds."""
+        """The clauses that ask for something. No split falls inside one of the book's phrases."""
         phrases = [range(match.first, match.stop) for match in book.exact(self.words)]
         pieces = clauses.split(self.masked, self.words, {index for phrase in phrases for index in phrase[1:]})
         places = {self.words[index]: place for phrase in phrases for place, index in enumerate(phrase)}

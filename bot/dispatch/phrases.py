@@ -1,4 +1,4 @@
-"""Finds triggers and rule phrases in a message, as written or as people bend them."""
+"""Finds triggers and rule phrases in a message, exactly or with changed affixes, spelling or word order."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,12 +11,11 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from bot.dispatch.concepts import term
-from bot.dispatch.wordlists import grammar
-from bot.dispatch.words import Word, consonants, forms, function_words, is_known, is_typo, spellings
+from bot.dispatch.words import Word, consonants, forms, function_words, grammar, is_known, is_typo, spellings
 
 Owner = TypeVar("Owner")
 
-MAX_BENT_WORDS = 5
+MAX_LOOSE_WORDS = 5
 """A longer phrase is a sample sentence, which matches only as written."""
 MAX_GAP = 3
 """How many small words may stand inside a phrase: "artikelnya tolong ditulis"."""
@@ -24,7 +23,7 @@ MAX_GAP = 3
 
 class Likeness(IntEnum):
     DENIED = 0
-    """Its words are there with a "no" among them: "stok tidak habis"."""
+    """The phrase's words are there, but negated: "stok tidak habis"."""
     SYNONYM = 1
     TYPO = 2
     INFLECTED = 3
@@ -74,7 +73,7 @@ class PhraseBook(Generic[Owner]):
 
     def _add(self, phrase: _Phrase[Owner]) -> None:
         self._by_opening[phrase.words[:2]].append(phrase)
-        if len(phrase.words) <= MAX_BENT_WORDS and not phrase.needs_capitals:
+        if len(phrase.words) <= MAX_LOOSE_WORDS and not phrase.needs_capitals:
             self._by_key_word[max(phrase.words, key=len)].append(phrase)
             for word in phrase.words:
                 self._by_concept[term(word).concept].add(word)
@@ -93,19 +92,19 @@ class PhraseBook(Generic[Owner]):
         ]
 
     def find(self, words: Sequence[Word]) -> list[Match[Owner]]:
-        """Every match within one clause, in order, but for those that lie inside a longer or closer one."""
+        """Every match within one clause, in order, except those inside a longer or more exact match."""
         readings = [self._readings(word.text) for word in words]
         matches = self.exact(words)
         for index, reading in enumerate(readings):
             for phrase in (phrase for key in sorted(reading) for phrase in self._by_key_word.get(key, ())):
-                matches += _bent(phrase, index, words, readings)
+                matches += _loose_matches(phrase, index, words, readings)
         spans = {(match.first, match.stop, match.likeness) for match in matches}
-        best = {span for span in spans if not any(_outdoes(other, span) for other in spans)}
+        best = {span for span in spans if not any(_supersedes(other, span) for other in spans)}
         kept = (match for match in dict.fromkeys(matches) if (match.first, match.stop, match.likeness) in best)
         return sorted(kept, key=lambda match: match.first)
 
     def _read(self, word: str) -> dict[str, Likeness]:
-        """The words of the book that this one may stand for."""
+        """The phrase words that this word may be a form or a misspelling of."""
         found = dict.fromkeys(self._by_concept.get(term(word).concept, ()), Likeness.SYNONYM)
         if len(word) >= 3 and not is_known(word):
             near = process.extract(word, self._spellings, scorer=OSA.distance, score_cutoff=1)
@@ -121,7 +120,7 @@ def _is_acronym(words: Sequence[Word], index: int) -> bool:
     return words[index].capitals and (len(words) == 1 or not all(word.capitals for word in words))
 
 
-def _bent(
+def _loose_matches(
     phrase: _Phrase[Owner], anchor: int, words: Sequence[Word], readings: Sequence[dict[str, Likeness]]
 ) -> Iterator[Match[Owner]]:
     """The phrase's words in any order around `anchor`, with nothing but small words between them."""
@@ -146,20 +145,20 @@ def _bent(
     elif not in_order and words[next(iter(places))].text.endswith("nya"):
         fits = False  # an object may come before its verb, but "tutupnya" in "buku ini tutupnya" is a noun
     else:
-        # Small words mean something only in their place: "catat ini" is not "ini catatnya".
+        # Function words must keep their order: "catat ini" is not "ini catatnya".
         fits = (in_order and not between) or function_words().isdisjoint(phrase.words)
     if fits:
         yield Match(phrase.owner, phrase.text, first, stop, likeness)
 
 
 def _denies(between: Sequence[str]) -> bool:
-    """Not so "tidak bisa" or "tidak mau", which report a fault."""
+    """Whether the phrase is negated. "tidak bisa" and "tidak mau" report a fault, so they don't count."""
     negated = not grammar("negation").isdisjoint(between) and {"bisa", "mau", "can", "will"}.isdisjoint(between)
     return negated and all(text in function_words() or text in grammar("negation") for text in between)
 
 
 def _same_use(word: Word, wanted: str, likeness: Likeness) -> bool:
-    """A lone word has no neighbour to confirm it: "Dockers" is not "docker", nor "jadwal" "jadwalkan"."""
+    """One-word triggers are matched more strictly: "Dockers" is not "docker", and "jadwal" is not "jadwalkan"."""
     if word.proper or likeness is Likeness.SYNONYM:
         return False
     if likeness is Likeness.TYPO:
@@ -170,7 +169,7 @@ def _same_use(word: Word, wanted: str, likeness: Likeness) -> bool:
     return word.text.endswith(("kan", "in")) or not wanted.endswith("kan")
 
 
-def _outdoes(one: tuple[int, int, Likeness], other: tuple[int, int, Likeness]) -> bool:
+def _supersedes(one: tuple[int, int, Likeness], other: tuple[int, int, Likeness]) -> bool:
     """Whether one span covers the other, and is longer or a closer match."""
     covers = one[0] <= other[0] and other[1] <= one[1]
     return covers and (one[:2] != other[:2] or one[2] > other[2])

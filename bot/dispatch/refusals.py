@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from bot.dispatch.clauses import Clause, Link, says_nothing
-from bot.dispatch.wordlists import grammar
-from bot.dispatch.words import Word, holds, phrase_at
+from bot.dispatch.words import Word, grammar, holds, phrase_at
 
 InPhrases = Mapping[Word, int]
 """Each word of a trigger, with its place in that trigger."""
@@ -15,7 +14,7 @@ def wanted(masked: str, pieces: Sequence[Clause], in_phrases: InPhrases) -> list
     return [
         rest
         for clause, following in zip(kept, [*kept[1:], None], strict=False)
-        if not _is_done(masked, clause, following, in_phrases) and (rest := _past_remark(clause, in_phrases)).words
+        if not _is_done(masked, clause, following, in_phrases) and (rest := _after_thanks(clause, in_phrases)).words
     ]
 
 
@@ -47,7 +46,7 @@ def _without_refused(masked: str, pieces: list[Clause], in_phrases: InPhrases) -
             if piece is pieces[-1] or not _is_for_later(texts):
                 kept.append(piece)
         elif says_nothing(texts[refusal.stop :]) and piece.words[-1] not in in_phrases:
-            # It looks back: to its own clause ("risetnya ga usah"), or else to the one before ("…, eh ga jadi").
+            # It refuses its own clause ("risetnya ga usah"), or else the one before ("…, eh ga jadi").
             alone = refusal.start <= piece.head and (denial or len(refusal) + piece.head > 1)
             if alone and kept and kept[-1] is previous and piece.link <= Link.SENTENCE:
                 kept.pop()
@@ -70,7 +69,7 @@ def _denial(masked: str, piece: Clause) -> range | None:
 
 
 def _refusal(piece: Clause, in_phrases: InPhrases) -> range | None:
-    """Where the first refusal stands. One that is part of a trigger ("don't miss") is none."""
+    """The word range of the first refusal. One that is part of a trigger ("don't miss") doesn't count."""
     if not any(holds(piece.texts, label) for label in ("refusal", "weak refusal", "put off")):
         return None
     texts, head = piece.texts, piece.head
@@ -98,7 +97,7 @@ def _names_work(clause: Clause, in_phrases: InPhrases) -> bool:
 
 
 def _is_fault(piece: Clause, index: int, in_phrases: InPhrases) -> bool:
-    """Whether it is a thing that won't work, and not the sender who won't have it: "docker ga mau nyala"."""
+    """Whether the "no" describes a fault rather than refuses work: "docker ga mau nyala" (docker won't start)."""
     if piece.texts[index : index + 2] != ("tidak", "mau") or index <= piece.head:
         return False
     rest = piece.part(index + 2)
@@ -119,7 +118,7 @@ def _resumed(rest: Clause, in_phrases: InPhrases) -> Clause | None:
 
 
 def _is_preferred(rest: Clause, index: int, in_phrases: InPhrases) -> bool:
-    """Whether a second trigger starts here, which "saja" sets against the first: "jangan riset bikin caption aja"."""
+    """Whether a trigger starts here that "saja" prefers to the refused one: "jangan riset bikin caption aja"."""
     if index <= rest.head or in_phrases.get(rest.words[index]) != 0 or rest.words[rest.head] not in in_phrases:
         return False
     subject = rest.texts[index - 1] in grammar("purpose") | grammar("about")
@@ -138,7 +137,7 @@ def _put_off(texts: Sequence[str], index: int, head: int) -> int:
 
 
 def _is_for_later(texts: Sequence[str]) -> bool:
-    """As the first half of "deploy-nya besok, sekarang tes dulu"."""
+    """Whether the work is postponed, as in the first half of "deploy-nya besok, sekarang tes dulu"."""
     return texts[0].endswith("nya") and texts[1:2] in (("besok",), ("nanti",)) and says_nothing(texts[1:])
 
 
@@ -155,7 +154,7 @@ def _is_done(masked: str, clause: Clause, following: Clause | None, in_phrases: 
     return own and clause.part(head + 1).is_command and not holds(texts, "trouble")
 
 
-def _past_remark(clause: Clause, in_phrases: InPhrases) -> Clause:
+def _after_thanks(clause: Clause, in_phrases: InPhrases) -> Clause:
     """What is left after thanks for past work, or after an idiom: "thanks for the research", "that reminds me"."""
     texts, head = clause.texts, clause.head
     for index in range(min(head + 1, len(texts))):

@@ -5,21 +5,19 @@ from dataclasses import replace
 from functools import reduce
 from itertools import pairwise
 
-from bot.core.route import Route
+from bot.core.route import Assignment, Route
 from bot.core.team import KALA, Snapshot
 from bot.dispatch import reasons
 from bot.dispatch.clauses import Clause, Link
 from bot.dispatch.judge import LEANING, LIKELY, SENTENCE_WORDS, SURE, Judge, Verdict
 from bot.dispatch.message import Message
-from bot.dispatch.stages import plan
-from bot.dispatch.wordlists import grammar
-from bot.dispatch.words import holds
+from bot.dispatch.words import grammar, holds, phrase_at
 from bot.locale import Text
 
 MAX_CLAUSES = 24
 RUNNERS_UP = 3
-ASKED_WORD = 0.95
-"""A general question often holds one word of some persona's ("what does equality mean"), so that needs to be surer."""
+SURE_FOR_QUESTION = 0.95
+"""The higher confidence needed for a general question with one matching word: "what does equality mean"."""
 
 
 class Router:
@@ -27,7 +25,7 @@ class Router:
         self._judge = Judge(snapshot)
 
     def route(self, message: Message, follows_up: bool) -> Route:
-        """A route to personas, or one to Kala that says what stood in the way."""
+        """A route to personas, or one to Kala with the reason why none was chosen."""
         if self._judge.is_greeting(message):
             return Route("kala", reasons.GREETING)
         requests = self._judge.requests(message)
@@ -37,10 +35,10 @@ class Router:
         if len(verdicts) > MAX_CLAUSES:
             return Route("kala", reasons.too_many_clauses(MAX_CLAUSES))
         if len(verdicts) > 1 and all(verdict.confidence < SURE for verdict in verdicts):
-            verdicts = self._as_one(message, verdicts)
+            verdicts = self._scored_together(message, verdicts)
         chosen = _chosen(verdicts)
         if follows_up and not any(verdict.trigger or len(verdict.guess.words) > 1 for verdict in chosen):
-            chosen = []  # one word is too little to take "tambahin datanya" from whoever spoke last
+            chosen = []  # one matching word doesn't override a follow-up: "tambahin datanya"
         if len(verdicts) == 1 and _may_be_trivia(verdicts[0]):
             chosen = []
         if not chosen:
@@ -49,12 +47,12 @@ class Router:
             reason = reasons.loose_end(chosen[0].persona, message.quote(doubt.clause.words[:8]))
         else:
             matched = tuple(dict.fromkeys(word for verdict in chosen for word in verdict.guess.words))
-            stages = plan(message.text, verdicts, chosen)
+            stages = _stages(message.text, verdicts, chosen)
             return Route("router", _reason(chosen), stages, matched, _runners_up(verdicts, chosen))
         return Route("kala", reason, runners_up=_runners_up(verdicts, ()))
 
-    def _as_one(self, message: Message, verdicts: list[Verdict]) -> list[Verdict]:
-        """Clauses that say too little alone may say enough together, unless they pull apart."""
+    def _scored_together(self, message: Message, verdicts: list[Verdict]) -> list[Verdict]:
+        """Score weak clauses together, unless they point to different personas."""
         leaning = {verdict.persona for verdict in verdicts if verdict.confidence >= LEANING}
         asking = [verdict for verdict in verdicts if _is_wanted(verdict, verdicts) and verdict.clause.substance]
         if len(leaning) > 1 or len(asking) > 1 or any(verdict.clause.is_addition for verdict in verdicts[1:]):
@@ -64,7 +62,7 @@ class Router:
 
 
 def _without_payload(message: Message, verdicts: list[Verdict]) -> list[Verdict]:
-    """What follows a colon is the matter of the request before it: "catat ini: besok deploy"."""
+    """Drop what follows a colon, which is the content of the request before it: "catat ini: besok deploy"."""
     for index, (verdict, following) in enumerate(pairwise(verdicts)):
         clause = verdict.clause
         if ":" in message.masked[clause.words[-1].end : following.clause.words[0].start]:
@@ -77,7 +75,7 @@ def _without_payload(message: Message, verdicts: list[Verdict]) -> list[Verdict]
 
 
 def _chosen(verdicts: Sequence[Verdict]) -> list[Verdict]:
-    """The sure clauses. A remark never brings in a second persona."""
+    """The clauses that are confident enough to route. A mere remark never adds a second persona."""
     sure = [verdict for verdict in verdicts if verdict.confidence >= SURE]
     if len({verdict.persona for verdict in sure}) < 2:
         return sure
@@ -89,7 +87,7 @@ def _chosen(verdicts: Sequence[Verdict]) -> list[Verdict]:
 def _may_be_trivia(verdict: Verdict) -> bool:
     lone_word = len(verdict.guess.words) == 1 < verdict.clause.substance
     general = verdict.clause.is_question and not holds(verdict.clause.texts, "at hand")
-    return lone_word and general and verdict.confidence < ASKED_WORD
+    return lone_word and general and verdict.confidence < SURE_FOR_QUESTION
 
 
 def _with_next(verdict: Verdict, verdicts: Sequence[Verdict]) -> list[Clause]:
@@ -110,7 +108,7 @@ def _is_loose_end(verdict: Verdict, verdicts: Sequence[Verdict], chosen: Sequenc
     if theirs and verdict.confidence >= LIKELY:
         return False
     if any(other.trigger and other.trigger.size < SENTENCE_WORDS for other in chosen):
-        # The owner wrote that trigger to be obeyed, so only a second request holds it back.
+        # A whole trigger is the owner's explicit choice, so only a second request can block it.
         leans_away = not theirs and verdict.confidence >= LEANING
         return wanted and (leans_away or _is_separate(verdict, verdicts))
     if verdict.confidence >= LEANING or (wanted and clause.substance):
@@ -146,3 +144,31 @@ def _runners_up(verdicts: Sequence[Verdict], chosen: Sequence[Verdict]) -> tuple
         if name not in taken and (shown := round(min(score, 1.0), 2)):
             best.setdefault(name, shown)
     return tuple(best.items())[:RUNNERS_UP]
+
+
+def _stages(text: str, verdicts: Sequence[Verdict], chosen: Sequence[Verdict]) -> tuple[tuple[Assignment, ...], ...]:
+    """Order the work as "A and B" or "A, then B", and give each persona her clause with the remarks that follow it."""
+    if len({verdict.persona for verdict in chosen}) == 1:
+        return ((Assignment(chosen[0].persona, text),),)
+    clauses = [verdict.clause for verdict in verdicts]
+    places = [verdicts.index(verdict) for verdict in chosen]
+    bounds = [0, *places[1:], len(clauses)]
+    stages: list[dict[str, list[str]]] = [{}]
+    for turn, verdict in enumerate(chosen):
+        waits = turn and _waits(clauses[places[turn - 1] : places[turn] + 1])
+        if waits and list(stages[-1]) != [verdict.persona]:
+            stages.append({})
+        goal = text[clauses[bounds[turn]].start : clauses[bounds[turn + 1] - 1].stop]
+        stages[-1].setdefault(verdict.persona, []).append(goal.strip())
+    last = chosen[-1]
+    if len(stages) == 1 and last.clause.link is Link.COMMA and holds(last.clause.texts, "beforehand"):
+        stages.insert(0, {last.persona: stages[0].pop(last.persona)})  # "bikin thread, tapi riset dulu"
+    return tuple(tuple(Assignment(name, "; ".join(goals)) for name, goals in stage.items()) for stage in stages)
+
+
+def _waits(span: Sequence[Clause]) -> bool:
+    """Whether the last of these clauses needs the result of the first."""
+    return bool(phrase_at(span[0].texts, 0, "after")) or any(
+        clause.link is Link.THEN or phrase_at(clause.texts, 0, "condition") or holds(clause.texts, "earlier")
+        for clause in span[1:]
+    )

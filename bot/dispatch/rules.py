@@ -37,7 +37,7 @@ class RuleBook:
         return Route("rule", reason, stages, (typed,))
 
     def defer(self, route: Route) -> Route:
-        """Only the model can read a prose rule, so work for several goes to Kala when one names any of them."""
+        """Send a multi-persona route to Kala if a prose rule names one of them, since only the model can read prose."""
         named = next((name for name in route.personas if name in self._in_prose), None)
         if len(route.personas) < 2 or not named:
             return route
@@ -46,7 +46,7 @@ class RuleBook:
 
 
 def _enforceable(rule: Rule, snapshot: Snapshot) -> Rule | None:
-    """None when it names a persona who is gone or off: half of "check, then deploy" is not what was written."""
+    """None if the rule names a missing or disabled persona: running half of "check, then deploy" would be unsafe."""
     if not all(snapshot.persona(name) for stage in rule.stages for name in stage):
         return None
     stages = [tuple(dict.fromkeys(p.name for name in stage if (p := snapshot.persona(name)))) for stage in rule.stages]

@@ -8,8 +8,7 @@ from itertools import pairwise, zip_longest
 from bot.core.team import KALA, Persona, Snapshot
 from bot.dispatch import clauses, refusals
 from bot.dispatch.concepts import Term, read_terms
-from bot.dispatch.wordlists import lists
-from bot.dispatch.words import spellings, split_words
+from bot.dispatch.words import lists, spellings, split_words
 
 MAX_SAMPLE_CHARS = 400
 MAX_SCOPE_CHARS = 4_000
@@ -48,7 +47,7 @@ def collect(snapshot: Snapshot) -> dict[str, list[list[Term]]]:
 
 
 def scope_phrases(persona: Persona) -> Iterator[tuple[str, ...]]:
-    """The items that her domain and scope list, less what they say that she doesn't do."""
+    """The items listed in a persona's domain and scope, without those that she is said not to do."""
     for line in "\n".join((persona.domain, *persona.scope))[:MAX_SCOPE_CHARS].split("\n"):
         text = re.sub(r"[/(]", ",", line)
         pieces = clauses.split(text, split_words(text))
@@ -56,7 +55,7 @@ def scope_phrases(persona: Persona) -> Iterator[tuple[str, ...]]:
 
 
 def shards(by_persona: Samples) -> Iterator[list[Sample]]:
-    """Personas take turns to add a batch, so that one with many samples still meets her rivals in each model."""
+    """Fill the shards round-robin, so that each one has samples from several personas."""
     batches = [
         [[(terms, name) for terms in samples[i : i + BATCH_SAMPLES]] for i in range(0, len(samples), BATCH_SAMPLES)]
         for name, samples in by_persona.items()

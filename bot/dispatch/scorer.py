@@ -11,22 +11,21 @@ from bot.dispatch import gate, samples
 from bot.dispatch.clauses import Clause
 from bot.dispatch.concepts import Term, read_terms
 from bot.dispatch.samples import Samples, features_of
-from bot.dispatch.wordlists import grammar
-from bot.dispatch.words import holds
+from bot.dispatch.words import grammar, holds
 
 RANKED = 4
 MAIN_WORD, MAIN_TOPIC = 5, 15
-"""With this many samples, a word or any word of a topic is hers however much else the clause says."""
-PASSING_WORD = 0.5
-"""The most confidence that one word earns when it is said in passing."""
-TELLING_SHARE = 0.2
-"""A word speaks for a persona who has this much of its uses."""
+"""With this many samples, a word or a topic counts as the persona's, whatever else the clause says."""
+WEAK_WORD_CONFIDENCE = 0.5
+"""The cap on confidence when the only evidence is one incidental word."""
+SUPPORT_SHARE = 0.2
+"""A word supports a persona if at least this share of its uses are in her samples."""
 
 
 @dataclass(frozen=True, slots=True)
 class Guess:
     persona: str
-    """Kala when nothing speaks for anyone."""
+    """Kala if there is no evidence for any persona."""
     confidence: float
     words: tuple[str, ...] = ()
     ranking: tuple[tuple[str, float], ...] = ()
@@ -57,7 +56,7 @@ class Scorer:
         content = {term.concept: term for term in terms if term.is_content}.values()
         by_word = {term: self._concepts.shares(term.concept).get(best, 0.0) for term in content}
         by_topic = {term: self._topic_votes(term) for term in content}
-        telling = [term for term in content if by_word[term] + by_topic[term].get(best, 0) > TELLING_SHARE]
+        telling = [term for term in content if by_word[term] + by_topic[term].get(best, 0) > SUPPORT_SHARE]
         if not ranking or not telling:
             return Guess(KALA, 0.0, ranking=ranking)
         own_topics, rival_topics = _tally(list(by_topic.values()), best)
@@ -74,12 +73,12 @@ class Scorer:
             trivia=clause.is_question and grammar("personal").isdisjoint(clause.texts),
         )
         confidence = gate.confidence(evidence)
-        if len(telling) < len(content) and self._in_passing(telling, len(content) - len(telling), best, clause):
-            confidence = min(confidence, PASSING_WORD)
+        if len(telling) < len(content) and self._is_weak_evidence(telling, len(content) - len(telling), best, clause):
+            confidence = min(confidence, WEAK_WORD_CONFIDENCE)
         return Guess(best, confidence, tuple(term.text for term in telling), ranking, evidence)
 
     def _terms(self, clause: Clause) -> list[Term]:
-        """A name or a title that no note knows says nothing, for or against."""
+        """The clause's terms, without proper names that no note has: those are no evidence either way."""
         names = {word.text for word in clause.words if word.proper}
         return [
             term
@@ -102,8 +101,8 @@ class Scorer:
                 votes[name] += share / len(claimed)
         return votes
 
-    def _in_passing(self, telling: list[Term], others: int, persona: str, clause: Clause) -> bool:
-        """Whether her words are too little: rare in her note, verbs that fit any work, or part of a remark."""
+    def _is_weak_evidence(self, telling: list[Term], others: int, persona: str, clause: Clause) -> bool:
+        """Whether the matching words are weak evidence: rare in her note, generic verbs, or part of a remark."""
         if len(telling) > 1:
             subjects = [term for term in telling if not _fits_any_work(term)]
             return (len(subjects) == 1 and self._is_ambiguous(subjects[0], persona)) or self._is_scattered(
@@ -123,7 +122,7 @@ class Scorer:
         return others > 1 and clause.texts[1] not in grammar("for") and not holds(clause.texts, "trouble")
 
     def _is_ambiguous(self, term: Term, persona: str) -> bool:
-        """Whether a word that she seldom uses has another sense, which is nobody's work: "table"."""
+        """Whether a word that is rare in her samples also has a sense that fits no persona: "table"."""
         return self._concepts.uses(term.concept, persona) < 2 and not all(map(self._topics.shares, term.topics))
 
     def _is_scattered(self, telling: list[Term], clause: Clause) -> bool:
@@ -146,7 +145,7 @@ class _Usage:
             for terms in texts:
                 for key in dict.fromkeys(key for term in terms for key in keys(term)):
                     self._uses[key][name] += 1
-        # The added half keeps a key that is seen once from being wholly anyone's.
+        # Smoothing: with 0.5 added, a key that is seen once doesn't belong wholly to one persona.
         self._shares = {
             key: {name: times / (count.total() + 0.5) for name, times in count.most_common(RANKED + 1)}
             for key, count in self._uses.items()
@@ -160,7 +159,7 @@ class _Usage:
 
 
 def _tally(votes: Sequence[Mapping[str, float]], best: str) -> tuple[float, float]:
-    """The votes for one persona, and for her strongest rival on the words that are not chiefly hers."""
+    """The votes for one persona, and for her strongest rival among the words that are not mostly hers."""
     rivals: dict[str, float] = defaultdict(float)
     for vote in votes:
         for name, share in vote.items():

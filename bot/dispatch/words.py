@@ -5,13 +5,12 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from pathlib import Path
 
 from rapidfuzz.distance import OSA
 
-from bot.dispatch.wordlists import grammar, lists
-
 MAX_WORD_CHARS = 40
-"""Anything longer is a key or a blob, and only its start is read."""
+"""A longer word is probably a key or encoded data, so only its start is read."""
 MIN_ROOT_CHARS = 3
 
 # An emoji or a character of an unspaced script is a word of its own.
@@ -139,7 +138,7 @@ def is_known(word: str) -> bool:
 
 
 def is_typo(typed: str, meant: str) -> bool:
-    """Whether a slip or dropped vowels explain the difference. Short words have too many real neighbours for more."""
+    """Whether a typo or dropped vowels explain the difference. Short words are matched more strictly."""
     if len(meant) < 4 or typed[:1] != meant[0] or typed.startswith(meant) or not meant.isalpha():
         return False
     if consonants(typed) == consonants(meant) and OSA.distance(typed, meant) == len(meant) - len(typed):
@@ -189,3 +188,24 @@ def _by_first_word(label: str) -> dict[str, list[tuple[str, ...]]]:
     for phrase in sorted((tuple(phrase.split()) for phrase in grammar(label)), key=len, reverse=True):
         index.setdefault(phrase[0], []).append(phrase)
     return index
+
+
+@cache
+def lists(name: str) -> dict[str, tuple[str, ...]]:
+    """The word lists in one file of `data/`, by label. A line is `label: item, item`, and may wrap."""
+    found: dict[str, list[str]] = {}
+    items: list[str] = []
+    for line in (Path(__file__).parent / "data" / f"{name}.txt").read_text(encoding="utf-8").splitlines():
+        if not line or line.startswith("#"):
+            continue
+        if not line.startswith(" "):
+            label, _, line = line.partition(":")
+            items = found.setdefault(label, [])
+        items += filter(None, map(str.strip, line.split(",")))
+    return {label: tuple(items) for label, items in found.items()}
+
+
+@cache
+def grammar(label: str) -> frozenset[str]:
+    """One class of words or phrases in `grammar.txt`."""
+    return frozenset(lists("grammar")[label])

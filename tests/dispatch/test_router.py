@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from bot.core.route import ChatState
 from bot.core.team import Example, Persona, Rule, Snapshot
 from bot.dispatch import Dispatcher
-from bot.dispatch.wordlists import lists
+from bot.dispatch.words import lists
 from bot.locale import translate
 from bot.vault import read_snapshot
 

@@ -56,7 +56,7 @@ _STAND_IN = re.compile(
     r"|(?:args|self|config|settings|process|os)\."
     r"|(?i:none|null|true|false|str|string|required|optional|password|bearer|1password)\W*$"
 )
-"""What stands where a secret would: a variable, a placeholder, a path, code or a date."""
+"""Text that only looks like a secret: a variable, a placeholder, a path, code or a date."""
 
 
 class Scrubber:
