@@ -16,6 +16,8 @@ from bot.waiting import happens
 LOOK_SECONDS = 5.0
 SETTLE_SECONDS = 1.0
 """A note that is broken for less than this was only being saved."""
+CATALOG_DELAY_SECONDS = 1.0
+"""Translated menus wait this long, so that reading a catalogue doesn't delay the first answer after a start."""
 
 SetMenu = Callable[[Sequence[tuple[str, str]], str | None], Awaitable[None]]
 
@@ -32,6 +34,8 @@ async def follow_vault(services: Services, set_menu: SetMenu) -> None:
         if (personas := [(each.command, each.domain or each.name) for each in snapshot.personas]) != menu:
             menu = personas
             for language in languages():
+                if language != ENGLISH:
+                    await asyncio.sleep(CATALOG_DELAY_SECONDS)
                 commands = [
                     (each.name, translate(each.description, language)) for each in services.registry.commands.values()
                 ]
