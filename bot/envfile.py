@@ -1,10 +1,16 @@
-"""Read `.env` as people type it. This module loads no library, so quick commands can afford it."""
+"""Read `.env` as people type it. python-dotenv parses each line, once its quotes have been made regular.
 
+Commands that need one setting, and can't wait for pydantic to load, use this directly.
+"""
+
+import io
 import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+
+from dotenv.parser import parse_stream
 
 from bot.core.errors import KalaError
 from bot.files import read_within
@@ -18,8 +24,7 @@ QUOTES = "\"'`“”„‘’"
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060"))
 """What copying from a chat or a web page leaves behind."""
 _CLOSERS = {'"': '"”“', "“": '"”“', "”": '"”“', "„": '"”“', "'": "'’‘", "‘": "'’‘", "’": "'’‘", "`": "`"}
-_ASSIGNMENT = re.compile(r"(?:(?:export|set)\s++)?([A-Za-z_][\w.-]*+)\s*+=(.*)", re.IGNORECASE)
-_COMMENT = re.compile(r"^#(?:\s|$)|\s#")
+_ASSIGNMENT = re.compile(r"(?:(?:export|set)\s++)?([A-Za-z_][\w.-]*+)\s*+=(\s*+)(.*)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,9 +46,11 @@ def parse_env(text: str) -> EnvFile:
     for number, line in enumerate(text.split("\n"), start=1):
         where = f"{ENV_FILE}:{number}"
         if match := _assignment(line):
-            key, (value, closed) = match[1].upper(), _value(match[2])
-            if not closed:
+            key, regular = match[1].upper(), _requoted(match[3])
+            if regular is None:
+                regular = match[3].lstrip(QUOTES)
                 warnings.append(f"{where}: the quote in {key} is never closed, so it was dropped. Close or remove it.")
+            value = (next(parse_stream(io.StringIO(f"{key}={match[2]}{regular}"))).value or "").strip()
             if value and values.get(key, value) != value:
                 warnings.append(f"{where}: {key} is set twice, and this later line wins. Remove one of them.")
             if value:
@@ -98,11 +105,9 @@ def _unquoted(text: str) -> str:
     return text[1:-1].strip() if len(text) > 1 and text[-1] in _CLOSERS.get(text[0], "") else text
 
 
-def _value(raw: str) -> tuple[str, bool]:
-    """The value, and whether its quote was closed. Nothing is expanded: `$` and `\\` belong to keys and paths."""
-    text = raw.strip()
-    if closers := _CLOSERS.get(text[:1]):
-        if end := re.compile(rf"[{closers}]\s*+(?:#|$)").search(text, 1):
-            return text[1 : end.start()].strip(), True
-        return _COMMENT.split(text[1:], maxsplit=1)[0].strip(), False
-    return _COMMENT.split(raw, maxsplit=1)[0].strip(), True
+def _requoted(typed: str) -> str | None:
+    """Any quotes become dotenv's, and a backslash stays part of the key or path. None if a quote is never closed."""
+    if not (closers := _CLOSERS.get(typed[:1])):
+        return typed
+    end = re.compile(rf"[{closers}]\s*+(?:#|$)").search(typed, 1)
+    return "'{}'".format(re.sub(r"['\\]", r"\\\g<0>", typed[1 : end.start()])) if end else None

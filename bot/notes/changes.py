@@ -1,13 +1,12 @@
 """Ways to change a note's text. Each is a function of the note as it is at the moment of writing."""
 
 from collections.abc import Callable
-from contextlib import suppress
 
 from bot.core.errors import ToolError
 from bot.core.text import storable
 from bot.notes.files import Note, version_of
 from bot.vault import layout, properties
-from bot.vault.text import Text, decode
+from bot.vault.text import decode
 
 Change = Callable[[Note], str]
 
@@ -67,13 +66,10 @@ def as_note(path: str, raw: bytes | None) -> Note:
 
 
 def encoded(text: str, like: bytes | None) -> bytes:
-    """Saved the way the old content was. An addition leaves every old byte alone, even mixed line ends."""
-    old = decode(like) if like else Text()
-    if like and text.startswith(old.text):
-        with suppress(UnicodeEncodeError):
-            extended = like + text[len(old.text) :].replace("\n", old.newline).encode(old.encoding)
-            if decode(extended).text == text:
-                return extended
+    """Saved the way the old content was. An addition to Unicode leaves every old byte alone, even mixed line ends."""
+    old = decode(like or b"")
+    if like and not old.guessed and text.startswith(old.text):
+        return like + text[len(old.text) :].replace("\n", old.newline).encode(old.encoding, "replace")
     return old.encode(text)
 
 

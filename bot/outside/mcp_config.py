@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
@@ -19,9 +20,8 @@ from bot.vault.text import decode
 MAX_FILE_BYTES = 1_000_000
 CALL_SECONDS = 120.0
 
-_STRING = r'"(?:[^"\\\n]|\\.)*+"'
-_COMMENT = re.compile(rf"({_STRING}|\"[^\n]*)|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
-_TRAILING_COMMA = re.compile(rf"({_STRING}|\"[^\n]*)|,(?=\s*+[}}\]])")
+_STRING_OR_COMMENT = re.compile(r"""//.*|/\*(?s:.*?)(?:\*/|\Z)|("(?:[^"\\\n]|\\.)*+"?)""")
+_LONE_BACKSLASH = re.compile(r'(?:[^\\]|\\["\\/bfnrtu])*+\\')
 _VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^{}]*))?\}")
 _SECRET_NAME = re.compile(r"key|token|secret|pass|pwd|auth(?!or(?!iz))|credential|cookie|session|(?:^|_)pat$", re.I)
 _EXAMPLE = '{"mcpServers": {"name": {"command": "…", "args": ["…"]}}}'
@@ -132,20 +132,30 @@ def _read(path: Path) -> str:
 
 
 def _parse(text: str) -> object:
-    """Comments and trailing commas become blanks, so that an error still names the right line and column."""
-    for pattern in (_COMMENT, _TRAILING_COMMA):
-        text = pattern.sub(lambda found: found[1] or re.sub(r".", " ", found[0]), text)
+    """JSON, or JSON5 with its comments and trailing commas."""
+    with suppress(ValueError, RecursionError):
+        return json.loads(text)  # hundreds of times quicker than json5
+    if not _STRING_OR_COMMENT.sub(r"\1", text).strip():
+        return {}
+    import json5
+
     try:
-        return json.loads(text, strict=False) if text.strip() else {}
-    except json.JSONDecodeError as error:
-        raise KalaError(
-            f"{MCP_FILE}:{error.lineno}:{error.colno}: {error.msg}. Look there for a missing comma or bracket, "
-            "curly quotes, or a backslash that should be doubled."
-        ) from None
-    except (RecursionError, ValueError):
-        raise KalaError(
-            f"{MCP_FILE} is nested too deeply, or holds too long a number. Write it as {_EXAMPLE}."
-        ) from None
+        document, error, position = json5.parse(text, strict=False)
+    except RecursionError:
+        raise KalaError(f"{MCP_FILE} is nested too deeply. Write it as {_EXAMPLE}.") from None
+    if not error and not _lone_backslash(text):
+        return document
+    before = text[: position if error else _lone_backslash(text)].split("\n")
+    raise KalaError(
+        f"{MCP_FILE}:{len(before)}:{len(before[-1]) + 1}: this is not valid JSON. Look there for a missing comma or "
+        "bracket, curly quotes, or a backslash that should be doubled."
+    )
+
+
+def _lone_backslash(text: str) -> int:
+    """Its position, or 0. JSON5 would silently drop it from a path such as C:\\Users."""
+    found = (_LONE_BACKSLASH.match(text, *string.span()) for string in _STRING_OR_COMMENT.finditer(text) if string[1])
+    return next((backslash.end() - 1 for backslash in found if backslash), 0)
 
 
 def _entries(document: object) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from urllib.parse import quote, urljoin
 from bot.core.errors import ToolError
 from bot.core.text import shorten
 from bot.outside.fetch import Download
+from bot.vault.text import decode
 
 MAX_HTML_CHARACTERS = 3_000_000
 MAX_ARTICLE_TAGS = 20_000
@@ -28,11 +29,10 @@ _OPENERS = {
     "button": " ",
 }
 _DECLARED = re.compile(rb"""<(?:meta|\?xml)[^<>]{0,200}?(?:charset|encoding)\s*=\s*["']?([\w-]{1,40})""", re.I)
-_MARKS = ((codecs.BOM_UTF8, "utf-8-sig"), (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"))
 
 
 def readable(download: Download) -> str:
-    text = _decoded(download)
+    text = decode(download.body, _declared_codec(download)).text
     if "\0" in text[:2000] or re.match(r"(?:image|audio|video|font)/(?!svg)", download.media_type):
         raise ToolError("That address holds an image, a recording or another binary file, which can't be read as text.")
     looks_like_html = re.match(r"\s*<(?:!doctype html|html|head|body)", text[:1000], re.I)
@@ -47,19 +47,16 @@ def followable(url: str) -> str:
     return quote(url, safe="%/:?#[]@!$&'()*+,;=~|{}^", errors="replace")
 
 
-def _decoded(download: Download) -> str:
-    body = download.body
-    marked = (name for mark, name in _MARKS if body.startswith(mark))
-    declared = (name.decode() for name in _DECLARED.findall(body[:4096]))
-    for name in (*marked, download.charset, *declared):
+def _declared_codec(download: Download) -> str:
+    """From the header, or else from the page. As in a browser, Latin-1 and ASCII mean Windows-1252."""
+    in_page = (name.decode() for name in _DECLARED.findall(download.body[:4096]))
+    for name in (download.charset, *in_page):
         with suppress(LookupError, ValueError):
             codec = codecs.lookup(name).name
-            if codec not in ("punycode", "idna", "unicode-escape", "raw-unicode-escape"):
-                return body.decode("cp1252" if codec in ("iso8859-1", "ascii") else codec, "replace")
-    try:
-        return codecs.getincrementaldecoder("utf-8")().decode(body, final=not download.cut)
-    except UnicodeDecodeError:
-        return body.decode("cp1252", "replace")
+            b"a".decode(codec, "replace")  # raises for codecs that aren't for text, such as hex
+            if codec not in ("punycode", "unicode-escape", "raw-unicode-escape"):
+                return "cp1252" if codec in ("iso8859-1", "ascii") else codec
+    return ""
 
 
 def _page_text(html: str, url: str) -> str:

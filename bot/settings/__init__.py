@@ -8,10 +8,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
+from pydantic_settings import (
+    BaseSettings,
+    DotEnvSettingsSource,
+    EnvSettingsSource,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+)
 
 from bot.core.errors import KalaError
-from bot.envfile import absolute, environment, read_env
+from bot.envfile import ENV_FILE, absolute, environment, parse_env, read_env, read_text
 from bot.settings import values
 from bot.settings.values import Mount
 from bot.settings.zones import machine_zone, zone_name
@@ -42,8 +48,26 @@ Switch = Annotated[bool, _text(values.switch)]
 Folder = Annotated[Path, AfterValidator(absolute)]
 
 
+class _Environment(EnvSettingsSource):
+    def _load_env_vars(self) -> dict[str, str]:
+        return _for_fields(environment())
+
+
+class _DotEnv(DotEnvSettingsSource):
+    """The stock reader takes only UTF-8, and would expand the `$` and `\\` in a key."""
+
+    def _read_env_file(self, file_path: Path) -> dict[str, str]:
+        return _for_fields(parse_env(read_text(file_path).text).values)
+
+
+def _for_fields(variables: Mapping[str, str]) -> dict[str, str]:
+    return {key.lower(): value for key, value in variables.items() if key in KEYS}
+
+
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(frozen=True, validate_default=True, hide_input_in_errors=True)
+    model_config = SettingsConfigDict(
+        env_prefix=PREFIX, enable_decoding=False, frozen=True, validate_default=True, hide_input_in_errors=True
+    )
 
     telegram_token: Annotated[SecretStr | None, _text(values.bot_token)] = None
     telegram_api_url: Annotated[str, _text(values.telegram_url)] = "https://api.telegram.org"
@@ -87,8 +111,7 @@ class Settings(BaseSettings):
         dotenv_settings: PydanticBaseSettingsSource,
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
-        # The stock sources expand `$`, read lists as JSON and take an empty value for a value.
-        return init_settings, InitSettingsSource(settings_cls, _fields(environment()))
+        return init_settings, _Environment(settings_cls)  # only `load_settings` reads the file
 
     @property
     def database_address(self) -> str:
@@ -134,7 +157,8 @@ def load_settings() -> Settings:
     variables, warnings = read_settings()
     for warning in warnings:
         print(f"Warning: {warning}", file=sys.stderr)
-    return settings_from(variables)
+    alias = {"telegram_token": variables[TOKEN_ALIAS]} if TOKEN_ALIAS in variables else {}
+    return _validated(alias | _DotEnv(Settings, ENV_FILE)() | _Environment(Settings)(), variables)
 
 
 def read_settings() -> tuple[dict[str, str], list[str]]:
@@ -145,20 +169,21 @@ def read_settings() -> tuple[dict[str, str], list[str]]:
 
 
 def settings_from(variables: Mapping[str, str]) -> Settings:
+    """Settings that need not be saved yet, such as the answers to `kala init`."""
+    keys = {name: _key_for(name, variables) for name in KEYS.values()}
+    return _validated({name: variables[key] for name, key in keys.items() if key in variables}, variables)
+
+
+def _validated(fields: Mapping[str, Any], variables: Mapping[str, str]) -> Settings:
     provider_env = {key: SecretStr(value) for key, value in variables.items() if _PROVIDER_KEY.fullmatch(key)}
     try:
-        return Settings(**_fields(variables), provider_env=provider_env)
+        return Settings(**fields, provider_env=provider_env)
     except ValidationError as error:
         faults = (
             f"{_key_for(str(fault['loc'][0]), variables)} {fault['msg'].removeprefix('Value error, ')}"
             for fault in error.errors()
         )
         raise KalaError("\n".join(faults)) from None
-
-
-def _fields(variables: Mapping[str, str]) -> dict[str, Any]:
-    keys = {name: _key_for(name, variables) for name in KEYS.values()}
-    return {name: variables[key] for name, key in keys.items() if key in variables}
 
 
 def _key_for(field: str, variables: Mapping[str, str]) -> str:

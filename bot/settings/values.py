@@ -11,15 +11,12 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
 from bot.core.model import EFFORTS
+from bot.core.text import yes_or_no
 from bot.envfile import QUOTES, absolute
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 POSTGRES = "postgresql+psycopg://"
 _USER_INFO = re.compile(r"([^:/@]*):(.*)@([^@]*)")
-_SWITCH = {
-    **dict.fromkeys(("true", "yes", "y", "on", "1", "ya"), True),
-    **dict.fromkeys(("false", "no", "n", "off", "0", "tidak"), False),
-}
 
 
 class Mount(NamedTuple):
@@ -119,9 +116,9 @@ def effort(text: str) -> str:
 
 
 def switch(text: str) -> bool:
-    if text.lower() not in _SWITCH:
+    if (answer := yes_or_no(text)) is None:
         raise ValueError("takes true or false.")
-    return _SWITCH[text.lower()]
+    return answer
 
 
 def log_level(text: str) -> str:

@@ -4,11 +4,9 @@ from dataclasses import dataclass
 from itertools import count
 
 from bot.core.chat import Address, Button
-from bot.core.text import shorten
+from bot.core.text import shorten, yes_or_no
 
 ROW_WIDTH = 70
-
-_WORDS = {**dict.fromkeys(("y", "yes", "ya"), "yes"), **dict.fromkeys(("n", "no", "tidak"), "no")}
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +50,7 @@ class Menus:
     def pick(self, typed: str) -> Choice | None:
         """By number, or by yes or no while just one approval is waiting."""
         by_text = {str(number): choice for number, choice in self._open.items()}
-        meant = [
-            c for c in self._open.values() if not c.button.action and c.button.argument == _WORDS.get(typed.lower())
-        ]
+        answer = yes_or_no(typed) if typed.isalpha() else None  # a number only ever picks its own button
+        argument = {True: "yes", False: "no", None: None}[answer]
+        meant = [c for c in self._open.values() if not c.button.action and c.button.argument == argument]
         return by_text.get(typed) or (meant[0] if len(meant) == 1 else None)

@@ -9,6 +9,7 @@ from typing import TextIO
 from bot.core.chat import Post
 from bot.core.text import harmless
 from bot.terminal.text import unstyled
+from bot.vault.text import decode
 
 
 class Screen:
@@ -37,7 +38,7 @@ class Screen:
                 break
             self._unread += chunk
         line, newline, self._unread = self._unread.partition(b"\n")
-        return line.decode("utf-8-sig", "replace") if line or newline else None
+        return decode(bytes(line)).text.rstrip("\n") if line or newline else None
 
 
 async def _readable(descriptor: int) -> None:

@@ -11,7 +11,7 @@ from typing import Self
 
 from bot.core.model import EFFORTS
 from bot.core.team import KALA, Builtins, Persona, Problem
-from bot.core.text import shorten
+from bot.core.text import shorten, yes_or_no
 from bot.vault.document import Document, from_text
 from bot.vault.outline import Line, Section, prose, sections
 from bot.vault.phrases import (
@@ -55,10 +55,6 @@ _SYNONYMS = {
     "nama": "name",
     "alias": "aliases",
 }
-_SWITCH = {
-    **dict.fromkeys(("", "true", "yes", "y", "on", "1", "ya", "iya", "aktif"), True),
-    **dict.fromkeys(("false", "no", "n", "off", "0", "tidak", "nonaktif", "mati"), False),
-}
 _FOREIGN_MODELS = {"sonnet", "opus", "haiku", "opusplan", "inherit", "default", "auto", "fast", "none"}
 _WORD = re.compile(r"[\w*][\w.*-]*")
 _FILE_PREFIX = re.compile(r"agent?\s*[-–—_]\s*", re.IGNORECASE)
@@ -77,7 +73,7 @@ _Entry = tuple[int, str, range]
 
 def parse_persona(path: str, text: str, builtins: Builtins) -> tuple[Persona | None, list[Problem]]:
     """Read a draft that is not on disk. Its embeds stay as typed, and its command may clash with the team's."""
-    document = from_text(path, decode(text.encode("utf-8", "replace")).text)
+    document = from_text(path, decode(text.encode("utf-8", "replace"), "utf-8").text)
     persona, problems = (None, []) if document.note.broken else read_persona(document, builtins)
     return persona, [*document.note.problems, *problems]
 
@@ -113,7 +109,7 @@ def read_persona(document: Document, builtins: Builtins) -> tuple[Persona | None
         toolsets=_toolsets(note, builtins),
         model=_model(note),
         effort=effort if (effort := note.text("effort").lower()) in EFFORTS else "",
-        enabled=_SWITCH.get(note.text("enabled").casefold(), False),
+        enabled=bool(yes_or_no(note.text("enabled") or "yes")),
         approve=tuple(tool.lower() if tool.istitle() or tool.isupper() else tool for tool in _words(note, "approve")),
         subscribes=listed(note.properties.get("subscribes", "")),
     )
@@ -338,7 +334,7 @@ def _problems(note: Note, builtins: Builtins) -> list[Problem]:
     meant_for_kala = set(_words(note, "tools")) & set(builtins.toolsets) or "tool" in note.properties
     synonyms = {**_SYNONYMS, **dict.fromkeys(("tools", "tool") if meant_for_kala else (), "toolsets")}
     problems = note.near_misses(KEYS, synonyms)
-    if note.text("enabled").casefold() not in _SWITCH:
+    if yes_or_no(note.text("enabled") or "yes") is None:
         problems.append(note.problem("enabled", "`enabled` is not clear, so she is off. Write `true` or `false`."))
     if note.text("effort").lower() not in ("", *EFFORTS):
         problems.append(

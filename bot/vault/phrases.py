@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from bot.core.text import table_cells
 from bot.vault.properties import Value, flatten
 
 MAX_BARE_WORDS = 10
@@ -33,7 +34,6 @@ _EXPLANATION = re.compile(
     r"|(?::|\*\*)[* ]{1,4}(?:kalau|jika|saat|ketika|bila|when|if) (?:the )?(?:user|pengguna|asked|diminta)\b[^\n]*",
     re.IGNORECASE,
 )
-_CELL = re.compile(r"(?:\[\[[^\[\]]{0,300}\]\]|\\\||[^|])*+")
 
 
 def unmarked(line: str) -> str:
@@ -58,12 +58,8 @@ def excludes(label: str) -> bool:
 
 
 def cells(row: str) -> list[str]:
-    """A table's row. Markdown's own rules would split `[[Note|label]]` in two."""
-    text, found, position = unmarked(row).removeprefix("|"), [], 0
-    while position < len(text) and (cell := _CELL.match(text, position)):
-        found.append(cell[0].replace("\\|", "|").strip())
-        position = cell.end() + 1
-    return found
+    """A table's row, which may stand in a quote or a list."""
+    return table_cells(unmarked(row))
 
 
 def link_targets(text: str) -> str:

@@ -1,12 +1,20 @@
-"""A note's properties (YAML front matter), read as people type them. Every scalar stays a string."""
+"""A note's properties (YAML front matter). Every scalar stays a string.
+
+python-frontmatter splits and loads them. The rest is leniency for published personas, whose YAML is often invalid,
+and line numbers for messages.
+"""
 
 import json
 import re
 import textwrap
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Literal, TypeAlias
+
+import yaml
+from frontmatter.default_handlers import YAMLHandler
 
 from bot.core.errors import KalaError
 from bot.core.team import Problem
@@ -19,9 +27,9 @@ MAX_NESTING = 20
 Value: TypeAlias = "str | list[Value] | dict[str, Value]"
 
 _ALIASES = "YAML aliases (`*name`) are refused, as they can grow without end. Write the value out."
-_OPENING = re.compile(r"\s*+-{3,}+[^\S\n]*+(?:\n|\Z)")
-_CLOSING = re.compile(r"^(?:-{3,}+|\.\.\.)[^\S\n]*+(?:\n|\Z)", re.MULTILINE)
-_INDENTED_CLOSING = re.compile(r"^[^\S\n]++-{3,}+[^\S\n]*+(?:\n|\Z)", re.MULTILINE)
+_HANDLER = YAMLHandler(re.compile(r"^(?:-{3,}+|\.\.\.)[^\S\n]*+(?:\n|\Z)", re.MULTILINE))
+"""The stock boundary would swallow the blank lines below it, which line numbers count, and wouldn't end at `...`."""
+_INDENTED_HANDLER = YAMLHandler(re.compile(r"^[^\S\n]*+-{3,}+[^\S\n]*+(?:\n|\Z)", re.MULTILINE))
 _KEY = re.compile(r"""["']?(\w[\w .$/-]{0,60}?)["']?[^\S\n]*+[:=](?!//)""")
 _FIRST_ENTRY = re.compile(r"^[^\S\n]*+([^#\s].*)", re.MULTILINE)
 _BODY_HEADING = re.compile(
@@ -66,22 +74,21 @@ class _Refused(Exception):
 
 def split(text: str, path: str = "") -> Note:
     """Never fails. Properties that can't be read at all give an error in `problems`, and stay in the body."""
-    opening = _OPENING.match(text)
-    if not opening:
+    note = text.lstrip()
+    if not _INDENTED_HANDLER.detect(note):
         return Note(text, path)
-    closing = _CLOSING.search(text, opening.end()) or _INDENTED_CLOSING.search(text, opening.end())
-    block = text[opening.end() : closing.start() if closing else None]
-    if not _holds_properties(block, closed=bool(closing)):
+    block, body = _block_and_body(note)
+    if not _holds_properties(block, closed=body is not None):
         return Note(text, path)
-    line = text.count("\n", 0, opening.end() - 1) + 1
+    line = text.count("\n", 0, len(text) - len(note)) + 1
     try:
-        if not closing:
+        if body is None:
             raise _Refused("The properties are never closed. Put a line of `---` after the last one.")
         properties, key_lines, warnings = _read(block, line + 1)
     except _Refused as refusal:
         return Note(text, path, problems=(Problem(path, line, "error", str(refusal)),))
     problems = tuple(Problem(path, number, "warning", message) for number, message in warnings)
-    return Note(text[closing.end() :], path, text.count("\n", 0, closing.end()) + 1, properties, key_lines, problems)
+    return Note(body, path, text.count("\n") - body.count("\n") + 1, properties, key_lines, problems)
 
 
 def prompt_text(text: str) -> str:
@@ -121,6 +128,15 @@ def with_property(text: str, key: str, value: str | bool | int | float) -> str:
     remark = re.fullmatch(r"""[^#"']*[^#"'\s](\s+#.*)""", lines[start])
     lines[start:end] = [first[: len(first) - len(first.lstrip())] + entry + (remark[1] if remark else "")]
     return "\n".join(lines) + text[len(head) :]
+
+
+def _block_and_body(note: str) -> tuple[str, str | None]:
+    """There is no body if the block is never closed."""
+    for handler in (_HANDLER, _INDENTED_HANDLER):
+        with suppress(ValueError):
+            block, body = handler.split(note)
+            return block, body
+    return note.partition("\n")[2], None
 
 
 def _holds_properties(block: str, *, closed: bool) -> bool:
@@ -163,9 +179,6 @@ def _read(block: str, first: int) -> tuple[dict[str, Value], dict[str, int], lis
 
 def _yaml(block: str) -> list[tuple[int, str, Value]] | None:
     """Each entry's line, key and value, or None when this is not a YAML mapping."""
-    import yaml
-    from frontmatter.default_handlers import YAMLHandler
-
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # it leaves `no`, `12:30` and `007` as typed
     anchors, depth, top = set(), 0, []
     try:
@@ -178,7 +191,7 @@ def _yaml(block: str) -> list[tuple[int, str, Value]] | None:
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             if depth > MAX_NESTING:
                 raise _Refused(f"The properties are nested over {MAX_NESTING} deep. Flatten them.")
-        loaded = YAMLHandler().load(block, Loader=loader) or {}
+        loaded = _HANDLER.load(block, Loader=loader) or {}
     except (yaml.YAMLError, ValueError):
         return None
     if not isinstance(loaded, dict):

@@ -1,20 +1,18 @@
-"""A note's bytes as text, whichever editor saved it, and back again."""
+"""Bytes as text, whichever program saved them, and back again. All of Kala decodes files and pages here."""
 
 import codecs
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 MAX_NOTE_BYTES = 1024 * 1024
+MIN_CONFIDENCE = 0.02
+"""Lone accents in plain text fit many code pages equally badly. Below this they are taken for Windows-1252."""
 
-_BOMS = (  # UTF-32 comes first because its little-endian mark starts with UTF-16's
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
-_STRAY_BYTE = re.compile("[\udc80-\udcff]")
-_MULTIBYTE = re.compile("[\x80-\ud7ff\ue000-\U0010ffff]")
+_BOMS = {  # UTF-32 comes first because its little-endian mark starts with UTF-16's
+    "\ufeff".encode(name): name for name in ("utf-32-le", "utf-32-be", "utf-8", "utf-16-le", "utf-16-be")
+}
+_STRAY_IN_A_RUN = re.compile("[^\0-\x7f]\ufffd|\ufffd[^\0-\x7f]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,44 +26,50 @@ class Text:
     """The bytes did not say which encoding they are in, or broke its rules."""
 
     def encode(self, text: str) -> bytes:
-        """New text, saved the way this was. What the old encoding can't hold is saved as UTF-8."""
-        text = _unix(text).replace("\n", self.newline)
-        try:
-            return self.bom + text.encode(self.encoding)
-        except UnicodeEncodeError:
-            return text.encode("utf-8", "replace")
+        """New text, saved the way this was. If it would not read back the same, all of it is saved as UTF-8."""
+        saved = _unix(text).replace("\n", self.newline)
+        with suppress(UnicodeEncodeError):
+            raw = self.bom + saved.encode(self.encoding)
+            if not self.guessed or decode(raw).text == _unix(text):
+                return raw
+        return saved.encode("utf-8", "replace")
 
 
-def decode(raw: bytes) -> Text:
-    """Never fails: bytes that are not Unicode are taken for Windows-1252."""
-    bom, declared = next(((bom, name) for bom, name in _BOMS if raw.startswith(bom)), (b"", ""))
-    raw = raw[len(bom) :]
-    encoding = declared or _unmarked_encoding(raw)
-    try:
-        text, guessed = raw.decode(encoding), not declared and encoding != "utf-8"
-    except UnicodeDecodeError:
-        text, encoding = _salvage(raw, encoding)
-        encoding, guessed = declared or encoding, True
+def decode(raw: bytes, declared: str = "") -> Text:
+    """Never fails. `declared` is the codec that the sender named, as a web server does."""
+    bom = next((bom for bom in _BOMS if raw.startswith(bom)), b"")
+    encoding = _BOMS.get(bom) or declared or _detect(raw)
+    text = raw[len(bom) :].decode(encoding, "windows-1252" if encoding == "utf-8" else "replace")
+    guessed = bom + text.encode(encoding if bom else "utf-8", "replace") != raw
     return Text(_unix(text).lstrip("\ufeff"), encoding, bom, _newline(text), guessed)
 
 
-def _unmarked_encoding(raw: bytes) -> str:
-    """UTF-16 shows as a zero in every other byte."""
-    sample = raw[:2048]
-    even, odd = sample[0::2].count(0), sample[1::2].count(0)
-    if abs(even - odd) * 4 <= len(sample):
+def _detect(raw: bytes) -> str:
+    if _is_utf8(raw):  # chardet's models take 35 MiB, so they are loaded only for other text
         return "utf-8"
-    return "utf-16-be" if even > odd else "utf-16-le"
+    import chardet
+
+    era = chardet.EncodingEra.MODERN_WEB
+    found = chardet.detect(raw, encoding_era=era, max_bytes=MAX_NOTE_BYTES, prefer_superset=True, compat_names=False)
+    lone_accents = found["confidence"] < MIN_CONFIDENCE and not re.search(rb"[\x80-\xff]{3}", raw)
+    return "cp1252" if lone_accents else found["encoding"] or "cp1252"
 
 
-def _salvage(raw: bytes, encoding: str) -> tuple[str, str]:
-    if encoding != "utf-8":
-        return raw.decode(encoding, "replace"), encoding
-    text = raw.decode("utf-8", "surrogateescape")
-    if len(_MULTIBYTE.findall(text)) < len(_STRAY_BYTE.findall(text)) / 4:
-        return raw.decode("cp1252", "replace"), "cp1252"
-    # UTF-8 to which a Windows program has added a few bytes of its own.
-    return _STRAY_BYTE.sub(lambda stray: bytes([ord(stray[0]) & 0xFF]).decode("cp1252", "replace"), text), encoding
+def _is_utf8(raw: bytes) -> bool:
+    """Also with a few lone bytes that a Windows program added, for which chardet would misread the whole file."""
+    if b"\0" in raw[:16]:  # UTF-16 with no mark can be valid UTF-8 too
+        return False
+    text = raw.decode("utf-8", "replace")
+    stray = text.count("\ufffd") - raw.count("\ufffd".encode())
+    return not stray or (stray <= len(raw) - len(text) and not _STRAY_IN_A_RUN.search(text))
+
+
+def _stray_as_windows(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("windows-1252", _stray_as_windows)
 
 
 def _unix(text: str) -> str:

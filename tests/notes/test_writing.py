@@ -82,6 +82,23 @@ async def test_an_addition_leaves_old_bytes_alone_unless_they_cannot_hold_it(des
     assert (desk.get("Mixed.md"), desk.get("Old.md")) == ("a\r\nb\nc\n🙂\n", "café\n🙂\n")
 
 
+@pytest.mark.parametrize(
+    ("old", "row", "encoding"),
+    [
+        ("名称,数量\n苹果,3\n".encode("gbk"), "香蕉,5", "gbk"),
+        ("товар,количество\n".encode("cp1251"), "чай,3", "cp1251"),
+        ("товар,количество\n".encode("cp1251"), "茶,3", "utf-8"),
+        ("kopi ☕,1\n".encode() + "café,2\n".encode("cp1252"), "crème,3", "utf-8"),
+    ],
+)
+async def test_an_addition_leaves_a_file_in_one_encoding(desk, old, row, encoding):
+    file = desk.put("Stok.csv", old)
+    before = (await desk.notes.read(OWNER, "Stok.csv")).text
+    await desk.notes.append(OWNER, key(), "Stok.csv", row)
+    assert file.read_bytes().decode(encoding) == f"{before}{row}\n"
+    assert before.startswith(("名称", "товар", "kopi ☕,1\ncafé"))
+
+
 async def test_what_cannot_be_written_says_why(desk):
     desk.put("Locked.md", "x").chmod(0o444)
     desk.put("Binary.md", b"\x01\x00\x00\x02" * 9)

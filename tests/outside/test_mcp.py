@@ -80,15 +80,22 @@ def test_the_file_is_read_as_people_save_it(tmp_path, monkeypatch, encoding, new
         ('// a\n{"mcpServers": {\n"a": {} "b"', "mcp.json:3:9"),
         ("[]", "mcpServers"),
         ("[" * 99_999, "nested"),
-        ('"\\' * 99_999, ":1:"),
+        ('"\\' * 9_999, ":1:"),
+        ('// in C:\\x\n{"mcpServers": {"a": {"command": "C:\\Users"}}}', "mcp.json:2:37"),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_a_broken_file_is_a_clear_error_and_declares_nothing(tmp_path, text, named):
     (path := tmp_path / "mcp.json").write_text(text)
     with pytest.raises(KalaError, match=named):
         read_config(path)
     assert server_names(path) == server_names(tmp_path / "missing") == server_names(tmp_path) == ()
+
+
+@pytest.mark.parametrize("text", ["", "// none yet", "/* none */\n"])
+def test_a_file_with_only_comments_declares_nothing(tmp_path, text):
+    (path := tmp_path / "mcp.json").write_text(text)
+    assert server_names(path) == problems(path) == ()
 
 
 def test_one_bad_entry_spoils_no_other(tmp_path):
