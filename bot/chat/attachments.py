@@ -14,7 +14,7 @@ from bot.core.errors import KalaError, ToolError
 from bot.core.markup import code, plain
 from bot.core.text import as_data, shorten, storable
 from bot.locale import msg
-from bot.notes.names import safe_name
+from bot.notes.permissions import safe_name
 from bot.vault import layout
 
 EXCERPT_CHARACTERS = 1_500

@@ -14,7 +14,7 @@ from bot.core.errors import KalaError
 from bot.core.text import storable
 from bot.features.team.participants import MAX_QUESTION_CHARACTERS
 from bot.files import read_within
-from bot.notes.places import TEXT_SUFFIXES
+from bot.notes.permissions import TEXT_SUFFIXES
 from bot.vault.layout import is_debris
 from bot.vault.text import decode
 

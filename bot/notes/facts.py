@@ -8,7 +8,7 @@ from bot.core.text import storable
 from bot.notes import changes
 from bot.notes.changes import Change
 from bot.notes.files import Note
-from bot.notes.places import is_invisible
+from bot.notes.permissions import is_invisible
 from bot.notes.words import forms, keywords, words_in
 from bot.vault import properties
 from bot.vault.comments import uncommented_lines
@@ -42,7 +42,7 @@ def one_line(text: str, limit: int = MAX_FACT_CHARS) -> str:
 
 
 def add(line: str, title: str) -> Change:
-    """Unless the note says so already."""
+    """Add the fact, unless the note already has it."""
 
     def change(note: Note) -> str:
         return note.text if any(is_same(fact, line) for fact in facts_in(note.text)) else bullet(line, title)(note)
@@ -92,7 +92,7 @@ def is_heading(line: str) -> bool:
 
 
 def is_same(fact: Fact, text: str) -> bool:
-    """But for letter case, spacing, emphasis and a full stop. Other signs count: C++ is not C, nor A+ A-."""
+    """Ignores letter case, spacing, emphasis and a full stop. Other signs count: C++ is not C."""
     return _gist(fact.text) == _gist(text)
 
 

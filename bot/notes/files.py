@@ -12,7 +12,7 @@ from pathlib import Path
 
 from bot.core.chat import digest
 from bot.core.errors import ToolError
-from bot.notes.places import Place
+from bot.notes.permissions import VaultPath
 
 MAX_FILE_BYTES = 50 * 2**20
 """The most that Telegram lets a bot send."""
@@ -26,7 +26,7 @@ class Note:
     path: str
     text: str
     version: str
-    """Names the file's whole content. It is empty for a note that doesn't exist."""
+    """A hash of the file's whole content. It is empty for a note that doesn't exist."""
     whole: bool = True
     """False when `text` is only a section of the file, or was made from it."""
 
@@ -35,7 +35,7 @@ def version_of(raw: bytes | None) -> str:
     return "" if raw is None else hashlib.sha256(raw).hexdigest()[:12]
 
 
-def load(place: Place, limit: int = MAX_FILE_BYTES) -> bytes | None:
+def load(place: VaultPath, limit: int = MAX_FILE_BYTES) -> bytes | None:
     """None if there is no such file."""
     with explained(place, "read"):
         try:
@@ -50,7 +50,7 @@ def load(place: Place, limit: int = MAX_FILE_BYTES) -> bytes | None:
 
 
 @contextmanager
-def explained(place: Place, done: str) -> Iterator[None]:
+def explained(place: VaultPath, done: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
@@ -88,7 +88,7 @@ class Draft:
     """New content in a hidden file beside its note. Its name comes from the write's key, so after a crash its
     presence tells that the write has not happened."""
 
-    def __init__(self, place: Place, key: str) -> None:
+    def __init__(self, place: VaultPath, key: str) -> None:
         self._place = place
         self._file = place.file.with_name(f".kala-{digest(key)}.tmp")
 
@@ -111,7 +111,7 @@ class Draft:
                 os.fsync(file.fileno())
 
     def land(self, over: bytes | None) -> bool:
-        """Put it in the note's place, unless the note no longer holds these bytes."""
+        """Rename the draft over the note, unless the note has changed from these bytes."""
         with explained(self._place, "written"):
             if os.path.realpath(self._place.file) != str(self._place.file) or load(self._place) != over:
                 return False

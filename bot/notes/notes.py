@@ -1,4 +1,4 @@
-"""The one door to the vault for tools and commands."""
+"""The interface through which tools and commands read, search and write the vault."""
 
 import asyncio
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from bot.core.errors import ToolError
 from bot.notes import changes
 from bot.notes.changes import Change
 from bot.notes.files import MAX_FILE_BYTES, Note
-from bot.notes.places import TEXT_SUFFIXES, Place, Places
+from bot.notes.permissions import TEXT_SUFFIXES, Permissions, VaultPath
 from bot.notes.reader import Reader
 from bot.notes.recall import Memories, Recall
 from bot.notes.search.finder import Hit
@@ -30,11 +30,11 @@ class Notes:
 
     def __init__(self, settings: Settings, db: Database, vault: LiveVault) -> None:
         self._vault = vault
-        self._places = Places(settings)
-        self._index = Index(settings, db, self._places)
-        self._reader = Reader(self._places, vault, self._index)
-        self._writer = Writer(self._places, db)
-        self._memories = Memories(self._places)
+        self._permissions = Permissions(settings)
+        self._index = Index(settings, db, self._permissions)
+        self._reader = Reader(self._permissions, vault, self._index)
+        self._writer = Writer(self._permissions, db)
+        self._memories = Memories(self._permissions)
 
     async def keep_indexed(self) -> None:
         """Runs until it is cancelled. One process is enough."""
@@ -48,11 +48,11 @@ class Notes:
     async def recall(self, asker: Asker, message: str | None) -> Recall:
         """For the prompt that answers this message. With no message, both notes whole."""
         remembered = await self._memories.of(asker)
-        shares = remembered.user, remembered.memory
-        return Recall(*(share.text if message is None else share.chosen_for(message) for share in shares))
+        budgets = remembered.user, remembered.memory
+        return Recall(*(budget.text if message is None else budget.chosen_for(message) for budget in budgets))
 
     def is_memory(self, asker: Asker, path: str) -> bool:
-        return self._places.is_memory(asker, path)
+        return self._permissions.is_memory(asker, path)
 
     async def feeds_memory(self, asker: Asker, path: str) -> bool:
         """Whether a note at this canonical path is USER.md or MEMORY.md, or is embedded in theirs."""
@@ -80,7 +80,7 @@ class Notes:
         return place.path, await asyncio.to_thread(self._reader.content, place)
 
     def written_by_others(self, asker: Asker, path: str) -> bool:
-        return self._places.written_by_others(asker, path)
+        return self._permissions.written_by_others(asker, path)
 
     # Searching
 
@@ -92,7 +92,7 @@ class Notes:
         return await self._index.is_built()
 
     async def backlinks(self, asker: Asker, path: str, limit: int) -> list[str]:
-        """They are an extra, so an index that is out of order gives none."""
+        """Backlinks are optional, so a faulty index gives none, and no error."""
         with suppress(IndexFault):
             return await self._index.ask(lambda finder: finder.backlinks(asker, path, limit))
         return []
@@ -108,7 +108,7 @@ class Notes:
 
     def canonical(self, asker: Asker, path: str) -> str:
         """The vault-relative path that a write would go to."""
-        return self._places.to_write(asker, path).path
+        return self._permissions.to_write(asker, path).path
 
     async def current(self, asker: Asker, path: str) -> Note:
         """The note that a write to this path would change. One that doesn't exist is empty, and has no version."""
@@ -116,7 +116,9 @@ class Notes:
 
     async def instructs(self, asker: Asker, path: str) -> bool:
         snapshot = await self._vault.snapshot()
-        return await asyncio.to_thread(lambda: self._places.instructs(self._places.to_write(asker, path), snapshot))
+        return await asyncio.to_thread(
+            lambda: self._permissions.instructs(self._permissions.to_write(asker, path), snapshot)
+        )
 
     async def has_written(self, key: str) -> bool:
         return await self._writer.has_written(key)
@@ -150,14 +152,14 @@ class Notes:
         """Save a file of any kind under this name, or under a free one like it. Returns its path."""
         if len(content) > MAX_FILE_BYTES:
             raise ToolError(f"That file is too large: the limit is {MAX_FILE_BYTES // 2**20} MiB. Split it.")
-        wanted = await asyncio.to_thread(self._places.to_write, asker, path, text=False)
+        wanted = await asyncio.to_thread(self._permissions.to_write, asker, path, text=False)
         snapshot, remembered = await self._vault.snapshot(), await self._memories.of(asker)
-        if self._places.instructs(wanted.folder, snapshot):
+        if self._permissions.instructs(wanted.folder, snapshot):
             raise _instructs(wanted)
 
-        def is_harmless(place: Place) -> bool:
+        def is_harmless(place: VaultPath) -> bool:
             in_memory = self.is_memory(asker, place.path) or remembered.embeds(place.path)
-            return not in_memory and not self._places.instructs(place, snapshot)
+            return not in_memory and not self._permissions.instructs(place, snapshot)
 
         saved = await self._writer.create(asker, key, wanted, content, is_harmless)
         await self._index.refresh(saved)
@@ -169,12 +171,12 @@ class Notes:
             await self._index.refresh(undone.path)
         return undone
 
-    def _text_place(self, asker: Asker, path: str) -> Place:
-        place = self._places.to_write(asker, path)
+    def _text_place(self, asker: Asker, path: str) -> VaultPath:
+        place = self._permissions.to_write(asker, path)
         if not place.path.lower().endswith(TEXT_SUFFIXES):
             raise ToolError(f"{place.named} is not a text note. Give a name that ends in {', '.join(TEXT_SUFFIXES)}.")
         return place
 
 
-def _instructs(place: Place) -> ToolError:
+def _instructs(place: VaultPath) -> ToolError:
     return ToolError(f"{place.named} instructs Kala, so it changes only after the owner's tap. Use another path.")

@@ -14,7 +14,7 @@ from bot.core.text import shorten, storable
 from bot.notes import files
 from bot.notes.documents import extract_text
 from bot.notes.files import Note, version_of
-from bot.notes.places import TEXT_SUFFIXES, Place, Places
+from bot.notes.permissions import TEXT_SUFFIXES, Permissions, VaultPath
 from bot.notes.search.finder import Finder
 from bot.notes.search.index import Index
 from bot.notes.words import words_in
@@ -38,22 +38,22 @@ class NoSuchNote(ToolError):
 
 @dataclass(frozen=True, slots=True)
 class Target:
-    place: Place
+    place: VaultPath
     section: str = ""
     skill: Skill | None = None
     """The skill that this file holds."""
 
 
 class Reader:
-    def __init__(self, places: Places, vault: LiveVault, index: Index) -> None:
-        self._places, self._vault, self._index = places, vault, index
+    def __init__(self, permissions: Permissions, vault: LiveVault, index: Index) -> None:
+        self._permissions, self._vault, self._index = permissions, vault, index
         self._extracted = "", ""
         """The last document's version and text, since it is read part by part."""
 
     async def locate(self, asker: Asker, reference: str) -> Target:
         """What is on disk comes first, so a file's name may hold `#` or brackets."""
         reference = reference.strip()
-        if top := await asyncio.to_thread(self._places.top, asker, reference):
+        if top := await asyncio.to_thread(self._permissions.top, asker, reference):
             return Target(top)
         link = _LINK.fullmatch(reference)
         whole = link[1].strip() if link else reference
@@ -80,14 +80,14 @@ class Reader:
             if place := await asyncio.to_thread(self.file_at, asker, path):
                 return Target(place, part, await self._skill(place.named))
         if skill := await self._skill(name):
-            return Target(self._places.at(asker, skill.path), section, skill)
-        if (folder := await asyncio.to_thread(self._places.to_read, asker, whole)).is_folder():
+            return Target(self._permissions.at(asker, skill.path), section, skill)
+        if (folder := await asyncio.to_thread(self._permissions.to_read, asker, whole)).is_folder():
             return Target(folder)
         return await self._index.ask(lambda finder: self._by_name(finder, asker, tries))
 
-    def file_at(self, asker: Asker, path: str) -> Place | None:
+    def file_at(self, asker: Asker, path: str) -> VaultPath | None:
         names = [path] if layout.is_note(path) or path.endswith("/") else [path, f"{path}.md"]
-        return next((place for name in names if (place := self._places.to_read(asker, name)).is_file()), None)
+        return next((place for name in names if (place := self._permissions.to_read(asker, name)).is_file()), None)
 
     def note(self, asker: Asker, target: Target) -> Note:
         """Blocks."""
@@ -104,7 +104,7 @@ class Reader:
         return Note(place.path, text, version)
 
     @staticmethod
-    def content(place: Place) -> bytes:
+    def content(place: VaultPath) -> bytes:
         if (raw := files.load(place)) is None:
             raise ToolError(f"{place.named} has just been moved or deleted. Find it with search_notes.")
         return raw
@@ -120,12 +120,12 @@ class Reader:
             self._extracted = extracted if len(extracted[1]) <= MAX_KEPT_CHARS else ("", "")
         return extracted[1]
 
-    def _listing(self, asker: Asker, folder: Place) -> str:
+    def _listing(self, asker: Asker, folder: VaultPath) -> str:
         with files.explained(folder, "read"), os.scandir(folder.file) as entries:
             names = sorted(f"{entry.name}/" if entry.is_dir(follow_symlinks=False) else entry.name for entry in entries)
         shown = (name for name in names if not layout.is_debris(name))
         if not folder.path:  # where Kala's own files may lie
-            shown = (name for name in shown if self._places.allows(asker, name))
+            shown = (name for name in shown if self._permissions.allows(asker, name))
         return storable("\n".join(shown)) or "This folder is empty."
 
     async def _skill(self, name: str) -> Skill | None:
@@ -142,14 +142,14 @@ class Reader:
         if "/" not in name and (place := self._only(asker, name, finder.named_on_disk(asker, name))):
             return Target(place, section)
         near = (hit.path for hit in finder.search(asker, posixpath.splitext(name)[0], MAX_SUGGESTIONS))
-        listed = "; ".join(path for path in near if not self._places.is_memory(asker, path))
+        listed = "; ".join(path for path in near if not self._permissions.is_memory(asker, path))
         advice = f"Similar notes: {listed}" if listed else "Find it with search_notes."
         raise NoSuchNote(f"There is no note called {shorten(name, 200)!r}. {advice}")
 
-    def _only(self, asker: Asker, name: str, found: list[Place]) -> Place | None:
+    def _only(self, asker: Asker, name: str, found: list[VaultPath]) -> VaultPath | None:
         """The owner's names never mean another chat's note, and a received file yields to one's own."""
         found = [place for place in found if not (asker.trusted and layout.is_under(place.path, layout.CHATS))]
-        found = [place for place in found if not self._places.written_by_others(asker, place.path)] or found
+        found = [place for place in found if not self._permissions.written_by_others(asker, place.path)] or found
         if len(found) > 1:
             paths = "; ".join(sorted(place.path for place in found)[:MAX_LISTED])
             raise ToolError(f"{len(found)} notes are called {shorten(name, 200)!r}. Give the path of one: {paths}")

@@ -11,14 +11,14 @@ from bot.core.chat import Asker
 from bot.core.errors import ToolError
 from bot.notes import files
 from bot.notes.facts import is_heading
-from bot.notes.places import Places, home
-from bot.notes.share import Share
+from bot.notes.memory_budget import MemoryBudget
+from bot.notes.permissions import Permissions, home
 from bot.vault import layout
 from bot.vault.disk import Disk
 from bot.vault.document import from_text
 from bot.vault.embeds import Embeds
 from bot.vault.layout import fold
-from bot.vault.library import Library
+from bot.vault.note_cache import NoteCache
 from bot.vault.outline import prose
 from bot.vault.properties import prompt_text
 from bot.vault.text import decode
@@ -39,8 +39,8 @@ class Recall:
 
 @dataclass(frozen=True, slots=True)
 class Remembered:
-    user: Share
-    memory: Share
+    user: MemoryBudget
+    memory: MemoryBudget
     embedded: frozenset[str]
 
     def embeds(self, path: str) -> bool:
@@ -48,13 +48,13 @@ class Remembered:
 
 
 class Memories:
-    def __init__(self, places: Places) -> None:
-        self._places = places
+    def __init__(self, permissions: Permissions) -> None:
+        self._permissions = permissions
         self._readers: dict[str, _Reader] = {}
 
     async def of(self, asker: Asker) -> Remembered:
         """With every edit made before this call."""
-        reader = self._readers.pop(home(asker), None) or _Reader(self._places, asker)
+        reader = self._readers.pop(home(asker), None) or _Reader(self._permissions, asker)
         self._readers[home(asker)] = reader
         if len(self._readers) > MAX_PEOPLE_KEPT:
             del self._readers[next(iter(self._readers))]
@@ -62,9 +62,9 @@ class Memories:
 
 
 class _Reader:
-    def __init__(self, places: Places, asker: Asker) -> None:
-        self._places, self._asker = places, asker
-        self._disk = Disk(places.root)
+    def __init__(self, permissions: Permissions, asker: Asker) -> None:
+        self._permissions, self._asker = permissions, asker
+        self._disk = Disk(permissions.root)
         self._lock = threading.Lock()
         self._last: Remembered | None = None
 
@@ -84,38 +84,38 @@ class _Reader:
                 library = _GuardedLibrary(self._disk, self._may_embed)
                 library.begin()
                 embeds = Embeds(library)
-                user = self._share(layout.USER, embeds, last.user if last else None)
-                memory = self._share(layout.MEMORY, embeds, last.memory if last else None)
+                user = self._budget(layout.USER, embeds, last.user if last else None)
+                memory = self._budget(layout.MEMORY, embeds, last.memory if last else None)
                 linked = (fold(entry.real_path) for entry in library.entries.values())
                 last = Remembered(user, memory, frozenset([*embeds.named, *filter(None, linked)]))
             self._last = last
             return last
 
-    def _share(self, name: str, embeds: Embeds, last: Share | None) -> Share:
+    def _budget(self, name: str, embeds: Embeds, last: MemoryBudget | None) -> MemoryBudget:
         try:
             text = self._text(name, embeds)
         except ToolError as error:
             log.warning("%s", error)
             text = f"[{error}]"
         text = "" if all(map(is_heading, filter(str.strip, text.split("\n")))) else text
-        return last if last and last.text == text else Share(name, text, SHARE_CHARS[name])
+        return last if last and last.text == text else MemoryBudget(name, text, SHARE_CHARS[name])
 
     def _text(self, name: str, embeds: Embeds) -> str:
         path = self._disk.locate(posixpath.join(home(self._asker), name))
         if path is None or self._disk.file(path) is None:  # both calls make it a file that `changed` looks at
             return ""
-        text = decode(files.load(self._places.at(self._asker, path), files.MAX_TEXT_BYTES) or b"").text
+        text = decode(files.load(self._permissions.at(self._asker, path), files.MAX_TEXT_BYTES) or b"").text
         if "![[" in text and not (document := from_text(path, text)).note.broken:
             return prose(embeds.expand(document).lines).trusted
         return prompt_text(text.replace("\0", ""))
 
     def _may_embed(self, name: str, path: str) -> bool:
         """An outsider's file can't become a memory just by having the name of a missing note."""
-        foreign = self._places.written_by_others(self._asker, path) and "/" not in name
-        return not foreign and self._places.allows(self._asker, path)
+        foreign = self._permissions.written_by_others(self._asker, path) and "/" not in name
+        return not foreign and self._permissions.allows(self._asker, path)
 
 
-class _GuardedLibrary(Library):
+class _GuardedLibrary(NoteCache):
     def __init__(self, disk: Disk, allowed: Callable[[str, str], bool]) -> None:
         super().__init__(disk)
         self._allowed = allowed

@@ -12,7 +12,7 @@ from bot.core.errors import ToolError
 from bot.notes import changes, files
 from bot.notes.changes import Change
 from bot.notes.files import MAX_TEXT_BYTES, Draft, Note, version_of
-from bot.notes.places import Place, Places, is_received
+from bot.notes.permissions import Permissions, VaultPath, is_received
 from bot.store import note_edits
 from bot.store.database import Database
 from bot.store.note_edits import Edit
@@ -31,15 +31,15 @@ class Undone:
 
 
 class Writer:
-    def __init__(self, places: Places, db: Database) -> None:
-        self._places, self._db = places, db
+    def __init__(self, permissions: Permissions, db: Database) -> None:
+        self._permissions, self._db = permissions, db
         self._turn = asyncio.Lock()
 
     async def has_written(self, key: str) -> bool:
         edit = await self._db.read(note_edits.get, key)
         return edit is not None and not (edit.state == "begun" and Draft(self._at(edit.path), key).is_waiting())
 
-    async def edit(self, asker: Asker, key: str, place: Place, change: Change) -> Note:
+    async def edit(self, asker: Asker, key: str, place: VaultPath, change: Change) -> Note:
         async def work() -> Note:
             if earlier := await self._resumed(asker, key, undoable=True):
                 now = await asyncio.to_thread(current, self._at(earlier.path))
@@ -52,7 +52,9 @@ class Writer:
 
         return await self._in_turn(work)
 
-    async def create(self, asker: Asker, key: str, wanted: Place, raw: bytes, usable: Callable[[Place], bool]) -> str:
+    async def create(
+        self, asker: Asker, key: str, wanted: VaultPath, raw: bytes, usable: Callable[[VaultPath], bool]
+    ) -> str:
         async def work() -> str:
             undoable = not is_received(wanted.path)  # a file that someone sent is not Kala's to take back
             if earlier := await self._resumed(asker, key, undoable):
@@ -72,7 +74,7 @@ class Writer:
             if (edit := await self._db.write(note_edits.claim_undo, asker, key)) is None:
                 return None
             try:
-                return await asyncio.to_thread(_take_back, self._places.at(asker, edit.path), edit)
+                return await asyncio.to_thread(_take_back, self._permissions.at(asker, edit.path), edit)
             except ToolError:
                 await self._db.write(note_edits.release_undo, key)
                 raise
@@ -83,7 +85,7 @@ class Writer:
         """A stopped run still finishes the write that it began, so that the lock outlasts the rename."""
 
         async def exclusively() -> T:
-            async with self._turn, files.locked(self._places.root):
+            async with self._turn, files.locked(self._permissions.root):
                 return await work()
 
         return await asyncio.shield(asyncio.create_task(exclusively()))
@@ -99,7 +101,7 @@ class Writer:
         return edit
 
     async def _commit(
-        self, asker: Asker, key: str, place: Place, before: bytes | None, after: bytes, undoable: bool
+        self, asker: Asker, key: str, place: VaultPath, before: bytes | None, after: bytes, undoable: bool
     ) -> bool:
         draft = Draft(place, key)
         try:
@@ -113,19 +115,19 @@ class Writer:
         return landed
 
     async def _abandon(self, key: str, draft: Draft) -> None:
-        """In this order, since a record without its draft reads as a write that happened."""
+        """Delete the record first: after a crash, a record with no draft would count as a finished write."""
         await self._db.write(note_edits.drop, key)
         draft.discard()
 
-    def _at(self, path: str) -> Place:
-        return Place(path, path, self._places.root / path)
+    def _at(self, path: str) -> VaultPath:
+        return VaultPath(path, path, self._permissions.root / path)
 
 
-def current(place: Place) -> Note:
+def current(place: VaultPath) -> Note:
     return changes.as_note(place.path, files.load(place, MAX_TEXT_BYTES))
 
 
-def _changed(place: Place, change: Change) -> tuple[bytes | None, bytes, str]:
+def _changed(place: VaultPath, change: Change) -> tuple[bytes | None, bytes, str]:
     before = files.load(place, MAX_TEXT_BYTES)
     text = change(changes.as_note(place.path, before))
     after = changes.encoded(text, before)
@@ -134,7 +136,7 @@ def _changed(place: Place, change: Change) -> tuple[bytes | None, bytes, str]:
     return before, after, text
 
 
-def _free_names(wanted: Place) -> Iterator[str]:
+def _free_names(wanted: VaultPath) -> Iterator[str]:
     """Free in any letter case, since the vault may be synced to a machine that ignores case."""
     with files.explained(wanted, "written"):
         taken = set(map(fold, os.listdir(wanted.file.parent))) if wanted.file.parent.is_dir() else set()
@@ -143,7 +145,7 @@ def _free_names(wanted: Place) -> Iterator[str]:
     return (path for path in paths if fold(posixpath.basename(path)) not in taken)
 
 
-def _take_back(place: Place, edit: Edit) -> Undone:
+def _take_back(place: VaultPath, edit: Edit) -> Undone:
     now = files.load(place)
     done = Undone(edit.path, "removed" if edit.before is None else "restored")
     if now == edit.before:

@@ -34,7 +34,7 @@ def strip_comments(text: str) -> str:
 
 
 def _comments(text: str) -> Iterator[tuple[int, int]]:
-    """A marker in code, or one that is never closed, is plain text: nothing is cut on a guess."""
+    """A comment marker inside code, or one that is never closed, is left as plain text."""
     position, unclosed = 0, set()
     while found := _OPENER.search(text, position):
         position = found.end()

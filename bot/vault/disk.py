@@ -16,9 +16,9 @@ from bot.vault.text import MAX_NOTE_BYTES
 
 TICK_SECONDS = 0.05
 COARSE_TICK_SECONDS = 2.0
-"""How long a file system's clock may stand still: briefly on most, two seconds on FAT and some mounts."""
+"""The resolution of file timestamps: fine on most file systems, two seconds on FAT and some mounts."""
 OLD_SECONDS = 600
-"""A file this old is past its tick, even by the clock of a file server that runs behind."""
+"""A file this old gets a new timestamp when edited, even on a file server whose clock is slow."""
 
 Stamp = tuple[int, int, int, int, int]
 T = TypeVar("T")
@@ -55,7 +55,7 @@ class _Seen(Generic[T]):
     stamp: Stamp | None
     since: float
     settled: bool
-    """It was read after its tick had ended, so any later edit changes the stamp."""
+    """It was read long enough after it was saved that any later edit changes its timestamp."""
     value: T
 
 
@@ -72,13 +72,13 @@ class Disk:
         return len(self._used) + len(self._probed)
 
     def begin(self) -> None:
-        """Start a new reading. What the last one did not use is forgotten."""
+        """Start a reload, and drop the cached files that the last one did not use."""
         self._files = {path: seen for path, seen in self._files.items() if path in self._used}
         self._listings = {path: seen for path, seen in self._listings.items() if path in self._used}
         self._used, self._probed = {}, {}
 
     def changed(self) -> bool:
-        """Whether anything that the last reading depended on may be different now."""
+        """Whether any file or folder that the last reload used may have changed."""
         return any(not seen.settled or self._stamp(path) != seen.stamp for path, seen in self._used.items()) or any(
             self._kind(path) != kind for path, kind in self._probed.items() if path not in self._used
         )
@@ -113,7 +113,7 @@ class Disk:
             waiting.extend(path for name in listing.folders if fold(path := posixpath.join(folder, name)) != fold(skip))
 
     def release(self, keep: set[str]) -> None:
-        """Stop depending on all but these, as when a search has found its note."""
+        """Stop checking all other paths for changes, such as the folders that a search walked through."""
         self._used = {path: seen for path, seen in self._used.items() if path in keep}
 
     def used(self) -> set[str]:

@@ -9,7 +9,7 @@ from bot.core.team import Problem
 from bot.vault.comments import CODE_SPAN
 from bot.vault.document import Document
 from bot.vault.layout import SHARED, fold, is_note, is_under
-from bot.vault.library import Library
+from bot.vault.note_cache import NoteCache
 from bot.vault.outline import Line
 from bot.vault.phrases import unmarked
 from bot.vault.text import MAX_NOTE_BYTES
@@ -32,8 +32,8 @@ class _Unusable(Exception):
 
 
 class Embeds:
-    def __init__(self, library: Library) -> None:
-        self._library = library
+    def __init__(self, cache: NoteCache) -> None:
+        self._notes = cache
         self._count = self._chars = 0
         self.named: set[str] = set()
         self.problems: list[Problem] = []
@@ -70,7 +70,7 @@ class Embeds:
         except _Unusable as reason:
             self.problems.append(Problem(trail[-1][0], at.number, "warning", f"![[{target}]] is left out: {reason}"))
             return None
-        private = bool(name) and not is_under(self._library.entries[path].real_path, SHARED)
+        private = bool(name) and not is_under(self._notes.entries[path].real_path, SHARED)
         return [
             line._replace(number=at.number, depth=line.depth + 1, private=private or line.private)
             for line in self._expand(lines, (*trail, (path, fold(part))))
@@ -84,7 +84,7 @@ class Embeds:
             return source
         name, beside = (name if is_note(name) else f"{name}.md").lstrip("/"), posixpath.dirname(source)
         self.named.add(fold(posixpath.normpath(posixpath.join(beside, name) if name.startswith(".") else name)))
-        path = self._library.find(name, beside)
+        path = self._notes.find(name, beside)
         if path is None:
             raise _Unusable("the vault has no such note outside its hidden folders. Create it, or mend the link.")
         self.named.add(fold(path))
@@ -96,7 +96,7 @@ class Embeds:
             raise _Unusable(f"it makes a cycle, {cycle}. Remove one of these embeds.")
         if len(trail) > MAX_DEPTH:
             raise _Unusable(f"embeds may be nested {MAX_DEPTH} deep. Embed it higher up.")
-        document = self._library.open(path)
+        document = self._notes.open(path)
         if document is None:
             raise _Unusable(f"{path} can't be read. Mend that note.")
         lines = _part(document.lines, part) if part else document.lines

@@ -4,8 +4,8 @@ import asyncio
 from pathlib import Path
 
 from bot.core.team import Builtins, Snapshot
+from bot.vault.last_good import LastGood
 from bot.vault.loader import Loader
-from bot.vault.shelf import Shelf
 from bot.vault.watch import Subscriber, Watcher
 
 SAVE_SECONDS = 0.05
@@ -14,11 +14,11 @@ MAX_STATS_ON_LOOP = 500
 
 
 class LiveVault:
-    """Snapshots never wait for a file event: each call looks at the files that the last snapshot was made from."""
+    """Each `snapshot` call checks the timestamps of the notes in use, so a lost file event does no harm."""
 
     def __init__(self, root: Path, builtins: Builtins, last_good: Path | None = None) -> None:
         self.root = root
-        self._loader = Loader(root, builtins, Shelf(last_good) if last_good else None)
+        self._loader = Loader(root, builtins, LastGood(last_good) if last_good else None)
         self._watcher = Watcher(root)
         self._snapshot: Snapshot | None = None
         self._reload: asyncio.Task[Snapshot] | None = None

@@ -11,12 +11,12 @@ from bot.vault.disk import Disk
 from bot.vault.document import Document
 from bot.vault.embeds import Embeds
 from bot.vault.examples import read_examples
-from bot.vault.library import Library
+from bot.vault.last_good import LastGood
+from bot.vault.note_cache import NoteCache
 from bot.vault.outline import prose
 from bot.vault.persona import is_persona, read_persona
 from bot.vault.policy import read_policy
 from bot.vault.roster import Roster
-from bot.vault.shelf import Shelf
 from bot.vault.soul import Soul, read_soul
 
 MAX_SKILL_DESCRIPTION_CHARS = 1024
@@ -24,41 +24,41 @@ MAX_SKILL_DESCRIPTION_CHARS = 1024
 
 
 class Loader:
-    """Not for two threads at once."""
+    """Not thread-safe."""
 
-    def __init__(self, root: Path, builtins: Builtins, shelf: Shelf | None = None) -> None:
+    def __init__(self, root: Path, builtins: Builtins, last_good: LastGood | None = None) -> None:
         self.disk = Disk(root)
         self._root, self._builtins = root, builtins
-        self._library = Library(self.disk, shelf)
-        self._embeds = Embeds(self._library)
+        self._notes = NoteCache(self.disk, last_good)
+        self._embeds = Embeds(self._notes)
         self._parsed: dict[str, tuple[Document, Persona | None, list[Problem]]] = {}
         self._problems: list[Problem] = []
         self._last = Snapshot()
 
     def load(self) -> Snapshot:
-        """The vault as it is now: the same object as last time, if that says the same."""
+        """The vault as it is now: the same object as last time, if nothing in it has changed."""
         snapshot = self._read() if self._root.is_dir() else self._without_root()
         if any(getattr(snapshot, field.name) != getattr(self._last, field.name) for field in fields(Snapshot)):
             self._last = snapshot
         return self._last
 
     def _without_root(self) -> Snapshot:
-        """A folder that is being swapped or remounted takes nobody off the team."""
+        """Keep the last team while the vault's folder is missing, as during a remount."""
         self.disk.begin()
         self.disk.exists("")
         message = f"The vault's folder, {self._root}, is missing. Put it back, set KALA_VAULT, or run `kala init`."
         return replace(self._last, problems=(Problem(".", 1, "error", message),))
 
     def _read(self) -> Snapshot:
-        self._library.begin()
+        self._notes.begin()
         self.disk.exists("")
-        self._embeds, self._problems = Embeds(self._library), []
+        self._embeds, self._problems = Embeds(self._notes), []
         roster = Roster(self._personas(), self._builtins.commands)
         soul, policy = self._soul(roster)
         team = [_with_row(persona, soul.domains.get(persona.name, "")) for persona in roster.personas]
         examples, skills, prompts = self._examples(roster), self._skills(), self._prompts()
-        self._library.end()
-        entries = self._library.entries
+        self._notes.end()
+        entries = self._notes.entries
         problems = [*self._problems, *roster.problems, *soul.problems, *self._embeds.problems]
         problems += [problem for entry in entries.values() for problem in entry.problems]
         linked = {layout.fold(entry.real_path) for path, entry in entries.items() if entry.real_path not in ("", path)}
@@ -79,7 +79,7 @@ class Loader:
     def _personas(self) -> list[Persona]:
         last, self._parsed = self._parsed, {}
         for path in self._notes_in(layout.AGENTS):
-            document = self._library.open(path)
+            document = self._notes.open(path)
             known = last.get(path)
             if document and known and known[0] is document and "![[" not in document.note.body:
                 self._parsed[path] = known
@@ -88,12 +88,12 @@ class Loader:
                 is_same = known and known[0] == document
                 self._parsed[path] = last[path] if is_same else (document, *read_persona(document, self._builtins))
             elif document:
-                del self._library.entries[path]  # a README, say, has no last good version worth keeping
+                del self._notes.entries[path]  # a README, say, has no last good version worth keeping
         self._problems += [problem for _, _, problems in self._parsed.values() for problem in problems]
         return [persona for _, persona, _ in self._parsed.values() if persona]
 
     def _soul(self, roster: Roster) -> tuple[Soul, Policy]:
-        document = self._library.open(self.disk.locate(layout.SOUL) or layout.SOUL)
+        document = self._notes.open(self.disk.locate(layout.SOUL) or layout.SOUL)
         if document is None:
             return Soul(), Policy()
         policy, problems = read_policy(document.note, self._last.policy)
@@ -109,7 +109,7 @@ class Loader:
         return read_soul(self._embeds.expand(document), roster), replace(policy, arbitration_priority=tuple(ranked))
 
     def _examples(self, roster: Roster) -> list[Example]:
-        document = self._library.open(self.disk.locate(layout.EXAMPLES) or layout.EXAMPLES)
+        document = self._notes.open(self.disk.locate(layout.EXAMPLES) or layout.EXAMPLES)
         examples, problems = read_examples(document, roster) if document else ([], [])
         self._problems += problems
         return examples
@@ -117,7 +117,7 @@ class Loader:
     def _skills(self) -> list[Skill]:
         skills: dict[str, Skill] = {}
         for path in self._notes_in(layout.SKILLS):
-            if posixpath.basename(path).lower() != "skill.md" or not (document := self._library.open(path)):
+            if posixpath.basename(path).lower() != "skill.md" or not (document := self._notes.open(path)):
                 continue
             note = document.note
             name = note.text("name") or posixpath.basename(posixpath.dirname(path))
@@ -131,7 +131,7 @@ class Loader:
 
     def _prompts(self) -> dict[str, Prose]:
         paths = [path for path in self._notes_in(layout.PROMPTS) if path.count("/") == layout.PROMPTS.count("/") + 1]
-        documents = filter(None, map(self._library.open, paths))
+        documents = filter(None, map(self._notes.open, paths))
         prompts = {Path(document.note.path).stem.lower(): self._prose(document) for document in documents}
         return {name: prompt for name, prompt in prompts.items() if prompt.trusted}
 
@@ -143,7 +143,7 @@ class Loader:
         for parent, listing in self.disk.walk(top) if top else ():
             message = "A linked folder is not read. Put the folder itself here."
             self._problems += [Problem(f"{parent}/{name}", 1, "warning", message) for name in listing.linked_folders]
-        return self._library.notes_in(top)
+        return self._notes.notes_in(top)
 
 
 def _with_row(persona: Persona, row: str) -> Persona:

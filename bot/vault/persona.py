@@ -32,7 +32,7 @@ from bot.vault.text import decode
 
 MAX_NAME_CHARS = 64
 MAX_DOMAIN_CHARS = 300
-"""A domain is one line of Kala's roster, which is paid for in every prompt of hers."""
+"""The domain is kept short because Kala's roster repeats it in each of her prompts."""
 
 KEYS = (
     "name",
@@ -122,7 +122,7 @@ def command_for(name: str) -> str:
 
 
 def name_in(path: str) -> str:
-    """The name that a file's name, or a link to it, gives."""
+    """The persona's name, taken from a file name or a link."""
     stem = re.sub(r"(?:\.agent)?(?:\.md)+$", "", PurePosixPath(path).name, flags=re.IGNORECASE)
     prefix = _FILE_PREFIX.match(stem)
     name = stem[prefix.end() if prefix else 0 :].encode("utf-8", "replace").decode()  # file names may be any bytes
@@ -264,7 +264,7 @@ def _quote_open(text: str) -> bool:
 
 
 def _is_remark(line: Line, text: str, marked: bool) -> bool:
-    """Whether a line talks about the phrases. Where others are in quotes or bullets, a bare sentence does."""
+    """Whether a line is a remark and no trigger phrase, as a bare sentence among quotes or bullets is."""
     if has_quotes(text):
         return False
     if _is_label(text) or "[!" in line.text or "![[" in text:

@@ -53,7 +53,7 @@ def unstruck(text: str) -> str:
 
 
 def excludes(label: str) -> bool:
-    """Whether a label heads what is not meant: "Do not use for", "Bukan untuk"."""
+    """Whether a label introduces exclusions: "Do not use for", "Bukan untuk"."""
     return _EXCLUDING.match(label) is not None
 
 

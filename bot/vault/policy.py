@@ -24,7 +24,7 @@ _NO_LIMIT = ("none", "off", "no", "false", "unlimited")
 
 
 def read_policy(note: Note, last: Policy) -> tuple[Policy, list[Problem]]:
-    """A value that can't be read keeps the one in `last`."""
+    """An invalid property keeps its value from `last`."""
     values, problems = {}, note.near_misses(_FIELDS, {"max_children": "max_concurrent_children"})
     for key, (read, example) in _FIELDS.items():
         if not note.properties.get(key):

@@ -12,7 +12,7 @@ from bot.vault.persona import name_in
 from bot.vault.phrases import displayed, link_targets
 
 MAX_SUGGESTIONS = 50
-"""Looking for a close name is slow, so it stops after so many."""
+"""Fuzzy matching is slow, so only this many unknown names get a suggestion."""
 
 
 class Roster:
@@ -34,7 +34,7 @@ class Roster:
         return next((self._by_key[key] for key in keys if key and key in self._by_key), None)
 
     def advice(self, mention: str) -> str:
-        """What to say of a name that is nobody's."""
+        """The message for a name that matches no persona."""
         name = shorten(name_in(displayed(link_targets(mention))), 64)
         self._suggestions += 1
         close = get_close_matches(_key(name), self._by_key, 1, 0.7) if self._suggestions <= MAX_SUGGESTIONS else []

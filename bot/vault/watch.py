@@ -23,7 +23,7 @@ DEBOUNCE_SECONDS = 0.1
 ROOT_CHECK_SECONDS = 1.0
 RESCAN_SECONDS = 900.0
 BLIND_RESCAN_SECONDS = 30.0
-"""Where events don't arrive, or only those of this machine's own edits."""
+"""For file systems that report no events, or none for edits made by other machines."""
 MAX_PATHS = 5_000
 """More changes at once are reported as "anything may have changed"."""
 
@@ -68,7 +68,7 @@ class Watcher:
     async def _supervise(
         self, loop: asyncio.AbstractEventLoop, observer: "BaseObserver | None", identity: object
     ) -> None:
-        """Return when the watch must be made anew: one on a replaced folder stays alive, and silent."""
+        """Return when the watch must be restarted: if the folder is replaced, it silently gets no events."""
         interval = RESCAN_SECONDS if observer and not _is_remote(self._root) else BLIND_RESCAN_SECONDS
         rescanned = time.monotonic()
         while not await happens(self._closing, within=ROOT_CHECK_SECONDS):
@@ -99,7 +99,7 @@ class Watcher:
 
 
 def events_arrive(folder: Path, timeout: float = 2.0) -> bool:
-    """Whether edits to this folder announce themselves. It blocks, and briefly makes a hidden file there."""
+    """Whether edits in this folder produce file events. It blocks, and briefly makes a hidden file there."""
     if _is_remote(folder):
         return False
     arrived = threading.Event()

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from bot.notes.names import safe_name
+from bot.notes.permissions import safe_name
 from tests.files.samples import pdf, picture, word
 from tests.harness import GUEST, OWNER, buttons, call, plays
 

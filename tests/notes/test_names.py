@@ -3,7 +3,7 @@
 import pytest
 
 from bot.notes.facts import one_line
-from bot.notes.names import safe_name
+from bot.notes.permissions import safe_name
 from tests.harness import GUEST, call
 from tests.notes.test_tools import tapped
 

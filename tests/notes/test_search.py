@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from bot.core.chat import Address
 from bot.core.errors import ToolError
 from bot.core.text import pieces
-from bot.notes.search import keeper, scan
+from bot.notes.search import indexer, scan
 from bot.notes.words import forms
 from bot.store import history
 from bot.store.schema import history as rows
@@ -182,7 +182,7 @@ async def test_a_restart_reads_only_what_changed(either, monkeypatch):
 
 
 async def test_a_note_is_read_by_name_before_it_is_indexed(desk, monkeypatch):
-    monkeypatch.setattr(keeper, "FIRST_SCAN_SECONDS", 0)
+    monkeypatch.setattr(indexer, "FIRST_SCAN_SECONDS", 0)
     fill(desk)
     notes = (await desk.another()).notes
     assert (await notes.read(OWNER, "server")).path == "Ops/Server.md"

@@ -13,7 +13,7 @@ from bot.core.text import shorten
 from bot.core.tool import Fact, Output, tool
 from bot.features.notes.tools import save
 from bot.notes import facts
-from bot.notes.places import MEMORY_NOTES
+from bot.notes.permissions import MEMORY_NOTES
 from bot.notes.words import excerpt, keywords
 from bot.vault import layout
 

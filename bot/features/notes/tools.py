@@ -12,7 +12,7 @@ from bot.core.text import pieces
 from bot.core.tool import Fact, Output, read_only, tool
 from bot.notes import Note, changes
 from bot.notes.changes import Change
-from bot.notes.places import TEXT_SUFFIXES, is_invisible
+from bot.notes.permissions import TEXT_SUFFIXES, is_invisible
 from bot.store import note_edits
 from bot.vault.layout import fold, is_under
 

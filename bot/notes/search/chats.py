@@ -1,4 +1,4 @@
-"""Search in what was said."""
+"""Full-text search in chat history."""
 
 import asyncio
 

@@ -1,4 +1,4 @@
-"""Questions put to the index of notes. It only suggests: rights and text are taken from the files. All of it blocks."""
+"""Blocking queries on the index of notes. Permissions and text come from the files, as the index may be stale."""
 
 import math
 import posixpath
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bot.core.chat import Asker
 from bot.core.errors import ToolError
-from bot.notes.places import Place, Places, folders
+from bot.notes.permissions import Permissions, VaultPath, folders
 from bot.notes.search import ranking, terms
 from bot.notes.search.scan import Scanner, read_text
 from bot.notes.words import MAX_QUERY_CHARS, excerpt, keywords
@@ -31,8 +31,8 @@ class Hit:
 
 
 class Finder:
-    def __init__(self, places: Places, shelf: Shelf, scanner: Scanner) -> None:
-        self._places, self._shelf, self._scanner = places, shelf, scanner
+    def __init__(self, permissions: Permissions, shelf: Shelf, scanner: Scanner) -> None:
+        self._permissions, self._shelf, self._scanner = permissions, shelf, scanner
 
     def search(self, asker: Asker, query: str, limit: int) -> list[Hit]:
         words, scope = keywords(query), _scope(asker)
@@ -48,12 +48,12 @@ class Finder:
         best.sort(key=scores.__getitem__, reverse=True)
         return [Hit(place.path, _excerpt(place, words)) for place in islice(self._present(asker, best), limit)]
 
-    def named(self, asker: Asker, name: str) -> Iterator[list[Place]]:
+    def named(self, asker: Asker, name: str) -> Iterator[list[VaultPath]]:
         """The notes with this file name, then those with this title or alias."""
         for mark in (terms.filed_as(name), terms.titled(name)):
             yield list(self._present(asker, self._shelf.find([(mark,), *_scope(asker)], MAX_NAMESAKES)))
 
-    def named_on_disk(self, asker: Asker, name: str) -> list[Place]:
+    def named_on_disk(self, asker: Asker, name: str) -> list[VaultPath]:
         """For when the index doesn't have it yet."""
         wanted = f"/{terms.link_key(name)}"
         title = posixpath.basename(wanted)
@@ -62,15 +62,15 @@ class Finder:
         return list(self._present(asker, (path for path in likely if f"/{terms.link_key(path)}".endswith(wanted))))
 
     def backlinks(self, asker: Asker, path: str, limit: int) -> list[str]:
-        titles = terms.names_in(properties.split(_text(self._places.root / path))).titles
+        titles = terms.names_in(properties.split(_text(self._permissions.root / path))).titles
         found = self._shelf.find([terms.links_to(path, titles), *_scope(asker)], limit + 1)
         return sorted(place.path for place in self._present(asker, found) if place.path != path)[:limit]
 
-    def _present(self, asker: Asker, paths: Iterable[str]) -> Iterator[Place]:
+    def _present(self, asker: Asker, paths: Iterable[str]) -> Iterator[VaultPath]:
         seen = set()
         for path in paths:
             try:
-                place = self._places.at(asker, path)
+                place = self._permissions.at(asker, path)
             except ToolError:
                 continue
             if place.path not in seen and place.is_file():
@@ -82,7 +82,7 @@ def _scope(asker: Asker) -> Match:
     return [] if asker.trusted else [tuple(map(terms.within, folders(asker)))]
 
 
-def _excerpt(place: Place, words: list[str]) -> str:
+def _excerpt(place: VaultPath, words: list[str]) -> str:
     text = _text(place.file)
     body = properties.split(text).body
     return excerpt(body if body.strip() else text, words, EXCERPT_CHARS)

@@ -6,10 +6,10 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import TypeVar
 
-from bot.notes.places import Places
+from bot.notes.permissions import Permissions
 from bot.notes.search.chats import Chats
 from bot.notes.search.finder import Finder
-from bot.notes.search.keeper import Keeper
+from bot.notes.search.indexer import Indexer
 from bot.notes.search.scan import Scanner
 from bot.notes.search.threads import Threads
 from bot.settings import Settings
@@ -26,27 +26,27 @@ log = logging.getLogger(__name__)
 
 
 class Index:
-    def __init__(self, settings: Settings, db: Database, places: Places) -> None:
+    def __init__(self, settings: Settings, db: Database, permissions: Permissions) -> None:
         def shelf(name: str) -> Shelf:
             return PostgresShelf(db.engine, name) if db.shared else SqliteShelf(settings.data_dir, name)
 
         self._notes, self._said = shelf("notes"), shelf("chats")
         self._threads = Threads()
-        scanner = Scanner(places, self._notes)
-        self._finder = Finder(places, self._notes, scanner)
+        scanner = Scanner(permissions, self._notes)
+        self._finder = Finder(permissions, self._notes, scanner)
         self._chats = Chats(db, self._said, self._threads)
-        self._keeper = Keeper(scanner, self._chats, self._threads)
-        self._keeping: asyncio.Task[None] | None = None
+        self._indexer = Indexer(scanner, self._chats, self._threads)
+        self._indexing: asyncio.Task[None] | None = None
 
     async def keep(self, vault: LiveVault) -> None:
-        vault.subscribe(self._keeper.changed)
-        self._keeping = asyncio.create_task(self._keeper.run())
-        await self._keeping
+        vault.subscribe(self._indexer.changed)
+        self._indexing = asyncio.create_task(self._indexer.run())
+        await self._indexing
 
     async def close(self) -> None:
-        if self._keeping:
-            self._keeping.cancel()
-            await asyncio.wait([self._keeping])
+        if self._indexing:
+            self._indexing.cancel()
+            await asyncio.wait([self._indexing])
         await asyncio.to_thread(self._threads.close)
         self._notes.close()
         self._said.close()
@@ -54,14 +54,14 @@ class Index:
     async def refresh(self, path: str) -> None:
         """Never fails: a note that is saved stays saved, and the next scan finds it."""
         try:
-            await self._keeper.refresh([path])
+            await self._indexer.refresh([path])
         except IndexFault as fault:
             log.warning("%s", fault)
-            self._keeper.start_over()
+            self._indexer.start_over()
 
     async def ask(self, question: Callable[[Finder], T]) -> T:
         async def attempt() -> T:
-            await self._keeper.catch_up()
+            await self._indexer.catch_up()
             return await self._threads.search(lambda: question(self._finder))
 
         return await self._twice(attempt)
@@ -79,5 +79,5 @@ class Index:
         try:
             return await attempt()
         except IndexFault:
-            self._keeper.start_over()
+            self._indexer.start_over()
             return await attempt()

@@ -8,7 +8,7 @@ from itertools import islice
 
 from bot.notes.documents import DOCUMENT_SUFFIXES
 from bot.notes.files import MAX_TEXT_BYTES
-from bot.notes.places import TEXT_SUFFIXES, Places
+from bot.notes.permissions import TEXT_SUFFIXES, Permissions
 from bot.notes.search.terms import note_terms
 from bot.store.search import Document, Shelf
 from bot.vault.layout import is_debris, is_under
@@ -21,12 +21,12 @@ PAGE = 250
 
 
 class Scanner:
-    def __init__(self, places: Places, shelf: Shelf) -> None:
-        self._places, self._shelf = places, shelf
+    def __init__(self, permissions: Permissions, shelf: Shelf) -> None:
+        self._permissions, self._shelf = permissions, shelf
 
     def scan(self) -> Iterator[None]:
         """Yields after each slice of work. Only a page of names is held at a time, and only what changed is read."""
-        root, after = str(self._places.root), ""
+        root, after = str(self._permissions.root), ""
         while os.path.isdir(root) and (page := self._shelf.page(after, PAGE)):  # a missing mount empties nothing
             yield from self.refresh([path for path, stamp in page if _stamp(f"{root}/{path}") != stamp])
             after = page[-1][0]
@@ -38,7 +38,7 @@ class Scanner:
 
     def refresh(self, paths: Iterable[str]) -> Iterator[None]:
         """Read these again, whatever their stamps say. Yields after each slice of work."""
-        root, is_over = str(self._places.root), _slice()
+        root, is_over = str(self._permissions.root), _slice()
         documents: list[Document] = []
         gone: list[str] = []
         for path in paths:
@@ -56,7 +56,7 @@ class Scanner:
 
     def walk(self, top: str = "") -> Iterator[str]:
         """The files that belong in the index, shallow ones first. A link is left out, since its target is in."""
-        root, waiting = self._places.root, [f"{top}/" if top else ""]
+        root, waiting = self._permissions.root, [f"{top}/" if top else ""]
         while waiting:
             folder = waiting.pop()
             try:
@@ -74,7 +74,7 @@ class Scanner:
         return _is_searchable(path) and self._is_open(path)
 
     def _is_open(self, path: str) -> bool:
-        return _is_plain(path) and not is_under(path, self._places.data_folder)
+        return _is_plain(path) and not is_under(path, self._permissions.data_folder)
 
 
 def read_text(file: str) -> str:

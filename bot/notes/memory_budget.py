@@ -1,4 +1,4 @@
-"""Choosing from a note that has outgrown its share of the prompt."""
+"""Pick the relevant and the newest entries of a memory note that is too long for the prompt."""
 
 import heapq
 import math
@@ -11,10 +11,10 @@ from bot.notes.facts import is_heading
 from bot.notes.words import count_terms, forms, keywords
 
 MAX_ENTRY_CHARS = 1200
-"""A longer one is chosen from piece by piece."""
+"""A longer entry is split, and its pieces are ranked separately."""
 MAX_CANDIDATES = 300
 RELEVANT_SHARE = 0.7
-"""Of the room. The newest entries take the rest."""
+"""The part of the budget for entries that match the message. The newest entries take the rest."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,9 +23,9 @@ class _Entry:
     heading: str
 
 
-class Share:
+class MemoryBudget:
     def __init__(self, name: str, text: str, room: int) -> None:
-        """Blocks, for a text of more characters than there is `room` for."""
+        """A text of more than `room` characters is indexed here, which blocks."""
         self.text, self._name, self._room = text, name, room
         self._entries = list(_entries(text)) if len(text) > room else []
         self._holding: defaultdict[str, list[int]] = defaultdict(list)

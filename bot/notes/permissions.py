@@ -6,32 +6,34 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from bot.core.chat import Asker
 from bot.core.errors import ToolError
 from bot.core.team import Snapshot
 from bot.core.text import shorten
 from bot.envfile import ENV_FILE, MCP_FILE
-from bot.notes.names import safe_name
 from bot.settings import Settings
 from bot.vault import layout
 from bot.vault.layout import fold, is_under
 
 MAX_PATH_BYTES = 1000
 MAX_NAME_BYTES = 240
-"""File systems allow 255, and a free name may need a number."""
+"""File systems allow 255, which leaves room for a number when a name is taken."""
+MAX_STEM_BYTES = 150
 TEXT_SUFFIXES = (".md", ".markdown", ".txt", ".csv", ".tsv", ".json")
 MEMORY_NOTES = (layout.USER, layout.MEMORY)
 
 _SUFFIX = re.compile(r"\.[a-z][a-z0-9]{0,7}$", re.IGNORECASE)
 _MEMORY = re.compile(r"(?:chats/[^/]+/)?(?:user|memory)\.md")
+_DEVICE = re.compile(r"^(?:con|prn|aux|nul|com[1-9]|lpt[1-9])(?=\.|$)", re.IGNORECASE)
+"""Names that Windows keeps for itself, whatever their suffix."""
 _JOINER_IN_USE = re.compile(r"(?<=[^\0-\x7f])[\u200c\u200d](?=[^\0-\x7f])")  # within an emoji, or a Persian word
 _BLANKS = "\u034f\u115f\u1160\u2800\u3164\uffa0"
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class VaultPath:
     path: str
     """Relative to the vault, as it is spelt on disk once links are followed."""
     named: str
@@ -39,8 +41,8 @@ class Place:
     file: Path
 
     @property
-    def folder(self) -> "Place":
-        return Place(posixpath.dirname(self.path), posixpath.dirname(self.named), self.file.parent)
+    def folder(self) -> "VaultPath":
+        return VaultPath(posixpath.dirname(self.path), posixpath.dirname(self.named), self.file.parent)
 
     def is_file(self) -> bool:
         return os.path.isfile(self.file)
@@ -49,7 +51,7 @@ class Place:
         return os.path.isdir(self.file)
 
 
-class Places:
+class Permissions:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._secret_files = [ENV_FILE.absolute(), Path(MCP_FILE).absolute()]
@@ -58,10 +60,10 @@ class Places:
     def root(self) -> Path:
         return Path(os.path.realpath(self._settings.vault))
 
-    def to_read(self, asker: Asker, path: str) -> Place:
+    def to_read(self, asker: Asker, path: str) -> VaultPath:
         return self.at(asker, self._spelt(asker, path))
 
-    def to_write(self, asker: Asker, path: str, *, text: bool = True) -> Place:
+    def to_write(self, asker: Asker, path: str, *, text: bool = True) -> VaultPath:
         """A text note's name gets `.md` if it has no suffix, and a new one's is made safe to sync."""
         spelt = self._spelt(asker, path)
         is_folder = path.rstrip().endswith("/") or os.path.isdir(self.root / spelt)
@@ -74,18 +76,18 @@ class Places:
             raise ToolError(f"The path {spelt!a} holds a character that can't be seen. Leave it out.")
         return self.at(asker, self._portable(spelt)) if text and not is_folder else place
 
-    def top(self, asker: Asker, path: str) -> Place | None:
+    def top(self, asker: Asker, path: str) -> VaultPath | None:
         """The root of this person's vault, if that is what the path means."""
         parts = [part for part in path.split("/") if part not in ("", ".")]
         is_vault = list(map(fold, parts)) == ["vault"] and not self.to_read(asker, "Vault").is_folder()
         if not (is_vault or (path and not parts)):
             return None
-        place = Place("", "/", self.root) if asker.trusted else self.at(asker, home(asker))
+        place = VaultPath("", "/", self.root) if asker.trusted else self.at(asker, home(asker))
         if not place.is_folder():
             raise ToolError(f"This chat has no notes of its own yet. It may read {layout.SHARED}/.")
         return place
 
-    def at(self, asker: Asker, named: str) -> Place:
+    def at(self, asker: Asker, named: str) -> VaultPath:
         """The place at a path that is already relative to the vault, if they may read it."""
         path = self.real(named)
         if path == ".." or path.startswith("../"):
@@ -93,7 +95,7 @@ class Places:
         if not asker.trusted and not any(is_under(path, folder) for folder in folders(asker)):
             raise _not_theirs(asker)
         _refuse_hidden(path, named)
-        place = Place(path, named, self.root / path)
+        place = VaultPath(path, named, self.root / path)
         if self._is_kalas_own(place):
             raise ToolError(f"{named} holds Kala's settings or data, so it is closed to tools.")
         return place
@@ -105,11 +107,11 @@ class Places:
             return False
         return True
 
-    def instructs(self, place: Place, snapshot: Snapshot) -> bool:
+    def instructs(self, place: VaultPath, snapshot: Snapshot) -> bool:
         names = {name for path in (place.path, place.named) for name in (path, _skeleton(path))}
-        places = (layout.SOUL, layout.EXAMPLES, layout.AGENTS, layout.SKILLS, layout.PROMPTS)
+        permissions = (layout.SOUL, layout.EXAMPLES, layout.AGENTS, layout.SKILLS, layout.PROMPTS)
         return any(layout.instructs(name, snapshot) for name in names) or any(
-            is_under(place.path, self.real(layout.locate(self.root, path))) for path in places
+            is_under(place.path, self.real(layout.locate(self.root, path))) for path in permissions
         )
 
     def is_memory(self, asker: Asker, path: str) -> bool:
@@ -174,7 +176,7 @@ class Places:
         _refuse_hidden("/".join(parts))
         return parts
 
-    def _is_kalas_own(self, place: Place) -> bool:
+    def _is_kalas_own(self, place: VaultPath) -> bool:
         path = _skeleton(place.path)
         if self.data_folder == ".":
             in_data = "/" not in path and not layout.is_note(path)
@@ -184,6 +186,15 @@ class Places:
         return bool(in_data or database or fold(path) == MCP_FILE) or any(
             _same_file(place.file, secret) for secret in self._secret_files
         )
+
+
+def safe_name(given: str) -> str:
+    """One visible file name that every system, and an Obsidian link, can hold."""
+    last = re.split(r"[/\\]", unicodedata.normalize("NFKC", given))[-1]
+    visible = "".join(c for c in last if c.isprintable() and c not in "\u034f\u115f\u1160\u2800")
+    name = PurePosixPath(" ".join(re.sub(r'[<>:"|?*#^\[\]`]', " ", visible).split()).strip(". ~$") or "file")
+    stem, suffix = (name.stem, name.suffix) if len(name.suffix) <= 10 else (name.name, "")
+    return _DEVICE.sub(r"\g<0>_", stem.encode()[:MAX_STEM_BYTES].decode(errors="ignore").rstrip(". ")) + suffix
 
 
 def home(asker: Asker) -> str:
@@ -202,7 +213,7 @@ def is_received(path: str) -> bool:
 
 
 def _portable_name(name: str) -> str:
-    """One that is safe already keeps its joiners."""
+    """A name that is already safe keeps its zero-width joiners."""
     stem = _SUFFIX.sub("", name)
     safe = safe_name(stem)
     return name if safe == _JOINER_IN_USE.sub("", stem) else safe + name[len(stem) :]
@@ -218,7 +229,7 @@ def _refuse_hidden(path: str, shown: str = "") -> None:
 
 
 def _skeleton(path: str) -> str:
-    """What the path may come to on another machine that the vault is synced to, or in a reader's eye."""
+    """The path normalised as another file system might store it, or as a person would read it."""
     visible = path if path.isascii() else "".join(character for character in path if not is_invisible(character))
     parts = unicodedata.normalize("NFKC", visible.replace("…", "_").replace("／", "_")).split("/")
     return posixpath.join(*(part.strip().rstrip(". ") or "." for part in parts))

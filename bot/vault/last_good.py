@@ -9,7 +9,7 @@ from pathlib import Path
 log = logging.getLogger(__name__)
 
 
-class Shelf:
+class LastGood:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._kept: Mapping[str, bytes] | None = None
@@ -20,7 +20,7 @@ class Shelf:
         return None
 
     def keep(self, notes: Mapping[str, bytes]) -> None:
-        """Hold exactly these."""
+        """Save these notes, and delete the copies of all others."""
         if notes == self._kept:
             return
         try:

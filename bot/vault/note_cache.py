@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from bot.core.team import Problem
 from bot.vault.disk import Disk, File
 from bot.vault.document import Document, from_bytes, refused
+from bot.vault.last_good import LastGood
 from bot.vault.layout import CHATS, SHARED, fold, is_debris, is_note
-from bot.vault.shelf import Shelf
 
 _EMPTIED = "This note is now empty. Write it again, or delete the file if it should go."
 _OFFLOADED = "iCloud has taken this note off the disk. Choose Keep Downloaded for the vault."
@@ -22,13 +22,13 @@ class Entry:
     good_raw: bytes = b""
 
 
-class Library:
-    def __init__(self, disk: Disk, shelf: Shelf | None = None) -> None:
-        self._disk, self._shelf = disk, shelf
+class NoteCache:
+    def __init__(self, disk: Disk, last_good: LastGood | None = None) -> None:
+        self._disk, self._last_good = disk, last_good
         self._last: dict[str, Entry] = {}
         self._found: dict[str, str] = {}
         self.entries: dict[str, Entry] = {}
-        """What this reading has opened."""
+        """The notes opened during this reload."""
 
     def begin(self) -> None:
         self._disk.begin()
@@ -44,14 +44,14 @@ class Library:
         return self.entries[path].good
 
     def end(self) -> None:
-        """A linked note isn't shelved, since who may read it depends on where the link leads."""
-        if self._shelf:
+        """Save the last good versions. Skip symlinks, since who may read one depends on its target."""
+        if self._last_good:
             own = ((path, entry) for path, entry in self.entries.items() if entry.real_path == path)
-            self._shelf.keep({path: entry.good_raw for path, entry in own if entry.good_raw})
+            self._last_good.keep({path: entry.good_raw for path, entry in own if entry.good_raw})
 
     def _read(self, path: str, file: File, last: Entry | None) -> Entry:
         entry = _entry(path, file, last)
-        if not (entry.good or last) and self._shelf and (raw := self._shelf.get(path)):
+        if not (entry.good or last) and self._last_good and (raw := self._last_good.get(path)):
             return _entry(path, file, _entry(path, File(raw, real_path=path), None))
         return entry
 

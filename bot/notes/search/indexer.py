@@ -30,7 +30,7 @@ RETRY_SECONDS = 5.0
 log = logging.getLogger(__name__)
 
 
-class Keeper:
+class Indexer:
     def __init__(self, scanner: Scanner, chats: Chats, threads: Threads) -> None:
         self._scanner, self._chats, self._threads = scanner, chats, threads
         self._pending: dict[str, None] = {}
