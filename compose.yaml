@@ -10,6 +10,7 @@ x-kala: &kala
   environment:
     KALA_VAULT: /bot/my-vault
     KALA_DATA_DIR: /bot/.kala
+    KALA_WEBHOOK_LISTEN: 0.0.0.0:8443 # inside the container; `ports` says where the host listens
   volumes:
     - type: bind
       source: ${KALA_VAULT:-my-vault}
@@ -17,6 +18,12 @@ x-kala: &kala
       bind:
         create_host_path: false # Docker would make it root's, and Kala could not write to it
     - data:/bot/.kala
+    - type: bind # MCP servers: put MCP_FILE=./mcp.json in .env. Without it, the file is empty
+      source: ${MCP_FILE:-/dev/null}
+      target: /bot/mcp.json
+      read_only: true
+      bind:
+        create_host_path: false
   cap_drop: [ALL]
   # Docker's defaults forbid the namespaces that bubblewrap needs, so the terminal tool is off. This line turns it
   # on, at the price of a weaker wall between the container and the host.
@@ -26,6 +33,9 @@ services:
   kala:
     <<: *kala
     hostname: kala # under the same name, a new container resumes the old one's runs at once
+    ports:
+      # For a webhook, set KALA_WEBHOOK_LISTEN in .env to where your proxy sends. Without it, any free port is taken.
+      - ${KALA_WEBHOOK_LISTEN:-127.0.0.1:}:8443
     depends_on:
       postgres:
         condition: service_healthy

@@ -3,7 +3,7 @@
 import re
 
 _FENCE = re.compile(r" {0,3}(`{3,}(?=[^`]*$)|~{3,})(.*)")
-_SPECIAL = re.compile(r"[\\`*_\[\]<>~|#!&]|^[ \t]*[-+=]|(?<=\d)[.)](?=\s)", re.MULTILINE)
+_SPECIAL = re.compile(r"[\\`*_\[\]<>~|#!&]|^[ \t]*[-+=]|(?<=\d)[.)](?=\s)|(?<![\w/])/(?=\w++(?!/))", re.MULTILINE)
 
 
 def plain(text: str) -> str:

@@ -15,6 +15,8 @@ MAX_HITS = 8
 MAX_QUERY_CHARACTERS = 500
 
 _USE_SEARXNG = "Try again later. The owner can set KALA_SEARCH_URL to a SearXNG server."
+_BLOCKED = f"The search engines have blocked this machine, so other words won't help. {_USE_SEARXNG}"
+_CONTROL_QUERY = "weather"
 _ENABLE_JSON = "Check KALA_SEARCH_URL, and that the server's settings.yml lists json under search.formats."
 
 
@@ -41,7 +43,9 @@ async def _searxng(query: str, server: str) -> list[Hit]:
     url = f"{server.removesuffix('/search')}/search?{urlencode({'q': query, 'format': 'json'}, errors='replace')}"
     try:
         download = await fetch(Guard([server]), url)
-        return _hits(json.loads(download.body)["results"], "url", "content")
+        answer = json.loads(download.body)
+        hits = _hits(answer["results"], "url", "content")
+        failures = ", ".join(": ".join(map(str, engine)) for engine in answer.get("unresponsive_engines") or ())
     except BadStatus as error:
         advice = "Try again later." if error.status == 429 or error.status >= 500 else _ENABLE_JSON
         raise ToolError(f"SearXNG failed. {error} {advice}") from None
@@ -49,14 +53,38 @@ async def _searxng(query: str, server: str) -> list[Hit]:
         raise ToolError(f"SearXNG failed. {error} Check KALA_SEARCH_URL.") from None
     except (ValueError, KeyError, TypeError, RecursionError):
         raise ToolError(f"SearXNG's answer holds no results in JSON. {_ENABLE_JSON}") from None
+    if failures and not hits:
+        raise ToolError(
+            f"SearXNG found nothing, and some of its engines are blocked or down ({shorten(failures, 200)}). "
+            "Try again later. The owner can enable other engines in its settings.yml."
+        )
+    return hits
 
 
 def _ddgs(query: str) -> list[Hit]:
+    """ddgs says "No results" also when engines block it, with an error status or a CAPTCHA page.
+
+    A search for a word that always has results tells the two apart.
+    """
+    hits = _ask_engines(query, "auto")
+    if not hits and not _ask_engines(_CONTROL_QUERY, _web_engines()):
+        raise ToolError(_BLOCKED)
+    return hits
+
+
+def _web_engines() -> str:
+    """The encyclopedias answer even when every search engine is blocked."""
+    from ddgs.engines import ENGINES
+
+    return ",".join(name for name in ENGINES["text"] if not name.endswith("pedia"))
+
+
+def _ask_engines(query: str, engines: str) -> list[Hit]:
     from ddgs import DDGS
     from ddgs.exceptions import DDGSException
 
     try:
-        return _hits(DDGS().text(query, max_results=MAX_HITS), "href", "body")
+        return _hits(DDGS().text(query, max_results=MAX_HITS, backend=engines), "href", "body")
     except DDGSException as error:
         if str(error).startswith("No results"):
             return []

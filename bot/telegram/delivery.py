@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Container
 from dataclasses import replace
 from functools import partial
 
@@ -11,6 +11,7 @@ from telegram.error import ChatMigrated, Forbidden, TelegramError
 from bot.core.chat import Address, Post, Undeliverable
 from bot.store import posts
 from bot.store.posts import PREVIEW, Sent
+from bot.telegram.autolinks import without_false_links
 from bot.telegram.client import says
 from bot.telegram.parts import Part, parts_of
 from bot.telegram.rate_limit import RateLimitedApi
@@ -28,9 +29,9 @@ class Delivery:
     def __init__(self, api: RateLimitedApi, key: str, address: Address, post: Post, migrate: Migrate) -> None:
         self._api, self._key, self._address, self._post, self._migrate = api, key, address, post, migrate
 
-    async def run(self) -> None:
+    async def run(self, commands: Container[str]) -> None:
         is_long = len(self._post.text) > MAX_LENGTH
-        layout = partial(parts_of, self._key, self._post)
+        layout = partial(parts_of, self._key, self._post, commands)
         parts = await asyncio.to_thread(layout) if is_long else layout()
         sent = await self._api.db.read(posts.parts, self._key)
         if preview := sent.get(PREVIEW):
@@ -66,7 +67,8 @@ class Delivery:
             if not (part.as_photo or part.body.spans):
                 log.error("Telegram refused a message to chat %s: %s", self._address, reason)
                 if part.file:  # its caption and buttons can still go
-                    notice = Text(f"{part.body.text}\n⚠️ {part.file.name}: {reason}".strip())
+                    notice = Text(f"{part.body.text}\n⚠️ {part.file.name}: {reason}".strip(), part.body.spans)
+                    notice = without_false_links(notice, ())
                     await self._deliver(number, replace(part, body=notice, file=None))
                 raise Undeliverable(f"Telegram refused the message: {reason}") from None
             log.warning("Telegram refused a message to chat %s (%s), so it goes in plain form.", self._address, reason)

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
 from markdown_it.token import Token
 
+from bot.telegram.autolinks import ESCAPED
 from bot.telegram.builder import TextBuilder
 from bot.telegram.parser import inlines
 
@@ -16,10 +16,6 @@ _STYLES = {"strong": "bold", "em": "italic", "s": "strikethrough"}
 _WEB_ADDRESS = re.compile(
     r"https?://(?:[a-z0-9][a-z0-9-]*\.)+[a-z][a-z0-9-]+(?::[1-9]\d{0,3})?(?:[/?#][^\s\x00-\x1f]*)?", re.IGNORECASE
 )
-_ALSO_DOMAINS = "md|py|sh|rs|pl|pm|so|cc|ml|mk|mm|tf|ps|sc|sv|zip|mov|java|pub|map|properties|target"
-"""File types that are top-level domains too, so that Telegram's apps would take README.md for a site."""
-_FILE_ENDING = re.compile(rf"\S\.(?:{_ALSO_DOMAINS})(?![\w-]|\.\w)", re.IGNORECASE)
-_PATH = re.compile(r"[\w.~/\\:@+%?=&#-]+")
 
 
 def write_inline(builder: TextBuilder, content: str) -> None:
@@ -27,17 +23,14 @@ def write_inline(builder: TextBuilder, content: str) -> None:
 
 
 def _write(builder: TextBuilder, tokens: Sequence[Token]) -> None:
-    runs = groupby(_with_links_closed(_without_false_emphasis(tokens)), lambda token: token.type.startswith("text"))
-    for is_text, run in runs:
-        if is_text:
-            _write_text(builder, "".join(token.content for token in run))
-        else:
-            for token in run:
-                _write_token(builder, token)
+    for token in _with_links_closed(_without_false_emphasis(tokens)):
+        _write_token(builder, token)
 
 
 def _write_token(builder: TextBuilder, token: Token) -> None:
-    if token.type == "code_inline":
+    if token.type.startswith("text"):
+        builder.write_as(ESCAPED if token.markup == "\\/" else "", token.content)
+    elif token.type == "code_inline":
         builder.write_as("code", token.content)
     elif token.type in ("link", "image"):
         _write_link(builder, token)
@@ -47,19 +40,6 @@ def _write_token(builder: TextBuilder, token: Token) -> None:
         builder.end()
     else:
         builder.gap(1)
-
-
-def _write_text(builder: TextBuilder, text: str) -> None:
-    """File names go as code, where no app looks for links."""
-    done = 0
-    for path in _PATH.finditer(text) if _FILE_ENDING.search(text) else ():
-        name = path[0].rstrip(".:?")
-        is_address = "://" in name or "@" in name or name.startswith("www.")
-        if not is_address and _FILE_ENDING.search(name):
-            builder.write(text[done : path.start()])
-            builder.write_as("code", name)
-            done = path.start() + len(name)
-    builder.write(text[done:])
 
 
 def _write_link(builder: TextBuilder, link: Token) -> None:
@@ -74,9 +54,9 @@ def _write_link(builder: TextBuilder, link: Token) -> None:
     else:
         _write(builder, label)
         if target and target != shown and link.markup != "autolink":
-            _write_text(builder, f" ({target})" if shown else target)
+            builder.write(f" ({target})" if shown else target)
     if title := link.attrs.get("title"):
-        _write_text(builder, f" ({title})")
+        builder.write(f" ({title})")
 
 
 def _with_links_closed(tokens: Iterator[Token]) -> Iterator[Token]:

@@ -1,6 +1,6 @@
 """A post as the messages that will carry it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -49,10 +49,10 @@ class Part:
         ] or None
 
 
-def parts_of(key: str, post: Post) -> list[Part]:
+def parts_of(key: str, post: Post, commands: Container[str] = ()) -> list[Part]:
     """Always the same for the same post, so that a repeated delivery can skip the parts already sent."""
     source = post.text[: MAX_MESSAGES * MAX_LENGTH]
-    bodies = list(islice(split(render(source, post.speaker)), MAX_MESSAGES + 1))
+    bodies = list(islice(split(render(source, post.speaker, commands)), MAX_MESSAGES + 1))
     parts = [Part(body) for body in bodies[:MAX_MESSAGES]]
     is_cut = len(bodies) > MAX_MESSAGES or len(source) < len(post.text)
     if is_cut or len(parts) > FILE_AFTER_MESSAGES:

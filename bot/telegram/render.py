@@ -1,10 +1,12 @@
 """Markdown as styled text. Telegram parses nothing, so no reply can fail for its markup."""
 
 import re
+from collections.abc import Container
 
 from markdown_it.token import Token
 
 from bot.core.text import storable
+from bot.telegram.autolinks import without_false_links
 from bot.telegram.builder import TextBuilder
 from bot.telegram.inline import write_inline
 from bot.telegram.parser import blocks
@@ -19,14 +21,15 @@ _LANGUAGE = re.compile(r"[A-Za-z][A-Za-z0-9+#_-]{0,19}")
 _CHECKBOXES = {"[ ] ": "☐ ", "[x] ": "☑ ", "[X] ": "☑ "}
 
 
-def render(markdown: str, speaker: str = "") -> Text:
+def render(markdown: str, speaker: str = "", commands: Container[str] = ()) -> Text:
+    """Any command in Kala's own notices is tappable, and in a speaker's text only those in `commands`."""
     markdown = storable(markdown)
     body = _Layout().of(blocks(markdown))
     builder = TextBuilder()
     builder.write_as("bold", " ".join(storable(speaker).split()))
     builder.gap(1)
     builder.paste(body if body.text.strip() else Text(markdown.strip()))  # a lone "#" is still an answer
-    return builder.finish()
+    return without_false_links(builder.finish(), commands if speaker else None)
 
 
 class _Layout:

@@ -38,6 +38,8 @@ class Telegram:
         if settings.telegram_token is None:
             raise KalaError("KALA_TELEGRAM_TOKEN is not set. Get a token from @BotFather, or run `kala init`.")
         self.username = ""
+        self.commands: set[str] = set()
+        """The names that stay tappable in a model's text. `set_commands` adds the menu's."""
         self._settings, self._db = settings, db
         self._client = Client(settings.telegram_token.get_secret_value(), settings.telegram_api_url)
         self._api = RateLimitedApi(self._client, db)
@@ -68,6 +70,7 @@ class Telegram:
         for name, description in commands:
             if _COMMAND.fullmatch(name) and len(menu) < MAX_COMMANDS:
                 menu.setdefault(name, shorten(storable(description), MAX_DESCRIPTION) or name)
+        self.commands.update(menu)
         try:
             await self._client.set_my_commands(list(menu.items()), language_code=language, read_timeout=CONNECT_SECONDS)
         except TelegramError as error:
@@ -81,7 +84,7 @@ class Telegram:
         for preview in self._previews if post.buttons else ():
             if preview.address == address:
                 preview.pause()
-        await Delivery(self._api, key, address, post, self._migrate).run()
+        await Delivery(self._api, key, address, post, self._migrate).run(self.commands)
 
     async def revise(self, key: str, address: Address, post: Post) -> None:
         self._edits.revise(key, post)

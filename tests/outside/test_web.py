@@ -178,13 +178,32 @@ async def test_ddgs_with_a_stand_in_for_its_engines(monkeypatch):
         def search(self, query, **_):
             if query == "blocked":
                 raise OSError("refused")
-            return [TextResult("Kala", "https://a.test/", "A bot")] if query == "kala" else []
+            return [TextResult("Kala", "https://a.test/", "A bot")] if query in ("kala", "weather") else []
 
     monkeypatch.setattr(DDGS, "_get_engines", lambda *_: [Engine()])
     assert await search("kala", None) == [Hit("Kala", "https://a.test/", "A bot")]
     assert await search("nothing", None) == []
     with pytest.raises(ToolError, match="KALA_SEARCH_URL"):
         await search("blocked", None)
+
+
+@pytest.mark.parametrize(("status", "page"), [(202, "Wait"), (403, "No"), (429, "Slow down"), (200, "<p>CAPTCHA</p>")])
+async def test_a_blocked_engine_is_reported_as_blocked(site, monkeypatch, status, page):
+    from ddgs.ddgs import DDGS
+    from ddgs.engines.mojeek import Mojeek
+
+    engine = Mojeek()
+    engine.search_url = f"{site.url}/engine"
+    site.serve("/engine", page, status=status)
+    monkeypatch.setattr(DDGS, "_get_engines", lambda *_: [engine])
+    with pytest.raises(ToolError, match=r"blocked.*KALA_SEARCH_URL"):
+        await search("kala", None)
+
+
+async def test_searxng_names_its_blocked_engines(site):
+    site.serve("/search", '{"results": [], "unresponsive_engines": [["google", "CAPTCHA"]]}')
+    with pytest.raises(ToolError, match="google: CAPTCHA"):
+        await search("a", site.url)
 
 
 def test_a_page_cannot_close_its_frame():
