@@ -52,7 +52,7 @@ async def call_model(ctx: Context, model: Model, request: Request, emit: Emit = 
             del lower_efforts[0]
     calls = tuple(replace(call, arguments=storable(call.arguments)) for call in reply.message.calls)
     message = replace(reply.message, text=storable(reply.message.text), calls=calls)
-    return replace(reply, message=message, usage=spent + reply.usage)
+    return replace(reply, message=message, usage=spent + reply.usage, effort=request.effort)
 
 
 async def transcribe(ctx: Context, audio: bytes, filename: str) -> str:

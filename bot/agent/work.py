@@ -65,6 +65,7 @@ class _DurableAgent:
     def __init__(self, ctx: Context, emit: Emit) -> None:
         self.ctx, self._emit = ctx, emit
         self._heard = 0
+        self._effort = ctx.brief.effort
         self._tools: tuple[ToolSpec, ...] | None = None
         self._tools_stored = False
         self._updates: list[asyncio.Task[None]] = []
@@ -73,7 +74,7 @@ class _DurableAgent:
     async def think(self, messages: Sequence[Message]) -> tuple[Sequence[Message], Reply]:
         thought = await self.ctx.run.step("think", _Thought, lambda: self._think(messages))
         self._heard += len(thought.heard)
-        self.shrinks = thought.shrinks
+        self.shrinks, self._effort = thought.shrinks, thought.reply.effort or self._effort
         if thought.tools is not None:
             self._tools, self._tools_stored = thought.tools, True
         return thought.heard, thought.reply
@@ -106,7 +107,7 @@ class _DurableAgent:
         model = self.ctx.services.models.get(self.ctx.brief.model)
         shrinks = self.shrinks
         while True:
-            request = Request(shrink(messages, shrinks), tools, effort=self.ctx.brief.effort)
+            request = Request(shrink(messages, shrinks), tools, effort=self._effort)
             try:
                 return await call_model(self.ctx, model, request, self._relay), shrinks
             except Halted as halted:

@@ -51,6 +51,8 @@ class Reply:
     cut_off: bool = False
     dropped_tools: bool = False
     """The model refuses tools, and this is its first reply without them."""
+    effort: str = ""
+    """What was asked for in the end, which is less than at first if reasoning had left no room for an answer."""
 
 
 Fault = Literal[

@@ -26,13 +26,15 @@ def test_a_personas_effort_wins_over_the_setting(kala):
 def test_a_subagent_whose_reasoning_fills_its_reply_gets_more_room_and_less_effort(kala):
     def child(request):
         cap = request.body["max_tokens"]
+        if results(request):
+            return "found it"
         spent = {"prompt_tokens": 100, "completion_tokens": cap}
-        return "found it" if cap > 10_000 else Reply(reasoning="Hm.", finish="length", usage=spent)
+        return call("search_notes", query="x") if cap > 10_000 else Reply(reasoning="Hm.", finish="length", usage=spent)
 
     team = Team(kala, child).delegate(goal="dig")
     team.merged()
-    first, second = (request.body for request in team.requests())
-    assert (first["reasoning_effort"], second["reasoning_effort"]) == ("medium", "low")
+    first, second, _ = bodies = [request.body for request in team.requests()]
+    assert [body["reasoning_effort"] for body in bodies] == ["medium", "low", "low"]
     assert first["max_tokens"] + second["max_tokens"] < 50_000  # the starter vault's task_tokens
     assert team.results[0]["summary"] == "found it"
 

@@ -89,7 +89,7 @@ async def _choose(ctx: Context, name: str, may_download: bool) -> Answer:
 async def _problem_with(ctx: Context, name: str) -> str:
     """Why a model can't work, and the fix. Only a call can tell, so it gets a very short one."""
     if not MODEL_NAME.fullmatch(name) or provider_of(name) == name or not all(name.split("/", 1)):
-        example = ctx.services.settings.model or "openai/gpt-5-mini"
+        example = ctx.services.settings.model or "openai/gpt-6-luna"
         return ctx.tr("Write it as provider/model, like {example}.", example=example)
     alone = ctx.services.models.get(name)
     if isinstance(alone, ResilientModel):
