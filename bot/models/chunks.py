@@ -38,7 +38,7 @@ class Answer:
 
     def __init__(self, request: Request, emit: Emit) -> None:
         self.finish = ""
-        self.text = VisibleText(emit)
+        self.text = VisibleText(emit, request.tools)
         self._request = request
         self._written: list[str] = []
         self._size = 0
@@ -136,6 +136,7 @@ class Answer:
             call.arguments.append(self._note(arguments))
 
     def _finished_calls(self) -> tuple[ToolCall, ...]:
+        self._calls = self._calls or [_Call(name=name, arguments=[given]) for name, given in self.text.calls()]
         taken = {"", *(call.id for message in self._request.messages for call in message.calls)}
         for call in self._calls:
             if call.id in taken:  # otherwise it stays as it is: Gemini's ids carry signatures
