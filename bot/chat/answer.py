@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from bot.agent.claims.correction import checked_work
 from bot.agent.context import Context
 from bot.agent.explain import explain
 from bot.agent.shrink import clip_result
@@ -11,15 +12,19 @@ from bot.chat.prompt import Opening
 from bot.core.chat import Button, Post
 from bot.core.loop import Outcome
 from bot.core.markup import closed
-from bot.core.messages import Message
+from bot.core.messages import Fact, Message
+from bot.core.text import shorten
 
 KEPT_RESULT_CHARACTERS = 2_000
 
 
-async def think_aloud(ctx: Context, opening: Opening) -> Work:
+async def think_aloud(ctx: Context, opening: Opening, request: str | None = None, facts: Sequence[Fact] = ()) -> Work:
+    """Given the `request` that it answers, the reply's claims are checked. `facts` are from earlier in the turn."""
     ctx = replace(ctx, brief=opening.brief)
     async with ctx.preview(opening.brief.label) as emit:
-        return await work(ctx, opening.prompt, emit)
+        if request is None:
+            return await work(ctx, opening.prompt, emit)
+        return await checked_work(ctx, opening.prompt, emit, request, facts)
 
 
 async def deliver(ctx: Context, speaker: str, text: str, buttons: tuple[Button, ...] = ()) -> None:
@@ -52,7 +57,12 @@ def paragraphs(*texts: str) -> str:
     return "\n\n".join([*map(closed, kept[:-1]), *kept[-1:]])
 
 
-def for_history(outcome: Outcome) -> Sequence[Message]:
+def effects_of(facts: Sequence[Fact]) -> tuple[Fact, ...]:
+    """What the history keeps, so that a later "I saved it earlier" can be checked."""
+    return tuple(replace(fact, subject=shorten(fact.subject, 300)) for fact in facts if fact.is_effect)
+
+
+def for_history(outcome: Outcome, facts: Sequence[Fact]) -> Sequence[Message]:
     """Later turns pay for these again and again, and must not inherit what an outsider's text may have ordered."""
     untrusted = {call.id for call, output in outcome.trace if output.untrusted}
 
@@ -62,4 +72,5 @@ def for_history(outcome: Outcome) -> Sequence[Message]:
         message = replace(message, thinking_blocks=(), reasoning=message.reasoning if message.calls else "")
         return clip_result(message, KEPT_RESULT_CHARACTERS)
 
-    return [kept(message) for message in outcome.messages]
+    *earlier, last = map(kept, outcome.messages)
+    return [*earlier, replace(last, facts=effects_of(facts))]

@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 
 from bot.agent.brief import Budget
+from bot.agent.claims.correction import facts_of
 from bot.agent.context import Context
 from bot.agent.orders import Errand, Notice, flow
-from bot.chat.answer import deliver, paragraphs, think_aloud, told
+from bot.chat.answer import deliver, effects_of, paragraphs, think_aloud, told
 from bot.chat.prompt import Opening, opening
 from bot.core.errors import KalaError
 from bot.core.halt import Halted
@@ -20,6 +21,8 @@ from bot.store.history import Conversation
 class _Start:
     opening: Opening
     seconds: float
+    check_claims: bool = False
+    """False for a run that version 0.1.0 began, whose tools did not report their effects."""
 
 
 @flow
@@ -28,11 +31,13 @@ async def errand(ctx: Context, order: Errand) -> None:
     try:
         start = await ctx.run.step("prepare", _Start, lambda: _prepare(ctx, order))
         ctx.run.time_limit = start.seconds
-        speaker, outcome = start.opening.brief.label, (await think_aloud(ctx, start.opening)).outcome
+        done = await think_aloud(ctx, start.opening, order.text if start.check_claims else None)
+        speaker, outcome = start.opening.brief.label, done.outcome
     except Halted as halted:
         speaker, outcome = "", Outcome(halt=halted.halt)
     if text := told(ctx, outcome):
-        kept = [Message("user", f"(This ran by itself: {shorten(order.text, 200)})"), Message("assistant", text)]
+        answer = Message("assistant", text, facts=effects_of(facts_of(outcome)))
+        kept = [Message("user", f"(This ran by itself: {shorten(order.text, 200)})"), answer]
         await ctx.db.write(history.add, ctx.run.id, ctx.asker.address, order.persona, text, kept)
     await deliver(ctx, speaker, text and paragraphs(order.heading, text))
 
@@ -47,7 +52,8 @@ async def _prepare(ctx: Context, order: Errand) -> _Start:
     )
     budget = order.budget or Budget(tree=ctx.run.id, tree_tokens=policy.run_tokens)
     budget = replace(budget, task=ctx.run.id, task_tokens=budget.task_tokens or policy.task_tokens)
-    return _Start(replace(start, brief=replace(start.brief, budget=budget, hops=order.hops)), policy.task_seconds)
+    brief = replace(start.brief, budget=budget, hops=order.hops)
+    return _Start(replace(start, brief=brief), policy.task_seconds, check_claims=True)
 
 
 @flow

@@ -6,6 +6,7 @@ from functools import partial
 
 from sqlalchemy import Connection
 
+from bot.agent.claims.correction import facts_of
 from bot.agent.context import Context
 from bot.agent.metering import today
 from bot.agent.orders import Order, flow
@@ -20,7 +21,7 @@ from bot.core.codec import dump
 from bot.core.exposure import Exposure, addresses_in
 from bot.core.halt import Halted
 from bot.core.loop import Outcome
-from bot.core.messages import Message
+from bot.core.messages import Fact, Message
 from bot.core.route import Route
 from bot.core.team import KALA
 from bot.store import history, usage
@@ -45,6 +46,8 @@ class _Routed:
     message: Message
     exposure: Exposure
     opening: Opening
+    check_claims: bool = False
+    """False for a run that version 0.1.0 began, whose tools did not report their effects."""
 
 
 @flow
@@ -90,7 +93,7 @@ async def _route(ctx: Context, order: Turn) -> _Routed | None:
         await fan_out(replace(ctx, exposure=exposure), snapshot, last, conversation, heard.text)
         return None
     first = await opening(ctx, snapshot, last.speaker, conversation, message, ctx.services.registry.default_for("turn"))
-    return _Routed(last, message, exposure, first)
+    return _Routed(last, message, exposure, first, check_claims=True)
 
 
 def _before(conversation: Conversation, text: str) -> tuple[Conversation, bool]:
@@ -108,15 +111,16 @@ def _hear(db: Connection, ctx: Context, text: str, message: Message, route: Rout
 
 async def _answer(ctx: Context, order: Turn, routed: _Routed) -> None:
     current = routed.opening
-    passes = [await think_aloud(ctx, current)]
+    request = routed.turn.text if routed.check_claims else None
+    passes = [await think_aloud(ctx, current, request, _facts(order, []))]
     while successor := passes[-1].outcome.handoff:
         ctx = replace(ctx, exposure=passes[-1].exposure)
         current = await ctx.run.step("handoff", Opening, partial(_hand_off, ctx, routed, successor, passes), firm=True)
-        passes.append(await think_aloud(ctx, current))
+        passes.append(await think_aloud(ctx, current, request, _facts(order, passes)))
     outcome = passes[-1].outcome
     speaker = current.brief.label if outcome.said or not outcome.halt else ""
     await deliver(ctx, speaker, told(ctx, outcome), _retry(ctx, order) if failed(outcome) else ())
-    await ctx.db.write(_keep, ctx, routed.turn, current.brief.persona, passes)
+    await ctx.db.write(_keep, ctx, routed.turn, current.brief.persona, passes, _facts(order, passes))
 
 
 async def _hand_off(ctx: Context, routed: _Routed, successor: str, passes: list[Work]) -> Opening:
@@ -128,10 +132,10 @@ async def _hand_off(ctx: Context, routed: _Routed, successor: str, passes: list[
     return await opening(ctx, await ctx.services.vault.snapshot(), successor, conversation, routed.message, tools)
 
 
-def _keep(db: Connection, ctx: Context, last: LastTurn, speaker: str, passes: list[Work]) -> None:
+def _keep(db: Connection, ctx: Context, last: LastTurn, speaker: str, passes: list[Work], facts: list[Fact]) -> None:
     outcome, address = passes[-1].outcome, ctx.asker.address
     if outcome.messages:
-        history.add(db, ctx.answer_key, address, speaker, outcome.said, for_history(outcome))
+        history.add(db, ctx.answer_key, address, speaker, outcome.said, for_history(outcome, facts))
     tools = tuple(call.name for each in passes for call, _ in each.outcome.trace)
     spent = sum((each.outcome.usage for each in passes), start=last.usage)
     finished = replace(
@@ -139,6 +143,12 @@ def _keep(db: Connection, ctx: Context, last: LastTurn, speaker: str, passes: li
     )
     history.set_last_turn(db, address, finished)
     summary.start_if_due(db, ctx, urgent=passes[-1].overflowed)
+
+
+def _facts(order: Turn, passes: list[Work]) -> list[Fact]:
+    """What the turn has done. Code saves a received file, so the model may say so."""
+    received = [Fact("changed", "Inbox")] if order.incoming.attachments else []
+    return [*received, *(fact for each in passes for fact in facts_of(each.outcome))]
 
 
 def _retry(ctx: Context, order: Turn) -> tuple[Button, ...]:

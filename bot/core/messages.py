@@ -15,12 +15,30 @@ class ToolCall:
 
 
 @dataclass(frozen=True, slots=True)
+class Fact:
+    """Something that a tool really did. What a model claims is checked against these."""
+
+    kind: Literal["read", "fetched", "wrote", "remembered", "scheduled", "sent", "changed", "ran", "acted"]
+    """`changed` is a deletion, a move or a cancellation. `acted` may have had any effect, as an MCP call may."""
+    subject: str
+    """A path, an address, a command, or the text that was kept."""
+    status: int = 0
+    """A command's exit status."""
+
+    @property
+    def is_effect(self) -> bool:
+        return self.kind not in ("read", "fetched")
+
+
+@dataclass(frozen=True, slots=True)
 class Message:
     role: Literal["system", "user", "assistant", "tool"]
     text: str = ""
     calls: tuple[ToolCall, ...] = ()
     call_id: str = ""
     """For a tool's result, the call that it answers."""
+    facts: tuple[Fact, ...] | None = None
+    """On the last message of an answer in the history: the effects that its tools had. Never sent to a model."""
     images: tuple[str, ...] = ()
     """Paths of pictures, read when the request is made."""
     reasoning: str = ""

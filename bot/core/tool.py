@@ -5,26 +5,15 @@ import json
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, Concatenate, Generic, Literal, TypeVar, get_type_hints
+from typing import Any, Concatenate, Generic, TypeVar, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from bot.core.errors import ToolError
-from bot.core.messages import Json
+from bot.core.messages import Fact, Json
 from bot.core.model import ToolSpec
 
 C = TypeVar("C")
-
-
-@dataclass(frozen=True, slots=True)
-class Fact:
-    """Something that a tool really did. What a subagent claims is checked against these."""
-
-    kind: Literal["read", "wrote", "fetched", "ran"]
-    subject: str
-    """A path, an address or a command."""
-    status: int = 0
-    """A command's exit status."""
 
 
 @dataclass(frozen=True, slots=True)

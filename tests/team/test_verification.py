@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.features.delegation.claims import claims_in
+from bot.agent.claims.references import claims_in
 from tests.harness import call, eventually, plays
 from tests.outside.support import needs_sandbox
 from tests.team.scripts import Team, goals
@@ -21,6 +21,14 @@ def test_a_file_that_was_never_written_is_flagged_whatever_the_model_says(kala):
     verified, unverified, reply = report(kala, write, said)
     assert (verified, unverified) == ({"Content/Drafts/kopi susu.md"}, {"Reports/ghost.md", "Reports/old.md"})
     assert "Reports/ghost.md" in reply.partition("Unverified")[2]
+
+
+def test_a_name_with_spaces_is_read_whole_and_an_effect_without_a_tool_is_listed(kala):
+    kala.write("Inbox/Ide harga.md", "x")
+    kala.write("menu musim hujan.md", "x")
+    said = "File Inbox/Ide harga.md masih ada. Lihat menu musim hujan.md juga. Emailnya sudah kukirim."
+    verified, unverified, _ = report(kala, said)
+    assert (verified, unverified) == ({"Inbox/Ide harga.md", "menu musim hujan.md"}, {"Emailnya sudah kukirim."})
 
 
 def test_addresses_are_checked_through_the_guard(kala, site):
@@ -87,6 +95,7 @@ def test_exit_statuses_and_work_files_are_checked_against_what_ran(kala):
         ("File yang sudah dibuat:\n1. hasil.parquet", [("wrote", "hasil.parquet")]),
         ("Hasilnya ada di laporan.xlsx", [("file", "laporan.xlsx")]),
         ("I saved it as backup.tar.gz, e.g. for Node.js or kopi.id", [("wrote", "backup.tar.gz")]),
+        ("Saved Reports/Q3 sales.md and a/b.md", [("wrote", "Reports/Q3 sales.md"), ("wrote", "a/b.md")]),
         ("I could not write Reports/a.md", []),
         ("Try this:\n```python\nopen('data/x.csv')\n```", []),
     ],

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.core.tool import Fact
+from bot.core.messages import Fact
 from bot.features.panel.arbitration import Rules, Vote, decide
 from bot.features.roundtable.judging import challenged, judged
 from bot.features.roundtable.sources import source_read

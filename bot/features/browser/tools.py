@@ -1,12 +1,14 @@
 """The `browser` toolset."""
 
+from dataclasses import replace
 from typing import Literal
 
 from bot.agent.context import Context
 from bot.core.chat import digest
 from bot.core.errors import ToolError
 from bot.core.markup import block, code
-from bot.core.tool import Fact, Output, tool
+from bot.core.messages import Fact
+from bot.core.tool import Output, tool
 from bot.features.web.tools import cleared, page_output
 
 
@@ -39,7 +41,8 @@ async def browser(
             await tab.type(target, text, enter)
         elif action == "screenshot":
             return _saved(ctx, await tab.screenshot())
-        return page_output(await tab.read(), part, *opened, tab.url)
+        page = page_output(await tab.read(), part, *opened, tab.url)
+        return replace(page, facts=(*page.facts, Fact("acted", tab.url))) if action in ("click", "type") else page
 
 
 def _user(ctx: Context) -> str:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from bot.agent.context import Context
 from bot.agent.feature import Tools
 from bot.core.errors import ToolError
+from bot.core.messages import Fact
 from bot.core.team import Snapshot
 from bot.core.text import as_data
 from bot.core.tool import Output, tool
@@ -18,17 +19,19 @@ from bot.store.events import Event
 
 
 @tool
-async def publish(ctx: Context, channel: str, event: Text) -> str | Output:
+async def publish(ctx: Context, channel: str, event: Text) -> Output:
     """Send an event. A direct channel returns its subscriber's reply."""
     snapshot = await ctx.services.vault.snapshot()
     line, payload = line_for(snapshot, channel), checked(event)
     if ctx.brief.hops >= MAX_HOPS:
         raise ToolError(f"Not published: events that cause events stop at a depth of {MAX_HOPS}. Tell the user.")
     if line.direct:
-        return await _call(ctx, snapshot, line, payload)
+        reply = await _call(ctx, snapshot, line, payload)
+        return replace(reply, facts=(*reply.facts, Fact("sent", line.name)))
     expires = time.time() + line.durability
     await ctx.db.write(events.publish, Event(line.id, ctx.key, payload, expires, tree_of(ctx), ctx.brief.hops))
-    return f"Published. Subscribers: {', '.join(line.subscribers) or 'none yet'}."
+    said = f"Published. Subscribers: {', '.join(line.subscribers) or 'none yet'}."
+    return Output(said, facts=(Fact("sent", line.name),))
 
 
 async def offer(ctx: Context) -> Tools:

@@ -6,10 +6,11 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
+from bot.agent.claims.correction import facts_of
 from bot.agent.context import Context
 from bot.agent.explain import explain
 from bot.agent.orders import flow
-from bot.chat.answer import deliver, paragraphs, think_aloud, told
+from bot.chat.answer import deliver, effects_of, paragraphs, think_aloud, told
 from bot.chat.prompt import Opening, opening
 from bot.core.exposure import Exposure
 from bot.core.halt import Halt, Halted
@@ -49,7 +50,9 @@ async def merge(ctx: Context, order: Merge) -> None:
 def _keep(db: Connection, ctx: Context, order: Merge, text: str, outcome: Outcome) -> None:
     """If the turn that delegated is still the last, /trace counts all this as part of it."""
     address = ctx.asker.address
-    kept = [Message("user", "(The subagents have ended.)"), Message("assistant", text or "(They were stopped.)")]
+    facts = effects_of([*facts_of(outcome), *(fact for result in order.results for fact in result.facts)])
+    answer = Message("assistant", text or "(They were stopped.)", facts=facts)
+    kept = [Message("user", "(The subagents have ended.)"), answer]
     last = history.get(db, address).last_turn
     if history.add(db, ctx.run.id, address, order.speaker, text, kept) and last and "delegate_task" in last.tools:
         usage = sum((result.usage for result in order.results), start=last.usage + outcome.usage)

@@ -3,6 +3,8 @@
 import time
 from dataclasses import dataclass, replace
 
+from bot.agent.claims.correction import facts_of
+from bot.agent.claims.verify import verify
 from bot.agent.clock import stamp
 from bot.agent.context import Context
 from bot.agent.explain import in_english
@@ -16,7 +18,6 @@ from bot.core.messages import Message
 from bot.features.delegation.read_only import reading_only
 from bot.features.delegation.schemas import errors_in, review_against
 from bot.features.delegation.types import Result, Status, Task, exposure_after
-from bot.features.delegation.verify import verify
 from bot.store import ledger, runs
 
 RULES = (
@@ -78,8 +79,8 @@ async def _prepare(ctx: Context, task: Task) -> _Start:
 async def _report(ctx: Context, task: Task, outcome: Outcome) -> Result:
     halt = outcome.halt
     said = outcome.answer if task.schema and not halt else outcome.said
-    facts = tuple(fact for _, output in outcome.trace for fact in output.facts)
-    verified, unverified = ((), ()) if task.instructions else await verify(ctx, said, facts)
+    facts = facts_of(outcome)
+    verified, unverified = ((), ()) if task.instructions else await verify(ctx, said, task.goal, facts)
     errors = errors_in(said, task.schema) if task.schema else ()
     below = await _children(ctx) if "delegate_task" in task.brief.toolsets else []
     unverified += tuple(claim for each in below for claim in each.unverified if claim not in verified + unverified)

@@ -7,6 +7,7 @@ from typing import Literal
 from bot.agent.context import Context
 from bot.agent.feature import Tools
 from bot.core.errors import ToolError
+from bot.core.messages import Fact
 from bot.core.text import shorten
 from bot.core.tool import Output, tool
 from bot.features.delegation.batch import as_output, run_tasks, start_batch
@@ -26,7 +27,7 @@ async def delegate_task(
     output_schema: Schema = None,
     owns: Names = None,
     tasks: Specs = None,
-) -> str | Output:
+) -> Output:
     """Run a subagent on `goal`, or several at once with `tasks`. Each sees only its goal and context.
     owns: notes or board keys that it alone may write."""
     shared = TaskSpec(
@@ -43,11 +44,14 @@ async def delegate_task(
     await start_batch(ctx, (planned,), width)
     started = [{"id": task.id, "toolsets": task.brief.toolsets} for task in planned]
     note = "Their results will arrive in a later message. Don't wait or poll: tell the user in one line."
-    return json.dumps({"status": "started", "tasks": started, "note": note}, ensure_ascii=False)
+    said = json.dumps({"status": "started", "tasks": started, "note": note}, ensure_ascii=False)
+    return Output(said, facts=tuple(Fact("sent", task.goal) for task in planned))
 
 
 @tool
-async def subagents(ctx: Context, action: Literal["list", "steer", "stop"], id: str = "", message: str = "") -> str:
+async def subagents(
+    ctx: Context, action: Literal["list", "steer", "stop"], id: str = "", message: str = ""
+) -> str | Output:
     """List this chat's subagents, steer one with a message, or stop one."""
     if action == "list":
         nodes = await ctx.db.read(visible, ctx.asker)
@@ -58,7 +62,9 @@ async def subagents(ctx: Context, action: Literal["list", "steer", "stop"], id: 
         ]
         return json.dumps(listed, ensure_ascii=False)
     node = await (steer(ctx, id, message) if action == "steer" else stop(ctx, id))
-    return f"{node.id} {'will see it before its next model call' if action == 'steer' else 'is stopped'}."
+    if action == "steer":
+        return Output(f"{node.id} will see it before its next model call.", facts=(Fact("sent", message),))
+    return Output(f"{node.id} is stopped.", facts=(Fact("changed", node.id),))
 
 
 async def offer_delegation(ctx: Context) -> Tools:

@@ -12,8 +12,7 @@ from bot.agent.orders import Order
 from bot.core.codec import load
 from bot.core.exposure import Exposure
 from bot.core.halt import Halt
-from bot.core.messages import Json, Usage
-from bot.core.tool import Fact
+from bot.core.messages import Fact, Json, Usage
 from bot.store.runs import Ticket
 
 SUMMARY_CHARACTERS = 120_000

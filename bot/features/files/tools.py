@@ -10,20 +10,21 @@ from pathlib import Path, PurePosixPath
 from bot.agent.context import Context
 from bot.core.chat import File, Post
 from bot.core.errors import ToolError
-from bot.core.tool import tool
+from bot.core.messages import Fact
+from bot.core.tool import Output, tool
 from bot.notes.files import MAX_FILE_BYTES
 from bot.vault.text import decode
 
 
 @tool
-async def send_file(ctx: Context, path: str) -> str:
+async def send_file(ctx: Context, path: str) -> Output:
     """Send the user a note or file."""
     path, content = await _find(ctx, path.strip())
     if not content:
         raise ToolError(f"{path} is empty, and an empty file can't be sent.")
     name = ctx.services.redact(PurePosixPath(path).name)
     await ctx.post(Post("", file=File(name, await asyncio.to_thread(_redacted, content, ctx.services.redact))))
-    return f"Sent {name}."
+    return Output(f"Sent {name}.", facts=(Fact("sent", name),))
 
 
 async def _find(ctx: Context, path: str) -> tuple[str, bytes]:

@@ -11,7 +11,7 @@ from bot.agent.context import Context
 from bot.core.chat import digest
 from bot.core.errors import ToolError
 from bot.core.markup import block, code
-from bot.core.messages import Json
+from bot.core.messages import Fact, Json
 from bot.core.model import ToolSpec
 from bot.core.text import as_data, shorten
 from bot.core.tool import Output, Tool
@@ -72,8 +72,9 @@ def _tool(connection: Connection, spec: ToolSpec, redact: Redactor) -> Tool[Cont
         await ctx.once()
         result = await connection.call(client, spec.name, arguments)
         text = as_data("The MCP server's error" if result.failed else "The MCP server's result", _cut(result, redact))
+        facts = () if result.failed else (Fact("acted", name),)
         # A server may repeat what the model gave it, so no address in a result counts as found.
-        return Output(text, failed=result.failed, untrusted=True, found=frozenset(), private=True)
+        return Output(text, failed=result.failed, untrusted=True, found=frozenset(), private=True, facts=facts)
 
     return Tool(name, described, _redacting(call, redact))
 

@@ -9,8 +9,9 @@ from bot.agent.context import Context
 from bot.core.chat import Post
 from bot.core.errors import ToolError
 from bot.core.markup import plain
+from bot.core.messages import Fact
 from bot.core.text import shorten
-from bot.core.tool import Fact, Output, tool
+from bot.core.tool import Output, tool
 from bot.features.notes.tools import save
 from bot.notes import facts
 from bot.notes.permissions import MEMORY_NOTES
@@ -23,29 +24,29 @@ SAID_CHARS = 400
 
 
 @tool
-async def remember(ctx: Context, fact: str, about_user: bool = False) -> str:
+async def remember(ctx: Context, fact: str, about_user: bool = False) -> Output:
     """Keep a lasting fact."""
     line, name = facts.one_line(fact), layout.USER if about_user else layout.MEMORY
     if not await ctx.services.notes.has_written(ctx.key):
         kept = await _kept(ctx)
         if where := next((where for where, entry in kept if facts.is_same(entry, line)), None):
-            return f"{where} has that already."
+            return Output(f"{where} has that already.", facts=(Fact("remembered", line),))
     await save(ctx, name, facts.add(line, posixpath.splitext(name)[0].capitalize()))
     await ctx.post(Post(f"🧠 {ctx.tr('Remembered')}: {plain(line)}", quiet=True))
-    return f"Kept in {name}. The user has been shown it."
+    return Output(f"Kept in {name}. The user has been shown it.", facts=(Fact("remembered", line),))
 
 
 @tool
-async def forget(ctx: Context, fact: str) -> str:
+async def forget(ctx: Context, fact: str) -> Output:
     """Drop a kept fact."""
     if await ctx.services.notes.has_written(ctx.key):  # by now the words may match another entry
         await save(ctx, layout.MEMORY, lambda note: note.text)
-        return "Forgotten."
+        return Output("Forgotten.", facts=(Fact("changed", fact),))
     (name, entry), *copies = await asyncio.to_thread(_meant, await _kept(ctx), fact.strip()[: 2 * MAX_ENTRY_CHARS])
     await save(ctx, name, facts.remove(entry.text))
     await ctx.post(Post(f"🧹 {ctx.tr('Forgotten')}: {plain(shorten(entry.text, 300))}", quiet=True))
     elsewhere = next((f"\n{other} has it too: call again." for other, _ in copies if other != name), "")
-    return f"Removed from {name}: {shorten(entry.text, 300)}{elsewhere}"
+    return Output(f"Removed from {name}: {shorten(entry.text, 300)}{elsewhere}", facts=(Fact("changed", fact),))
 
 
 @tool

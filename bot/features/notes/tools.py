@@ -8,8 +8,9 @@ from bot.agent.context import Context
 from bot.core.chat import digest
 from bot.core.errors import ToolError
 from bot.core.markup import block, code
+from bot.core.messages import Fact
 from bot.core.text import pieces
-from bot.core.tool import Fact, Output, read_only, tool
+from bot.core.tool import Output, read_only, tool
 from bot.notes import Note, changes
 from bot.notes.changes import Change
 from bot.notes.permissions import TEXT_SUFFIXES, is_invisible

@@ -7,9 +7,10 @@ from dataclasses import replace
 from bot.agent.commands import Answer, command
 from bot.agent.context import Context
 from bot.core.errors import ToolError
+from bot.core.messages import Fact
 from bot.core.team import Snapshot
 from bot.core.text import shorten
-from bot.core.tool import tool
+from bot.core.tool import Output, tool
 from bot.features.delegation.plan import Names
 from bot.features.panel.flow import Panel, known_names
 from bot.features.team.participants import asking
@@ -30,10 +31,11 @@ async def panel_command(ctx: Context, argument: str) -> Answer:
 
 
 @tool
-async def ask_panel(ctx: Context, question: str, personas: Names = None) -> str:
+async def ask_panel(ctx: Context, question: str, personas: Names = None) -> Output:
     """Put one question to several teammates, and let the best answer win."""
     await convene_panel(ctx, question, personas or ())
-    return "Started. The decision will reach the chat by itself: tell the user in one line."
+    said = "Started. The decision will reach the chat by itself: tell the user in one line."
+    return Output(said, facts=(Fact("sent", question),))
 
 
 async def convene_panel(ctx: Context, question: str, named: Sequence[str]) -> None:

@@ -2,7 +2,8 @@
 
 from bot.agent.commands import Answer, command
 from bot.agent.context import Context
-from bot.core.tool import tool
+from bot.core.messages import Fact
+from bot.core.tool import Output, tool
 from bot.features.roundtable.flow import convene
 from bot.locale import msg
 
@@ -16,7 +17,8 @@ async def roundtable_command(ctx: Context, argument: str) -> Answer:
 
 
 @tool
-async def roundtable(ctx: Context, question: str) -> str:
+async def roundtable(ctx: Context, question: str) -> Output:
     """Have the team research and debate a hard question. Costly: use it when sources may conflict."""
     await convene(ctx, question)
-    return "Started. The user gets a plan to approve, then the report: tell them in one line."
+    said = "Started. The user gets a plan to approve, then the report: tell them in one line."
+    return Output(said, facts=(Fact("sent", question),))

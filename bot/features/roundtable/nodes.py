@@ -8,10 +8,9 @@ from bot.agent.context import Context
 from bot.agent.work import work
 from bot.core.events import Emit, ignore
 from bot.core.halt import Halt, Halted
-from bot.core.messages import Json, Message
+from bot.core.messages import Fact, Json, Message
 from bot.core.model import LITTLE
 from bot.core.team import KALA
-from bot.core.tool import Fact
 from bot.features.delegation.schemas import review_against
 from bot.features.delegation.types import Result, Task
 from bot.features.roundtable.judging import challenged, distinct, judged

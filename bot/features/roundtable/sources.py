@@ -9,9 +9,10 @@ from pathlib import PurePosixPath
 from bot.core.chat import Asker
 from bot.core.errors import KalaError
 from bot.core.exposure import bare, links_in
+from bot.core.messages import Fact
 from bot.core.team import Snapshot
 from bot.core.text import as_data
-from bot.core.tool import Fact, Output
+from bot.core.tool import Output
 from bot.features.team.participants import is_own_report
 from bot.notes import Notes
 from bot.notes.words import excerpt, keywords

@@ -5,6 +5,7 @@ from typing import Literal
 
 from bot.agent.context import Context
 from bot.core.errors import ToolError
+from bot.core.messages import Fact
 from bot.core.text import shorten
 from bot.core.tool import Output, tool
 from bot.features.schedule.add import set_reminder
@@ -24,14 +25,15 @@ async def schedule(
     cron: str = "",
     persona: str = "",
     id: str = "",
-) -> str | Output:
+) -> Output:
     """Reminders. at: ISO 8601 local time or wait (PT20M). cron repeats. With persona (or Kala), she does text then."""
     if action == "add":
         added = await set_reminder(ctx, text, at, cron, persona)
         done = "Set" if added.key == ctx.key else "It was set already"
-        return f"{done}, and the user has been shown its time: {_line(ctx, added)}"
+        said = f"{done}, and the user has been shown its time: {_line(ctx, added)}"
+        return Output(said, facts=(Fact("scheduled", added.text),))
     if action == "cancel":
-        return await _cancel(ctx, id)
+        return Output(said := await _cancel(ctx, id), facts=(Fact("changed", said),))
     pending = await ctx.db.read(reminders.visible, ctx.asker)
     return Output(
         "\n".join(_line(ctx, reminder) for reminder in pending) or "Nothing is scheduled.", private=bool(pending)

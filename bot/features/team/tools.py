@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from bot.agent.context import Context
 from bot.agent.feature import Tools, Toolset
 from bot.core.errors import ToolError
+from bot.core.messages import Fact
 from bot.core.text import storable
 from bot.core.tool import Output, Tool, tool
 from bot.features.delegation.plan import Text
@@ -25,7 +26,7 @@ async def board_read(ctx: Context, key: str) -> Output:
 
 
 @tool
-async def board_write(ctx: Context, key: str, value: Text, base_version: int = 0) -> str | Output:
+async def board_write(ctx: Context, key: str, value: Text, base_version: int = 0) -> Output:
     """Write a key of the board. base_version is the version that you read."""
     name = _name(key)
     if any(is_under(name, owned) for owned in ctx.brief.off_limits):
@@ -37,7 +38,7 @@ async def board_write(ctx: Context, key: str, value: Text, base_version: int = 0
     entry = Entry(base_version + 1, storable(value), ctx.exposure)
     if current := await ctx.db.write(board.write, tree_of(ctx), name, entry, ctx.key):
         return _shown(current, "Error: this write is stale, so it is refused. Build on what the key holds now: ")
-    return json.dumps({"version": entry.version})
+    return Output(json.dumps({"version": entry.version}), facts=(Fact("changed", name),))
 
 
 def tree_of(ctx: Context) -> str:

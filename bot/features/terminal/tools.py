@@ -9,9 +9,10 @@ from typing import Literal
 from bot.agent.context import Context
 from bot.core.errors import ToolError
 from bot.core.markup import block
+from bot.core.messages import Fact
 from bot.core.model import ToolSpec
 from bot.core.text import shorten
-from bot.core.tool import Fact, Output, Tool, tool
+from bot.core.tool import Output, Tool, tool
 from bot.outside.process import MAX_FILE_BYTES, Result
 from bot.outside.shell import check_command
 from bot.vault.layout import INBOX
@@ -45,7 +46,7 @@ async def terminal(ctx: Context, command: str, background: bool = False) -> Outp
     await ctx.once()
     result = await (outside.backgrounds.start if background else outside.shell.run)(ctx.asker, command)
     if not isinstance(result, Result):
-        return Output(f"Started as {result.id}. Its output goes to {result.log}.")
+        return Output(f"Started as {result.id}. Its output goes to {result.log}.", facts=(Fact("acted", command),))
     hints = _hints(ctx, command, result) if sandboxed else []
     return Output(
         "\n".join([_ending(result), *filter(None, [result.output.rstrip()]), *hints]),

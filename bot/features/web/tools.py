@@ -4,8 +4,9 @@ import asyncio
 
 from bot.agent.context import Context
 from bot.core.markup import block
+from bot.core.messages import Fact
 from bot.core.text import as_data
-from bot.core.tool import Fact, Output, read_only, tool
+from bot.core.tool import Output, read_only, tool
 from bot.outside.excerpts import part_of
 
 

@@ -1,4 +1,4 @@
-"""Finding what a report claims that code can check: files, addresses and exit statuses."""
+"""Finding the files, addresses and exit statuses that a report names."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -15,6 +15,12 @@ _EXTENSION = r"\.[A-Za-z][A-Za-z0-9]{0,7}"
 _QUOTED_FILE = re.compile(
     rf"[`\"“'](?P<path>[\w/~.][\w./ -]{{0,200}}{_EXTENSION})[`\"”']|\[\[(?P<note>[^]|#]{{1,200}})"
 )
+_SPACED_FILE = re.compile(
+    rf"(?<![\w./@~:-])[\w~][\w.-]{{0,80}}(?:/[\w.-]{{1,80}}){{1,9}}"
+    rf"(?: (?!(?:and|or|to|in|as|dan|atau|ke|di) )[\w&()-]{{1,40}}){{1,6}}{_EXTENSION}(?![\w/])"
+)
+"""A folder shows where a name with spaces starts, as in Inbox/Ide harga.md."""
+_WORDS_BEFORE = re.compile(r"(?:[\w/&()-]+ ){1,8}\Z")
 _BARE_FILE = re.compile(rf"(?<![\w./@~-])[\w/~.][\w./-]{{0,200}}{_EXTENSION}(?![\w/])")
 _NOT_A_FILE = re.compile(r"(?i:.*\.(com|org|net|io|id|co|dev|ai|app|me)|(\w\.)+\w)|[A-Z]\w*\.js|.*\.[A-Z][a-z]+")
 """Sites, abbreviations, names such as Node.js, and a missing space after a full stop."""
@@ -25,7 +31,8 @@ _WRITING = re.compile(
     re.IGNORECASE,
 )
 _READING = re.compile(
-    r"\b(read|found|see|source|files?|path|(?:is|are) (?:in|at)|berkas|(?:di|mem|ku)?baca|lihat|sumber|ada di)\b",
+    r"\b(read|found|see|source|files?|path|(?:is|are) (?:in|at)|exists"
+    r"|berkas|(?:di|mem|ku)?baca|lihat|sumber|ada di|masih ada)\b",
     re.IGNORECASE,
 )
 _FAILING = re.compile(
@@ -46,6 +53,8 @@ class Claim:
     kind: Literal["url", "wrote", "file", "exit"]
     subject: str
     sentence: str = ""
+    longer: tuple[str, ...] = ()
+    """For a file, its name with more and more of the words before it: nothing marks where a name with spaces starts."""
 
     def __str__(self) -> str:
         return f"exit status {self.subject}" if self.kind == "exit" else self.subject
@@ -78,9 +87,11 @@ def _claims_of(lead: str, sentence: str, known_paths: Sequence[str]) -> Iterator
     for path in paths:
         prose = prose.replace(path, " ")
     paths += [found["path"] or found["note"] for found in _QUOTED_FILE.finditer(prose) if _is_one_path(found)]
-    paths += _BARE_FILE.findall(
-        prose := _QUOTED_FILE.sub(lambda found: " " if _is_one_path(found) else found[0], prose)
-    )
+    prose = _QUOTED_FILE.sub(lambda found: " " if _is_one_path(found) else found[0], prose)
+    for path in filter(_starts_with_folder, _SPACED_FILE.findall(prose)):
+        paths.append(path)
+        prose = prose.replace(path, " ")
+    paths += _BARE_FILE.findall(prose)
     words, failures = _FAILING.subn(" ", _BARE_FILE.sub(" ", f"{lead} {prose}"))
     writes = bool(_WRITING.search(words))
     if failures and not writes:
@@ -88,7 +99,19 @@ def _claims_of(lead: str, sentence: str, known_paths: Sequence[str]) -> Iterator
     for path in paths:
         named = (writes or _READING.search(words)) and not _NOT_A_FILE.fullmatch(path)
         if named or ("/" in path and not _WEB_PAGE.match(path)):
-            yield Claim("wrote" if writes else "file", path)
+            yield Claim("wrote" if writes else "file", path, sentence, _longer_names(path, sentence))
+
+
+def _starts_with_folder(path: str) -> bool:
+    """As against "and/or notes.md", or a whole path that other words follow."""
+    first = path.partition(" ")[0]
+    return not (first.islower() or _BARE_FILE.fullmatch(first))
+
+
+def _longer_names(path: str, sentence: str) -> tuple[str, ...]:
+    before = _WORDS_BEFORE.search(sentence.partition(path)[0][-200:])
+    words = before[0].split() if before else []
+    return tuple(" ".join([*words[start:], path]) for start in reversed(range(len(words))))
 
 
 def _is_one_path(quoted: re.Match[str]) -> bool:
