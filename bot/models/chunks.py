@@ -85,9 +85,11 @@ class Answer:
         if not (self._counted or self._written or self.finish):
             return Usage()
         counted, details = self._counted, self._counted.get("prompt_tokens_details")
+        prompt = _count(counted, "prompt_tokens")
+        rest = _count(counted, "total_tokens") - prompt if prompt else 0  # Gemini counts reasoning only in the total
         tokens = Tokens(
-            _count(counted, "prompt_tokens") or self._request.estimate(),
-            _count(counted, "completion_tokens") or estimate("".join(self._written)) + 1,
+            prompt or self._request.estimate(),
+            max(_count(counted, "completion_tokens"), rest) or estimate("".join(self._written)) + 1,
             _count(details, "cached_tokens") or _count(counted, "prompt_cache_hit_tokens"),
             _count(counted, "cache_creation_input_tokens"),
         )

@@ -139,6 +139,11 @@ async def test_usage_is_estimated_when_the_provider_gives_none(build, llm):
     assert (usage.prompt, usage.completion, usage.usd) == (HELLO.estimate(), 101, None)
 
 
+async def test_reasoning_that_shows_only_in_the_total_is_counted(build, llm):
+    llm.script = lambda _: Reply("ok", usage={"prompt_tokens": 20, "completion_tokens": 5, "total_tokens": 425})
+    assert (await ask(build())).usage.completion == 405
+
+
 async def test_cost_is_the_providers_or_the_tables(build, llm):
     counts = {"prompt_tokens": 1000, "completion_tokens": 100, "prompt_tokens_details": {"cached_tokens": 400}}
     llm.script = in_turn(Reply("a", usage=counts), Reply("a", usage=counts | {"cost": 0.5}))

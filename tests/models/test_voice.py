@@ -70,6 +70,11 @@ def test_only_short_self_contained_audio_is_decoded(llm, extra, monkeypatch):
     assert not llm.other_requests
 
 
+async def test_gpt_transcribe_is_told_the_language_in_a_list(build, llm):
+    await build(voice_model="openai/gpt-transcribe").transcribe(b"OggS", "a.oga", "id")
+    assert llm.uploads[-1].fields == {"model": "gpt-transcribe", "languages[]": "id"}
+
+
 @pytest.mark.parametrize(
     ("settings", "model"),
     [
