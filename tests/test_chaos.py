@@ -172,7 +172,6 @@ def test_finished_runs_are_pruned(bot):
     eventually(lambda: rows(bot, "kala.db", "SELECT state, payload FROM runs") == [("pruned", "")])
     for table in ("workflow_status", "workflow_input", "operation_outputs"):
         assert rows(bot, "runs.db", f"SELECT count(*) FROM {table}") == [(0,)]
-    assert rows(bot, "kala.db", "SELECT count(*) FROM early_steps") == [(0,)]
     assert rows(bot, "kala.db", "SELECT text FROM history") == [("hello",), ("re: hello",)]
 
 

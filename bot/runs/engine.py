@@ -8,17 +8,19 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, SetWorkflowID
+from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, SetWorkflowID, WorkflowStatus
 from sqlalchemy import URL, Engine, event, exc
 from sqlalchemy.engine import ExceptionContext
 
 from bot.store.database import is_passing, sqlite_engine
 
-VERSION = "1"
-"""DBOS resumes only runs of its own version, so this never changes. When a flow's steps do, use `DBOS.patch_async`."""
+VERSION = "2"
+"""DBOS resumes only workflows of its own version, so a change to a flow uses `Run.added_step` and leaves this alone."""
+LEGACY_VERSION, LEGACY_EARLY_STEPS = "1", 2
+"""Release 979c521 kept a run's first two checkpoints in its own table, and gave DBOS the rest."""
 QUEUE = "runs"
 THREADS = 8
-_OLD_NEWS = re.compile(r"^Asyncio task cancelled|psycopg\.(OperationalError|errors\.AdminShutdown)|connection failed")
+_NOISE = re.compile(r"^Asyncio task cancelled|psycopg\.(OperationalError|errors\.AdminShutdown)|connection failed")
 
 
 class Workflows:
@@ -45,16 +47,16 @@ class Workflows:
             "system_database_url": self._url.render_as_string(hide_password=False),
             "serializer": DBOSPortableJSONSerializer(),
             "max_executor_threads": THREADS,
-            "notification_listener_polling_interval_sec": 0.2,  # it has nothing to poll for, but closing waits for it
+            "notification_listener_polling_interval_sec": 0.2,  # unused, but shutdown waits for one interval
             "log_level": "WARNING",
         }
         if not self._queued:
-            config["system_database_engine"] = _patient_sqlite(self._url)
+            config["system_database_engine"] = _retrying_sqlite(self._url)
         DBOS(config=config)
         logger = logging.getLogger("dbos")  # its own handler would bypass the one that redacts secrets
         logger.handlers.clear()
         logger.propagate = True
-        logger.addFilter(_is_news)
+        logger.addFilter(_is_worth_logging)
         DBOS.launch()
         if self._queued:
             await DBOS.register_queue_async(QUEUE, polling_interval_sec=0.1)
@@ -68,14 +70,22 @@ class Workflows:
                 await DBOS.start_workflow_async(self._workflow, id)
 
     async def revive(self, ids: list[str]) -> None:
-        """Start those of these unfinished runs that have no workflow, or one that has ended."""
-        alive = ["PENDING", "ENQUEUED"]
-        found = await DBOS.list_workflows_async(workflow_ids=ids, status=alive, load_input=False, load_output=False)
-        for queue in filter(None, {workflow.queue_name for workflow in found}):
+        """Start those of these unfinished runs that have no workflow, or one that DBOS will not resume."""
+        live = await _unfinished(ids, VERSION)
+        for queue in filter(None, {workflow.queue_name for workflow in live}):
             DBOS.wake_queue(queue)  # or what a restart has queued again would wait a second for the first poll
-        for id in set(ids) - {workflow.workflow_id for workflow in found}:
+        for id in set(ids) - {workflow.workflow_id for workflow in live}:
             await self.delete([id])
             await self.start(id)
+
+    async def legacy_checkpoints(self, ids: list[str]) -> list[tuple[str, int, str]]:
+        """What DBOS holds of those of these runs that release 979c521 began: run, step number and checkpoint."""
+        return [
+            (workflow.workflow_id, LEGACY_EARLY_STEPS + step["function_id"], step["output"])
+            for workflow in await _unfinished(ids, LEGACY_VERSION)
+            for step in await DBOS.list_workflow_steps_async(workflow.workflow_id)
+            if step["output"]
+        ]
 
     async def take_over(self, executors: list[str]) -> int:
         return len(await DBOS.recover_workflows_async(executors))
@@ -93,16 +103,27 @@ async def checkpoint(name: str, work: Callable[[], Coroutine[Any, Any, str]]) ->
     return await DBOS.run_step_async({"name": name}, work)
 
 
-def _is_news(record: logging.LogRecord) -> bool:
+async def patch(name: str) -> bool:
+    """Whether the workflow takes the code that is new at this point: it does unless it had already passed it."""
+    return await DBOS.patch_async(name)
+
+
+async def _unfinished(ids: list[str], version: str) -> list[WorkflowStatus]:
+    return await DBOS.list_workflows_async(
+        workflow_ids=ids, status=["PENDING", "ENQUEUED"], app_version=version, load_input=False, load_output=False
+    )
+
+
+def _is_worth_logging(record: logging.LogRecord) -> bool:
     """DBOS warns of each run that a shutdown cancels, and each second of an outage that Kala has already reported."""
-    return not _OLD_NEWS.search(f"{record.msg} {record.exc_text}") or record.levelno == logging.DEBUG
+    return not _NOISE.search(f"{record.msg} {record.exc_text}") or record.levelno == logging.DEBUG
 
 
-def _patient_sqlite(url: URL) -> Engine:
+def _retrying_sqlite(url: URL) -> Engine:
     engine = sqlite_engine(url, busy_seconds=30)
 
     @event.listens_for(engine, "handle_error")
-    def wait_out(context: ExceptionContext) -> None:
+    def as_timeout(context: ExceptionContext) -> None:
         """DBOS fails a workflow on a full disk, but retries after a timeout."""
         if is_passing(context.sqlalchemy_exception):
             raise exc.TimeoutError(str(context.original_exception))

@@ -10,7 +10,7 @@ from sqlalchemy import URL, Connection
 from bot.core.chat import Address
 from bot.runs.engine import Workflows
 from bot.runs.run import Run
-from bot.store import buttons, ledger, runs, workers
+from bot.store import buttons, ledger, runs, steps, workers
 from bot.store.database import Database
 
 POLL_SECONDS = 1.0
@@ -102,6 +102,8 @@ class Scheduler:
         between claiming a run and starting it, and a power cut may leave the checkpoints ahead of the database."""
         begun = (record for record in await self._db.read(runs.unfinished) if record.state != "queued")
         if ids := [record.id for record in begun if runs.served_here(record.chat, record.topic, self._terminal)]:
+            if legacy := await self._workflows.legacy_checkpoints(ids):
+                await self._db.write(steps.import_checkpoints, legacy)
             await self._workflows.revive(ids)
 
     def _claim(self, db: Connection) -> tuple[list[str], float | None]:
@@ -114,9 +116,11 @@ class Scheduler:
         record = await self._db.write(runs.enter, id)
         if record is None or record.finished:
             return
+        imported: dict[int, str] = {}
         if record.entries > 1:
+            imported = await self._db.read(steps.imported_checkpoints, id)
             await self._db.write(ledger.write_off, id)
-        self._active[task := asyncio.current_task()] = run = Run(self._db, record, self._quarantine)
+        self._active[task := asyncio.current_task()] = run = Run(self._db, record, self._quarantine, imported)
         try:
             result = await self._perform(run)
         except Exception:

@@ -49,6 +49,7 @@ runs = Table(
     Index("runs_by_age", "created"),
 )
 
+# Only runs that release 979c521 began have rows here. Every other checkpoint is in DBOS.
 early_steps = Table(
     "early_steps",
     metadata,

@@ -1,4 +1,4 @@
-"""What is kept of a run's steps: early checkpoints, crashes, effects that have begun, and steering."""
+"""What is kept of a run's steps outside DBOS: crashes, effects that have begun, steering, and an upgrade's imports."""
 
 from collections.abc import Sequence
 
@@ -8,16 +8,14 @@ from bot.store.database import insert_new
 from bot.store.schema import early_steps, effects, runs, steering
 
 
-def recorded(db: Connection, run: str, step: int) -> str | None:
-    found = select(early_steps.c.checkpoint).where(early_steps.c.run == run, early_steps.c.step == step)
-    checkpoint: str | None = db.scalar(found)
-    return checkpoint
+def import_checkpoints(db: Connection, checkpoints: Sequence[tuple[str, int, str]]) -> None:
+    """Add a released run's later checkpoints to its first two, so that its old workflow can be replaced."""
+    for run, step, checkpoint in checkpoints:
+        insert_new(db, early_steps, run=run, step=step, checkpoint=checkpoint)
 
 
-def record(db: Connection, run: str, step: int, checkpoint: str) -> str:
-    """Returns the one that counts: another process that took the run over may have recorded its own."""
-    is_first = insert_new(db, early_steps, run=run, step=step, checkpoint=checkpoint)
-    return checkpoint if is_first else recorded(db, run, step) or checkpoint
+def imported_checkpoints(db: Connection, run: str) -> dict[int, str]:
+    return {row.step: row.checkpoint for row in db.execute(select(early_steps).where(early_steps.c.run == run))}
 
 
 def crashes_at(db: Connection, run: str, step: int) -> int:
