@@ -4,7 +4,7 @@ from bot.core.chat import Asker
 from bot.core.halt import Halt, Reason
 from bot.core.markup import code
 from bot.core.text import shorten
-from bot.locale import Text, msg
+from bot.locale import Text, msg, translate
 
 _WORDS: dict[Reason, Text] = {
     "stopped": msg("Stopped."),
@@ -44,7 +44,8 @@ _FOR_GUESTS: dict[Reason, Text] = {
 
 def explain(halt: Halt, asker: Asker) -> str:
     """Markdown. Details can tell of the machine, so only the owner gets them."""
-    detail = f"\n{code(shorten(halt.detail, 400))}" if halt.detail and asker.trusted else ""
+    cause = shorten(translate(halt.detail, asker.language), 400)
+    detail = f"\n{code(cause)}" if cause and asker.trusted else ""
     words = (_WORDS if asker.owner else _WORDS | _FOR_GUESTS)[halt.reason]
     return f"{'⏹' if halt.reason == 'stopped' else '⚠️'} {asker.tr(words)}{detail}"
 

@@ -15,7 +15,7 @@ from bot.core.messages import Usage
 from bot.core.model import LITTLE, Model, ModelError, Reply, Request
 from bot.core.team import Policy
 from bot.core.text import storable
-from bot.locale import ENGLISH
+from bot.locale import ENGLISH, edited
 from bot.models.voice import Transcript
 from bot.settings import Settings
 from bot.store import ledger
@@ -45,7 +45,7 @@ async def call_model(ctx: Context, model: Model, request: Request, emit: Emit = 
             break
         except ModelError as error:
             if not (error.fault == "empty" and error.cut_off and lower_efforts):
-                raise Halted(error.fault, storable(redact(str(error)))) from None
+                raise Halted(error.fault, edited(error.message, lambda text: storable(redact(text)))) from None
             spent += error.usage
             request = replace(request, effort="none" if request.effort == "none" else lower_efforts[0])
             quote = replace(quote, wanted=ROOM_FACTOR * error.usage.completion)

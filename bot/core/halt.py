@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from bot.core.model import Fault
+from bot.locale import Text
 
 Reason = Literal["stopped", "time", "task_budget", "tree_budget", "day_budget", "looping", "crashed", "error"] | Fault
 
@@ -11,7 +12,7 @@ Reason = Literal["stopped", "time", "task_budget", "tree_budget", "day_budget", 
 @dataclass(frozen=True, slots=True)
 class Halt:
     reason: Reason
-    detail: str = ""
+    detail: Text | str = ""
 
 
 class Halted(Exception):

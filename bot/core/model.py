@@ -9,6 +9,7 @@ from typing import Literal, Protocol
 from bot.core.errors import KalaError
 from bot.core.events import Emit
 from bot.core.messages import Json, Message, Usage
+from bot.locale import joined
 
 IMAGE_TOKENS = 1_600
 MESSAGE_TOKENS = 12
@@ -66,7 +67,7 @@ class ModelError(KalaError):
     def __init__(
         self, fault: Fault, model: str, detail: str, usage: Usage | None = None, *, cut_off: bool = False
     ) -> None:
-        super().__init__(f"{model}: {detail}")
+        super().__init__(joined(": ", [model, detail]))
         self.fault, self.model, self.detail, self.usage = fault, model, detail, usage or Usage()
         self.cut_off = cut_off
 

@@ -7,6 +7,7 @@ from bot.core.team import Persona, Problem
 from bot.dispatch.concepts import read_terms
 from bot.dispatch.samples import scope_phrases
 from bot.dispatch.words import spellings
+from bot.locale import msg
 
 Locate = Callable[[Persona, str], int]
 
@@ -28,9 +29,14 @@ def _shared_triggers(personas: Sequence[Persona]) -> Iterator[tuple[Persona, str
             key = tuple(term.root if term.is_content else term.text for term in read_terms(spellings(trigger)))
             other, theirs = owners.setdefault(key, (persona, trigger))
             if key and other is not persona:
-                message = (
-                    f'{persona.name}\'s trigger "{trigger}" overlaps with {other.name}\'s "{theirs}" ({other.path}), '
-                    "so it can't decide between them. Remove it from one note, or add a word that tells them apart."
+                message = msg(
+                    '{name}\'s trigger "{trigger}" overlaps with {other}\'s "{theirs}" ({path}), so it can\'t decide '
+                    "between them. Remove it from one note, or add a word that tells them apart.",
+                    name=persona.name,
+                    trigger=trigger,
+                    other=other.name,
+                    theirs=theirs,
+                    path=other.path,
                 )
                 yield persona, trigger, message
 
@@ -43,9 +49,12 @@ def _shared_scopes(personas: Sequence[Persona]) -> Iterator[tuple[Persona, str, 
         alike = [other for other, count in shared.items() if count >= SAME_SCOPE * len(scope | scopes[other])]
         if alike:
             other = personas[min(alike)]
-            message = (
-                f"{persona.name}'s scope overlaps with {other.name}'s ({other.path}): they are nearly the same. "
-                "Say in each what only she does, or turn one off with `enabled: false`."
+            message = msg(
+                "{name}'s scope overlaps with {other}'s ({path}): they are nearly the same. "
+                "Say in each what only she does, or turn one off with `enabled: false`.",
+                name=persona.name,
+                other=other.name,
+                path=other.path,
             )
             yield persona, persona.domain, message
         for concept in scope:

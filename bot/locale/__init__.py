@@ -49,6 +49,14 @@ def joined(separator: str, parts: Iterable[str]) -> Text:
     return msg("{separator}".join(f"{{{name}}}" for name in values), context="", separator=separator, **values)
 
 
+def edited(text: str, edit: Callable[[str], str]) -> str:
+    """Apply an edit, such as redaction, to a string. Of a message it changes the values, so it stays translatable."""
+    if not isinstance(text, Text):
+        return edit(text)
+    values = {name: edited(value, edit) if isinstance(value, str) else value for name, value in text.values.items()}
+    return msg(text.template, text.plural, context=text.context, **values)
+
+
 def translate(text: str, language: str) -> str:
     """A message in this language, or in English if the catalogue lacks it. Any other string stays as it is."""
     if not isinstance(text, Text) or language == ENGLISH or language not in languages():

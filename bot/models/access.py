@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
+from bot.locale import msg
 from bot.models.dialect import HOSTS, Dialect, Host, dialect_of
 from bot.models.faults import Failure
 from bot.models.prices import entry
@@ -58,9 +59,9 @@ class Access:
 
     def check_key(self) -> None:
         if not self.key and self.base == OPENAI_BASE:
-            raise Failure("key", "there is no key: set KALA_MODEL_API_KEY or OPENAI_API_KEY")
+            raise Failure("key", msg("there is no key: set KALA_MODEL_API_KEY or OPENAI_API_KEY"))
         if self.key and not (self.key.isascii() and self.key.isprintable()):
-            raise Failure("key", "the key holds a character that no key has: copy it again")
+            raise Failure("key", msg("the key holds a character that no key has: copy it again"))
 
 
 def provider_of(name: str) -> str:

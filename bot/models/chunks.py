@@ -9,6 +9,7 @@ from bot.core.events import Emit
 from bot.core.messages import Json, Message, ToolCall, Usage
 from bot.core.model import Request, estimate
 from bot.core.text import storable
+from bot.locale import msg
 from bot.models.faults import Failure, reported
 from bot.models.prices import Price, Tokens
 from bot.models.thinking import VisibleText
@@ -61,19 +62,21 @@ class Answer:
                 self._add_delta(choice.get("delta") or choice.get("message") or {})
                 self.finish = str(choice.get("finish_reason") or self.finish)
         except (AttributeError, LookupError, TypeError, ValueError) as error:
-            raise Failure("stream", f"the reply is not in the chat format ({error})", passing=True) from error
+            raise Failure(
+                "stream", msg("the reply is not in the chat format ({cause})", cause=str(error)), passing=True
+            ) from error
 
     def message(self) -> Message:
         """The whole reply, once the stream has ended."""
         if self.finish in ("", "error"):
-            raise Failure("stream", "the reply broke off before its end", passing=True)
+            raise Failure("stream", msg("the reply broke off before its end"), passing=True)
         text, calls = self.text.finish(self.cut_off), self._finished_calls()
         if self.finish == "content_filter" and not (text or calls):
-            raise Failure("moderation", "the provider's content filter withheld the reply")
+            raise Failure("moderation", msg("the provider's content filter withheld the reply"))
         if self.cut_off and not (text or calls):
-            raise Failure("empty", "the model reached its length limit before it wrote an answer")
+            raise Failure("empty", msg("the model reached its length limit before it wrote an answer"))
         if not (text or calls):
-            raise Failure("empty", "the reply was empty", passing=True)
+            raise Failure("empty", msg("the reply was empty"), passing=True)
         signatures = (
             {"type": CALL_SIGNATURE, "id": call.id, "content": call.signature} for call in self._calls if call.signature
         )
@@ -150,7 +153,7 @@ class Answer:
         written = storable(written)
         self._size += len(written)
         if self._size > MAX_REPLY_CHARS:
-            raise Failure("stream", f"the reply ran past {MAX_REPLY_CHARS:,} characters")
+            raise Failure("stream", msg("the reply ran past {limit:,} characters", limit=MAX_REPLY_CHARS))
         if written:
             self._written.append(written)
         return written

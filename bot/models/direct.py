@@ -9,6 +9,7 @@ from typing import Any
 import httpx
 
 from bot.core.messages import Json
+from bot.locale import msg
 from bot.models.access import OPENAI_BASE, Access
 from bot.models.connections import Connections
 from bot.models.faults import Failure, refusal
@@ -60,7 +61,7 @@ class Direct:
         async with self._post("audio/transcriptions", {}, data=fields, files={"file": (filename, audio)}) as response:
             text = _parse(await _read(response)).get("text")
         if not isinstance(text, str):
-            raise Failure("request", "the reply holds no transcript")
+            raise Failure("request", msg("the reply holds no transcript"))
         return text
 
     @asynccontextmanager
@@ -79,18 +80,22 @@ class Direct:
                 if not response.is_success:
                     raise refusal(response.status_code, await _read(response), response.headers)
                 if "html" in response.headers.get("content-type", ""):
-                    raise Failure("request", "a web page came back: KALA_MODEL_API_BASE usually ends in /v1")
+                    raise Failure("request", msg("a web page came back: KALA_MODEL_API_BASE usually ends in /v1"))
                 answered = True
                 yield response
         except (httpx.InvalidURL, httpx.UnsupportedProtocol):
-            raise Failure("request", "the base URL is not an address like https://host/v1") from None
+            raise Failure("request", msg("the base URL is not an address like https://host/v1")) from None
         except (httpx.ReadTimeout, httpx.WriteTimeout):
-            raise Failure("timeout", f"nothing arrived for {idle_seconds:g} seconds", passing=True) from None
+            raise Failure(
+                "timeout", msg("nothing arrived for {seconds:g} seconds", seconds=idle_seconds), passing=True
+            ) from None
         except (httpx.HTTPError, OSError) as error:
             cause = str(error) or type(error).__name__
             if answered:
-                raise Failure("stream", f"the reply broke off: {cause}", passing=True) from None
-            raise Failure("unavailable", f"no answer from {base.host}: {cause}", passing=True) from None
+                raise Failure("stream", msg("the reply broke off: {cause}", cause=cause), passing=True) from None
+            raise Failure(
+                "unavailable", msg("no answer from {host}: {cause}", host=base.host, cause=cause), passing=True
+            ) from None
 
 
 async def _events(response: httpx.Response) -> AsyncIterator[str]:
@@ -107,7 +112,7 @@ async def _blocks(response: httpx.Response) -> AsyncIterator[bytes]:
     size = 0
     async for block in response.aiter_bytes():
         if (size := size + len(block)) > MAX_RESPONSE_BYTES:
-            raise Failure("stream", f"the response is over {MAX_RESPONSE_BYTES // 2**20} MB")
+            raise Failure("stream", msg("the response is over {limit} MB", limit=MAX_RESPONSE_BYTES // 2**20))
         yield block
     yield b"\n\n"  # some servers don't end their last event
 
@@ -120,4 +125,4 @@ def _parse(data: str) -> Json:
     with suppress(ValueError, RecursionError):
         if isinstance(parsed := json.loads(data), dict):
             return parsed
-    raise Failure("stream", "a piece of the reply is not a JSON object", passing=True)
+    raise Failure("stream", msg("a piece of the reply is not a JSON object"), passing=True)

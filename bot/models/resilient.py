@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Protocol, TypeVar
 from bot.core.events import Emit, WaitEnded, WaitStarted, ignore
 from bot.core.messages import Json, Usage
 from bot.core.model import LITTLE, ModelError, Reply, Request
+from bot.locale import edited, msg
 from bot.models.body import write_body
 from bot.models.chunks import Answer
 from bot.models.dialect import Dialect
@@ -128,7 +129,7 @@ class ResilientModel:
             try:
                 return await call.ask(backend, LAST_WAIT_SECONDS if backend is self.backends[-1] else WAIT_SECONDS)
             except Failure as failure:
-                detail = redact(failure.detail, self.secrets)
+                detail = edited(failure.detail, lambda text: redact(text, self.secrets))
                 errors.append(ModelError(failure.fault, backend.provider.name, detail, cut_off=call.cut_off))
             log.warning("The model failed (%s). %s", errors[-1].fault, errors[-1])
             if errors[-1].fault == "context":
@@ -217,4 +218,4 @@ async def _read(provider: Provider, body: Json, answer: Answer, deadline: float 
             async for chunk in chunks:
                 answer.add(chunk)
     except TimeoutError:
-        raise Failure("timeout", "the reply was still unfinished at its deadline") from None
+        raise Failure("timeout", msg("the reply was still unfinished at its deadline")) from None

@@ -10,6 +10,7 @@ from functools import cache
 from typing import Any
 
 from bot.core.messages import Json
+from bot.locale import msg
 from bot.models.access import Access
 from bot.models.faults import Failure, refusal
 from bot.models.prices import Listing, Price, entry
@@ -40,7 +41,7 @@ class ViaLitellm:
     async def stream(self, body: Json) -> AsyncGenerator[Json]:
         litellm = await self._litellm()
         if self._is_blind and any(isinstance(message["content"], list) for message in body["messages"]):
-            raise Failure("vision", "this model cannot see images")
+            raise Failure("vision", msg("this model cannot see images"))
         with _translated():
             response = await litellm.acompletion(**body, **self._options())
         try:
@@ -113,7 +114,7 @@ def _translated() -> Iterator[None]:
         if kind == "ContextWindowExceededError":
             raise Failure("context", words) from None
         if "LLM Provider NOT provided" in words:
-            fix = "a name looks like anthropic/<model>, or openai/<model> for the server at KALA_MODEL_API_BASE"
-            raise Failure("request", f"litellm knows no such provider: {fix}") from None
+            fix = msg("a name looks like anthropic/<model>, or openai/<model> for the server at KALA_MODEL_API_BASE")
+            raise Failure("request", msg("litellm knows no such provider: {fix}", fix=fix)) from None
         headers = getattr(error, "litellm_response_headers", None) or getattr(error, "headers", None) or {}
         raise refusal(status if isinstance(status, int) else 500, words, headers) from None

@@ -10,7 +10,7 @@ from bot.core.errors import KalaError, MissingExtra
 from bot.core.messages import Usage
 from bot.core.model import estimate
 from bot.core.text import storable
-from bot.locale import msg
+from bot.locale import edited, joined, msg
 from bot.models.access import access, provider_of
 from bot.models.connections import Connections
 from bot.models.direct import Direct
@@ -50,7 +50,8 @@ class Voice:
             try:
                 text = await self._ask(name, audio, _safe_name(filename), language)
             except Failure as failure:
-                problems.append(f"{name}: {redact(failure.detail, self._settings.secrets).rstrip('.')}.")
+                detail = edited(failure.detail, lambda text: redact(text, self._settings.secrets).rstrip("."))
+                problems.append(joined("", [name, ": ", detail, "."]))
                 continue
             if not text.strip():
                 raise KalaError(msg("No speech was heard in the recording. Record it again."))
@@ -59,7 +60,7 @@ class Voice:
         raise KalaError(
             msg(
                 "The recording could not be transcribed. {problems} Check KALA_VOICE_MODEL.",
-                problems=" ".join(problems),
+                problems=joined(" ", problems),
             )
         )
 
@@ -87,7 +88,9 @@ class Voice:
             async with asyncio.timeout(self._settings.model_timeout):
                 return await with_retries(partial(provider.transcribe, audio, filename, language), WAIT_SECONDS)
         except TimeoutError:
-            raise Failure("timeout", f"nothing arrived for {self._settings.model_timeout:g} seconds") from None
+            raise Failure(
+                "timeout", msg("nothing arrived for {seconds:g} seconds", seconds=self._settings.model_timeout)
+            ) from None
 
 
 def _safe_name(filename: str) -> str:

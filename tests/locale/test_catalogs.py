@@ -10,9 +10,10 @@ import pytest
 from bot.core.chat import Address, Asker
 from bot.core.codec import dump, load
 from bot.core.errors import KalaError
+from bot.core.halt import Halt
 from bot.core.route import Route
 from bot.dispatch import reasons
-from bot.locale import FOLDER, closest_language, msg, translate
+from bot.locale import FOLDER, closest_language, edited, joined, msg, translate
 from scripts import catalogs
 
 CATALOGS = sorted(FOLDER.glob("*.po"))
@@ -101,3 +102,11 @@ def test_english_needs_no_babel():
         "print(asker.tokens(8000), asker.language_name, 'babel' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "8,000 tokens English False\n"
+
+
+def test_a_redacted_detail_is_stored_without_its_secret_and_can_be_translated():
+    detail = joined(": ", ["model", msg("the reply broke off: {cause}", cause="key hunter2")])
+    stored = dump(Halt, Halt("stream", edited(detail, lambda text: text.replace("hunter2", "[hidden]"))))
+    assert "hunter2" not in stored
+    assert translate(load(Halt, stored).detail, "id") == "model: jawabannya terputus: key [hidden]"
+    assert load(Halt, '{"reason": "stream", "detail": "as {it} was"}').detail == "as {it} was"

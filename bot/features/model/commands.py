@@ -15,7 +15,7 @@ from bot.core.model import Request
 from bot.core.text import shorten
 from bot.features.usage import unpriced
 from bot.features.usage.unpriced import budget_warning
-from bot.locale import msg
+from bot.locale import msg, translate
 from bot.models.access import provider_of
 from bot.models.resilient import ResilientModel
 from bot.store import people
@@ -99,5 +99,5 @@ async def _problem_with(ctx: Context, name: str) -> str:
     except Halted as halted:
         if halted.halt.reason not in NOT_THE_NAMES_FAULT:
             fix = ctx.tr("Check its spelling, and that its provider's key is in .env (restart Kala after adding one).")
-            return f"{fix}\n{halted.halt.detail}" if ctx.asker.trusted else fix
+            return f"{fix}\n{translate(halted.halt.detail, ctx.asker.language)}" if ctx.asker.trusted else fix
     return ""

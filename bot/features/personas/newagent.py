@@ -13,7 +13,7 @@ from bot.core.markup import block, code, plain
 from bot.core.messages import Message
 from bot.core.model import Request
 from bot.core.team import KALA, Persona, Snapshot
-from bot.locale import msg
+from bot.locale import msg, translate
 from bot.vault.layout import AGENTS
 from bot.vault.persona import parse_persona
 
@@ -57,7 +57,7 @@ async def draft_persona(ctx: Context, argument: str, source: str) -> Post:
         raise KalaError(msg("The model's draft was no persona, or took a name in use. Try again, and give her a name."))
     path = f"{AGENTS}/Agent-{_UNSAFE.sub('', persona.name)}.md"
     warnings = [problem.message for problem in problems] + await _overlaps(ctx, snapshot, replace(persona, path=path))
-    checked = [f"⚠️ {plain(each)}" for each in warnings] or [ctx.tr("No overlap found.")]
+    checked = [f"⚠️ {plain(translate(each, ctx.asker.language))}" for each in warnings] or [ctx.tr("No overlap found.")]
     save = Button(ctx.tr("💾 Save"), save_persona.name, json.dumps([path, note]))
     text = "\n\n".join([code(path), block(note.strip(), "markdown"), *checked])
     return Post(text, buttons=(save, Button(ctx.tr("Cancel"))))

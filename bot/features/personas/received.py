@@ -13,7 +13,7 @@ from bot.core.errors import KalaError
 from bot.core.markup import block, code, plain
 from bot.core.team import Builtins, Persona
 from bot.core.text import as_data
-from bot.locale import msg
+from bot.locale import joined, msg
 from bot.vault import layout
 from bot.vault.persona import parse_persona
 from bot.vault.text import decode
@@ -65,9 +65,8 @@ def _as_persona(name: str, text: str, builtins: Builtins) -> Persona:
         raise KalaError(msg("It is damaged, or a sync tool's copy."))
     persona, problems = parse_persona(f"{layout.AGENTS}/{name}", text, builtins)
     if persona is None:
-        raise KalaError(
-            *(" ".join(f"{word} {each.line}: {each.message}" for each in problems) for word in ("Line", "Baris"))
-        )
+        lines = (msg("Line {line}: {problem}", line=each.line, problem=each.message) for each in problems)
+        raise KalaError(joined(" ", lines))
     return persona
 
 

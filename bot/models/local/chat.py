@@ -7,6 +7,7 @@ from importlib.util import find_spec
 
 from bot.core.errors import KalaError, MissingExtra
 from bot.core.messages import Json
+from bot.locale import msg
 from bot.models.faults import Failure
 from bot.models.local import process
 from bot.models.local.hub import Candidate, fitting, say
@@ -21,7 +22,7 @@ DEFAULTS = (
     Candidate("HuggingFaceTB/SmolLM2-360M-Instruct", memory=2.5 * GB),
 )
 REPLY_SECONDS = 900
-HOSTED = "Run `kala init` to choose a hosted model."
+HOSTED = msg("Run `kala init` to choose a hosted model.")
 
 
 class LocalChat:
@@ -56,7 +57,7 @@ class LocalChat:
                         yield line["chunk"]
             except TimeoutError:
                 await process.stop(worker)
-                raise Failure("timeout", f"this machine is too slow for the model. {HOSTED}") from None
+                raise Failure("timeout", msg("this machine is too slow for the model. {fix}", fix=HOSTED)) from None
             finally:
                 process.send(worker, {})  # any message ends the reply that is being written
 

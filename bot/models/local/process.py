@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TextIO
 
 from bot.core.messages import Json
+from bot.locale import msg
 from bot.models.faults import Failure
 from bot.settings import Settings
 
@@ -49,7 +50,11 @@ async def receive(process: Process) -> Json:
     line = await process.stdout.readline() if process.stdout else b""
     if not line.endswith(b"\n"):
         code = await process.wait()
-        raise Failure("unavailable", f"the model's process ended ({code}), perhaps for lack of memory", passing=True)
+        raise Failure(
+            "unavailable",
+            msg("the model's process ended ({code}), perhaps for lack of memory", code=code),
+            passing=True,
+        )
     return dict(json.loads(line))
 
 

@@ -42,7 +42,7 @@ class LocalWhisper:
                 async with asyncio.timeout(DEADLINE_SECONDS):
                     result = await process.receive(worker)
             except TimeoutError:
-                raise Failure("timeout", "this machine is too slow for a recording of that length") from None
+                raise Failure("timeout", msg("this machine is too slow for a recording of that length")) from None
             finally:
                 await process.stop(worker)
         if "bad_audio" in result:
