@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from bot.locale import Text, joined
+
 KALA = "Kala"
 
 Strategy = Literal["confidence", "majority", "priority"]
@@ -124,7 +126,12 @@ class Problem:
     """The cause and a suggested fix."""
 
     def __str__(self) -> str:
-        return f"{self.path}:{self.line}: {self.message}"
+        return str(self.text)
+
+    @property
+    def text(self) -> Text:
+        """With its path and line, and still translatable."""
+        return joined(": ", [f"{self.path}:{self.line}", self.message])
 
 
 @dataclass(frozen=True, eq=False)

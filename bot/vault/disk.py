@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
 
+from bot.locale import msg
 from bot.vault.document import TOO_LARGE
 from bot.vault.layout import fold, is_debris
 from bot.vault.text import MAX_NOTE_BYTES
@@ -143,7 +144,7 @@ class Disk:
             real = os.path.realpath(f"{self._root}/{path}")
             inside = Path(os.path.relpath(real, os.path.realpath(self._root))).as_posix()
             if any(part.startswith(".") for part in inside.split("/")):
-                return File(error="This links out of the vault or into a hidden folder. Put the note itself here.")
+                return File(error=msg("This links out of the vault or into a hidden folder. Put the note itself here."))
             status = os.stat(real)
             if not stat.S_ISREG(status.st_mode):
                 return None
@@ -154,7 +155,11 @@ class Disk:
         except (FileNotFoundError, NotADirectoryError, ValueError):
             return None
         except OSError as error:
-            return File(error=f"This note can't be read ({error.strerror}). Check its permissions and its sync.")
+            return File(
+                error=msg(
+                    "This note can't be read ({cause}). Check its permissions and its sync.", cause=error.strerror
+                )
+            )
 
     def _list(self, folder: str) -> Listing:
         folders: list[str] = []

@@ -4,11 +4,14 @@ import re
 from dataclasses import dataclass, replace
 
 from bot.core.team import Problem
+from bot.locale import msg
 from bot.vault.outline import Line, outline
 from bot.vault.properties import Note, split
 from bot.vault.text import MAX_NOTE_BYTES, decode
 
-TOO_LARGE = f"This note is over the limit of {MAX_NOTE_BYTES // 2**20} MiB. Move the bulk of it to another note."
+TOO_LARGE = msg(
+    "This note is over the limit of {limit} MiB. Move the bulk of it to another note.", limit=MAX_NOTE_BYTES // 2**20
+)
 
 _CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
 
@@ -30,7 +33,9 @@ def from_bytes(path: str, raw: bytes) -> Document:
         return document
     encoding = text.encoding.replace("cp", "Windows-").replace("utf", "UTF")
     line = text.text.count("\n", 0, odd.start()) + 1 if (odd := re.search(r"[^\0-\x7f]", text.text)) else 1
-    return _warned(document, line, f"The encoding had to be guessed ({encoding}). Save the note as UTF-8.")
+    return _warned(
+        document, line, msg("The encoding had to be guessed ({encoding}). Save the note as UTF-8.", encoding=encoding)
+    )
 
 
 def from_text(path: str, text: str) -> Document:
@@ -38,11 +43,13 @@ def from_text(path: str, text: str) -> Document:
         return refused(path, TOO_LARGE)
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
-        return refused(path, "This is not text, or was only partly written. Save it again as UTF-8.", line)
+        return refused(path, msg("This is not text, or was only partly written. Save it again as UTF-8."), line)
     note = split(text, path)
     lines = () if note.broken else outline(note.body, note.body_line)
     if conflict := _conflict(text, lines):
-        return refused(path, "A merge left conflict markers here. Keep one version and delete the markers.", conflict)
+        return refused(
+            path, msg("A merge left conflict markers here. Keep one version and delete the markers."), conflict
+        )
     return _with_open_fence(Document(note, lines))
 
 
@@ -64,7 +71,9 @@ def _with_open_fence(document: Document) -> Document:
             break
     if sum(line.text.lstrip(" \t>-").startswith(("```", "~~~")) for line in tail) != 1:
         return document
-    return _warned(document, tail[-1].number, "This code block is never closed, so all below it is code. Close it.")
+    return _warned(
+        document, tail[-1].number, msg("This code block is never closed, so all below it is code. Close it.")
+    )
 
 
 def _warned(document: Document, line: int, message: str) -> Document:

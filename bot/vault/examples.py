@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from bot.core import markup
 from bot.core.errors import KalaError
 from bot.core.team import KALA, Example, Problem
+from bot.locale import msg
 from bot.vault.document import Document, from_text
 from bot.vault.layout import EXAMPLES
 from bot.vault.outline import Line
@@ -35,7 +36,7 @@ def with_example(text: str, example: Example) -> str:
     message = " ".join(example.text.replace("\0", "").split())
     document = from_text(EXAMPLES, text if text.strip() else (text := _INTRODUCTION))
     if document.note.broken:
-        raise KalaError(f"The example was not saved. {document.note.problems[0]}")
+        raise KalaError(msg("The example was not saved. {problem}", problem=document.note.problems[0].text))
     if not message:
         return text
     bullets = list(_bullets(document.lines))
@@ -54,7 +55,9 @@ def with_example(text: str, example: Example) -> str:
         lines.append(["", f"## {example.persona}", bullet])
     edited = "".join(f"{line}\n" for group in lines for line in group)
     if all(message != kept for _, _, kept in _bullets(from_text(EXAMPLES, edited).lines)):
-        raise KalaError(f"The example was not saved: {EXAMPLES} is full or ends in an open code block. Tidy it.")
+        raise KalaError(
+            msg("The example was not saved: {path} is full or ends in an open code block. Tidy it.", path=EXAMPLES)
+        )
     return edited
 
 

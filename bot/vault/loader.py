@@ -6,6 +6,7 @@ from pathlib import Path
 
 from bot.core.team import Builtins, Example, Persona, Policy, Problem, Prose, Skill, Snapshot
 from bot.core.text import shorten
+from bot.locale import msg
 from bot.vault import layout
 from bot.vault.disk import Disk
 from bot.vault.document import Document
@@ -46,7 +47,9 @@ class Loader:
         """Keep the last team while the vault's folder is missing, as during a remount."""
         self.disk.begin()
         self.disk.exists("")
-        message = f"The vault's folder, {self._root}, is missing. Put it back, set KALA_VAULT, or run `kala init`."
+        message = msg(
+            "The vault's folder, {path}, is missing. Put it back, set KALA_VAULT, or run `kala init`.", path=self._root
+        )
         return replace(self._last, problems=(Problem(".", 1, "error", message),))
 
     def _read(self) -> Snapshot:

@@ -4,13 +4,14 @@ import posixpath
 from dataclasses import dataclass, replace
 
 from bot.core.team import Problem
+from bot.locale import msg
 from bot.vault.disk import Disk, File
 from bot.vault.document import Document, from_bytes, refused
 from bot.vault.last_good import LastGood
 from bot.vault.layout import CHATS, SHARED, fold, is_debris, is_note
 
-_EMPTIED = "This note is now empty. Write it again, or delete the file if it should go."
-_OFFLOADED = "iCloud has taken this note off the disk. Choose Keep Downloaded for the vault."
+_EMPTIED = msg("This note is now empty. Write it again, or delete the file if it should go.")
+_OFFLOADED = msg("iCloud has taken this note off the disk. Choose Keep Downloaded for the vault.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,7 +100,8 @@ def _entry(path: str, file: File, last: Entry | None) -> Entry:
     if not kept:
         return Entry(file, None, document.note.problems, file.real_path)
     problems = (
-        replace(p, message=f"{p.message} Until then its last good version is used.") for p in document.note.problems
+        replace(p, message=msg("{problem} Until then its last good version is used.", problem=p.message))
+        for p in document.note.problems
     )
     return Entry(file, kept.good, tuple(problems), kept.real_path, kept.good_raw)
 

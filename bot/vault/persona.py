@@ -12,6 +12,7 @@ from typing import Self
 from bot.core.model import EFFORTS
 from bot.core.team import KALA, Builtins, Persona, Problem
 from bot.core.text import shorten, yes_or_no
+from bot.locale import msg
 from bot.vault.document import Document, from_text
 from bot.vault.outline import Line, Section, prose, sections
 from bot.vault.phrases import (
@@ -88,10 +89,14 @@ def read_persona(document: Document, builtins: Builtins) -> tuple[Persona | None
     if not is_persona(document):
         return None, []
     if not note.properties and not note.body.strip():
-        return None, [note.problem("", "This note is empty, so it is no persona yet. Start it with `# Agent: Name`.")]
+        return None, [
+            note.problem("", msg("This note is empty, so it is no persona yet. Start it with `# Agent: Name`."))
+        ]
     name, emoji = _name(document)
     if not name or name.casefold() == KALA.casefold():
-        return None, [note.problem("name", f"A persona needs a name other than {KALA}. Give her one.", "error")]
+        return None, [
+            note.problem("name", msg("A persona needs a name other than {name}. Give her one.", name=KALA), "error")
+        ]
     found = sections(lines)
     triggers = _Triggers(note.path, lines).read(found)
     scopes = [(lines[section.start], _scope(lines, section)) for section in found if section.topic == "scope"]
@@ -175,7 +180,10 @@ class _Triggers:
         for index, line in enumerate(self.lines):
             titled = line.kind == "heading" and index not in opened and index not in self.spent
             if titled and (meant := get_close_matches(line.title[:80].title(), _TRIGGER_HEADINGS, 1, 0.85)):
-                self._warn(index, f"The phrases under this heading are not triggers. Did you mean `{meant[0]}`?")
+                self._warn(
+                    index,
+                    msg("The phrases under this heading are not triggers. Did you mean `{heading}`?", heading=meant[0]),
+                )
         return self
 
     def _section(self, section: Section) -> None:
@@ -202,11 +210,16 @@ class _Triggers:
         if not columns:
             columns = [int(len(header) > 1 and header[0].casefold() in ("#", "no", "no."))]
             if len(header) > 1:
-                self._warn(start, f"Only column {columns[0] + 1} is read as triggers. Title the right one `Phrase`.")
+                self._warn(
+                    start,
+                    msg(
+                        "Only column {number} is read as triggers. Title the right one `Phrase`.", number=columns[0] + 1
+                    ),
+                )
         for index in rows:
             for at, cell in enumerate(cells(self.lines[index].text)):
                 if at in columns and not self._take(index, cell) and len(unstruck(cell).split()) > MAX_BARE_WORDS:
-                    self._warn(index, "This is too long for a trigger without quotes. Shorten it or quote it.")
+                    self._warn(index, msg("This is too long for a trigger without quotes. Shorten it or quote it."))
         table = {start, start + 1, *rows}
         self.spent.update(table)
         return table
@@ -215,7 +228,7 @@ class _Triggers:
         held = phrases(text)
         if held and _quote_open(unstruck(text)):
             read = shorten(", ".join(f"“{phrase}”" for phrase in held), MAX_DOMAIN_CHARS)
-            self._warn(index, f"A quote is not closed here, so this was read as {read}. Close it.")
+            self._warn(index, msg("A quote is not closed here, so this was read as {phrases}. Close it.", phrases=read))
         self.phrases += held
         return bool(held)
 
@@ -335,9 +348,11 @@ def _problems(note: Note, builtins: Builtins) -> list[Problem]:
     synonyms = {**_SYNONYMS, **dict.fromkeys(("tools", "tool") if meant_for_kala else (), "toolsets")}
     problems = note.near_misses(KEYS, synonyms)
     if yes_or_no(note.text("enabled") or "yes") is None:
-        problems.append(note.problem("enabled", "`enabled` is not clear, so she is off. Write `true` or `false`."))
+        problems.append(note.problem("enabled", msg("`enabled` is not clear, so she is off. Write `true` or `false`.")))
     if note.text("effort").lower() not in ("", *EFFORTS):
         problems.append(
-            note.problem("effort", f"`effort` is not clear, so it is ignored. Write: {', '.join(EFFORTS)}.")
+            note.problem(
+                "effort", msg("`effort` is not clear, so it is ignored. Write: {choices}.", choices=", ".join(EFFORTS))
+            )
         )
     return problems

@@ -7,6 +7,7 @@ from typing import Any, get_args
 
 from bot.core.team import Channel, Policy, Problem, Strategy
 from bot.core.text import shorten
+from bot.locale import msg
 from bot.vault.phrases import link_targets, listed
 from bot.vault.properties import Note, Value, flatten, normal_key
 
@@ -33,7 +34,12 @@ def read_policy(note: Note, last: Policy) -> tuple[Policy, list[Problem]]:
             values[key] = read(note.properties[key])
         except (ValueError, KeyError):
             values[key] = getattr(last, key)
-            message = f"`{key}` can't be “{shorten(note.text(key), 60)}”, so it stays as it was. Write {example}."
+            message = msg(
+                "`{key}` can't be “{value}”, so it stays as it was. Write {example}.",
+                key=key,
+                value=shorten(note.text(key), 60),
+                example=example,
+            )
             problems.append(note.problem(key, message, "error"))
     return replace(Policy(), **values), problems
 
@@ -127,22 +133,25 @@ def _optional(read: Callable[[Value], object]) -> Callable[[Value], object]:
     return lambda value: None if _text(value) in _NO_LIMIT else read(value)
 
 
-_TOKENS = "a number of tokens, such as `8000` or `8k`"
+_TOKENS = msg("a number of tokens, such as `8000` or `8k`")
 _FIELDS: dict[str, tuple[Callable[[Value], Any], str]] = {
-    "max_concurrent_children": (_count, "a whole number from 1 up"),
-    "max_spawn_depth": (_count_from_zero, "a whole number, such as `1`"),
+    "max_concurrent_children": (_count, msg("a whole number from 1 up")),
+    "max_spawn_depth": (_count_from_zero, msg("a whole number, such as `1`")),
     "task_tokens": (_count, _TOKENS),
-    "task_seconds": (_seconds, "a time, such as `600` or `10m`"),
+    "task_seconds": (_seconds, msg("a time, such as `600` or `10m`")),
     "run_tokens": (_count, _TOKENS),
-    "daily_usd": (_optional(_dollars), "dollars, such as `1.50` or `1500`"),
+    "daily_usd": (_optional(_dollars), msg("dollars, such as `1.50` or `1500`")),
     "daily_tokens": (_optional(_count_from_zero), _TOKENS),
     "guest_daily_tokens": (_count_from_zero, _TOKENS),
-    "guest_messages_per_minute": (_count, "a whole number from 1 up"),
+    "guest_messages_per_minute": (_count, msg("a whole number from 1 up")),
     "roundtable_node_tokens": (_count, _TOKENS),
     "roundtable_run_tokens": (_count, _TOKENS),
     "arbitration": (_strategy, "`confidence`, `majority` or `priority`"),
-    "arbitration_threshold": (_share, "a share from 0 to 1, such as `0.6` or `60%`"),
-    "arbitration_priority": (_names, "a list of names"),
-    "arbitration_chat": (_optional(lambda value: int(_text(value))), "a chat's id, such as `-1001234567890`"),
-    "channels": (_channels, "an indented line for each, such as `orders: {type: topic, durability: 24h}`"),
+    "arbitration_threshold": (_share, msg("a share from 0 to 1, such as `0.6` or `60%`")),
+    "arbitration_priority": (_names, msg("a list of names")),
+    "arbitration_chat": (_optional(lambda value: int(_text(value))), msg("a chat's id, such as `-1001234567890`")),
+    "channels": (
+        _channels,
+        msg("an indented line for each, such as `{example}`", example="orders: {type: topic, durability: 24h}"),
+    ),
 }

@@ -19,6 +19,7 @@ from frontmatter.default_handlers import YAMLHandler
 from bot.core.errors import KalaError
 from bot.core.team import Problem
 from bot.core.text import shorten
+from bot.locale import msg
 from bot.vault.comments import strip_comments
 
 MAX_PROPERTIES_CHARS = 64 * 1024
@@ -26,7 +27,7 @@ MAX_NESTING = 20
 
 Value: TypeAlias = "str | list[Value] | dict[str, Value]"
 
-_ALIASES = "YAML aliases (`*name`) are refused, as they can grow without end. Write the value out."
+_ALIASES = msg("YAML aliases (`*name`) are refused, as they can grow without end. Write the value out.")
 _HANDLER = YAMLHandler(re.compile(r"^(?:-{3,}+|\.\.\.)[^\S\n]*+(?:\n|\Z)", re.MULTILINE))
 """The stock boundary would swallow the blank lines below it, which line numbers count, and wouldn't end at `...`."""
 _INDENTED_HANDLER = YAMLHandler(re.compile(r"^[^\S\n]*+-{3,}+[^\S\n]*+(?:\n|\Z)", re.MULTILINE))
@@ -64,11 +65,15 @@ class Note:
         for key in self.properties:
             meant = synonyms.get(key) or next(iter(get_close_matches(key, known, 1, 0.82)), None)
             if meant and key not in known and meant not in self.properties:
-                problems.append(self.problem(key, f"The property `{key}` is ignored. Did you mean `{meant}`?"))
+                problems.append(
+                    self.problem(
+                        key, msg("The property `{key}` is ignored. Did you mean `{meant}`?", key=key, meant=meant)
+                    )
+                )
         return problems
 
 
-class _Refused(Exception):
+class _Refused(KalaError):
     """YAML that would cost too much to expand."""
 
 
@@ -83,10 +88,10 @@ def split(text: str, path: str = "") -> Note:
     line = text.count("\n", 0, len(text) - len(note)) + 1
     try:
         if body is None:
-            raise _Refused("The properties are never closed. Put a line of `---` after the last one.")
+            raise _Refused(msg("The properties are never closed. Put a line of `---` after the last one."))
         properties, key_lines, warnings = _read(block, line + 1)
     except _Refused as refusal:
-        return Note(text, path, problems=(Problem(path, line, "error", str(refusal)),))
+        return Note(text, path, problems=(Problem(path, line, "error", refusal.message),))
     problems = tuple(Problem(path, number, "warning", message) for number, message in warnings)
     return Note(body, path, text.count("\n") - body.count("\n") + 1, properties, key_lines, problems)
 
@@ -113,7 +118,7 @@ def with_property(text: str, key: str, value: str | bool | int | float) -> str:
     """The note with one property set, and every other line as it was."""
     note = split(text)
     if note.broken:
-        raise KalaError(f"This note can't be changed yet. {note.problems[0].message}")
+        raise KalaError(msg("This note can't be changed yet. {problem}", problem=note.problems[0].message))
     entry = f"{key}: {json.dumps(value, ensure_ascii=False)}"
     if note.body == text:
         return f"---\n{entry}\n---\n{text}"
@@ -156,7 +161,9 @@ def _holds_properties(block: str, *, closed: bool) -> bool:
 
 def _read(block: str, first: int) -> tuple[dict[str, Value], dict[str, int], list[tuple[int, str]]]:
     if len(block) > MAX_PROPERTIES_CHARS:
-        raise _Refused(f"The properties are over {MAX_PROPERTIES_CHARS:,} characters. Move long text below them.")
+        raise _Refused(
+            msg("The properties are over {limit:,} characters. Move long text below them.", limit=MAX_PROPERTIES_CHARS)
+        )
     block = textwrap.dedent(re.sub(r"^[\t\xa0 ]+", lambda gap: " " * len(gap[0].expandtabs(2)), block, flags=re.M))
     properties: dict[str, Value] = {}
     key_lines: dict[str, int] = {}
@@ -165,14 +172,16 @@ def _read(block: str, first: int) -> tuple[dict[str, Value], dict[str, int], lis
     valid = entries is not None
     if entries is None:
         if _BODY_HEADING.search(block):
-            raise _Refused("The properties run on into the note. Put a line of `---` after the last one.")
+            raise _Refused(msg("The properties run on into the note. Put a line of `---` after the last one."))
         entries, guessed = _line_by_line(block)
-        message = 'This is not valid YAML, so it was read as plain text. Write `key: "value"` or `key: [a, b]`.'
+        message = msg('This is not valid YAML, so it was read as plain text. Write `key: "value"` or `key: [a, b]`.')
         warnings.append((first + guessed, message))
     for offset, typed, value in entries:
         key = normal_key(typed)
         if key in properties and valid:
-            warnings.append((first + offset, f"`{shorten(key, 40)}` is set twice, and this one counts. Delete one."))
+            warnings.append(
+                (first + offset, msg("`{key}` is set twice, and this one counts. Delete one.", key=shorten(key, 40)))
+            )
         properties[key], key_lines[key] = "" if value in ("null", "~") else value, first + offset
     return properties, key_lines, warnings
 
@@ -190,7 +199,7 @@ def _yaml(block: str) -> list[tuple[int, str, Value]] | None:
                 top += [event] if depth == 1 else []
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             if depth > MAX_NESTING:
-                raise _Refused(f"The properties are nested over {MAX_NESTING} deep. Flatten them.")
+                raise _Refused(msg("The properties are nested over {limit} deep. Flatten them.", limit=MAX_NESTING))
         loaded = _HANDLER.load(block, Loader=loader) or {}
     except (yaml.YAMLError, ValueError):
         return None

@@ -1,4 +1,4 @@
-"""Faults from below the chat reach an Indonesian in Indonesian."""
+"""Providers' faults and the vault's problems reach a chat in its language."""
 
 from tests.fakes.fake_llm import Reply
 
@@ -8,3 +8,12 @@ def test_a_providers_fault_is_translated_with_its_detail(kala):
     told = kala.ask("halo, apa kabar kamu hari ini?", "⚠️").text
     assert "Model mengirim jawaban kosong" in told
     assert "openai/fake-model: jawabannya kosong" in told
+
+
+def test_a_broken_note_is_reported_in_the_owners_language(kala):
+    kala.ask("halo, apa kabar kamu hari ini?")
+    path = "Agents/Agent-Srikandi.md"
+    kala.write(path, f"<<<<<<< ours\n{kala.read(path)}")
+    told = kala.expect(path).text
+    assert "Ada penanda konflik" in told
+    assert "versi baik terakhirnya" in told
