@@ -140,7 +140,7 @@ class _Trial:
         return Finding("ok", "Context", f"{name} took all of {size}.")
 
     def cost(self) -> Finding:
-        from bot.usage.report import dollars
+        from bot.features.usage.report import dollars
 
         price = "at a price that Kala doesn't know" if self.spent.usd is None else f"for {dollars(self.spent.usd)}"
         return Finding("note", "Cost", f"Trying {self.model.name} took {self.spent.tokens:,} tokens, {price}.")
