@@ -17,7 +17,7 @@ import time
 from pathlib import Path
 
 from benchmarks.rig import measure
-from bot import charts
+from bot.outside import charts
 from tests.fakes.fake_llm import Reply, ToolCall
 
 RIG = Path(measure.__file__).parent
@@ -133,7 +133,7 @@ def chart(results):
         charts.Panel(title, list(results), [charts.Series("", [figure(find, each) for each in results.values()])])
         for title, find, _ in (ROWS[index] for index in CHARTED)
     ]
-    return charts.draw("Kala and its peers", panels, "Shorter is better. One run, scripted model: plumbing only.")
+    return charts.render("Kala and its peers", panels, "Shorter is better. One run, scripted model: plumbing only.")
 
 
 def main():

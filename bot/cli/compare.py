@@ -50,7 +50,9 @@ def compare(
                 await contest(model, corpus or golden.CORPUS, asked, done)
             finally:
                 if rows:
-                    _report(Results(model.name, scripted, rows), chart or settings.data_dir / "compare.png", as_json)
+                    await _report(
+                        Results(model.name, scripted, rows), chart or settings.data_dir / "compare.png", as_json
+                    )
 
     raise Exit(run_process(main))
 
@@ -66,11 +68,11 @@ async def _model(settings: "Settings", scripted: bool, stack: AsyncExitStack) ->
     return models.get()
 
 
-def _report(results: "Results", chart: Path, as_json: bool) -> None:
+async def _report(results: "Results", chart: Path, as_json: bool) -> None:
     """Print the figures before saving the chart, so that a failure to save doesn't lose paid-for results."""
     print(results.as_json(str(chart)) if as_json else f"{results.table()}\n\nChart: {chart}")
     try:
         chart.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        chart.write_bytes(results.chart())
+        chart.write_bytes(await results.chart())
     except OSError as error:
         raise KalaError(f"Can't write the chart to {chart}: {error.strerror}. Choose another --chart.") from None

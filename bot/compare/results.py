@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from statistics import fmean
 
-from bot.charts import Panel, Series, draw
 from bot.compare.contest import Row, Score
+from bot.outside.charts import Panel, Series, draw
 
 SCRIPTED = "Scripted model: these figures measure Kala's plumbing, and say nothing of a real model's answers."
 SIDES = ("One agent", "Roundtable")
@@ -73,7 +73,7 @@ class Results:
         failed = ["", "Nodes that failed or reached a cap: {} / {}".format(*faults)] if any(faults) else []
         return "\n".join([self.caption, "Means for a question: one agent / roundtable", "", *lines, *failed])
 
-    def chart(self) -> bytes:
+    async def chart(self) -> bytes:
         kinds = self.kinds()
         names = [f"{kind.kind} ({kind.questions})" for kind in kinds]
         means = [kind.single for kind in kinds], [kind.roundtable for kind in kinds]
@@ -86,4 +86,4 @@ class Results:
             )
             for field, title in titles.items()
         ]
-        return draw("One agent against the roundtable", panels, f"Means for a question. {self.caption}")
+        return await draw("One agent against the roundtable", panels, f"Means for a question. {self.caption}")

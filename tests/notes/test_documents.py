@@ -13,6 +13,8 @@ from PIL import Image
 from bot.core.errors import KalaError
 from bot.notes.documents import extract_text
 from bot.notes.documents.limits import MAX_DOCUMENT_BYTES, MAX_UNPACKED_BYTES
+from bot.notes.documents.pdf import pdf_text
+from bot.notes.documents.word import word_text
 from tests.notes.samples import pdf, word
 
 SHEET = 'Barang;Harga\n"Kopi; gula";1.250,50\nCafé;€3\n'
@@ -58,6 +60,19 @@ def test_a_docx_keeps_its_order_tables_tracked_changes_and_footer():
     )
 
 
+def test_a_docx_gives_text_boxes_once_and_comments_but_no_pictures():
+    def annotated(document):
+        box = "<w:txbxContent><w:p><w:r><w:t>Kotak</w:t></w:r></w:p></w:txbxContent>"
+        both = f"<mc:Choice>{box}</mc:Choice><mc:Fallback>{box}</mc:Fallback>"
+        spaces = f'{nsdecls("w")} xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006"'
+        paragraph = document.add_paragraph("Isi")
+        document.add_comment(paragraph.runs[0], "Cek lagi")
+        paragraph._p.append(parse_xml(f"<w:r {spaces}><mc:AlternateContent>{both}</mc:AlternateContent></w:r>"))
+        document.add_picture(io.BytesIO(picture("PNG")))
+
+    assert sorted(word_text(word(annotated)).split()) == ["Cek", "Isi", "Kotak", "[Comments]", "lagi"]
+
+
 def test_the_content_decides_the_kind():
     assert "Faktur" in extract_text("scan.txt", pdf("Faktur"))
     assert "Anggaran" in extract_text("download", word(report))
@@ -97,10 +112,10 @@ def test_a_file_that_cannot_be_read_gets_its_cause(name):
         extract_text(name, make())
 
 
-@pytest.mark.parametrize("name, content", [("a.pdf", pdf("Faktur")), ("a.docx", word(report))], ids=["pdf", "docx"])
+@pytest.mark.parametrize("read, content", [(pdf_text, pdf("Faktur")), (word_text, word(report))], ids=["pdf", "docx"])
 @settings(derandomize=True, max_examples=60, deadline=None)
 @given(st.floats(0, 1), st.binary(max_size=8))
-def test_damage_anywhere_gives_text_or_a_message(name, content, where, patch):
+def test_damage_anywhere_gives_text_or_a_message(read, content, where, patch):
     at = int(where * len(content))
     with suppress(KalaError):
-        assert extract_text(name, content[:at] + patch + content[at + 4 :])
+        assert read(content[:at] + patch + content[at + 4 :])

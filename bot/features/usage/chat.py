@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from bot.charts import Panel, Series, compact, draw
 from bot.core.chat import Asker
 from bot.core.markup import plain
 from bot.features.usage.report import Report, added, cost, largest
+from bot.outside.charts import Panel, Series, compact, draw
 from bot.store.usage import SUBAGENT, Total
 
 ROWS = 6
@@ -37,7 +37,7 @@ def summary(report: Report, asker: Asker) -> str:
     return "\n".join([lines[0], *map(plain, lines[1:])])
 
 
-def chart(report: Report, asker: Asker) -> bytes:
+async def chart(report: Report, asker: Asker) -> bytes:
     tr = asker.tr
     spent = {total.name: total for total in report.by_day}
     days = [report.first + timedelta(days=number) for number in range(report.days)]
@@ -56,7 +56,7 @@ def chart(report: Report, asker: Asker) -> bytes:
     }
     panels += [_ranking(title, totals, asker) for title, totals in groups.items() if totals]
     note = tr("Tokens and US dollars. ? is an unknown price.")
-    return draw(_title(report, asker), panels, note)
+    return await draw(_title(report, asker), panels, note)
 
 
 def _ranking(title: str, totals: Sequence[Total], asker: Asker) -> Panel:

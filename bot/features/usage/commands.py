@@ -1,14 +1,15 @@
 """/usage and /trace."""
 
-import asyncio
 import re
 from collections import Counter
 
 from bot.agent.commands import Answer, command
 from bot.agent.context import Context
 from bot.core.chat import File, Post
+from bot.core.errors import KalaError
 from bot.core.markup import code, plain
 from bot.features.usage import report
+from bot.features.usage.chat import chart, summary
 from bot.features.usage.unpriced import budget_warning
 from bot.locale import msg
 from bot.store import history
@@ -19,18 +20,16 @@ MAX_DAYS = 366
 
 @command(msg("Tokens and cost"))
 async def usage(ctx: Context, argument: str) -> Answer:
-    from bot.features.usage.chat import (
-        chart,  # which loads Pillow
-        summary,  # which loads Pillow
-    )
-
     asker = ctx.asker
     if argument and not (re.fullmatch("[0-9]{1,3}", argument) and 0 < int(argument) <= MAX_DAYS):
         return ctx.tr("Give a number of days from 1 to {limit}: /usage 7", limit=MAX_DAYS)
     whose = None if asker.trusted else asker.user
     found = await ctx.db.read(report.read, ctx.services.settings.zone, int(argument or DAYS), whose)
-    picture = File("usage.png", await asyncio.to_thread(chart, found, asker)) if found.by_day else None
-    return Post(summary(found, asker) + await budget_warning(ctx, asker.model), file=picture)
+    text = summary(found, asker) + await budget_warning(ctx, asker.model)
+    try:
+        return Post(text, file=File("usage.png", await chart(found, asker)) if found.by_day else None)
+    except KalaError as error:
+        return Post(text + "\n\n" + ctx.tr("The chart is missing. {reason}", reason=error.message))
 
 
 @command(msg("The last turn's route, tools, tokens and time"))

@@ -1,5 +1,6 @@
 """The text of a file that someone sent or saved."""
 
+import asyncio
 import posixpath
 import re
 
@@ -7,6 +8,7 @@ from bot.core.errors import KalaError
 from bot.core.text import shorten, storable
 from bot.locale import Text, joined, msg
 from bot.notes.documents.limits import ENCRYPTED, MAX_DOCUMENT_BYTES, Unreadable, within_limit
+from bot.outside.isolation import run_isolated
 from bot.vault.text import decode
 
 DOCUMENT_SUFFIXES = (".pdf", ".docx")
@@ -25,11 +27,12 @@ _ADVICE = {
 
 
 def extract_text(name: str, content: bytes) -> str:
-    """Blocks. The content decides the kind, since names are often wrong. Raises a KalaError that says why not."""
+    """Call it in a thread. The content decides the kind, since names are often wrong. A KalaError says why not."""
     try:
         return storable(_extract(posixpath.splitext(name)[1].lower(), content))
-    except Unreadable as reason:
-        raise KalaError(joined(" ", [shorten(name, 120), reason.message])) from None
+    except KalaError as reason:
+        gap = " " if isinstance(reason, Unreadable) else ": "
+        raise KalaError(joined(gap, [shorten(name, 120), reason.message])) from None
 
 
 def _extract(suffix: str, content: bytes) -> str:
@@ -45,7 +48,7 @@ def _extract(suffix: str, content: bytes) -> str:
     if content.startswith(b"PK\x03\x04") and (suffix == ".docx" or b"word/document" in content):
         from bot.notes.documents.word import word_text
 
-        return word_text(content)
+        return asyncio.run(run_isolated(word_text, content))
     if content.startswith(_OFFICE_97) and "EncryptedPackage".encode("utf-16-le") in content:
         raise Unreadable(ENCRYPTED)
     if suffix in DOCUMENT_SUFFIXES and not content.startswith(_OFFICE_97):

@@ -1,41 +1,35 @@
-"""The text of a DOCX file.
-
-Its XML is streamed, so that memory stays small. python-docx would load every image, and would leave out tracked
-insertions, text boxes, form fields and footnotes.
-"""
+"""The text of a DOCX file. docx2python holds all of its XML in memory, so this is run in a child process."""
 
 import io
 import re
 import zipfile
-import zlib
-from xml.parsers import expat
+from typing import TYPE_CHECKING
 
 from bot.locale import msg
 from bot.notes.documents.limits import ENCRYPTED, MAX_UNPACKED_BYTES, Unreadable, within_limit
 
-MAX_PARTS = 50
-MAX_NESTING = 200
+if TYPE_CHECKING:
+    from docx2python.depth_collector import Par
+    from docx2python.docx_reader import File
 
-_MAIN = re.compile(r"word/document\d*\.xml")
-_ASIDE = re.compile(r"word/(header|footer|footnotes|endnotes|comments)\d*\.xml")
-_CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-_SKIPPED = ("Fallback", "del", "moveFrom", "tabs", "pPrChange")
-"""A second copy of a text box, text that was deleted or moved, tab stops, and former styles."""
-_DAMAGED = msg("is damaged, or is not really a DOCX file. Save it again from Word.")
+_PARTS = ("officeDocument", "header", "footer", "footnotes", "endnotes", "comments")
+_SKIPPED = ("{*}Fallback", "{*}del", "{*}moveFrom", "{*}tabs", "{*}pPrChange", "{*}blip", "{*}imagedata", "{*}docPr")
+"""A second copy of a text box, text that was deleted or moved, tab stops, former styles, and pictures."""
 
 
 def word_text(content: bytes) -> str:
+    from docx2python import docx2python
+
     try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            main = [part for part in archive.infolist() if _MAIN.fullmatch(part.filename)][:1]
-            asides = [part for part in archive.infolist() if _ASIDE.fullmatch(part.filename)][:MAX_PARTS]
-            _check(main, asides)
-            texts = [_part_text(archive, part) for part in main]
-            for part in asides:
-                if text := _part_text(archive, part):
-                    texts.append(f"[{part.filename[5:-4].rstrip('0123456789').capitalize()}]\n{text}")
-    except (zipfile.BadZipFile, zlib.error, expat.ExpatError, EOFError, ValueError, LookupError, OSError, RuntimeError):
-        raise Unreadable(_DAMAGED) from None
+        _check(content)
+        with docx2python(io.BytesIO(content), duplicate_merged_cells=False) as document:
+            texts = [_part_text(part) for kind in _PARTS for part in document.docx_reader.files_of_type(kind)]
+    except (Unreadable, MemoryError):
+        raise
+    except Exception:  # a broken file can make the parser raise almost anything
+        texts = []
+    if not texts:
+        raise Unreadable(msg("is damaged, or is not really a DOCX file. Save it again from Word."))
     text = "\n\n".join(dict.fromkeys(filter(None, texts)))
     if not text:
         raise Unreadable(msg("has no text, at most images. Send those as photos."))
@@ -43,10 +37,9 @@ def word_text(content: bytes) -> str:
     return text
 
 
-def _check(main: list[zipfile.ZipInfo], asides: list[zipfile.ZipInfo]) -> None:
-    parts = main + asides
-    if not main or any(part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for part in parts):
-        raise Unreadable(_DAMAGED)
+def _check(content: bytes) -> None:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        parts = [part for part in archive.infolist() if part.filename.endswith((".xml", ".rels"))]
     if any(part.flag_bits & 1 for part in parts):
         raise Unreadable(ENCRYPTED)
     if sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:  # zipfile reads no more than the size declared
@@ -55,62 +48,32 @@ def _check(main: list[zipfile.ZipInfo], asides: list[zipfile.ZipInfo]) -> None:
         )
 
 
-def _part_text(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> str:
-    reader, parser = _Reader(), expat.ParserCreate(namespace_separator=" ")
-    parser.buffer_text = True
-    parser.StartElementHandler, parser.EndElementHandler = reader.start, reader.end
-    parser.CharacterDataHandler, parser.StartDoctypeDeclHandler = reader.text, _refuse_entities
-    with archive.open(part) as file:
-        while chunk := file.read(2**18):
-            parser.Parse(chunk)
-    parser.Parse(b"", True)
-    return re.sub(r"\n{3,}", "\n\n", "".join(reader.pieces[0])).strip()
+def _part_text(part: "File") -> str:
+    for element in list(part.root_element.iter(*_SKIPPED)):
+        element.getparent().remove(element)
+    text = re.sub(r"\n{3,}", "\n\n", "".join(map(_block, part.content))).strip()
+    return f"[{part.Type.capitalize()}]\n{text}" if text and part.Type != "officeDocument" else text
 
 
-def _refuse_entities(*_: object) -> None:
-    raise Unreadable(_DAMAGED)
+def _block(rows: list[list[list["Par"]]]) -> str:
+    """docx2python gives everything as tables. A real one becomes rows of cells between bars, and the rest lines."""
+    paragraphs = [paragraph for row in rows for cell in row for paragraph in cell]
+    if not any(paragraph.lineage[1] == "tbl" for paragraph in paragraphs):
+        return "".join(f"{_line(paragraph)}\n" for paragraph in paragraphs)
+    return "".join(f"{''.join(map(_cell, row))}|\n" for row in rows) + "\n"
 
 
-class _Reader:
-    """Writes paragraphs as lines, and a table's rows as cells between bars."""
+def _cell(paragraphs: list["Par"]) -> str:
+    if not any(paragraph.lineage[1] for paragraph in paragraphs):  # merged into its neighbour
+        return "| "
+    text = " ".join(" ".join(map(_line, paragraphs)).split()).replace("|", "\\|")
+    return f"| {text} "
 
-    def __init__(self) -> None:
-        self.pieces: list[list[str]] = [[]]
-        """The text so far, then that of each cell that is open."""
-        self._open: list[str] = []
-        self._skipping = 0
-        self._spans: list[int] = []
 
-    def start(self, name: str, attributes: dict[str, str]) -> None:
-        self._open.append(tag := name.rpartition(" ")[2])
-        if len(self._open) > MAX_NESTING:
-            raise Unreadable(_DAMAGED)
-        self._skipping += tag in _SKIPPED
-        if self._skipping:
-            return
-        value = next((value for key, value in attributes.items() if key.endswith(" val")), "") if attributes else ""
-        if tag == "tc":
-            self.pieces.append([])
-            self._spans.append(1)
-        elif tag == "gridSpan" and self._spans and value.isdecimal():
-            self._spans[-1] = min(int(value), 63)
-        elif tag == "pStyle" and (heading := re.fullmatch(r"(?:Heading|Judul)([1-6])", value)):
-            self.pieces[-1].append(f"{'#' * int(heading[1])} ")
-        elif tag == "numPr" or (tag == "pStyle" and value.startswith(("ListBullet", "ListNumber"))):
-            self.pieces[-1].extend([] if self.pieces[-1][-1:] == ["- "] else ["- "])
-        elif tag in _CHARACTERS:
-            self.pieces[-1].append(_CHARACTERS[tag])
-
-    def end(self, _: str) -> None:
-        tag = self._open.pop()
-        if self._skipping:
-            self._skipping -= tag in _SKIPPED
-        elif tag == "tc":
-            cell = " ".join("".join(self.pieces.pop()).split()).replace("|", "\\|")
-            self.pieces[-1].append(f"| {cell} {'| ' * (self._spans.pop() - 1)}")
-        elif tag in ("p", "tr", "tbl"):
-            self.pieces[-1].append("|\n" if tag == "tr" else "\n")
-
-    def text(self, text: str) -> None:
-        if not self._skipping and self._open[-1] == "t":
-            self.pieces[-1].append(text)
+def _line(paragraph: "Par") -> str:
+    text = "".join(paragraph.run_strings)
+    if heading := re.fullmatch(r"(?:Heading|Judul)([1-6])", paragraph.style):
+        return f"{'#' * int(heading[1])} {text}"
+    if paragraph.list_position[0]:
+        return re.sub(r"^(\t*)--\t", r"\1- ", text)
+    return f"- {text}" if paragraph.style.startswith(("ListBullet", "ListNumber")) else text
