@@ -52,7 +52,7 @@ def _stdin_lines() -> Iterator[str]:
     if sys.stdin.isatty():
         print("Type one message a line. Ctrl-D ends.", file=sys.stderr)
     for line in sys.stdin.buffer:
-        yield line.decode("utf-8-sig", "replace").rstrip("\r\n")
+        yield decode(line).text.rstrip("\n")
 
 
 def _read(path: Path) -> str:

@@ -10,13 +10,14 @@ from markdown_it.rules_block import StateBlock, paragraph
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
+from bot.core.text import table_cells
+
 MAX_DEPTH = 16
 """Of quotes and lists, where a list counts twice. Deeper markers stay as they were typed."""
 MAX_INLINE_LENGTH = 8000
 """A longer paragraph is parsed in pieces, because some of the inline rules are quadratic."""
 
 _RULER_CELL = re.compile(r"\s*:?-+:?\s*")
-_CELL = re.compile(r"(?:\\.|`[^`]{1,200}`|\[\[[^][]{1,200}\]\]|[^|])*")
 _BACKSLASH = re.compile(r"\\(\S?)")
 _WORD = re.compile(r"(?:\\\S|[^\s`\\])++\\?")
 _MATHS = re.compile(r"\\[\[(](?:\\[^\[\]()]|[^\\`])*+\\[\])]")
@@ -49,15 +50,6 @@ def inlines(content: str) -> Iterator[Token]:
             end -= (end - start - len(content[start:end].rstrip("\\"))) % 2  # never within an escape
         yield from parser.inline.parse(content[start:end], parser, {}, [])
         start = end
-
-
-def cells(line: str) -> list[str]:
-    """A table's row. A bar inside code or a [[note|alias]] doesn't end a cell."""
-    line, found, at = line.strip().removeprefix("|"), [], 0
-    while at < len(line) and (cell := _CELL.match(line, at)):
-        found.append(cell[0].strip().replace("\\|", "|"))
-        at = cell.end() + 1
-    return found
 
 
 @cache
@@ -105,7 +97,7 @@ def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         line = state.src[state.bMarks[number] + state.tShift[number] : state.eMarks[number]]
         return line if "|" in line else ""
 
-    ruler = cells(row(start + 1)) if row(start) else []
+    ruler = table_cells(row(start + 1)) if row(start) else []
     if not ruler or not all(map(_RULER_CELL.fullmatch, ruler)):
         return False
     if not silent:

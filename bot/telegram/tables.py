@@ -5,9 +5,9 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import zip_longest
 
+from bot.core.text import table_cells
 from bot.telegram.builder import TextBuilder
 from bot.telegram.inline import write_inline
-from bot.telegram.parser import cells
 from bot.telegram.text import Text
 
 MAX_GRID_WIDTH = 34
@@ -21,7 +21,7 @@ Row = Sequence[Text]
 
 
 def write_table(builder: TextBuilder, lines: str) -> None:
-    header, *rows = [[_cell(cell) for cell in cells(line)] for line in lines.split("\n")]
+    header, *rows = [[_cell(cell) for cell in table_cells(line)] for line in lines.split("\n")]
     if grid := _grid([header, *rows]):
         builder.write_block(grid)
     else:
