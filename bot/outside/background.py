@@ -26,7 +26,7 @@ class Background:
 
     @property
     def log(self) -> str:
-        """Its file in the work folder."""
+        """The name of its log file in the work folder."""
         return f"background-{self.id}.log"
 
 
@@ -39,7 +39,7 @@ class Backgrounds:
         return [job for job in self._running if job.address == address]
 
     async def start(self, asker: Asker, command: str) -> Background | Result:
-        """A command that ends at once gives its result, so that a typing error isn't taken for a running server."""
+        """Start a command. If it exits at once, return its result, so that a typo isn't taken for a running server."""
         if sum(job.address.chat == asker.address.chat for job in self._running) >= MAX_IN_A_CHAT:
             raise ToolError(f"This chat already has {MAX_IN_A_CHAT} background commands. Stop one first.")
         job = Background(os.urandom(3).hex(), command, datetime.now(UTC), asker.address)
@@ -53,7 +53,7 @@ class Backgrounds:
         return task.result() if task.done() else job
 
     async def stop(self, address: Address, id: str) -> bool:
-        """Whether there was such a command."""
+        """Returns whether the command existed."""
         return await _cancel([self._running[job] for job in self.of(address) if job.id == id])
 
     async def close(self) -> None:
@@ -74,7 +74,7 @@ class Backgrounds:
 
 
 def _append(log: BinaryIO, data: bytes) -> None:
-    """A full log keeps its later half. A full disk loses the output, not the command."""
+    """Append to the log, dropping its older half when it is full. A write error must not stop the command."""
     with suppress(OSError):
         if (size := log.seek(0, os.SEEK_END)) + len(data) > MAX_LOG_BYTES:
             log.seek(max(0, size - MAX_LOG_BYTES // 2))

@@ -1,4 +1,4 @@
-"""The system's Chromium: started on first use, with a context for each user of it, and closed when idle."""
+"""The system's Chromium: started on first use, with a context for each conversation, and closed when idle."""
 
 import asyncio
 import importlib
@@ -34,7 +34,7 @@ _SWITCHES = (
     # This replaces Playwright's own list, which leaves Chromium telling Google of every form that it sees.
     "--disable-features=AutofillServerCommunication,OptimizationHints,NetworkTimeServiceQuerying,PreconnectToSearch,"
     "AimEnabled,MediaRouter,Translate,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,PaintHolding",
-    # Nothing may go around the proxy: no look-up of Chromium's own, and no UDP.
+    # Turn off Chromium's own DNS and UDP, which would bypass the proxy.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--disable-quic",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
@@ -64,7 +64,7 @@ class Browser:
 
     @asynccontextmanager
     async def tab(self, user: str, *, opening: bool = False) -> AsyncIterator["Tab"]:
-        """The tab of one conversation or child, for one action. Only `opening` makes a new one."""
+        """Lock the tab of a conversation or subagent for one action. A missing tab is created only if `opening`."""
         session = await self._started(user) if opening else self._sessions.get(user)
         if session is None:
             raise ToolError("No page is open. Open one first.")
@@ -96,7 +96,7 @@ class Browser:
             await self._quit()
 
     async def _started(self, user: str) -> _Session:
-        """A start that is given up halfway would leave a Chromium that nobody owns, so it always runs to its end."""
+        """The launch is shielded from cancellation, which would leave an orphaned Chromium process."""
         task = asyncio.create_task(self._start(user))
         self._starting.add(task)
         task.add_done_callback(self._starting.discard)

@@ -1,4 +1,4 @@
-"""Keeping what comes from outside within a model's budget."""
+"""Cutting command output and pages down to a size that a prompt can afford."""
 
 from bot.core.errors import ToolError
 from bot.core.text import pieces
@@ -6,7 +6,7 @@ from bot.core.text import pieces
 PART_CHARACTERS = 10_000
 
 
-class Ends:
+class HeadAndTail:
     """The start and the end of a stream of any length."""
 
     def __init__(self, head: int, tail: int) -> None:

@@ -1,4 +1,4 @@
-"""HTTP through the guard, with caps on size and time. Errors repeat nothing that the server wrote."""
+"""HTTP through the guard, with caps on size and time. Errors never quote the server's text."""
 
 import asyncio
 import ssl
@@ -28,7 +28,7 @@ _HEADERS = {
 @dataclass(frozen=True, slots=True)
 class Download:
     url: str
-    """Where the redirects ended."""
+    """The final URL, after redirects."""
     media_type: str
     charset: str
     body: bytes
@@ -98,7 +98,7 @@ async def _read(response: httpx.Response, limit: int) -> bytes:
 
 class _Guarded(httpx.AsyncHTTPTransport):
     def __init__(self, guard: Guard, tls: ssl.SSLContext) -> None:
-        # The pool knows only numeric addresses, so a kept connection could serve a name that its certificate lacks.
+        # No keep-alive: the pool is keyed by IP address, so it could reuse a TLS connection for another host name.
         super().__init__(verify=tls, trust_env=False, limits=httpx.Limits(max_keepalive_connections=0))
         self._guard = guard
 

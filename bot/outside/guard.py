@@ -1,4 +1,4 @@
-"""Which hosts the web tools may reach. A name is looked up once, and the connection goes to the answer that passed."""
+"""The SSRF guard. A host is resolved once and the connection uses the checked address, against DNS rebinding."""
 
 import asyncio
 import re
@@ -35,14 +35,14 @@ class Guard:
         self._allowed = set(map(_allowance, allowed))
 
     def screen(self, address: str) -> str:
-        """The address with its scheme, unless it can be refused on sight. Nothing is looked up."""
+        """Parse the URL, and refuse it if its scheme or literal address is not allowed. No DNS lookup is made."""
         url = complete(address)
         host, port = endpoint(url)
         self._check(host, port, [number] if (number := numeric(host)) else [])
         return url
 
     async def resolve(self, host: str, port: int) -> list[str]:
-        """The numeric addresses to try, IPv4 first. One private answer refuses the name."""
+        """Resolve a host to IP addresses, IPv4 first. It is refused if any of them is private."""
         found = [number] if (number := numeric(host)) else await _look_up(host, port)
         self._check(host, port, found)
         return [str(address) for address in sorted(found, key=lambda address: address.version)][:MAX_ADDRESSES_TRIED]
@@ -64,7 +64,7 @@ def is_public(address: IPv4Address | IPv6Address) -> bool:
 
 
 def numeric(host: str) -> IPv4Address | IPv6Address | None:
-    """The address that a host spells, in any form that resolvers take: 127.1, 0x7f000001, 2130706433."""
+    """Parse an IP literal in any form that resolvers take: 127.1, 0x7f000001, 2130706433."""
     with suppress(ValueError):
         return ip_address(host)
     with suppress(OSError, ValueError):
@@ -73,7 +73,7 @@ def numeric(host: str) -> IPv4Address | IPv6Address | None:
 
 
 def complete(address: str) -> str:
-    """People and models leave the scheme out."""
+    """Parse a URL, adding the scheme if it was left out."""
     address = address.strip()
     has_scheme = re.match(r"[A-Za-z][A-Za-z0-9+.-]*:(?![0-9]+(?:[/?#]|$))", address)
     return address if has_scheme else f"https://{address.removeprefix('//')}"
@@ -92,7 +92,7 @@ def endpoint(url: str) -> tuple[str, int]:
 
 
 def shown(host: str) -> str:
-    """A redirect lets a stranger choose the host, so an error has room for a name and not for a sentence."""
+    """The host as errors show it: kept short, since a redirect could use it to inject a prompt."""
     return re.sub(r"[^\w.:\[\]-]", "", host)[:64]
 
 
@@ -105,7 +105,7 @@ async def _look_up(host: str, port: int) -> list[IPv4Address | IPv6Address]:
 
 
 def _allowance(entry: str) -> tuple[str, int | None]:
-    """A host, `host:port`, or a whole address. What is none of these is kept as it is, and matches nothing."""
+    """Parse an allow-list entry: a host, `host:port` or a URL. Anything else matches no host."""
     with suppress(ValueError):
         return str(ip_address(entry)), None
     with suppress(ValueError):

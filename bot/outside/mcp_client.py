@@ -19,7 +19,7 @@ from bot.core.messages import Json
 from bot.core.model import ToolSpec
 from bot.core.tool import Output
 from bot.envfile import MCP_FILE
-from bot.outside.excerpts import Ends
+from bot.outside.excerpts import HeadAndTail
 from bot.outside.mcp_config import Server
 from bot.waiting import happens
 
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 START_SECONDS = 120
 """`npx` and `uvx` download the server the first time."""
 OFFER_SECONDS = 20
-"""How long after a start a turn still waits for it."""
+"""How long a turn waits for a starting server before it goes on without its tools."""
 RETRY_SECONDS = 60
 MAX_TOOLS = 120
 """OpenAI takes 128 in a request."""
@@ -43,15 +43,15 @@ class Connection:
         """Why it is not running."""
         self._tools: tuple[ToolSpec, ...] | None = None
         self._client: Client | None = None
-        self._keeper: asyncio.Task[None] | None = None
+        self._task: asyncio.Task[None] | None = None
         self._settled = asyncio.Event()
         self._started = 0.0
-        self._stderr = Ends(0, 1_000)
+        self._stderr = HeadAndTail(0, 1_000)
 
     async def tools(self) -> tuple[ToolSpec, ...] | None:
         """None while it has never started. A server that has died keeps its tools, so that a call can restart it."""
         if self._tools is None:
-            if self._keeper is None or time.monotonic() > self._started + RETRY_SECONDS:
+            if self._task is None or time.monotonic() > self._started + RETRY_SECONDS:
                 self._start()
             await happens(self._settled, within=self._started + OFFER_SECONDS - time.monotonic())
         return self._tools
@@ -86,19 +86,19 @@ class Connection:
 
     async def close(self) -> None:
         self._client = None
-        if keeper := self._keeper:
-            if not keeper.cancelling():  # a second cancellation would cut short the SDK's own shutdown
-                keeper.cancel()
-            await asyncio.wait([keeper])
+        if task := self._task:
+            if not task.cancelling():  # a second cancellation would cut short the SDK's own shutdown
+                task.cancel()
+            await asyncio.wait([task])
 
     def _start(self) -> None:
-        if self._keeper is None or self._keeper.done() or self._keeper.cancelling():
-            self._started, self._settled, self._stderr = time.monotonic(), asyncio.Event(), Ends(0, 1_000)
+        if self._task is None or self._task.done() or self._task.cancelling():
+            self._started, self._settled, self._stderr = time.monotonic(), asyncio.Event(), HeadAndTail(0, 1_000)
             self.fault = f"The MCP server {self.server.name} is still starting."
-            self._keeper = asyncio.create_task(self._keep(settled := self._settled))
-            self._keeper.add_done_callback(lambda _: settled.set())
+            self._task = asyncio.create_task(self._run(settled := self._settled))
+            self._task.add_done_callback(lambda _: settled.set())
 
-    async def _keep(self, settled: asyncio.Event) -> None:
+    async def _run(self, settled: asyncio.Event) -> None:
         """The SDK's task groups must be entered and left by one task, so each connection has its own."""
         client = None
         try:
@@ -159,7 +159,7 @@ class Connection:
 
 
 def _load_sdk() -> None:
-    """Its logs quote addresses and raw messages, which hold the secrets of mcp.json."""
+    """Import the SDK and silence its logs, which quote addresses and messages that hold secrets."""
     for name in ("mcp", "client", "httpx2", "httpcore2"):
         logging.getLogger(name).setLevel(logging.CRITICAL)
     importlib.import_module("mcp")
@@ -200,10 +200,10 @@ def _cause(error: BaseException) -> str:
 
 
 @contextmanager
-def _captured(ends: Ends) -> Iterator[TextIO]:
-    """A file for a child process to write to, of which only `ends` is kept."""
+def _captured(excerpt: HeadAndTail) -> Iterator[TextIO]:
+    """A file for a child process to write to, of which only `excerpt` is kept."""
     loop, (reading, writing) = asyncio.get_running_loop(), os.pipe()
-    loop.add_reader(reading, lambda: ends.add(os.read(reading, 2**16)))
+    loop.add_reader(reading, lambda: excerpt.add(os.read(reading, 2**16)))
     with os.fdopen(writing, "w") as file:
         try:
             yield file

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from bot.outside.excerpts import Ends
+from bot.outside.excerpts import HeadAndTail
 from bot.waiting import happens
 
 MAX_MEMORY_BYTES = 2**30
@@ -27,10 +27,10 @@ _LIMITS = (
     f"ulimit -c 0; ulimit -d {2 * MAX_MEMORY_BYTES // 1024}; ulimit -f {MAX_FILE_BYTES // 512}; "
     "echo 1000 >/proc/self/oom_score_adj"
 )
-"""Programs reserve more memory than they use, so the kernel's cap is looser than the watch on what is resident."""
+"""The ulimit on reserved memory is twice the cap on resident memory, since programs reserve more than they use."""
 _SANDBOXED = f"ulimit -u {MAX_THREADS} || ulimit -p {MAX_THREADS}"
 _UNSANDBOXED = "exec 3<&0; ( (read _ <&3; kill -9 0) >/dev/null & ); exec 3<&-"
-"""Standard input closes when Kala dies, and this then ends the process group."""
+"""A watchdog that kills the process group when standard input closes, as it does if Kala dies."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,13 +44,13 @@ class Result:
 class Process(asyncio.SubprocessProtocol):
     def __init__(self, folder: Path, sandboxed: bool, copy: Callable[[bytes], None] | None = None) -> None:
         self._folder, self._sandboxed, self._copy = folder, sandboxed, copy
-        self._output = Ends(HEAD_BYTES, TAIL_BYTES)
+        self._output = HeadAndTail(HEAD_BYTES, TAIL_BYTES)
         self._exited, self._drained = asyncio.Event(), asyncio.Event()
         self._transport: asyncio.SubprocessTransport | None = None
         self._killed_for = ""
 
     async def run(self, sandbox: Sequence[str], command: str, env: Mapping[str, str], seconds: float | None) -> Result:
-        """Nothing of the command is left when this returns or is cancelled."""
+        """Wait for the command. All its processes are dead when this returns or is cancelled."""
         shell = shutil.which("bash", path="/usr/bin:/bin") or "/bin/sh"
         setup = f"{_LIMITS}; {_SANDBOXED if self._sandboxed else _UNSANDBOXED}"
         script = f'{{ {setup}; }} 2>/dev/null; exec nice {shell} -c "$1" </dev/null'
@@ -109,7 +109,7 @@ class Process(asyncio.SubprocessProtocol):
                 os.killpg(self._transport.get_pid(), signal.SIGKILL)
 
     async def _watch(self, pid: int) -> None:
-        """The kernel's limits count each process by itself, and don't count root's processes at all."""
+        """Polled here because ulimits apply to each process separately, and root ignores the one on processes."""
         least_free = min(MIN_FREE_DISK_BYTES, shutil.disk_usage(self._folder).free // 2)
         while not await happens(self._exited, within=WATCH_SECONDS):
             if cap := await asyncio.to_thread(_cap_reached, pid, self._folder, least_free):

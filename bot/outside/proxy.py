@@ -22,13 +22,13 @@ class Proxy:
     def __init__(self, guard: Guard | None) -> None:
         """Without a guard it lets nothing through."""
         self.fault = ""
-        """Why the latest connection that failed did so."""
+        """The reason for the latest failed connection."""
         self._guard = guard
         self._server: asyncio.Server | None = None
         self._connections: set[asyncio.Task[None]] = set()
 
     async def start(self) -> str:
-        """Returns its address."""
+        """Start listening, and return the proxy's URL."""
         self._server = await asyncio.start_server(self._accept, "127.0.0.1", 0)
         return f"socks5://127.0.0.1:{self._server.sockets[0].getsockname()[1]}"
 

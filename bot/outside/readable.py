@@ -43,7 +43,7 @@ def readable(download: Download) -> str:
 
 
 def followable(url: str) -> str:
-    """Without the characters at which an address in running text would seem to end."""
+    """Percent-encode the characters that would end a URL in running text."""
     return quote(url, safe="%/:?#[]@!$&'()*+,;=~|{}^", errors="replace")
 
 
@@ -63,7 +63,7 @@ def _page_text(html: str, url: str) -> str:
     from lxml import etree  # type: ignore[import-untyped]
 
     page = _Page(url)
-    with suppress(etree.LxmlError):  # what was read before the fault still counts
+    with suppress(etree.LxmlError):  # keep the text that was parsed before the error
         etree.fromstring(html.encode(errors="replace"), etree.HTMLParser(target=page, encoding="utf-8"))
     text = _tidied(page.content) or _tidied(page.menus)
     if len(text) > SHORT_PAGE_CHARACTERS and page.tags <= MAX_ARTICLE_TAGS:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from bot.outside.view import Layer, arguments
+from bot.outside.mounts import Layer, arguments
 
 SCRATCH_BYTES = 256 * 2**20
 PROBE_SECONDS = 10
@@ -16,7 +16,7 @@ PROBE_SECONDS = 10
 @dataclass(frozen=True, slots=True)
 class Sandbox:
     problem: str = ""
-    """Why there is none here, and the fix. Empty when it works."""
+    """Why the sandbox is unavailable, and the fix. Empty when it works."""
     program: str = ""
     recent: bool = False
     """Whether it can cap a tmpfs and forbid nested namespaces, as from version 0.8."""

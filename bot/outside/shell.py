@@ -9,9 +9,9 @@ from pathlib import Path
 from bot.core.chat import Asker
 from bot.core.errors import ToolError
 from bot.data_dir import WORK
+from bot.outside.mounts import MountPlan, ensure_mount_point, to_host_path
 from bot.outside.process import Process, Result
 from bot.outside.sandbox import Sandbox, probe_sandbox
-from bot.outside.view import View, make_room, on_host
 from bot.settings import Mount, Settings
 from bot.vault.layout import CHATS, INBOX
 
@@ -23,7 +23,7 @@ PATH = "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin:/opt/homebr
 
 class Shell:
     def __init__(self, settings: Settings, home: Path) -> None:
-        self._settings, self._view = settings, View(settings, home)
+        self._settings, self._mounts = settings, MountPlan(settings, home)
         self._sandbox: Sandbox | None = None
         self._preparing = asyncio.Lock()
 
@@ -36,20 +36,20 @@ class Shell:
 
     def mounts(self, asker: Asker) -> list[tuple[str, Mount]]:
         """The host paths that this person's commands see, each with its name in the work folder, if it has one."""
-        names = {mount: name for name, mount in self._view.shortcuts().items()}
+        names = {mount: name for name, mount in self._mounts.shortcuts().items()}
         return [(names.get(mount, ""), mount) for mount in self._settings.terminal_mounts if asker.trusted]
 
     def host_path(self, asker: Asker, written: str) -> Path | None:
         """The host's file for a path as a command would write it, or None where commands can't see one."""
         work = self.work_folder(asker.address.chat)
         try:
-            layers = self._view.layers(work, self.inbox(asker), with_mounts=asker.trusted)
-            return on_host(layers, work / written.removeprefix("~/"))
+            layers = self._mounts.layers(work, self.inbox(asker), with_mounts=asker.trusted)
+            return to_host_path(layers, work / written.removeprefix("~/"))
         except (OSError, ValueError):
             return None
 
     async def sandboxed(self, asker: Asker) -> bool:
-        """False where the owner has opted to do without. Raises where this person can't run commands at all."""
+        """Whether commands run in the sandbox. Raises if there is none and this person may not run without it."""
         problem = (await self._probed()).problem
         if problem and not self._settings.terminal_unsandboxed:
             raise ToolError(
@@ -73,7 +73,7 @@ class Shell:
             raise ToolError(f"The command could not be started: {error}.") from None
 
     async def _probed(self) -> Sandbox:
-        """Only success is kept, so installing bubblewrap needs no restart and a passing fault doesn't stick."""
+        """Only a successful probe is cached, so that installing bubblewrap needs no restart."""
         async with self._preparing:
             if self._sandbox is None or self._sandbox.problem:
                 self._sandbox = await asyncio.to_thread(probe_sandbox)
@@ -81,15 +81,15 @@ class Shell:
 
     def _prepare(self, asker: Asker, work: Path, sandbox: Sandbox | None) -> list[str]:
         work.mkdir(parents=True, exist_ok=True)
-        work.chmod(0o700)  # an earlier command may have locked itself out
-        entries = {INBOX: self.inbox(asker)} | {name: mount.path for name, mount in self._view.shortcuts().items()}
+        work.chmod(0o700)  # an earlier command may have removed its permissions
+        entries = {INBOX: self.inbox(asker)} | {name: mount.path for name, mount in self._mounts.shortcuts().items()}
         if sandbox:
             for name, target in entries.items():
-                make_room(work / name, folder=os.path.isdir(target) or not os.path.exists(target))
-            layers = self._view.layers(work, self.inbox(asker), with_mounts=asker.trusted)
+                ensure_mount_point(work / name, folder=os.path.isdir(target) or not os.path.exists(target))
+            layers = self._mounts.layers(work, self.inbox(asker), with_mounts=asker.trusted)
             return sandbox.command(layers, work, self._settings.terminal_network)
         for name, target in entries.items():
-            with suppress(OSError):  # an empty mount point from a time with a sandbox
+            with suppress(OSError):  # an empty mount point left by an earlier sandboxed command
                 (work / name).rmdir()
             with suppress(FileExistsError):
                 (work / name).symlink_to(target)

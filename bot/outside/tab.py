@@ -24,7 +24,7 @@ class Tab:
         self._context, self._proxy = context, proxy
         self._requests: set[object] = set()
         self._navigating = False
-        """A page has been asked for, and neither it nor the error in its place is showing yet."""
+        """A navigation has started, and neither its page nor an error page has loaded yet."""
         context.set_default_timeout(TARGET_SECONDS * 1000)
         context.set_default_navigation_timeout(LOAD_SECONDS * 1000)
         context.on("page", self._window_opened)
@@ -73,7 +73,7 @@ class Tab:
         return await self._page().screenshot(timeout=LOAD_SECONDS * 1000)
 
     def explain(self, error: Error) -> ToolError:
-        """In Kala's words, since Playwright's own quote the page."""
+        """Reword Playwright's errors, which quote the page and so could carry its instructions."""
         if "ERR_SOCKS" in error.message and self._proxy.fault:
             return ToolError(self._proxy.fault)
         if code := re.search(r"net::ERR_[A-Z_]{1,40}", error.message):

@@ -9,14 +9,14 @@ from bot.core.errors import ToolError
 from bot.outside.guard import Guard
 
 MAX_TEXT_CHARACTERS = 1_000_000
-KEPT_PAGES = 8
-KEPT_SECONDS = 600
+CACHED_PAGES = 8
+CACHED_SECONDS = 600
 
 
 @dataclass(frozen=True, slots=True)
 class Page:
     url: str
-    """Where the redirects ended."""
+    """The final URL, after redirects."""
     text: str
     fetched: float = field(default_factory=time.monotonic)
 
@@ -24,14 +24,14 @@ class Page:
 class Web:
     def __init__(self, guard: Guard) -> None:
         self._guard = guard
-        self._recent: dict[str, Page] = {}
+        self._cache: dict[str, Page] = {}
 
     async def read(self, url: str, read_pdf: Callable[[bytes], Awaitable[str]], *, again: bool = False) -> Page:
-        """The page's text. `again` takes the copy that was just read, so that its parts fit together."""
+        """The page's text. `again` uses the cached copy, so that the parts of a long page fit together."""
         from bot.outside.fetch import MAX_BYTES, fetch
         from bot.outside.readable import readable
 
-        if again and (page := self._recent.get(url)) and time.monotonic() - page.fetched < KEPT_SECONDS:
+        if again and (page := self._cache.get(url)) and time.monotonic() - page.fetched < CACHED_SECONDS:
             return page
         download = await fetch(self._guard, url)
         if not download.body.startswith(b"%PDF-") and download.media_type != "application/pdf":
@@ -42,10 +42,10 @@ class Web:
             text = await read_pdf(download.body)
         if download.cut or len(text) > MAX_TEXT_CHARACTERS:
             text = f"[Over the size limit, so the end is left out.]\n{text[:MAX_TEXT_CHARACTERS]}"
-        self._recent.pop(url, None)
-        self._recent[url] = page = Page(download.url, text)
-        if len(self._recent) > KEPT_PAGES:
-            del self._recent[next(iter(self._recent))]
+        self._cache.pop(url, None)
+        self._cache[url] = page = Page(download.url, text)
+        if len(self._cache) > CACHED_PAGES:
+            del self._cache[next(iter(self._cache))]
         return page
 
     async def reachable(self, url: str) -> bool:

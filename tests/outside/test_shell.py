@@ -6,7 +6,7 @@ import pytest
 
 from bot.core.chat import Address, Asker
 from bot.core.errors import ToolError
-from bot.outside import background, process, shell, view
+from bot.outside import background, mounts, process, shell
 from bot.outside.sandbox import Sandbox
 from tests.outside.support import is_running, nap, needs_sandbox, until
 
@@ -96,7 +96,7 @@ async def test_mounting_the_root_shows_neither_kalas_secrets_nor_her_process(mak
 
 
 async def test_kalas_folder_stays_hidden_when_it_lies_among_the_programs(make, home, tmp_path, monkeypatch):
-    monkeypatch.setattr(view, "_PROGRAMS", (*view._PROGRAMS, str(tmp_path)))
+    monkeypatch.setattr(mounts, "_PROGRAMS", (*mounts._PROGRAMS, str(tmp_path)))
     files = (put(tmp_path / "program", "seen"), put(home / "kala.log", "TOPSECRET"))
     assert await output(make(), f"cat {files[0]} {files[1]} 2>/dev/null") == "seen"
 

@@ -18,16 +18,16 @@ Layer = tuple[Path, Path | None, Mode]
 
 _PROGRAMS = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")
 _KERNEL = (Path("/proc"), Path("/dev"))
-"""Never the host's: its /proc shows Kala's environment."""
+"""Never mounted from the host, whose /proc would show Kala's environment."""
 _ETC = (
     *("alternatives", "ld.so.cache", "ld.so.conf", "ld.so.conf.d", "passwd", "group", "nsswitch.conf", "localtime"),
     *("hosts", "resolv.conf", "services", "protocols", "ssl/certs", "ssl/cert.pem", "ssl/openssl.cnf", "pki/tls/certs"),
     *("pki/ca-trust", "ca-certificates", "fonts", "terminfo", "mime.types", "os-release", "matplotlibrc"),
 )
-"""Not all of /etc, where a Kala that runs as root could read every service's keys."""
+"""Only these parts of /etc are mounted: a Kala that runs as root could read every service's keys in the rest."""
 
 
-class View:
+class MountPlan:
     def __init__(self, settings: Settings, home: Path) -> None:
         self._settings, self._home = settings, _real(home)
 
@@ -39,17 +39,19 @@ class View:
     def layers(self, work: Path, inbox: Path, with_mounts: bool) -> list[Layer]:
         secrets = self._secrets()
         system = [Mount(Path(path)) for path in (*_PROGRAMS, *(f"/etc/{name}" for name in _ETC))]
-        mounts = [mount for mount in self._settings.terminal_mounts if with_mounts and not self._diverted(mount)]
+        mounts = [
+            mount for mount in self._settings.terminal_mounts if with_mounts and not self._escapes_by_symlink(mount)
+        ]
         rules = self._rules([*system, *mounts], secrets)
         layers: list[Layer] = [(path, path, mode) for path, mode in rules.items()]
         for mount in (*system, *mounts):
             if _mode(rules, mount.path) == "hidden":  # it was named through a symlink that the sandbox lacks
-                layers += _moved(rules, mount.path, mount.path)
+                layers += _remounted(rules, mount.path, mount.path)
         layers.append((work, work, "write"))
         in_vault = _real(inbox).is_relative_to(_real(self._settings.vault))
-        layers += _entry(self._rules([Mount(inbox)] if in_vault else [], secrets), inbox, work / INBOX)
+        layers += _work_folder_mount(self._rules([Mount(inbox)] if in_vault else [], secrets), inbox, work / INBOX)
         for name, mount in self.shortcuts().items():
-            layers += _entry(rules if mount in mounts else {}, mount.path, work / name)
+            layers += _work_folder_mount(rules if mount in mounts else {}, mount.path, work / name)
         return layers
 
     def _rules(self, mounts: Iterable[Mount], secrets: list[Path]) -> Rules:
@@ -81,14 +83,14 @@ class View:
             paths += [Path(database + suffix) for suffix in ("", "-wal", "-shm", "-journal")]
         return [_real(self._home / path) for path in paths]
 
-    def _diverted(self, mount: Mount) -> bool:
+    def _escapes_by_symlink(self, mount: Mount) -> bool:
         """Whether it leaves a writable mount through a symlink, which a command may have put there."""
         around = (other.path for other in self._settings.terminal_mounts if other.writable)
         return any(path in mount.path.parents and not _real(mount.path).is_relative_to(_real(path)) for path in around)
 
 
 def arguments(layers: Iterable[Layer], scratch: Mapping[Path, list[str]]) -> list[str]:
-    """Outer places come first. A hidden folder is made read-only last, since places may have to be made within it."""
+    """Bubblewrap's mount arguments, parents first. Hidden folders become read-only last, as mounts go inside them."""
     steps, sealed = dict(scratch), [Path("/"), Path("/dev")]
     for place, source, mode in layers:
         if source and mode != "hidden":
@@ -104,7 +106,7 @@ def arguments(layers: Iterable[Layer], scratch: Mapping[Path, list[str]]) -> lis
     ]
 
 
-def on_host(layers: Iterable[Layer], path: Path) -> Path | None:
+def to_host_path(layers: Iterable[Layer], path: Path) -> Path | None:
     """Where a path in the sandbox lies on the host. A symlink counts only if it leads to somewhere visible."""
     layers, path = list(layers), Path(os.path.normpath(path))
     around = [layer for layer in reversed(layers) if path.is_relative_to(layer[0])]
@@ -115,7 +117,7 @@ def on_host(layers: Iterable[Layer], path: Path) -> Path | None:
     return None if _mode({source: mode for _, source, mode in layers if source}, real) == "hidden" else real
 
 
-def make_room(place: Path, *, folder: bool) -> None:
+def ensure_mount_point(place: Path, *, folder: bool) -> None:
     """Make a plain folder or file, whatever an earlier command left under its name."""
     if place.is_symlink():
         place.unlink(missing_ok=True)
@@ -127,12 +129,12 @@ def make_room(place: Path, *, folder: bool) -> None:
         os.close(os.open(place, os.O_CREAT | os.O_NOFOLLOW, 0o600))
 
 
-def _entry(rules: Rules, source: Path, place: Path) -> list[Layer]:
-    """A name in the work folder. It is a mount point for every command, so none can swap it while another starts."""
-    return _moved(rules, source, place) or [(place, None, "hidden")]
+def _work_folder_mount(rules: Rules, source: Path, place: Path) -> list[Layer]:
+    """Always mount something here, so that no command can replace the name with a symlink while another starts."""
+    return _remounted(rules, source, place) or [(place, None, "hidden")]
 
 
-def _moved(rules: Rules, source: Path, place: Path) -> list[Layer]:
+def _remounted(rules: Rules, source: Path, place: Path) -> list[Layer]:
     source = _real(source)
     if rules.get(source, "hidden") == "hidden":
         return []
