@@ -12,7 +12,7 @@ def test_a_providers_fault_is_translated_with_its_detail(kala):
 
 def test_a_broken_note_is_reported_in_the_owners_language(kala):
     kala.ask("halo, apa kabar kamu hari ini?")
-    path = "Agents/Agent-Srikandi.md"
+    path = "Shared/Agents/Agent-Srikandi.md"
     kala.write(path, f"<<<<<<< ours\n{kala.read(path)}")
     told = kala.expect(path).text
     assert "Ada penanda konflik" in told

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from bot.app import REGISTRY
-from bot.vault import disk, library, watch
+from bot.vault import disk, note_cache, watch
 from bot.vault.live import LiveVault
 from bot.vault.text import MAX_NOTE_BYTES
 
@@ -68,8 +68,8 @@ async def test_an_edit_within_one_tick_of_a_coarse_clock_is_seen(vault, live, mo
 
 
 async def test_only_what_changed_is_parsed(vault, live, monkeypatch):
-    first, parsed, parse = await live.snapshot(), [], library.from_bytes
-    monkeypatch.setattr(library, "from_bytes", lambda path, raw: parsed.append(path) or parse(path, raw))
+    first, parsed, parse = await live.snapshot(), [], note_cache.from_bytes
+    monkeypatch.setattr(note_cache, "from_bytes", lambda path, raw: parsed.append(path) or parse(path, raw))
     vault.write("Journal/hari.md", "lain")
     vault.persona("Semar", semar("awal"))
     assert await live.snapshot() is first
