@@ -19,7 +19,7 @@ from bot.locale import ENGLISH, edited
 from bot.models.voice import Transcript
 from bot.settings import Settings
 from bot.store import ledger
-from bot.store.ledger import Cap, Entry, Quote, Reservation
+from bot.store.ledger import Cap, LedgerEntry, Quote, Reservation
 
 R = TypeVar("R", Reply, Transcript)
 
@@ -99,7 +99,7 @@ async def _reserve(ctx: Context, policy: Policy, model: str, quote: Quote) -> Re
         Cap("user", None if ctx.asker.owner else policy.guest_daily_tokens),
     )
     day = today(ctx.services.settings)
-    entry = Entry(day, ctx.asker.user, ctx.run.id, budget.task, budget.tree, ctx.brief.persona, model)
+    entry = LedgerEntry(day, ctx.asker.user, ctx.run.id, budget.task, budget.tree, ctx.brief.persona, model)
     async with aclosing(ctx.db.changes(ledger.SETTLED, every=1)) as changes:
         while True:
             await anext(changes)

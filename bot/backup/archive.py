@@ -1,4 +1,4 @@
-"""The archive: a gzipped tar of plain files and folders, which ends with a manifest of their checksums."""
+"""What a backup holds, and its format: a gzipped tar that ends with a manifest of checksums."""
 
 import gzip
 import hashlib
@@ -10,11 +10,16 @@ import tempfile
 import time
 import zlib
 from dataclasses import dataclass
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import IO, Literal
 
+from bot import data_dir
 from bot.core.codec import dump, load
 from bot.core.errors import KalaError
+from bot.envfile import MCP_FILE
+from bot.settings import Settings
+from bot.store.database import Database
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -22,6 +27,9 @@ DATABASES, WORK, VAULT = "databases", "work", "vault"
 CHUNK_BYTES = 2**20
 MAX_MANIFEST_BYTES = 256 * 2**20
 MAX_DEPTH = 200
+MAIN, DUMP = data_dir.DATABASE, "postgres.dump"
+CHECKPOINTS = (data_dir.CHECKPOINTS, data_dir.CHAT_CHECKPOINTS)
+SECRETS = (".env", ".env.*", MCP_FILE, f"{MCP_FILE}.*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +40,21 @@ class Manifest:
     vault: bool
     files: dict[str, str]
     """Each file's SHA-256."""
+
+
+def sqlite_files(settings: Settings, db: Database) -> dict[str, Path]:
+    """By their names in the archive, checkpoints first. On PostgreSQL only the terminal has a file."""
+    files = {name: settings.data_dir / name for name in CHECKPOINTS}
+    return files if db.shared else files | {MAIN: Path(db.url.database or "")}
+
+
+def is_secret(name: str) -> bool:
+    return any(fnmatch(name, pattern) for pattern in SECRETS)
+
+
+def is_kalas_own(path: Path, settings: Settings) -> bool:
+    """The data folder and the program may lie inside a vault, but are no part of it."""
+    return path in (settings.data_dir.resolve(), Path.cwd() / ".venv")
 
 
 class Packer:
@@ -45,7 +68,7 @@ class Packer:
         self._tar.addfile(info)
 
     def file(self, name: str, source: IO[bytes]) -> None:
-        """It goes by way of a copy, since tar needs the size first and the file may be changing."""
+        """Copies it first, since tar needs the size first and the file may be changing."""
         status, info = os.fstat(source.fileno()), tarfile.TarInfo(name)
         with tempfile.SpooledTemporaryFile(8 * CHUNK_BYTES, dir=str(self._scratch)) as copy:
             self.files[_listed(name)] = _copy(source, copy)

@@ -11,8 +11,18 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from bot.backup import postgres
-from bot.backup.archive import DATABASES, VAULT, WORK, Manifest, damaged, unpack
-from bot.backup.contents import DUMP, is_kalas_own, is_secret, sqlite_files
+from bot.backup.archive import (
+    DATABASES,
+    DUMP,
+    VAULT,
+    WORK,
+    Manifest,
+    damaged,
+    is_kalas_own,
+    is_secret,
+    sqlite_files,
+    unpack,
+)
 from bot.core.errors import KalaError
 from bot.data_dir import CHAT_LOCK, LOCK, exclusively
 from bot.folder import check_own_vault

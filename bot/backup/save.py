@@ -12,8 +12,19 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from bot.backup import postgres
-from bot.backup.archive import DATABASES, FORMAT, MAX_DEPTH, VAULT, WORK, Manifest, Packer
-from bot.backup.contents import DUMP, is_kalas_own, is_secret, sqlite_files
+from bot.backup.archive import (
+    DATABASES,
+    DUMP,
+    FORMAT,
+    MAX_DEPTH,
+    VAULT,
+    WORK,
+    Manifest,
+    Packer,
+    is_kalas_own,
+    is_secret,
+    sqlite_files,
+)
 from bot.core.errors import KalaError
 from bot.settings import Settings
 
@@ -46,7 +57,7 @@ def save(settings: Settings, wanted: Path, with_vault: bool, *, is_folder: bool 
 
 
 def _write(settings: Settings, draft: Path, with_vault: bool, now: datetime) -> tuple[Manifest, list[str]]:
-    """Notes come after the database, so that none that it knows of is missing."""
+    """The vault is copied after the database, so that every note that the database names is there."""
     db, scratch = settings.database(), draft.parent
     copies = _copy_sqlite(sqlite_files(settings, db), scratch)
     if db.shared:
@@ -72,7 +83,7 @@ def _write(settings: Settings, draft: Path, with_vault: bool, now: datetime) -> 
 
 
 def _copy_sqlite(files: dict[str, Path], into: Path) -> list[Path]:
-    """Fix each file's moment first, checkpoints before the database, and only then copy.
+    """Open a read snapshot of each file, checkpoints before the database, and only then copy.
 
     Checkpoints that lag behind the database make a run repeat a step, as after a crash. Ones that were ahead of it
     would skip steps whose effects the database doesn't hold, and would count unfinished runs as done.

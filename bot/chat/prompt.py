@@ -10,7 +10,7 @@ from bot.agent.context import Context
 from bot.agent.roster import roster, skills
 from bot.core.messages import Message
 from bot.core.team import Snapshot
-from bot.store.history import Conversation, Entry
+from bot.store.history import Conversation, HistoryEntry
 
 HISTORY_TOKENS = 16_000
 LEAN_HISTORY_TOKENS = 500
@@ -66,7 +66,7 @@ def _titled(title: str, text: str) -> str:
     return f"## {title}\n{text}" if text.strip() else ""
 
 
-def _newest(entries: Sequence[Entry], tokens: int) -> Sequence[Entry]:
+def _newest(entries: Sequence[HistoryEntry], tokens: int) -> Sequence[HistoryEntry]:
     """The last exchange, and as many before it as fit. Providers want it to start with a person's message."""
     start, spent = len(entries), 0
     for index in reversed(range(len(entries))):
@@ -78,13 +78,13 @@ def _newest(entries: Sequence[Entry], tokens: int) -> Sequence[Entry]:
     return entries[start:] if start < len(entries) else entries[-1:]
 
 
-def _words_only(entry: Entry) -> list[Message]:
+def _words_only(entry: HistoryEntry) -> list[Message]:
     return [
         Message(message.role, message.text) for message in entry.messages if message.text and message.role != "tool"
     ]
 
 
-def _dated(entries: Sequence[Entry], latest: Message, zone: str) -> Iterator[Message]:
+def _dated(entries: Sequence[HistoryEntry], latest: Message, zone: str) -> Iterator[Message]:
     """The time rides on each user message and never changes, where in the system prompt it would spoil the cache."""
     timed = [(message, entry.created) for entry in entries for message in entry.messages]
     recent = entries[-PICTURE_ENTRIES].created if len(entries) >= PICTURE_ENTRIES else 0

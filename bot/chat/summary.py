@@ -13,7 +13,7 @@ from bot.core.halt import Halted
 from bot.core.messages import Message
 from bot.core.model import LITTLE, Request
 from bot.store import history, runs
-from bot.store.history import Entry
+from bot.store.history import HistoryEntry
 
 DUE_ROWS, DUE_TOKENS = 80, 8_000
 KEPT_ROWS, KEPT_TOKENS = 20, 3_000
@@ -75,7 +75,7 @@ def _is_due(rows: int, tokens: int) -> bool:
     return rows > DUE_ROWS or (tokens > DUE_TOKENS and rows > 2)
 
 
-def _first_kept(entries: Sequence[Entry], tokens: int) -> int:
+def _first_kept(entries: Sequence[HistoryEntry], tokens: int) -> int:
     """Where the part that stays word for word begins: at a person's message, and no later than the last one."""
     asked = [index for index, entry in enumerate(entries) if not entry.speaker][-KEPT_ROWS // 2 :]
     fitting = (index for index in asked if sum(entry.tokens for entry in entries[index:]) <= tokens)

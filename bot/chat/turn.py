@@ -53,7 +53,7 @@ class _Routed:
 @flow
 async def turn(ctx: Context, order: Turn) -> None:
     try:
-        routed = await ctx.run.step("route", _Routed | None, lambda: _route(ctx, order), firm=True)
+        routed = await ctx.run.step("route", _Routed | None, lambda: _route(ctx, order), cancellable=False)
         if routed:
             await _answer(replace(ctx, exposure=routed.exposure), order, routed)
     except Halted as halted:
@@ -115,7 +115,9 @@ async def _answer(ctx: Context, order: Turn, routed: _Routed) -> None:
     passes = [await think_aloud(ctx, current, request, _facts(order, []))]
     while successor := passes[-1].outcome.handoff:
         ctx = replace(ctx, exposure=passes[-1].exposure)
-        current = await ctx.run.step("handoff", Opening, partial(_hand_off, ctx, routed, successor, passes), firm=True)
+        current = await ctx.run.step(
+            "handoff", Opening, partial(_hand_off, ctx, routed, successor, passes), cancellable=False
+        )
         passes.append(await think_aloud(ctx, current, request, _facts(order, passes)))
     outcome = passes[-1].outcome
     speaker = current.brief.label if outcome.said or not outcome.halt else ""

@@ -16,8 +16,8 @@ from bot.notes.search.finder import Hit
 from bot.notes.search.index import Index
 from bot.notes.writer import Undone, Writer, current
 from bot.settings import Settings
+from bot.store.chat_search import ChatMessage
 from bot.store.database import Database
-from bot.store.past import Said
 from bot.store.search import IndexFault
 from bot.vault.live import LiveVault
 
@@ -97,7 +97,7 @@ class Notes:
             return await self._index.ask(lambda finder: finder.backlinks(asker, path, limit))
         return []
 
-    async def search_chats(self, asker: Asker, query: str, limit: int) -> list[Said]:
+    async def search_chats(self, asker: Asker, query: str, limit: int) -> list[ChatMessage]:
         return await self._index.said(asker.address.chat, query, limit)
 
     # Writing

@@ -12,7 +12,7 @@ from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, SetWorkflowID, Wo
 from sqlalchemy import URL, Engine, event, exc
 from sqlalchemy.engine import ExceptionContext
 
-from bot.store.database import is_passing, sqlite_engine
+from bot.store.database import is_transient, sqlite_engine
 
 VERSION = "2"
 """DBOS resumes only workflows of its own version, so a change to a flow uses `Run.added_step` and leaves this alone."""
@@ -125,7 +125,7 @@ def _retrying_sqlite(url: URL) -> Engine:
     @event.listens_for(engine, "handle_error")
     def as_timeout(context: ExceptionContext) -> None:
         """DBOS fails a workflow on a full disk, but retries after a timeout."""
-        if is_passing(context.sqlalchemy_exception):
+        if is_transient(context.sqlalchemy_exception):
             raise exc.TimeoutError(str(context.original_exception))
 
     return engine

@@ -67,14 +67,14 @@ class Run:
             self._timeout.reschedule(0)
 
     async def step(
-        self, name: str, returns: "TypeForm[T]", work: Callable[[], Awaitable[T]], *, firm: bool = False
+        self, name: str, returns: "TypeForm[T]", work: Callable[[], Awaitable[T]], *, cancellable: bool = True
     ) -> T:
-        """Do the work once, or raise Halted. A stop or the time limit doesn't end a `firm` step early."""
+        """Do the work once, or raise Halted. A stop or the time limit ends only a `cancellable` step early."""
         self._steps += 1
         imported = self._imported.get(self._steps)
 
         async def attempt() -> str:
-            return imported or await self._attempt(name, returns, work, not firm)
+            return imported or await self._attempt(name, returns, work, cancellable)
 
         return self._result(returns, await checkpoint(name, attempt))
 

@@ -54,7 +54,7 @@ class Scheduler:
         await self._workflows.close()
 
     async def start_runs(self) -> None:
-        """For ever, in the one process that takes updates."""
+        """Start each run when its lane has room. Only the process that takes updates calls this."""
         revive_at = 0.0
         async for _ in self._db.changes(runs.LANES, every=POLL_SECONDS):
             if time.monotonic() >= revive_at:
@@ -83,15 +83,15 @@ class Scheduler:
                 await self._db.write(buttons.expire, before - BUTTON_SECONDS)
 
     async def keep_heartbeat(self) -> None:
-        """Show that this process lives, and hand the runs of those that don't back to the queue."""
+        """Record this process's heartbeat, and queue again the runs of workers whose heartbeat has stopped."""
         connected_since = last_beat = time.monotonic()
         while self._db.shared:
             await self._db.write(workers.beat, self._executor)
             if time.monotonic() - last_beat > DEAD_AFTER_SECONDS / 2:
-                connected_since = time.monotonic()  # an outage silences everyone: give the others time to return
+                connected_since = time.monotonic()  # after an outage, give the others time to reconnect
             last_beat = time.monotonic()
-            patience = DEAD_AFTER_SECONDS if last_beat - connected_since > DEAD_AFTER_SECONDS else 86_400
-            if dead := await self._db.read(workers.silent, patience):
+            timeout = DEAD_AFTER_SECONDS if last_beat - connected_since > DEAD_AFTER_SECONDS else 86_400
+            if dead := await self._db.read(workers.silent, timeout):
                 count = await self._workflows.take_over(dead)
                 await self._db.write(workers.forget, dead)
                 log.info("Took over %d runs from workers that are gone: %s", count, ", ".join(dead))

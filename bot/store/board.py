@@ -11,20 +11,20 @@ from bot.store.schema import board
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class BoardEntry:
     version: int = 0
     value: str | None = None
     exposure: Exposure = Exposure()
     """Its writer's, which passes to whoever reads it."""
 
 
-def read(db: Connection, tree: str, name: str) -> Entry:
+def read(db: Connection, tree: str, name: str) -> BoardEntry:
     latest = select(board).where(board.c.tree == tree, board.c.name == name).order_by(board.c.version.desc()).limit(1)
     row = db.execute(latest).first()
-    return Entry(row.version, row.value, load(Exposure, row.exposure)) if row else Entry()
+    return BoardEntry(row.version, row.value, load(Exposure, row.exposure)) if row else BoardEntry()
 
 
-def write(db: Connection, tree: str, name: str, entry: Entry, step: str) -> Entry | None:
+def write(db: Connection, tree: str, name: str, entry: BoardEntry, step: str) -> BoardEntry | None:
     """Store the next version of a key. If this is not the next, return the current one instead."""
     if db.scalar(select(board.c.version).where(board.c.tree == tree, board.c.name == name, board.c.written_by == step)):
         return None

@@ -26,7 +26,7 @@ T = TypeVar("T")
 WRITE_LOCK = 0x4B616C61
 POSTGRES_CONNECTIONS = 4
 MAX_RETRY_SECONDS = 2.0
-_PASSING_SQLITE_FAULTS = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN")
+_TRANSIENT_SQLITE_FAULTS = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN")
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +46,7 @@ class Database:
         self.signals = Signals()
         self._threads = ThreadPoolExecutor(POSTGRES_CONNECTIONS, "database")
         self._relay: asyncio.Task[None] | None = None
-        self._kept: Connection | None = None
+        self._sqlite_connection: Connection | None = None
         self._down = False
 
     @asynccontextmanager
@@ -76,15 +76,15 @@ class Database:
         if self._relay:
             self._relay.cancel()
         self._threads.shutdown(wait=False, cancel_futures=True)
-        if self._kept:
-            self._kept.close()
+        if self._sqlite_connection:
+            self._sqlite_connection.close()
         self.engine.dispose()
 
     async def read(self, query: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return await self._patiently(partial(self._read, lambda db: query(db, *args, **kwargs)))
+        return await self._retrying(partial(self._read, lambda db: query(db, *args, **kwargs)))
 
     async def write(self, change: Callable[Concatenate[Connection, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return await self._patiently(partial(self._write, lambda db: change(db, *args, **kwargs)))
+        return await self._retrying(partial(self._write, lambda db: change(db, *args, **kwargs)))
 
     async def changes(self, signal: str, every: float = 5.0) -> AsyncGenerator[None, None]:
         """Yields at once, then whenever `signal` is announced or so many seconds have passed."""
@@ -118,8 +118,8 @@ class Database:
     @contextmanager
     def _connection(self) -> Iterator[Connection]:
         """SQLite keeps its one connection, since taking one from the pool costs as much as a query."""
-        db = self._kept or self.engine.connect()
-        self._kept = None
+        db = self._sqlite_connection or self.engine.connect()
+        self._sqlite_connection = None
         try:
             yield db
         except BaseException:
@@ -128,16 +128,16 @@ class Database:
         if self.shared:
             db.close()
         else:
-            self._kept = db
+            self._sqlite_connection = db
 
-    async def _patiently(self, work: Callable[[], T]) -> T:
+    async def _retrying(self, work: Callable[[], T]) -> T:
         """SQLite answers in less time than a hop to a thread takes, so only PostgreSQL gets one."""
         delay = 0.01
         while True:
             try:
                 result = await asyncio.wrap_future(self._threads.submit(work)) if self.shared else work()
             except DBAPIError as error:
-                if not is_passing(error):
+                if not is_transient(error):
                     raise
                 if delay > 0.1 and not self._down:
                     self._down = True
@@ -151,10 +151,10 @@ class Database:
                 return result
 
 
-def is_passing(error: BaseException | None) -> bool:
+def is_transient(error: BaseException | None) -> bool:
     """Whether a fault comes from the disk or the connection, and not from the statement."""
     if isinstance(error, DBAPIError) and isinstance(error.orig, sqlite3.Error):
-        return getattr(error.orig, "sqlite_errorname", "").startswith(_PASSING_SQLITE_FAULTS)
+        return getattr(error.orig, "sqlite_errorname", "").startswith(_TRANSIENT_SQLITE_FAULTS)
     if isinstance(error, OperationalError):
         return not (getattr(error.orig, "sqlstate", None) or "").startswith("54")  # 54 is "too large"
     return isinstance(error, InterfaceError) or getattr(error, "connection_invalidated", False)

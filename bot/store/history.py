@@ -18,7 +18,7 @@ MAX_ROWS = 200
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class HistoryEntry:
     seq: int
     speaker: str
     """Empty for a person."""
@@ -55,7 +55,7 @@ class Conversation:
     summary: str = ""
     """Of what came before `entries`."""
     since: int = 0
-    entries: tuple[Entry, ...] = ()
+    entries: tuple[HistoryEntry, ...] = ()
     last_turn: LastTurn | None = None
 
 
@@ -80,7 +80,7 @@ def get(db: Connection, address: Address) -> Conversation:
     here = {"chat": address.chat, "topic": address.topic}
     head = db.execute(_HEAD, here).first()
     rows = db.execute(_ENTRIES, here | {"since": head.since if head else 0}).all()
-    entries = tuple(Entry(*row) for row in reversed(rows))
+    entries = tuple(HistoryEntry(*row) for row in reversed(rows))
     if head is None:
         return Conversation(entries=entries)
     last_turn = load(LastTurn, head.last_turn) if head.last_turn else None
@@ -114,7 +114,7 @@ def pin(db: Connection, address: Address, persona: str) -> None:
 
 
 def start_anew(db: Connection, address: Address) -> None:
-    """Leave the past out of prompts. It stays searchable."""
+    """Leave earlier messages out of prompts. They stay searchable."""
     _change(db, address, since=db.scalar(select(func.max(history.c.seq))) or 0, summary="", last_turn=None)
 
 

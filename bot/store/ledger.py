@@ -20,7 +20,7 @@ SHARES = 16
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class LedgerEntry:
     day: str
     user: int
     run: str
@@ -59,7 +59,7 @@ _INSERT = insert(ledger).returning(ledger.c.seq)
 _SETTLE = update(ledger).where(ledger.c.seq == bindparam("reservation"))
 
 
-def reserve(db: Connection, entry: Entry, quote: Quote, caps: Sequence[Cap]) -> Reservation | None:
+def reserve(db: Connection, entry: LedgerEntry, quote: Quote, caps: Sequence[Cap]) -> Reservation | None:
     """Hold the prompt and the longest reply allowed. None means that others hold what it needs: ask again later."""
     allowances = [_allowance(db, entry, quote, cap, cap.limit) for cap in caps if cap.limit is not None]
     if None in allowances:
@@ -70,7 +70,7 @@ def reserve(db: Connection, entry: Entry, quote: Quote, caps: Sequence[Cap]) -> 
     return Reservation(db.execute(_INSERT, row).scalar_one(), reply or None)
 
 
-def _allowance(db: Connection, entry: Entry, quote: Quote, cap: Cap, limit: float) -> int | None:
+def _allowance(db: Connection, entry: LedgerEntry, quote: Quote, cap: Cap, limit: float) -> int | None:
     amount = _TOKENS if cap.unit == "tokens" else ledger.c.usd
     totals = select(func.sum(amount), func.sum(case((ledger.c.settled, amount), else_=0)))
     taken, spent = (float(total or 0) for total in db.execute(totals.where(_within(cap, entry))).one())
@@ -95,7 +95,7 @@ def _reply_tokens(left: float, cap: Cap, quote: Quote) -> int:
     return int((left - (quote.prompt_usd or 0)) / quote.reply_token_usd)
 
 
-def _within(cap: Cap, entry: Entry) -> ColumnElement[bool]:
+def _within(cap: Cap, entry: LedgerEntry) -> ColumnElement[bool]:
     if cap.scope == "user":
         return (ledger.c.day == entry.day) & (ledger.c.user == entry.user)
     value: str = getattr(entry, cap.scope)

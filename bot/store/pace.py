@@ -10,7 +10,7 @@ OVERALL = 0
 OVERALL_GAP_SECONDS = 1 / 20
 """Of Telegram's 30 requests a second, this leaves 10 for final replies."""
 BOOKING_SECONDS = 2.0
-"""How far ahead turns are given out, so that those that nobody uses can't pile up."""
+"""How far ahead slots are booked, so that unused ones can't pile up."""
 
 _ROW = select(pace.c.next_at, pace.c.blocked_until).where(pace.c.chat == bindparam("chat"))
 _PRUNE = delete(pace).where(pace.c.next_at < bindparam("now"), pace.c.blocked_until < bindparam("now"))
@@ -25,17 +25,17 @@ def block(db: Connection, chat: int, until: float) -> None:
 
 
 def book(db: Connection, chat: int, now: float, gap: float) -> tuple[bool, float]:
-    """Ask for a turn that keeps the chat for `gap` seconds. Gives (True, its time) or (False, when to ask again)."""
+    """Book a slot that blocks the chat for `gap` seconds. Gives (True, its time) or (False, when to ask again)."""
     if (free := max(_times(db, chat))) > now:
         return False, free
-    turn = max(now, _times(db, OVERALL)[0])
-    if turn > now + BOOKING_SECONDS:
-        return False, turn
+    slot = max(now, _times(db, OVERALL)[0])
+    if slot > now + BOOKING_SECONDS:
+        return False, slot
     db.execute(_PRUNE, {"now": now})
-    upsert(db, pace, chat=OVERALL, next_at=turn + OVERALL_GAP_SECONDS)
+    upsert(db, pace, chat=OVERALL, next_at=slot + OVERALL_GAP_SECONDS)
     if gap:
-        upsert(db, pace, chat=chat, next_at=turn + gap)
-    return True, turn
+        upsert(db, pace, chat=chat, next_at=slot + gap)
+    return True, slot
 
 
 def _times(db: Connection, chat: int) -> tuple[float, float]:

@@ -32,7 +32,7 @@ UNFINISHED = ("queued", "running", "aside")
 
 @dataclass(frozen=True, slots=True)
 class Ticket:
-    """A run to be."""
+    """A run that is yet to be stored."""
 
     id: str
     flow: str
@@ -72,12 +72,12 @@ _UPDATE = update(runs).where(_THIS)
 _ENTER = _UPDATE.values(entries=runs.c.entries + 1).returning(*_RECORD)
 _FINISH = _UPDATE.where(runs.c.finished.is_(None)).values(state="done", activity="").returning(runs.c.parent)
 _EXISTS = select(runs.c.seq).where(_THIS)
-_THEIRS = [runs.c[name] == bindparam(name) for name in ("chat", "topic", "user")]
+_SAME_PERSON = [runs.c[name] == bindparam(name) for name in ("chat", "topic", "user")]
 _UNFINISHED = or_(*(runs.c.state == state for state in UNFINISHED))
-_A_CHILD = select(runs.c.seq).where(_UNFINISHED, *_THEIRS, runs.c.parent.is_not(None)).limit(1)
+_A_CHILD = select(runs.c.seq).where(_UNFINISHED, *_SAME_PERSON, runs.c.parent.is_not(None)).limit(1)
 _HELD = (
     select(*_RECORD)
-    .where(runs.c.state == "queued", *_THEIRS, runs.c.not_before > bindparam("since"), ~runs.c.stop)
+    .where(runs.c.state == "queued", *_SAME_PERSON, runs.c.not_before > bindparam("since"), ~runs.c.stop)
     .order_by(runs.c.seq.desc())
     .limit(1)
 )
@@ -89,7 +89,7 @@ _IN_LANES = (
 
 
 def add(db: Connection, *tickets: Ticket) -> None:
-    """A ticket whose id is known already changes nothing. The child of a stopped run is born stopped."""
+    """A ticket whose id is known already changes nothing. A child of a stopped run is added as stopped."""
     for ticket in tickets:
         values = {field.name: getattr(ticket, field.name) for field in fields(ticket) if field.name != "address"}
         stop = bool(ticket.parent and db.scalar(select(runs.c.stop).where(runs.c.id == ticket.parent)))
@@ -108,7 +108,7 @@ def startable(db: Connection, terminal: Address | None) -> tuple[list[str], floa
     now, ahead = time.time(), Counter[str]()
     ready, held = [], []
     for row in db.execute(_IN_LANES):
-        has_room = ahead[row.lane] < row.width or (row.stop and row.parent)  # a stopped child only has to say so
+        has_room = ahead[row.lane] < row.width or (row.stop and row.parent)  # a stopped child only reports
         ahead[row.lane] += 1
         if row.state == "queued" and has_room and served_here(row.chat, row.topic, terminal):
             if row.not_before > now and not row.stop:
@@ -128,7 +128,7 @@ def enter(db: Connection, id: str) -> Record | None:
 
 
 def begin_wait(db: Connection, id: str, leave_lane: bool) -> None:
-    """A run that has got as far as waiting is not what crashed the process."""
+    """Also resets its count of crashes, since restarts during a wait are not the run's fault."""
     db.execute(_UPDATE, {"run": id, "crashes": 0} | ({"state": "aside"} if leave_lane else {}))
     announce(db, LANES)
 

@@ -26,17 +26,17 @@ class IndexFault(ToolError):
 
 
 @dataclass(frozen=True, slots=True)
-class Document:
+class IndexedDocument:
     name: str
     stamp: str
     """Changes whenever its source does."""
     terms: Mapping[str, int]
 
 
-class Shelf(Protocol):
+class TextIndex(Protocol):
     """One collection of documents. Any call may raise IndexFault."""
 
-    def update(self, documents: Sequence[Document], gone: Sequence[str] = ()) -> None: ...
+    def update(self, documents: Sequence[IndexedDocument], gone: Sequence[str] = ()) -> None: ...
 
     def clear(self) -> None: ...
 

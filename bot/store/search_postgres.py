@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import Connection, Engine, Row
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
-from bot.store.search import FORMAT, MAX_REPEATS, Document, IndexFault, Match
+from bot.store.search import FORMAT, MAX_REPEATS, IndexedDocument, IndexFault, Match
 
 MAX_RANKED = 1000
 MIN_GUESS = 200
@@ -20,13 +20,13 @@ CREATION_LOCK = 0x4B616C62
 _POSITIONS = [",".join(map(str, range(1, n + 1))) for n in range(MAX_REPEATS + 1)]
 
 
-class PostgresShelf:
+class PostgresIndex:
     def __init__(self, engine: Engine, name: str) -> None:
         self._engine, self._name = engine, name
         self._table = f"search_{name}_{FORMAT}"
         self._created = False
 
-    def update(self, documents: Sequence[Document], gone: Sequence[str] = ()) -> None:
+    def update(self, documents: Sequence[IndexedDocument], gone: Sequence[str] = ()) -> None:
         ordered = sorted(documents, key=lambda document: document.name)  # so that two writers can't deadlock
         columns = [d.name for d in ordered], [d.stamp for d in ordered], [_vector(d.terms) for d in ordered]
         with self._using() as db:

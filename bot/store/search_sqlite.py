@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from bot.store.search import FORMAT, MAX_REPEATS, Document, IndexFault, Match
+from bot.store.search import FORMAT, MAX_REPEATS, IndexedDocument, IndexFault, Match
 
 MAX_RANKED = 4000
 BUSY_SECONDS = 5
@@ -27,7 +27,7 @@ _MATCHING = "FROM words WHERE words MATCH ?"
 log = logging.getLogger(__name__)
 
 
-class SqliteShelf:
+class SqliteIndex:
     """Each thread gets its own connection, so a search never waits for the indexer."""
 
     def __init__(self, folder: Path, name: str) -> None:
@@ -35,7 +35,7 @@ class SqliteShelf:
         self._file = folder / f"search-{name}-{FORMAT}.db"
         self._connections: dict[int, tuple[sqlite3.Connection, int]] = {}
 
-    def update(self, documents: Sequence[Document], gone: Sequence[str] = ()) -> None:
+    def update(self, documents: Sequence[IndexedDocument], gone: Sequence[str] = ()) -> None:
         texts = ["".join([f"{term} " * min(n, MAX_REPEATS) for term, n in d.terms.items()]) for d in documents]
         with self._using() as db, db:
             db.execute("BEGIN IMMEDIATE")

@@ -139,7 +139,7 @@ async def test_a_stop_ends_the_current_step_of_a_run_and_of_its_child(runner):
 async def test_a_step_that_is_not_cancellable_runs_in_a_stopped_run(runner):
     await runner.add("r")
     await runner.db.write(runs.stop, "r")
-    await runner.start(lambda run: run.step("report", str, Steps().work(run, "report"), firm=True))
+    await runner.start(lambda run: run.step("report", str, Steps().work(run, "report"), cancellable=False))
     assert await runner.result("r") == "r#1"
 
 

@@ -7,7 +7,7 @@ import pytest
 from bot.core.chat import Address
 from bot.core.exposure import Exposure
 from bot.store import board, events, runs
-from bot.store.board import Entry
+from bot.store.board import BoardEntry
 from bot.store.database import Database
 from bot.store.events import Event
 
@@ -25,19 +25,19 @@ def ticket(seq, event):
 
 
 async def test_a_step_that_runs_again_finds_its_own_write(db):
-    mine, theirs = Entry(1, "mine"), Entry(2, "theirs", Exposure(tainted=True))
+    mine, theirs = BoardEntry(1, "mine"), BoardEntry(2, "theirs", Exposure(tainted=True))
     assert await db.write(board.write, "tree", "k", mine, "a#1") is None
     assert await db.write(board.write, "tree", "k", theirs, "b#1") is None
     assert await db.write(board.write, "tree", "k", mine, "a#1") is None
     assert await db.write(board.write, "tree", "k", mine, "a#2") == theirs
-    assert await db.read(board.read, "another", "k") == Entry()
+    assert await db.read(board.read, "another", "k") == BoardEntry()
 
 
 async def test_a_board_is_pruned_whole_or_not_at_all(db):
     for tree in ("old", "live"):
-        await db.write(board.write, tree, "first", Entry(1, "x"), "a#1")
+        await db.write(board.write, tree, "first", BoardEntry(1, "x"), "a#1")
     cut = time.time()
-    await db.write(board.write, "live", "second", Entry(1, "y"), "a#2")
+    await db.write(board.write, "live", "second", BoardEntry(1, "y"), "a#2")
     await db.write(board.prune, cut)
     assert [(await db.read(board.read, tree, "first")).version for tree in ("old", "live")] == [0, 1]
 

@@ -7,7 +7,7 @@ import pytest
 from bot.features.usage.report import dollars
 from bot.store import usage
 from bot.store.database import Database
-from bot.store.ledger import Entry
+from bot.store.ledger import LedgerEntry
 from bot.store.schema import ledger
 from tests.harness import GUEST, OWNER
 
@@ -17,7 +17,7 @@ CHILD = "agent:srikandi:subagent:0123456789"
 async def fill(bot):
     def spend(db, ago, user, task, persona, model, tokens, usd, settled=True):
         day = (datetime.now(UTC) - timedelta(days=ago)).date().isoformat()
-        entry = asdict(Entry(day, user, "run", task, "tree", persona, model))
+        entry = asdict(LedgerEntry(day, user, "run", task, "tree", persona, model))
         db.execute(ledger.insert().values(**entry, prompt=tokens - 10, completion=10, usd=usd, settled=settled))
         usage.count_route(db, day, user, "kala" if persona == "Kala" else "router")
 

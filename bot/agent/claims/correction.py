@@ -67,7 +67,7 @@ async def _false_claims(ctx: Context, outcome: Outcome, request: str, facts: Seq
         false = await not_done_earlier(ctx, suspects, request)
         return tuple((claim.effect, claim.sentence) for claim in false if claim.effect)
 
-    return await ctx.run.step("check claims", Claims, check, firm=True)
+    return await ctx.run.step("check claims", Claims, check, cancellable=False)
 
 
 def _joined(first: Outcome, second: Outcome) -> Outcome:

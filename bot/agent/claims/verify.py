@@ -16,7 +16,7 @@ from bot.core.exposure import bare
 from bot.core.messages import Fact
 from bot.core.text import shorten
 from bot.store import history, reminders
-from bot.store.history import Entry
+from bot.store.history import HistoryEntry
 
 MAX_FETCHES = 10
 FETCH_SECONDS = 8
@@ -85,7 +85,7 @@ def _was_done(claim: EffectClaim, request: UserRequest, earlier: Sequence[Fact])
     return bool(_EARLIER.search(claim.sentence)) and _is_backed(claim, on_topic if request.effects else earlier)
 
 
-def _facts_of(entry: Entry) -> list[Fact]:
+def _facts_of(entry: HistoryEntry) -> list[Fact]:
     """Entries from before facts were stored have only their calls, any of which may have had an effect."""
     messages = entry.messages
     if (facts := messages[-1].facts) is not None:

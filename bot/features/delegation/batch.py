@@ -54,7 +54,9 @@ async def batch(ctx: Context, order: Batch) -> None:
     latest: tuple[Result, ...] = ()
     for stage in order.stages:
         tasks = [task.after(latest) for task in stage] if latest else stage
-        latest = await ctx.run.step("stage", tuple[Result, ...], partial(_stage, ctx, order, tasks, status), firm=True)
+        latest = await ctx.run.step(
+            "stage", tuple[Result, ...], partial(_stage, ctx, order, tasks, status), cancellable=False
+        )
         results += latest
         if not any(result.status == "completed" for result in latest):
             break  # the next stage would have nothing to build on

@@ -39,7 +39,7 @@ async def ring(ctx: Context, order: Ring) -> None:
         await ctx.post(Post(f"⏰ {plain(order.text)}{remark}", buttons=_buttons(ctx, order.text)))
         return late
 
-    await ctx.run.step("ring", bool, deliver, firm=True)
+    await ctx.run.step("ring", bool, deliver, cancellable=False)
 
 
 @action

@@ -67,7 +67,7 @@ async def hear(ctx: Context, tasks: Sequence[Task]) -> tuple[Result, ...]:
         await status.refresh()
         return results
 
-    return await ctx.run.step("seats", tuple[Result, ...], run, firm=True)
+    return await ctx.run.step("seats", tuple[Result, ...], run, cancellable=False)
 
 
 async def conclude(ctx: Context, kind: str, question: str, text: str, note: str) -> None:

@@ -12,7 +12,7 @@ from bot.core.tool import Output, Tool, tool
 from bot.features.delegation.plan import Text
 from bot.features.delegation.types import Merge
 from bot.store import board
-from bot.store.board import Entry
+from bot.store.board import BoardEntry
 from bot.vault.layout import is_under
 
 MAX_KEY_CHARACTERS = 200
@@ -35,7 +35,7 @@ async def board_write(ctx: Context, key: str, value: Text, base_version: int = 0
         )
     if len(value) > MAX_VALUE_CHARACTERS:
         raise ToolError(f"A value holds at most {MAX_VALUE_CHARACTERS:,} characters. Save it as a note instead.")
-    entry = Entry(base_version + 1, storable(value), ctx.exposure)
+    entry = BoardEntry(base_version + 1, storable(value), ctx.exposure)
     if current := await ctx.db.write(board.write, tree_of(ctx), name, entry, ctx.key):
         return _shown(current, "Error: this write is stale, so it is refused. Build on what the key holds now: ")
     return Output(json.dumps({"version": entry.version}), facts=(Fact("changed", name),))
@@ -52,7 +52,7 @@ def _name(key: str) -> str:
     return name
 
 
-def _shown(entry: Entry, refusal: str = "") -> Output:
+def _shown(entry: BoardEntry, refusal: str = "") -> Output:
     text, seen = json.dumps({"version": entry.version, "value": entry.value}, ensure_ascii=False), entry.exposure
     return Output(refusal + text, bool(refusal), untrusted=seen.tainted, private=seen.private, found=seen.addresses)
 

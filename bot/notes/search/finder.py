@@ -13,7 +13,7 @@ from bot.notes.permissions import Permissions, VaultPath, folders
 from bot.notes.search import ranking, terms
 from bot.notes.search.scan import Scanner, read_text
 from bot.notes.words import MAX_QUERY_CHARS, excerpt, keywords
-from bot.store.search import Match, Shelf
+from bot.store.search import Match, TextIndex
 from bot.vault import properties
 
 EXCERPT_CHARS = 200
@@ -31,18 +31,20 @@ class Hit:
 
 
 class Finder:
-    def __init__(self, permissions: Permissions, shelf: Shelf, scanner: Scanner) -> None:
-        self._permissions, self._shelf, self._scanner = permissions, shelf, scanner
+    def __init__(self, permissions: Permissions, text_index: TextIndex, scanner: Scanner) -> None:
+        self._permissions, self._text_index, self._scanner = permissions, text_index, scanner
 
     def search(self, asker: Asker, query: str, limit: int) -> list[Hit]:
         words, scope = keywords(query), _scope(asker)
-        scores = ranking.rank(self._shelf, words, scope, max(ranking.POOL, limit))
+        scores = ranking.rank(self._text_index, words, scope, max(ranking.POOL, limit))
         name = query[:MAX_QUERY_CHARS].strip(' "[]')
-        for path in self._shelf.find([(terms.filed_as(name), terms.titled(name)), *scope], limit):
+        for path in self._text_index.find([(terms.filed_as(name), terms.titled(name)), *scope], limit):
             scores[path] = scores.get(path, 0) + EXACT_NAME_SCORE
         best = sorted(scores, key=scores.__getitem__, reverse=True)
         leaders = best[: limit + 5]
-        linked = self._shelf.counts([[terms.links_to(path, []), *scope] for path in leaders], MAX_COUNTED_BACKLINKS)
+        linked = self._text_index.counts(
+            [[terms.links_to(path, []), *scope] for path in leaders], MAX_COUNTED_BACKLINKS
+        )
         for path, count in zip(leaders, linked, strict=True):
             scores[path] += BACKLINK_SCORE * math.log2(1 + count)
         best.sort(key=scores.__getitem__, reverse=True)
@@ -51,7 +53,7 @@ class Finder:
     def named(self, asker: Asker, name: str) -> Iterator[list[VaultPath]]:
         """The notes with this file name, then those with this title or alias."""
         for mark in (terms.filed_as(name), terms.titled(name)):
-            yield list(self._present(asker, self._shelf.find([(mark,), *_scope(asker)], MAX_NAMESAKES)))
+            yield list(self._present(asker, self._text_index.find([(mark,), *_scope(asker)], MAX_NAMESAKES)))
 
     def named_on_disk(self, asker: Asker, name: str) -> list[VaultPath]:
         """For when the index doesn't have it yet."""
@@ -63,7 +65,7 @@ class Finder:
 
     def backlinks(self, asker: Asker, path: str, limit: int) -> list[str]:
         titles = terms.names_in(properties.split(_text(self._permissions.root / path))).titles
-        found = self._shelf.find([terms.links_to(path, titles), *_scope(asker)], limit + 1)
+        found = self._text_index.find([terms.links_to(path, titles), *_scope(asker)], limit + 1)
         return sorted(place.path for place in self._present(asker, found) if place.path != path)[:limit]
 
     def _present(self, asker: Asker, paths: Iterable[str]) -> Iterator[VaultPath]:

@@ -13,11 +13,11 @@ from bot.notes.search.indexer import Indexer
 from bot.notes.search.scan import Scanner
 from bot.notes.search.threads import Threads
 from bot.settings import Settings
+from bot.store.chat_search import ChatMessage
 from bot.store.database import Database
-from bot.store.past import Said
-from bot.store.search import IndexFault, Shelf
-from bot.store.search_postgres import PostgresShelf
-from bot.store.search_sqlite import SqliteShelf
+from bot.store.search import IndexFault, TextIndex
+from bot.store.search_postgres import PostgresIndex
+from bot.store.search_sqlite import SqliteIndex
 from bot.vault.live import LiveVault
 
 T = TypeVar("T")
@@ -27,10 +27,10 @@ log = logging.getLogger(__name__)
 
 class Index:
     def __init__(self, settings: Settings, db: Database, permissions: Permissions) -> None:
-        def shelf(name: str) -> Shelf:
-            return PostgresShelf(db.engine, name) if db.shared else SqliteShelf(settings.data_dir, name)
+        def text_index(name: str) -> TextIndex:
+            return PostgresIndex(db.engine, name) if db.shared else SqliteIndex(settings.data_dir, name)
 
-        self._notes, self._said = shelf("notes"), shelf("chats")
+        self._notes, self._said = text_index("notes"), text_index("chats")
         self._threads = Threads()
         scanner = Scanner(permissions, self._notes)
         self._finder = Finder(permissions, self._notes, scanner)
@@ -71,7 +71,7 @@ class Index:
             return await self._threads.search(self._notes.is_built)
         return False
 
-    async def said(self, chat: int, query: str, limit: int) -> list[Said]:
+    async def said(self, chat: int, query: str, limit: int) -> list[ChatMessage]:
         return await self._twice(lambda: self._chats.search(chat, query, limit))
 
     async def _twice(self, attempt: Callable[[], Awaitable[T]]) -> T:

@@ -5,7 +5,7 @@ from itertools import accumulate, chain
 
 from bot.notes.search import terms
 from bot.notes.words import MAX_QUERY_WORDS, forms
-from bot.store.search import AnyOf, Match, Shelf
+from bot.store.search import AnyOf, Match, TextIndex
 
 COMMON = 4000
 """Matches are counted up to here. A word in more documents tells little about any of them."""
@@ -17,9 +17,9 @@ IN_NAME, EVERY_WORD, SOME_WORD = 2.0, 1.5, 1.0
 """What first place is worth in each search."""
 
 
-def rank(shelf: Shelf, words: list[str], scope: Match, pool: int = POOL) -> dict[str, float]:
+def rank(text_index: TextIndex, words: list[str], scope: Match, pool: int = POOL) -> dict[str, float]:
     """Scores by name. Each of three searches, from strict to loose, adds more the higher it ranks a document."""
-    counted = _counted(shelf, sorted(words, key=len, reverse=True)[:MAX_QUERY_WORDS], scope)
+    counted = _counted(text_index, sorted(words, key=len, reverse=True)[:MAX_QUERY_WORDS], scope)
     if not counted:
         return {}
     groups = [group for _, group in counted]
@@ -28,11 +28,11 @@ def rank(shelf: Shelf, words: list[str], scope: Match, pool: int = POOL) -> dict
     rarest = [group for total, group in zip(totals, groups, strict=True) if total <= COMMON] or groups[:1]
     named = [tuple(map(terms.in_name, group)) for group in groups]
     found = {
-        IN_NAME: shelf.best([*named, *scope], pool),
-        EVERY_WORD: shelf.best([*groups[: len(telling) + MAX_COMMON_WORDS], *scope], pool),
+        IN_NAME: text_index.best([*named, *scope], pool),
+        EVERY_WORD: text_index.best([*groups[: len(telling) + MAX_COMMON_WORDS], *scope], pool),
     }
     if len(groups) > 1 and len(found[EVERY_WORD]) < pool:
-        found[SOME_WORD] = shelf.best([tuple(dict.fromkeys(chain(*rarest))), *scope], pool)
+        found[SOME_WORD] = text_index.best([tuple(dict.fromkeys(chain(*rarest))), *scope], pool)
     scores: defaultdict[str, float] = defaultdict(float)
     for weight, names in found.items():
         for place, name in enumerate(names):
@@ -40,11 +40,11 @@ def rank(shelf: Shelf, words: list[str], scope: Match, pool: int = POOL) -> dict
     return scores
 
 
-def _counted(shelf: Shelf, words: list[str], scope: Match) -> list[tuple[int, AnyOf]]:
+def _counted(text_index: TextIndex, words: list[str], scope: Match) -> list[tuple[int, AnyOf]]:
     """The words that occur, rarest first. One that doesn't may be the start of a longer word."""
 
     def count(groups: list[AnyOf]) -> list[tuple[int, AnyOf]]:
-        return list(zip(shelf.counts([[group, *scope] for group in groups], COMMON), groups, strict=True))
+        return list(zip(text_index.counts([[group, *scope] for group in groups], COMMON), groups, strict=True))
 
     whole = count([forms(word) for word in words])
     absent = [group[0] for found, group in whole if not found]

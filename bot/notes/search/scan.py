@@ -10,7 +10,7 @@ from bot.notes.documents import DOCUMENT_SUFFIXES
 from bot.notes.files import MAX_TEXT_BYTES
 from bot.notes.permissions import TEXT_SUFFIXES, Permissions
 from bot.notes.search.terms import note_terms
-from bot.store.search import Document, Shelf
+from bot.store.search import IndexedDocument, TextIndex
 from bot.vault.layout import is_debris, is_under
 from bot.vault.text import decode
 
@@ -21,25 +21,25 @@ PAGE = 250
 
 
 class Scanner:
-    def __init__(self, permissions: Permissions, shelf: Shelf) -> None:
-        self._permissions, self._shelf = permissions, shelf
+    def __init__(self, permissions: Permissions, text_index: TextIndex) -> None:
+        self._permissions, self._text_index = permissions, text_index
 
     def scan(self) -> Iterator[None]:
         """Yields after each slice of work. Only a page of names is held at a time, and only what changed is read."""
         root, after = str(self._permissions.root), ""
-        while os.path.isdir(root) and (page := self._shelf.page(after, PAGE)):  # a missing mount empties nothing
+        while os.path.isdir(root) and (page := self._text_index.page(after, PAGE)):  # a missing mount empties nothing
             yield from self.refresh([path for path, stamp in page if _stamp(f"{root}/{path}") != stamp])
             after = page[-1][0]
         paths = self.walk()
         while found := list(islice(paths, PAGE)):
-            known = self._shelf.stamps(found)
+            known = self._text_index.stamps(found)
             yield from self.refresh([path for path in found if path not in known])
-        self._shelf.mark_built()
+        self._text_index.mark_built()
 
     def refresh(self, paths: Iterable[str]) -> Iterator[None]:
         """Read these again, whatever their stamps say. Yields after each slice of work."""
         root, is_over = str(self._permissions.root), _slice()
-        documents: list[Document] = []
+        documents: list[IndexedDocument] = []
         gone: list[str] = []
         for path in paths:
             if document := _document(root, path):
@@ -47,11 +47,11 @@ class Scanner:
             else:
                 gone.append(path)
             if is_over():
-                self._shelf.update(documents, gone)
+                self._text_index.update(documents, gone)
                 yield
                 documents, gone, is_over = [], [], _slice()
         if documents or gone:
-            self._shelf.update(documents, gone)
+            self._text_index.update(documents, gone)
         yield
 
     def walk(self, top: str = "") -> Iterator[str]:
@@ -108,11 +108,11 @@ def _stamp(file: str) -> str | None:
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}" if stat.S_ISREG(status.st_mode) else None
 
 
-def _document(root: str, path: str) -> Document | None:
+def _document(root: str, path: str) -> IndexedDocument | None:
     if (stamp := _stamp(f"{root}/{path}")) is None:
         return None
     try:
         text = read_text(f"{root}/{path}")
     except OSError:
         text, stamp = "", "unread"  # so that the next scan tries again
-    return Document(path, stamp, note_terms(path, text))
+    return IndexedDocument(path, stamp, note_terms(path, text))

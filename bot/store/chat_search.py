@@ -1,0 +1,43 @@
+"""The history of all chats, as the search index reads it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, select
+
+from bot.store.schema import history
+
+
+@dataclass(frozen=True, slots=True)
+class ChatMessage:
+    seq: int
+    key: str
+    chat: int
+    speaker: str
+    """Empty for a person."""
+    text: str
+    created: float
+
+
+_MESSAGES = select(*history.c["seq", "key", "chat", "speaker", "text", "created"])
+
+
+def since(db: Connection, seq: int, limit: int) -> list[ChatMessage]:
+    """From this row on."""
+    return [
+        ChatMessage(*row)
+        for row in db.execute(_MESSAGES.where(history.c.seq >= seq).order_by(history.c.seq).limit(limit))
+    ]
+
+
+def earliest(db: Connection, chat: int) -> ChatMessage | None:
+    row = db.execute(_MESSAGES.where(history.c.chat == chat).order_by(history.c.topic, history.c.seq).limit(1)).first()
+    return ChatMessage(*row) if row else None
+
+
+def pick(db: Connection, chat: int, seqs: Sequence[int]) -> list[ChatMessage]:
+    """Those of these rows that belong to the chat, in the order given."""
+    found = {
+        row.seq: ChatMessage(*row) for row in db.execute(_MESSAGES.where(history.c.seq.in_(seqs))) if row.chat == chat
+    }
+    return [found[seq] for seq in seqs if seq in found]
