@@ -7,7 +7,7 @@ from bot.cli.setup.model_check import check_models
 from bot.folder import ensure_vault
 from bot.settings import settings_from
 from tests.fakes.fake_llm import FakeLLM, Reply
-from tests.fakes.profiles import StrictLLM
+from tests.fakes.profiles import PROFILES, StrictLLM
 from tests.harness import API_KEY, call, results
 
 
@@ -78,6 +78,15 @@ def test_postgres_is_tried_and_its_password_is_never_shown(bot, postgres):
     code, statuses, said = doctor(bot)
     assert (code, statuses["Database"]) == (1, "FAIL")
     assert postgres.PASSWORD not in said
+
+
+@pytest.mark.parametrize("profile", PROFILES)
+def test_the_short_scenario_passes_on_each_provider(home, profile):
+    with StrictLLM(profile, obedient) as llm:
+        llm.window, llm.minute = 32_768, 1
+        found = tried(llm)
+    assert (found["Model"].status, found["Context"].status) == ("ok", "ok"), found
+    assert len(llm.requests) == 5
 
 
 def test_the_cost_is_that_of_every_request(home):

@@ -195,7 +195,7 @@ class Gemini(Compatible):
         for first in calls[:1]:
             first["extra_content"] = {"google": {"thought_signature": GEMINI_SIGNATURE}}
         for event in super().events(request, replace(reply, tool_calls=()), usage):
-            if calls and deltas_of(event) == [{}]:
+            if calls and deltas_of(event) and event["choices"][0]["finish_reason"]:
                 event["choices"][0]["delta"] = {"role": "assistant", "tool_calls": calls}
             yield event
 
