@@ -61,6 +61,7 @@ async def run_worker(settings: Settings) -> None:
         await db.write(workers.beat, name)  # register first, so that a crash is always noticed
         try:
             async with assemble(settings, db, telegram, Place(db.url, name)) as kala:
+                telegram.commands.update(kala.services.registry.commands)
                 log.info("The worker %s is ready.", name)
                 await alongside(
                     kala.scheduler.keep_heartbeat(),

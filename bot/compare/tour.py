@@ -13,7 +13,7 @@ from bot.core.markup import block
 from bot.core.model import Request
 from bot.features.roundtable.approval import APPROVE
 from bot.models.scripted import ScriptedModel
-from bot.terminal.text import styled, unstyled
+from bot.terminal.text import labelled, styled
 from bot.vault.layout import AGENTS
 
 LABEL = (
@@ -76,6 +76,6 @@ async def _show(posts: Sequence[Post]) -> None:
     live = sys.stdout.isatty()
     for post in posts:
         choices = "  ".join(f"[{button.label}]" for button in post.buttons)
-        text = styled(post, min(shutil.get_terminal_size().columns, 100)) if live else unstyled(post)
+        text = styled(post, min(shutil.get_terminal_size().columns, 100)) if live else labelled(post)
         print("\n".join(filter(None, (text, choices))), end="\n\n", flush=True)
         await asyncio.sleep(PAUSE_SECONDS if live else 0)

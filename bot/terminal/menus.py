@@ -38,8 +38,8 @@ class Menus:
     def close(self, post: str) -> None:
         self._open = {number: choice for number, choice in self._open.items() if choice.post != post}
 
-    def move_on(self) -> None:
-        """After a new message, a number is more likely an answer to Kala than a tap. What a run waits for stays."""
+    def close_optional(self) -> None:
+        """After a new message, a typed number is probably no tap. Only buttons that a run waits for stay open."""
         self._open = {number: choice for number, choice in self._open.items() if not choice.button.action}
 
     def awaited(self) -> list[Choice]:

@@ -1,4 +1,4 @@
-"""The screen of a real terminal: posts scroll by above what is under way, and that stands above the prompt."""
+"""The screen of an interactive terminal: finished posts, then replies in progress, then the prompt."""
 
 import shutil
 import sys
@@ -34,13 +34,13 @@ class Prompt(Screen):
     def __init__(
         self,
         history_file: Path,
-        under_way: Callable[[], Sequence[Post]],
+        in_progress: Callable[[], Sequence[Post]],
         completions: Callable[[], Awaitable[Sequence[str]]],
     ) -> None:
         super().__init__(sys.stdout)
         history_file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         history_file.touch(mode=0o600)
-        self._under_way = under_way
+        self._in_progress = in_progress
         self._live = lru_cache(maxsize=16)(_live)
         self._session: PromptSession[str] = PromptSession(
             self._message,
@@ -72,7 +72,7 @@ class Prompt(Screen):
 
     def _message(self) -> ANSI:
         columns, rows = shutil.get_terminal_size()
-        posts = () if self._session.app.is_done else self._under_way()
+        posts = () if self._session.app.is_done else self._in_progress()
         lines = "".join(f"{self._live(post, columns - 1)}\n\n" for post in posts).splitlines(keepends=True)
         return ANSI("".join(lines[-max(rows - 4, 1) :]) + PROMPT)
 

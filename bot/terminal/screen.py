@@ -8,7 +8,7 @@ from typing import TextIO
 
 from bot.core.chat import Post
 from bot.core.text import harmless
-from bot.terminal.text import unstyled
+from bot.terminal.text import labelled
 from bot.vault.text import decode
 
 
@@ -20,14 +20,12 @@ class Screen:
         self._unread = bytearray()
 
     async def show(self, post: Post, footer: str = "") -> None:
-        text = "\n".join(
-            filter(None, [post.speaker and f"{harmless(post.speaker)}:", unstyled(post).rstrip(), harmless(footer)])
-        )
+        text = "\n".join(filter(None, [labelled(post).rstrip(), harmless(footer)]))
         with suppress(BrokenPipeError):  # a reader such as `head` has seen enough
             print(text, end="\n\n", file=self._out, flush=True)
 
     def refresh(self) -> None:
-        """What is under way has changed."""
+        """Redraw the replies in progress. A pipe shows none."""
 
     async def read(self) -> str | None:
         """The next line of stdin, or None at its end."""

@@ -1,4 +1,4 @@
-"""One conversation in a terminal: what is typed goes in at the door, and what is posted is printed."""
+"""One conversation in a terminal: typed lines become messages, and posts are printed."""
 
 import asyncio
 import os
@@ -39,7 +39,7 @@ class Terminal:
         self._menus = Menus()
         self._shown: dict[str, int] = {}
         """The hash of what each key last showed."""
-        self._forming: dict[str, Post] = {}
+        self._streaming: dict[str, Post] = {}
         self._revised: dict[str, Post] = {}
         """Printed lines can't be changed, so of a post that keeps changing only the latest state is printed."""
         self._answer: Post | None = None
@@ -48,7 +48,7 @@ class Terminal:
         if key in self._shown:
             return
         self._shown[key] = hash(post)
-        self._forming.pop(key, None)
+        self._streaming.pop(key, None)
         await self._print_revised()
         self._menus.offer(key, address, post.buttons)
         self.answered |= post.is_answer
@@ -71,7 +71,7 @@ class Terminal:
         self._menus.close(key)
 
     async def discard(self, key: str, address: Address) -> None:
-        self._forming.pop(key, None)
+        self._streaming.pop(key, None)
         self._screen.refresh()
 
     @asynccontextmanager
@@ -83,7 +83,7 @@ class Terminal:
             if isinstance(event, TextArrived | TextRetracted):
                 text = text + event.text if isinstance(event, TextArrived) else ""
             activity = f"🔧 {code(event.call.name)} …" if isinstance(event, ToolStarted) else "…"
-            self._forming[key] = Post(text or activity, speaker, quiet=not text)
+            self._streaming[key] = Post(text or activity, speaker, quiet=not text)
             self._screen.refresh()
 
         emit(TextRetracted())
@@ -98,7 +98,7 @@ class Terminal:
     async def converse(self, door: Door, settled: Settled, completions: Callable[[], Awaitable[Sequence[str]]]) -> None:
         """Until the end of input, /quit or /exit."""
         if sys.stdin.isatty() and sys.stdout.isatty() and os.environ.get("TERM") != "dumb":
-            await self._converse_live(door, settled, completions)
+            await self._run_interactive(door, settled, completions)
             return
         while (line := await self._screen.read()) is not None and line.strip().lower() not in QUIT:
             await self._enter(door, line)
@@ -113,27 +113,27 @@ class Terminal:
         """Wait for what is under way, asking for its approvals, and print its answer."""
         await self._settle(settled)
         while choices := self._menus.awaited():
-            await self._tap(door, await self._decide(choices))
+            await self._tap(door, await self._ask_approval(choices))
             await self._settle(settled)
         if self._answer:
             print(unstyled(self._answer).strip("\n"), flush=True)
             self._answer = None
 
-    async def _converse_live(
+    async def _run_interactive(
         self, door: Door, settled: Settled, completions: Callable[[], Awaitable[Sequence[str]]]
     ) -> None:
         """The prompt stays while Kala works, so that one can type ahead, approve or stop."""
         from bot.terminal.prompt import Interrupted, Prompt
 
-        self._screen = Prompt(self._history_file, self._under_way, completions)
+        self._screen = Prompt(self._history_file, self._in_progress, completions)
         busy = asyncio.create_task(self._settle(settled))
         try:
             while True:
                 try:
                     line = await self._screen.read()
                 except Interrupted:
-                    if busy.done() and not self._under_way() and not self._menus.awaited():
-                        await self._remark(self.tr("/quit or Ctrl-D leaves."))
+                    if busy.done() and not self._in_progress() and not self._menus.awaited():
+                        await self._notify(self.tr("/quit or Ctrl-D leaves."))
                         continue
                     line = "/stop"
                 if line is None or line.strip().lower() in QUIT:
@@ -144,12 +144,12 @@ class Terminal:
         finally:
             busy.cancel()
 
-    def _under_way(self) -> list[Post]:
+    def _in_progress(self) -> list[Post]:
         revised = (
             replace(post, text=f"{post.text}\n\n{plain(self._menus.listing(key))}")
             for key, post in self._revised.items()
         )
-        return [*revised, *([] if self._menus.awaited() else self._forming.values())]
+        return [*revised, *([] if self._menus.awaited() else self._streaming.values())]
 
     async def _settle(self, settled: Settled) -> None:
         await settled()
@@ -164,19 +164,19 @@ class Terminal:
         if choice := self._menus.pick(line.strip()):
             await self._tap(door, choice)
         elif line.strip():
-            self._menus.move_on()
+            self._menus.close_optional()
             await self._say(door, line.strip())
 
     async def _say(self, door: Door, text: str) -> None:
-        await door.receive(Incoming(_fresh_key(), self._address, self._user, storable(text), locale=self._locale))
+        await door.receive(Incoming(_new_key(), self._address, self._user, storable(text), locale=self._locale))
 
     async def _tap(self, door: Door, choice: Choice) -> None:
         if not choice.button.reusable:
             self._menus.close(choice.post)
         data = button_data(choice.post, choice.button)
-        await self._remark(await door.tap(Tap(_fresh_key(), choice.address, self._user, data, self._locale)))
+        await self._notify(await door.tap(Tap(_new_key(), choice.address, self._user, data, self._locale)))
 
-    async def _decide(self, choices: Sequence[Choice]) -> Choice:
+    async def _ask_approval(self, choices: Sequence[Choice]) -> Choice:
         """With nobody to ask, the answer is the last button, which is always the one that declines."""
         while sys.stdin.isatty():
             print(self.tr("Type a number: "), end="", file=sys.stderr, flush=True)
@@ -184,12 +184,12 @@ class Terminal:
                 return choices[-1]
             if choice := self._menus.pick(typed):
                 return choice
-        await self._remark(
+        await self._notify(
             self.tr("Denied: there is no terminal in which to ask for approval. Run this in one, or use `kala chat`.")
         )
         return choices[-1]
 
-    async def _remark(self, words: str) -> None:
+    async def _notify(self, words: str) -> None:
         if words:
             await self._screen.show(Post(plain(words), quiet=True))
 
@@ -214,5 +214,5 @@ class Terminal:
         return f"📎 {path.absolute()}"
 
 
-def _fresh_key() -> str:
+def _new_key() -> str:
     return f"terminal:{uuid4().hex}"

@@ -15,6 +15,11 @@ def unstyled(post: Post) -> str:
     return harmless(_CODE_OR_ESCAPE.sub(lambda found: found[2] or found[0], post.text))
 
 
+def labelled(post: Post) -> str:
+    """Unstyled, below its speaker's name."""
+    return f"{harmless(post.speaker)}:\n{unstyled(post)}" if post.speaker else unstyled(post)
+
+
 def styled(post: Post, width: int) -> str:
     """Rendered Markdown, whose only escape codes are its colours."""
     from markdown_it import MarkdownIt
