@@ -82,7 +82,6 @@ async def _run(call: bytes, seconds: float, memory_mib: int) -> tuple[str, Any]:
 
 def _child(seconds: int, memory_mib: int) -> None:
     signal.alarm(seconds + 1)  # ends the child even if Kala has died
-    os.nice(5)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with suppress(OSError):  # only Linux has this
         Path("/proc/self/oom_score_adj").write_text("1000")
