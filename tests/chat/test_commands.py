@@ -9,7 +9,8 @@ def speaker(message):
 
 
 def menu(bot):
-    return [command["command"] for command in bot.tg.calls_to("setMyCommands")[-1].params["commands"]]
+    latest = eventually(lambda: bot.tg.calls_to("setMyCommands"))[-1]
+    return [command["command"] for command in latest.params["commands"]]
 
 
 def test_help_start_and_team_need_no_model(kala):
