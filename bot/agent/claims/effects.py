@@ -126,7 +126,8 @@ def _effects_of(sentence: str) -> Iterator[Effect | None]:
             yield None
         if not (_NOT_AN_EFFECT.search(clause) or _OTHERS.search(clause) or _IN_THIS_REPLY.search(clause)):
             yield from (effect for effect in _PHRASES if not conditional and _says(_PHRASES[effect], clause))
-            yield from filter(None, (_effect(verb, clause) for verb in _VERBS if _says(_framed(verb), clause)))
+            verbs = (verb for verb, words in _VERBS.items() if re.search("|".join(words), clause))  # frames are slower
+            yield from filter(None, (_effect(verb, clause) for verb in verbs if _says(_framed(verb), clause)))
         if _CONDITION.match(clause):
             return
 
