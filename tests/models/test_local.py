@@ -1,7 +1,9 @@
 import asyncio
 import json
 import os
+import re
 import signal
+import subprocess
 
 import pytest
 
@@ -11,6 +13,8 @@ from bot.core.model import Request
 from bot.models.local import chat, hub, process
 from bot.models.local.hub import Candidate
 from bot.models.local.machine import GB, free_memory
+from tests.fakes.fake_hub import FakeHub
+from tests.harness import KALA
 from tests.models.helpers import READ, Screen, ask, fail, hub_copy, until
 
 SMALLEST = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -21,6 +25,12 @@ FRANCE = Request([Message("user", "What is the capital of France?")], [READ], ma
 def weights():
     pytest.importorskip("mistralrs", reason="needs the `local` extra")
     return hub_copy(SMALLEST)
+
+
+@pytest.fixture
+def mirror():
+    with FakeHub() as empty:
+        yield empty
 
 
 @pytest.fixture
@@ -35,9 +45,9 @@ def workers(monkeypatch):
     return started
 
 
-async def test_a_real_model_after_the_default_cannot_be_fetched(build, llm, weights, workers, monkeypatch, capfd):
+async def test_a_real_model_after_one_that_cannot_be_fetched(build, mirror, weights, workers, monkeypatch, capfd):
     monkeypatch.setattr(chat, "DEFAULTS", (Candidate("maker/missing"), Candidate(SMALLEST)))
-    models, screen = build(model=None, provider_env={"HF_ENDPOINT": llm.root}), Screen()
+    models, screen = build(model=None, provider_env={"HF_ENDPOINT": mirror.url}), Screen()
     _, reply = await asyncio.gather(models.warm_up(), ask(models, FRANCE, screen))
     assert screen.text == reply.message.text
     assert (reply.model, reply.usage.usd, models.get().lean) == (f"local/{SMALLEST}", 0, True)
@@ -56,12 +66,20 @@ async def test_a_real_model_after_the_default_cannot_be_fetched(build, llm, weig
     assert (await fail(models, Request([Message("user", "see", images=(__file__,))]))).fault == "vision"
     assert len(workers) == 1
 
-    asked = len(llm.other_requests)
+    asked = len(mirror.requests)
     os.kill(workers[0].pid, signal.SIGKILL)
     assert (await ask(models, FRANCE)).message.text
-    assert len(llm.other_requests) == asked == 1
+    assert len(mirror.requests) == asked == 1
     workers[1].stdin.close()  # as when Kala is killed
     await until(lambda: workers[1].returncode is not None)
+
+
+def test_the_smallest_default_answers_plainly_on_the_starter_vault(bot):
+    pytest.importorskip("mistralrs", reason="needs the `local` extra")
+    bot.settings = {"KALA_MODEL": f"local/{hub_copy(chat.DEFAULTS[-1].source)}"}
+    options = {"cwd": bot.home, "env": bot.env, "capture_output": True, "text": True, "timeout": chat.REPLY_SECONDS}
+    done = subprocess.run([KALA, "run"], input="What is the capital of France?\n", check=True, **options)
+    assert re.search(r"capital (city )?of France is Paris|^(Kala: )?Paris", done.stdout, re.MULTILINE), done
 
 
 async def test_a_folder_whose_template_has_tools_gets_them(build, weights, tmp_path):
