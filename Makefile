@@ -11,7 +11,7 @@ UV := .tools/uv
 STAMPS := .venv/stamps
 INSTALLED := $(addprefix $(STAMPS)/,$(sort base $(EXTRAS) $(notdir $(wildcard $(STAMPS)/*))))
 INSTALL := $(UV) pip install --python $(BIN)/python --constraint requirements.lock --compile-bytecode
-NEEDS_LOCAL := from bot.envfile import setting; exit(not (setting("KALA_MODEL") or "local/").startswith("local/"))
+NEEDS_LOCAL := from bot.config.envfile import setting; exit(not (setting("KALA_MODEL") or "local/").startswith("local/"))
 
 ifneq ($(filter-out $(ALL_EXTRAS),$(EXTRAS)),)
 $(error There is no extra called "$(filter-out $(ALL_EXTRAS),$(EXTRAS))". Choose from: $(ALL_EXTRAS))

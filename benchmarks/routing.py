@@ -18,15 +18,15 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from bot.core.team import Example, Persona, Snapshot
+from bot.core.snapshot import Example, Persona, Snapshot
 from bot.dispatch import Dispatcher
-from bot.dispatch.clauses import Clause
 from bot.dispatch.evaluation import Outcome, Report, Row, parse_rows
-from bot.dispatch.gate import Evidence
-from bot.dispatch.judge import SURE
-from bot.dispatch.scorer import Scorer
-from bot.dispatch.words import split_words
-from bot.vault import read_snapshot
+from bot.dispatch.parse.clauses import Clause
+from bot.dispatch.parse.words import split_words
+from bot.dispatch.score.gate import Evidence
+from bot.dispatch.score.judge import SURE
+from bot.dispatch.score.scorer import Scorer
+from bot.vault.snapshot.loader import read_snapshot
 
 COVERAGE = {"clinc150": 0.45, "clinc150-narrow": 0.62, "clinc150-multi": 0.45, "indonesian": 0.72, "wayang": 0.60}
 PRECISION, FALSE_ROUTES = 0.97, 0.05

@@ -17,7 +17,7 @@ import time
 from pathlib import Path
 
 from benchmarks.rig import measure
-from bot.outside import charts
+from bot.integrations import charts
 from tests.fakes.fake_llm import Reply, ToolCall
 
 RIG = Path(measure.__file__).parent

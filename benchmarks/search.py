@@ -19,8 +19,8 @@ from pathlib import Path
 from bot.store.schema import history
 from tests import harness
 from tests.harness import Bot
-from tests.notes.desk import GUEST, OWNER, Desk
 from tests.postgres import Postgres
+from tests.vault.notes.desk import GUEST, OWNER, Desk
 
 COMMON = ["yang", "dan", "rapat", "proyek", "laporan", "server", "pembayaran", "meeting", "menulis", "tagihan"]
 SYLLABLES = [a + b + c for a in "bdgjklmnprstw" for b in "aeiou" for c in ("", "n", "r")]

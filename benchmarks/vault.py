@@ -10,9 +10,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from bot.app import REGISTRY
-from bot.folder import starter_vault
-from bot.vault import disk, read_snapshot
-from bot.vault.live import LiveVault
+from bot.vault.snapshot import disk
+from bot.vault.snapshot.live import LiveVault
+from bot.vault.snapshot.loader import read_snapshot
+from bot.vault.starter import starter_vault
 
 PERSONA = "Shared/Agents/Agent-Srikandi.md"
 STARTER_PERSONAS = 18

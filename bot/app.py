@@ -16,22 +16,22 @@ from bot.agent.explain import explain
 from bot.agent.feature import Registry
 from bot.agent.routing import Routing
 from bot.agent.services import Services
-from bot.chat.door import FrontDoor
+from bot.chat.intake import FrontDoor
+from bot.config.folder import LAST_GOOD
+from bot.config.secrets import Redactor
+from bot.config.settings import Settings
 from bot.core.chat import Address, Surface
 from bot.core.codec import load
 from bot.core.halt import Halt
 from bot.core.model import Model
-from bot.data_dir import LAST_GOOD
+from bot.integrations import Outside
 from bot.models import Models
-from bot.notes import Notes
-from bot.outside import Outside
 from bot.runs.run import Run
 from bot.runs.scheduler import Scheduler
-from bot.secrets import Redactor
-from bot.settings import Settings
 from bot.store import runs
 from bot.store.database import Database
-from bot.vault.live import LiveVault
+from bot.vault.notes import Notes
+from bot.vault.snapshot.live import LiveVault
 
 Job = Coroutine[Any, Any, None]
 

@@ -13,8 +13,8 @@ from bot.app import REGISTRY
 from bot.cli.main import app
 from bot.core.tool import Tool
 from bot.dispatch import Dispatcher
-from bot.folder import ensure_vault
-from bot.vault import read_snapshot
+from bot.vault.snapshot.loader import read_snapshot
+from bot.vault.starter import ensure_vault
 
 ROOT = Path(__file__).parents[1]
 README = (ROOT / "README.md").read_text()

@@ -2,9 +2,9 @@
 
 from sqlalchemy import Connection
 
+from bot.config.settings import Settings
 from bot.core.chat import TERMINAL, Address, Asker
-from bot.dispatch.language import choose
-from bot.settings import Settings
+from bot.dispatch.parse.language import choose
 from bot.store import people
 from bot.store.database import Database
 

@@ -5,14 +5,14 @@ import time
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field, replace
 
-from bot.agent.brief import Brief
+from bot.agent.config import Brief
 from bot.agent.services import Services
 from bot.core.chat import Address, Asker, Button, Post, Undeliverable, answer_key, digest
 from bot.core.codec import dump
 from bot.core.errors import KalaError, ToolError
 from bot.core.events import Emit
-from bot.core.exposure import Exposure
 from bot.core.markup import plain
+from bot.core.taint import Exposure
 from bot.locale import translate
 from bot.runs.run import Run
 from bot.store import buttons, people, runs, steps

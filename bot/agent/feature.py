@@ -4,19 +4,52 @@ from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from bot.agent.commands import Action, Command
 from bot.agent.context import Context
-from bot.agent.orders import Flow
+from bot.agent.flow import Flow
 from bot.agent.services import Services
-from bot.core.chat import Asker
-from bot.core.team import Builtins, Snapshot
+from bot.core.chat import Asker, Post
+from bot.core.snapshot import Builtins, Snapshot
 from bot.core.tool import Tool
+from bot.locale import Text
 from bot.store.history import Conversation, LastTurn
 
+Answer = Post | str | None
 Tools = Sequence[Tool[Context]]
 Holder = Literal["kala", "persona", "subagent", "turn", "background"]
 """Kala in a chat; a persona whose note lists no toolsets; a subagent with no persona; whoever answers a message; and
 whoever does a job or handles an event."""
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    name: str
+    description: Text
+    handle: Callable[[Context, str], Awaitable[Answer]]
+    owner_only: bool
+    urgent: bool
+    """It doesn't wait for the conversation's earlier messages."""
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    name: str
+    """Stored with each button, so it never changes."""
+    handle: Callable[[Context, str, str], Awaitable[Answer]]
+
+
+def command(
+    description: Text, *, owner_only: bool = False, urgent: bool = False, name: str = ""
+) -> Callable[[Callable[[Context, str], Awaitable[Answer]]], Command]:
+    """Make `/name` of `async def name(ctx, argument)`. The description is for the menu and /help."""
+    return lambda handle: Command(name or handle.__name__, description, handle, owner_only, urgent)
+
+
+def action(handle: Callable[[Context, str, str], Awaitable[Answer]]) -> Action:
+    """Make what a `Button(label, action.name, argument)` starts, of `async def name(ctx, argument, source)`.
+
+    The source is the key of the post that was tapped or, after `Context.await_text`, the text that was typed.
+    """
+    return Action(handle.__name__, handle)
 
 
 @dataclass(frozen=True)

@@ -9,15 +9,15 @@ from typing import TypeVar
 from zoneinfo import ZoneInfo
 
 from bot.agent.context import Context
+from bot.config.settings import Settings
 from bot.core.events import Emit, ignore
 from bot.core.halt import Halted
 from bot.core.messages import Usage
 from bot.core.model import LITTLE, Model, ModelError, Reply, Request
-from bot.core.team import Policy
+from bot.core.snapshot import Policy
 from bot.core.text import storable
 from bot.locale import ENGLISH, edited
 from bot.models.voice import Transcript
-from bot.settings import Settings
 from bot.store import ledger
 from bot.store.ledger import Cap, LedgerEntry, Quote, Reservation
 

@@ -3,7 +3,7 @@
 import asyncio
 from typing import TYPE_CHECKING
 
-from bot.core.team import Snapshot
+from bot.core.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from bot.dispatch import Dispatcher

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from bot.agent.access import Access
+from bot.config.settings import Settings
 from bot.core.chat import Address, Surface
 from bot.core.tool import Tool
+from bot.integrations import Outside
 from bot.models import Models
-from bot.notes import Notes
-from bot.outside import Outside
-from bot.settings import Settings
 from bot.store.database import Database
-from bot.vault.live import LiveVault
+from bot.vault.notes import Notes
+from bot.vault.snapshot.live import LiveVault
 
 if TYPE_CHECKING:
     from bot.agent.context import Context

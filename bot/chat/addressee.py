@@ -8,7 +8,7 @@ from bot.agent.context import Context
 from bot.chat.answer import deliver
 from bot.core.markup import plain
 from bot.core.route import Assignment, ChatState, Route
-from bot.core.team import KALA, Snapshot
+from bot.core.snapshot import KALA, Snapshot
 from bot.dispatch import reasons
 from bot.store import history, posts
 from bot.store.history import Conversation, LastTurn

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from bot.agent.claims.correction import checked_work
 from bot.agent.context import Context
+from bot.agent.durable import Work, work
 from bot.agent.explain import explain
-from bot.agent.shrink import clip_result
-from bot.agent.work import Work, work
+from bot.agent.prompt import clip_result
 from bot.chat.prompt import Opening
 from bot.core.chat import Button, Post
 from bot.core.loop import Outcome

@@ -8,14 +8,14 @@ from pathlib import PurePosixPath
 
 from bot.agent.context import Context
 from bot.agent.metering import transcribe
-from bot.chat import pictures
+from bot.config import layout
 from bot.core.chat import Attachment, Incoming, Post
 from bot.core.errors import KalaError, ToolError
 from bot.core.markup import code, plain
 from bot.core.text import as_data, shorten, storable
+from bot.integrations.documents import pictures
 from bot.locale import msg
-from bot.notes.permissions import safe_name
-from bot.vault import layout
+from bot.vault.notes.permissions import safe_name
 
 EXCERPT_CHARACTERS = 1_500
 OWN_QUOTE_CHARACTERS = 600
@@ -133,7 +133,7 @@ async def _hear(ctx: Context, key: str, name: str, audio: bytes) -> str:
 
 
 async def _document(ctx: Context, key: str, name: str, content: bytes) -> Understood:
-    from bot.notes.documents import extract_text
+    from bot.integrations.documents import extract_text
 
     text = storable(await asyncio.to_thread(extract_text, name, content)).strip()
     label = f"The user sent a file, saved as {await _save(ctx, key, name, content)}"

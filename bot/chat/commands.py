@@ -3,10 +3,10 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
-from bot.agent.commands import Answer
 from bot.agent.context import Context
 from bot.agent.explain import explain
-from bot.agent.orders import Order, flow
+from bot.agent.feature import Answer
+from bot.agent.flow import Order, flow
 from bot.core.chat import Post
 from bot.core.errors import KalaError
 from bot.core.halt import Halted

@@ -3,15 +3,15 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 
+from bot.agent.flow import Notice
 from bot.agent.metering import today
-from bot.agent.orders import Notice
 from bot.agent.services import Services
 from bot.core.chat import Address, digest
 from bot.core.markup import code, plain
-from bot.core.team import Problem, Snapshot
+from bot.core.snapshot import Problem, Snapshot
+from bot.core.waiting import happens
 from bot.locale import ENGLISH, languages, translate
 from bot.store import runs
-from bot.waiting import happens
 
 LOOK_SECONDS = 5.0
 SETTLE_SECONDS = 1.0

@@ -6,13 +6,13 @@ from dataclasses import replace
 from sqlalchemy import Connection
 
 from bot.agent.feature import Registry
-from bot.agent.orders import Notice
+from bot.agent.flow import Notice
 from bot.chat.addressee import COMMAND
 from bot.chat.commands import Call, Press
 from bot.chat.turn import Turn
 from bot.core.chat import Asker, Incoming, Tap
 from bot.core.codec import dump, load
-from bot.dispatch.language import after_writing
+from bot.dispatch.parse.language import after_writing
 from bot.store import buttons, people, runs
 
 HOLD_SECONDS = 0.8

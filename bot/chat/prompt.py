@@ -4,12 +4,11 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from bot.agent.brief import Brief
-from bot.agent.clock import stamp
+from bot.agent.config import Brief
 from bot.agent.context import Context
-from bot.agent.roster import roster, skills
+from bot.agent.prompt import roster, skills, stamp
 from bot.core.messages import Message
-from bot.core.team import Snapshot
+from bot.core.snapshot import Snapshot
 from bot.store.history import Conversation, HistoryEntry
 
 HISTORY_TOKENS = 16_000

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from sqlalchemy import Connection
 
 from bot.agent.context import Context
+from bot.agent.flow import Order, flow
 from bot.agent.metering import call_model
-from bot.agent.orders import Order, flow
 from bot.core.halt import Halted
 from bot.core.messages import Message
 from bot.core.model import LITTLE, Request

@@ -8,9 +8,9 @@ from sqlalchemy import Connection
 
 from bot.agent.claims.correction import facts_of
 from bot.agent.context import Context
+from bot.agent.durable import Work
+from bot.agent.flow import Order, flow
 from bot.agent.metering import today
-from bot.agent.orders import Order, flow
-from bot.agent.work import Work
 from bot.chat import summary
 from bot.chat.addressee import chosen, dispatch, is_only_a_command
 from bot.chat.answer import deliver, failed, for_history, think_aloud, told
@@ -18,12 +18,12 @@ from bot.chat.attachments import understand
 from bot.chat.prompt import Opening, opening
 from bot.core.chat import Button, Incoming
 from bot.core.codec import dump
-from bot.core.exposure import Exposure, addresses_in
 from bot.core.halt import Halted
 from bot.core.loop import Outcome
 from bot.core.messages import Fact, Message
 from bot.core.route import Route
-from bot.core.team import KALA
+from bot.core.snapshot import KALA
+from bot.core.taint import Exposure, addresses_in
 from bot.store import history, usage
 from bot.store.history import Conversation, LastTurn
 

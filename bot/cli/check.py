@@ -10,18 +10,19 @@ from functools import cache
 from pathlib import Path
 
 from bot.app import REGISTRY
+from bot.config import layout
+from bot.config.envfile import MCP_FILE
+from bot.core.decoding import decode
 from bot.core.errors import KalaError
-from bot.core.team import Persona, Problem, Snapshot
+from bot.core.snapshot import Persona, Problem, Snapshot
 from bot.core.text import harmless, shorten
 from bot.dispatch import Dispatcher
-from bot.envfile import MCP_FILE
-from bot.folder import starter_vault, vault_to_read
-from bot.outside import mcp_config
-from bot.vault import layout, read_snapshot
-from bot.vault.comments import uncommented_lines
-from bot.vault.diagram import write_diagram
-from bot.vault.properties import split
-from bot.vault.text import decode
+from bot.integrations.mcp import mcp_config
+from bot.vault.markdown.comments import uncommented_lines
+from bot.vault.markdown.properties import split
+from bot.vault.snapshot.diagram import write_diagram
+from bot.vault.snapshot.loader import read_snapshot
+from bot.vault.starter import starter_vault, vault_to_read
 
 TOOLSETS = REGISTRY.builtins.toolsets
 TOOLS = [tool.name for toolset in REGISTRY.toolsets for tool in toolset.tools]

@@ -12,21 +12,22 @@ from typing import Literal
 
 from bot.agent.access import Access
 from bot.app import REGISTRY, Job, Kala, Place, alongside, assemble
+from bot.config.folder import CHAT_CHECKPOINTS, CHAT_LOCK, exclusively
+from bot.config.settings import Settings
 from bot.core.chat import TERMINAL, Address
 from bot.core.codec import load
 from bot.core.errors import KalaError
 from bot.core.model import Model
 from bot.core.text import harmless
-from bot.data_dir import CHAT_CHECKPOINTS, CHAT_LOCK, exclusively
-from bot.dispatch.language import after_writing
+from bot.dispatch.parse.language import after_writing
 from bot.features.delegation.batch import Spawn
 from bot.features.delegation.plan import TaskSpec
 from bot.features.delegation.types import Result
-from bot.folder import ensure_vault
+from bot.frontends.console import Terminal
 from bot.runs.engine import Workflows
-from bot.settings import Settings
 from bot.store import runs
-from bot.terminal import Terminal
+from bot.store.database import Database
+from bot.vault.starter import ensure_vault
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +60,7 @@ async def console(
     with ExitStack() as stack:
         folder = settings.data_dir if lasting else Path(stack.enter_context(tempfile.TemporaryDirectory()))
         stack.enter_context(exclusively(folder / CHAT_LOCK))
-        async with settings.database().opened() as db:
+        async with Database.of(settings).opened() as db:
             user = await Access(settings, db).owner() or 0
             terminal = Terminal(address, user, settings.data_dir / "terminal" / "history", show)
             place = Place(Workflows.file(folder / CHAT_CHECKPOINTS), terminal=address)

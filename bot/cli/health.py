@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from bot.config.settings import Settings
 from bot.core.errors import KalaError
-from bot.settings import Settings
 
 if TYPE_CHECKING:
     from bot.store.database import Database

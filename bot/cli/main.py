@@ -7,20 +7,32 @@ from typing import Annotated
 import typer
 from typer import Argument, Exit, Option
 
-from bot.cli.backup import backup, restore
-from bot.cli.compare import compare
-from bot.cli.demo import demo
-from bot.cli.doctor import doctor
-from bot.cli.importer import import_
-from bot.cli.init import init
-from bot.cli.lean import lean_imports
+from bot.cli.backup.commands import backup, restore
+from bot.cli.compare.commands import compare, demo
 from bot.cli.publish import publish
-from bot.cli.usage import usage
+from bot.cli.setup.doctor import doctor
+from bot.cli.setup.importer import import_
+from bot.cli.setup.init import init
+from bot.cli.startup_tuning import lean_imports
 from bot.core.errors import KalaError
 
+MAX_DAYS = 3660
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
+
+
+def usage(
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    days: Annotated[int, typer.Option(min=1, max=MAX_DAYS, help="How many days, today included.")] = 30,
+) -> None:
+    """Show tokens and cost by day, persona, model and subagent."""
+    import asyncio
+
+    from bot.config.settings import load_settings
+    from bot.features.usage.shell import show
+
+    asyncio.run(show(load_settings(), days, as_json))
 
 
 @app.callback(invoke_without_command=True)
@@ -34,7 +46,7 @@ def kala(context: typer.Context) -> None:
 def run() -> None:
     """Run the bot. With no Telegram token, chat in the terminal."""
     from bot.cli.process import run_process
-    from bot.settings import Settings
+    from bot.config.settings import Settings
 
     async def main(settings: Settings) -> None:
         if settings.telegram_token:
@@ -129,7 +141,7 @@ def worker() -> None:
 def health() -> None:
     """Exit with 0 if Kala is running here and can reach her database."""
     from bot.cli.health import check_health
-    from bot.settings import load_settings
+    from bot.config.settings import load_settings
 
     check_health(load_settings())
 

@@ -5,8 +5,8 @@ import signal
 from collections.abc import Callable, Coroutine
 from typing import Any
 
-from bot.secrets import set_up_logging
-from bot.settings import Settings, load_settings
+from bot.config.secrets import set_up_logging
+from bot.config.settings import Settings, load_settings
 
 SHUTDOWN_SECONDS = 4
 

@@ -8,7 +8,7 @@ from typer import Argument, Option
 from bot.core.errors import KalaError
 
 if TYPE_CHECKING:
-    from bot.settings import Settings
+    from bot.config.settings import Settings
     from bot.store.events import Event
 
 MAX_KEY_CHARACTERS = 500
@@ -24,13 +24,13 @@ def publish(
     import time
     import uuid
 
+    from bot.config.settings import load_settings
+    from bot.core.decoding import decode
     from bot.core.text import storable
     from bot.features.channels.subscriptions import MAX_EVENT_CHARACTERS, checked_json, line_for
-    from bot.folder import vault_to_read
-    from bot.settings import load_settings
     from bot.store.events import Event
-    from bot.vault import read_snapshot
-    from bot.vault.text import decode
+    from bot.vault.snapshot.loader import read_snapshot
+    from bot.vault.starter import vault_to_read
 
     if len(key) > MAX_KEY_CHARACTERS:
         raise KalaError(f"--key is over {MAX_KEY_CHARACTERS} characters. Use an id or a hash.")
@@ -45,6 +45,7 @@ def publish(
 
 async def _store(settings: "Settings", event: "Event") -> bool:
     from bot.store import events
+    from bot.store.database import Database
 
-    async with settings.database().opened() as db:
+    async with Database.of(settings).opened() as db:
         return await db.write(events.publish, event)

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
+from bot.core.decoding import decode
 from bot.core.errors import KalaError
 from bot.core.route import Route
 from bot.core.text import harmless
 from bot.dispatch import Dispatcher
 from bot.dispatch.evaluation import Outcome, Report, label, parse_rows
-from bot.folder import vault_to_read
-from bot.vault import read_snapshot
-from bot.vault.text import decode
+from bot.vault.snapshot.loader import read_snapshot
+from bot.vault.starter import vault_to_read
 
 SHOWN_MISTAKES = 30
 

@@ -11,16 +11,16 @@ from bot.app import Kala, Place, alongside, assemble
 from bot.chat import pairing
 from bot.chat.housekeeping import follow_vault
 from bot.cli.health import keep_healthy
+from bot.config.folder import CHECKPOINTS, LOCK, exclusively
+from bot.config.settings import Settings
 from bot.core.chat import digest
 from bot.core.errors import KalaError
-from bot.data_dir import CHECKPOINTS, LOCK, exclusively
-from bot.folder import ensure_vault
+from bot.frontends.telegram import Telegram
 from bot.runs.engine import Workflows
 from bot.runs.scheduler import HEARTBEAT_SECONDS
-from bot.settings import Settings
 from bot.store import workers
 from bot.store.database import Database
-from bot.telegram import Telegram
+from bot.vault.starter import ensure_vault
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 async def run_bot(settings: Settings) -> None:
     with exclusively(settings.data_dir / LOCK):
         ensure_vault(settings.vault)
-        async with settings.database().opened(wait=True) as db, _connected(Telegram(settings, db)) as telegram:
+        async with Database.of(settings).opened(wait=True) as db, _connected(Telegram(settings, db)) as telegram:
             # A name that is the same after a restart lets the bot resume its own runs at once.
             name = f"bot-{digest(f'{socket.gethostname()}:{settings.data_dir}')}"
             await _refuse_a_second_bot(db, name)
@@ -57,7 +57,7 @@ async def run_worker(settings: Settings) -> None:
     if not settings.vault.is_dir():
         raise KalaError(f"There is no vault at {settings.vault}. Set KALA_VAULT to the one that `kala run` uses.")
     name = f"worker-{uuid.uuid4().hex[:12]}"
-    async with settings.database().opened(wait=True) as db, _connected(Telegram(settings, db)) as telegram:
+    async with Database.of(settings).opened(wait=True) as db, _connected(Telegram(settings, db)) as telegram:
         await db.write(workers.beat, name)  # register first, so that a crash is always noticed
         try:
             async with assemble(settings, db, telegram, Place(db.url, name)) as kala:

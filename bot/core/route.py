@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from bot.core.team import KALA
+from bot.core.snapshot import KALA
 from bot.locale import Text
 
 Mode = Literal["persona", "parallel", "sequence", "kala"]

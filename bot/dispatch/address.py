@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from bot.core.route import Assignment, Route
-from bot.core.team import KALA, Snapshot
+from bot.core.snapshot import KALA, Snapshot
 from bot.dispatch import reasons
-from bot.dispatch.clauses import Clause
-from bot.dispatch.masking import HIDDEN
-from bot.dispatch.message import Message
-from bot.dispatch.words import Word, dictionary, forms, grammar, holds, phrase_at, spellings, split_words
+from bot.dispatch.parse.clauses import Clause
+from bot.dispatch.parse.masking import HIDDEN
+from bot.dispatch.parse.message import Message
+from bot.dispatch.parse.words import Word, dictionary, forms, grammar, holds, phrase_at, spellings, split_words
 
 MAX_LEAD_IN = 5
 """How many small words may come before a name: "eh coba tanya ke Antareja"."""

@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from bot.core.route import Assignment, ChatState, Route, Step
-from bot.core.team import KALA, Example, Problem, Snapshot
+from bot.core.snapshot import KALA, Example, Problem, Snapshot
 from bot.dispatch import reasons
 from bot.dispatch.address import AddressBook
 from bot.dispatch.followup import follows_up, has_no_subject
-from bot.dispatch.message import Message
 from bot.dispatch.overlaps import Locate, find_overlaps
+from bot.dispatch.parse.message import Message
 from bot.dispatch.router import Router
 from bot.dispatch.rules import RuleBook
 from bot.locale import Text

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from bot.core.errors import KalaError
 from bot.core.route import Route
-from bot.core.team import KALA, Snapshot
+from bot.core.snapshot import KALA, Snapshot
 
 ROW_FORMAT = 'Write one object a line, as in {"text": "bikin caption", "personas": ["Srikandi"]}.'
 

@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 from bot.core.route import ChatState
 from bot.dispatch import reasons
-from bot.dispatch.clauses import Clause
-from bot.dispatch.concepts import read_terms
-from bot.dispatch.message import Message
-from bot.dispatch.words import dictionary, forms, function_words, grammar, holds, phrase_at, spellings, words_of
+from bot.dispatch.parse.clauses import Clause
+from bot.dispatch.parse.concepts import read_terms
+from bot.dispatch.parse.message import Message
+from bot.dispatch.parse.words import dictionary, forms, function_words, grammar, holds, phrase_at, spellings, words_of
 from bot.locale import Text
 
 MAX_SECONDS = 600

@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
-from bot.core.team import Persona, Problem
-from bot.dispatch.concepts import read_terms
-from bot.dispatch.samples import scope_phrases
-from bot.dispatch.words import spellings
+from bot.core.snapshot import Persona, Problem
+from bot.dispatch.parse.concepts import read_terms
+from bot.dispatch.parse.words import spellings
+from bot.dispatch.score.samples import scope_phrases
 from bot.locale import msg
 
 Locate = Callable[[Persona, str], int]

@@ -6,12 +6,12 @@ from functools import reduce
 from itertools import pairwise
 
 from bot.core.route import Assignment, Route
-from bot.core.team import KALA, Snapshot
+from bot.core.snapshot import KALA, Snapshot
 from bot.dispatch import reasons
-from bot.dispatch.clauses import Clause, Link
-from bot.dispatch.judge import LEANING, LIKELY, SENTENCE_WORDS, SURE, Judge, Verdict
-from bot.dispatch.message import Message
-from bot.dispatch.words import grammar, holds, phrase_at
+from bot.dispatch.parse.clauses import Clause, Link
+from bot.dispatch.parse.message import Message
+from bot.dispatch.parse.words import grammar, holds, phrase_at
+from bot.dispatch.score.judge import LEANING, LIKELY, SENTENCE_WORDS, SURE, Judge, Verdict
 from bot.locale import Text
 
 MAX_CLAUSES = 24

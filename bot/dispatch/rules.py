@@ -4,10 +4,10 @@ import re
 from dataclasses import replace
 
 from bot.core.route import Assignment, Route
-from bot.core.team import KALA, Rule, Snapshot
+from bot.core.snapshot import KALA, Rule, Snapshot
 from bot.dispatch import reasons
-from bot.dispatch.message import Message
-from bot.dispatch.phrases import Likeness, PhraseBook
+from bot.dispatch.parse.message import Message
+from bot.dispatch.parse.phrases import Likeness, PhraseBook
 
 
 class RuleBook:

@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
+from bot.config.settings import Settings
 from bot.locale import msg
 from bot.models.dialect import HOSTS, Dialect, Host, dialect_of
 from bot.models.faults import Failure
 from bot.models.prices import entry
-from bot.settings import Settings
 
 OPENAI_BASE = "https://api.openai.com/v1"
 _KEY_ALIASES = {"gemini": "GOOGLE_API_KEY", "huggingface": "HF_TOKEN", "together_ai": "TOGETHERAI_API_KEY"}

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 
+from bot.config.settings import Settings
 from bot.core.model import Model
 from bot.models.access import access
 from bot.models.connections import Connections
@@ -12,7 +13,6 @@ from bot.models.local.chat import DEFAULT, LocalChat
 from bot.models.resilient import Backend, Provider, ResilientModel
 from bot.models.via_litellm import ViaLitellm
 from bot.models.voice import Transcript, Voice
-from bot.settings import Settings
 
 log = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 
 import httpx
 
-from bot.settings.values import LOOPBACK
+from bot.config.values import LOOPBACK
 
 MAX_IDLE = 64
 KEEP_ALIVE_SECONDS = 50

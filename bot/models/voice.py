@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import PurePath
 
+from bot.config.settings import Settings
 from bot.core.errors import KalaError, MissingExtra
 from bot.core.messages import Usage
 from bot.core.model import estimate
@@ -18,7 +19,6 @@ from bot.models.faults import Failure, redact
 from bot.models.local import whisper
 from bot.models.resilient import WAIT_SECONDS, with_retries
 from bot.models.via_litellm import ViaLitellm
-from bot.settings import Settings
 
 MAX_AUDIO_BYTES = 25_000_000
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, delete, insert, select
 
 from bot.core.codec import dump, load
-from bot.core.exposure import Exposure
+from bot.core.taint import Exposure
 from bot.store.schema import board
 
 

@@ -14,11 +14,12 @@ from sqlalchemy import URL, Connection, Engine, Executable, Table, create_engine
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import DBAPIError, InterfaceError, OperationalError
 
+from bot.config.folder import DATABASE, make
+from bot.config.settings import Settings
 from bot.core.errors import KalaError
-from bot.data_dir import DATABASE, make
+from bot.core.waiting import happens
 from bot.store.migrate import migrate
 from bot.store.signals import CHANNEL, Signals
-from bot.waiting import happens
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -37,6 +38,10 @@ class Database:
     While the disk is full or the server unreachable, a call waits and tries again. A write may therefore run twice,
     and must be harmless when it does.
     """
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Database":
+        return cls(settings.data_dir, settings.database_address)
 
     def __init__(self, data_dir: Path, url: str | None = None) -> None:
         self.url = make_url(url) if url else URL.create("sqlite", database=str(data_dir / DATABASE))

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from bot.core.team import Persona, Rule, Snapshot
+from bot.core.snapshot import Persona, Rule, Snapshot
 from bot.dispatch import Dispatcher
 
 

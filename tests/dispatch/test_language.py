@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from bot.dispatch.language import detect
+from bot.dispatch.parse.language import detect
 
 
 @pytest.mark.parametrize(

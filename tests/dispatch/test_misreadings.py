@@ -5,11 +5,11 @@ from dataclasses import replace
 import pytest
 
 from bot.core.route import ChatState
-from bot.core.team import Example, Persona, Rule
+from bot.core.snapshot import Example, Persona, Rule
 from bot.dispatch import Dispatcher
-from bot.dispatch.concepts import term
-from bot.folder import starter_vault
-from bot.vault import read_snapshot
+from bot.dispatch.parse.concepts import term
+from bot.vault.snapshot.loader import read_snapshot
+from bot.vault.starter import starter_vault
 
 SHOP = (
     Persona("Budi", domain="Gudang dan stok barang", triggers=("stok habis", "cek stok")),

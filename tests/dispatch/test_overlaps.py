@@ -1,4 +1,4 @@
-from bot.core.team import Persona, Snapshot
+from bot.core.snapshot import Persona, Snapshot
 from bot.dispatch import Dispatcher
 
 

@@ -5,11 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.core.route import ChatState
-from bot.core.team import Example, Persona, Rule, Snapshot
+from bot.core.snapshot import Example, Persona, Rule, Snapshot
 from bot.dispatch import Dispatcher
-from bot.dispatch.words import lists
+from bot.dispatch.parse.words import lists
 from bot.locale import translate
-from bot.vault import read_snapshot
+from bot.vault.snapshot.loader import read_snapshot
 
 UNDERSTOOD = [
     ("bikin caption untuk kopi susu", "Srikandi"),

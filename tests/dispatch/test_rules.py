@@ -1,6 +1,6 @@
 import pytest
 
-from bot.core.team import Rule
+from bot.core.snapshot import Rule
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
+from bot.config.settings import Settings
 from bot.models import Models, resilient
-from bot.settings import Settings
 from tests.fakes.fake_llm import FakeLLM
 from tests.models.helpers import KEY
 

@@ -6,12 +6,12 @@ import sys
 
 import pytest
 
+from bot.config.settings import Settings
 from bot.core.messages import Message
 from bot.core.messages import ToolCall as Call
 from bot.core.model import Request
 from bot.models import Models
 from bot.models.scripted import ScriptedModel
-from bot.settings import Settings
 from tests.fakes.fake_llm import Reply, ToolCall
 from tests.models.helpers import HELLO, KEY, WITH_TOOL, Screen, after_tools, ask, fail, in_turn, until
 

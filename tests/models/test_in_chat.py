@@ -3,9 +3,9 @@
 import pytest
 
 from tests.fakes.fake_llm import Reply
+from tests.features.delegation.scripts import Gate, Team, is_child
 from tests.harness import GUEST, OWNER, call, eventually, results
 from tests.models.helpers import in_turn
-from tests.team.scripts import Gate, Team, is_child
 
 THINKER = "---\neffort: High\n---\n# Agent: Thinker\nThinks hard.\n"
 

@@ -3,8 +3,8 @@
 import json
 import re
 
+from tests.features.delegation.scripts import Gate, is_child
 from tests.harness import call, eventually, plays
-from tests.team.scripts import Gate, is_child
 
 EVERYTHING = "---\ntoolsets: [notes, memory, schedule, team, terminal, web, browser]\n---\n# Agent: Semua\n"
 

@@ -1,7 +1,7 @@
 import pytest
 
 from bot.app import REGISTRY
-from bot.vault import read_snapshot
+from bot.vault.snapshot.loader import read_snapshot
 
 
 class Vault:

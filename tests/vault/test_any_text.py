@@ -5,10 +5,10 @@ import re
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from bot.core.team import Example
-from bot.vault.examples import with_example
-from bot.vault.layout import EXAMPLES
-from bot.vault.properties import split, with_property
+from bot.config.layout import EXAMPLES
+from bot.core.snapshot import Example
+from bot.vault.markdown.properties import split, with_property
+from bot.vault.snapshot.examples import with_example
 
 SEEDED = settings(derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
 PIECES = [

@@ -1,10 +1,10 @@
 import pytest
 
+from bot.config.layout import EXAMPLES
 from bot.core.errors import KalaError
-from bot.core.team import Example
-from bot.vault.examples import with_example
-from bot.vault.layout import EXAMPLES
-from bot.vault.properties import with_property
+from bot.core.snapshot import Example
+from bot.vault.markdown.properties import with_property
+from bot.vault.snapshot.examples import with_example
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
-from bot.vault.embeds import MAX_DEPTH, MAX_EMBEDS
-from bot.vault.layout import instructs
+from bot.config.layout import instructs
+from bot.vault.snapshot.embeds import MAX_DEPTH, MAX_EMBEDS
 
 
 def test_only_trusted_readers_see_what_lies_outside_shared(vault):

@@ -6,9 +6,9 @@ import subprocess
 import pytest
 
 from bot.app import REGISTRY
-from bot.vault import disk, note_cache, watch
-from bot.vault.live import LiveVault
-from bot.vault.text import MAX_NOTE_BYTES
+from bot.core.decoding import MAX_NOTE_BYTES
+from bot.vault.snapshot import disk, note_cache, watch
+from bot.vault.snapshot.live import LiveVault
 
 
 def semar(trigger):

@@ -3,9 +3,9 @@ from functools import partial
 import pytest
 
 from bot.app import REGISTRY
-from bot.vault import persona as persona_note
-from bot.vault.properties import prompt_text
-from bot.vault.text import MAX_NOTE_BYTES
+from bot.core.decoding import MAX_NOTE_BYTES
+from bot.vault.markdown.properties import prompt_text
+from bot.vault.snapshot import persona as persona_note
 
 parse_persona = partial(persona_note.parse_persona, builtins=REGISTRY.builtins)
 DEFAULT_TOOLSETS = ("notes", "memory", "schedule", "web")

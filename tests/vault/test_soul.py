@@ -1,6 +1,6 @@
 import pytest
 
-from bot.core.team import Channel, Policy, Prose
+from bot.core.snapshot import Channel, Policy, Prose
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from dataclasses import replace
 from bot.agent.claims.effects import Effect
 from bot.agent.claims.verify import not_done_earlier, unbacked
 from bot.agent.context import Context
-from bot.agent.work import Work, work
+from bot.agent.durable import Work, work
 from bot.core.events import Emit, TextRetracted
 from bot.core.loop import Outcome
 from bot.core.markup import closed

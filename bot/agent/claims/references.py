@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from bot.core.exposure import links_in
+from bot.core.taint import links_in
 
 _FENCE = re.compile(r"^```(?!json\b)\w+\n.*?^```", re.DOTALL | re.MULTILINE)
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+")

@@ -12,8 +12,8 @@ from bot.agent.claims.references import Claim, claims_in
 from bot.agent.claims.request import UserRequest, read_request
 from bot.agent.context import Context
 from bot.core.errors import KalaError
-from bot.core.exposure import bare
 from bot.core.messages import Fact
+from bot.core.taint import bare
 from bot.core.text import shorten
 from bot.store import history, reminders
 from bot.store.history import HistoryEntry

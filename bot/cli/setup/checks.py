@@ -9,12 +9,13 @@ from urllib.parse import urlsplit
 
 from bot.cli.setup.findings import Finding
 from bot.cli.setup.model_check import check_models
+from bot.config.envfile import ENV_FILE
+from bot.config.layout import AGENTS
+from bot.config.settings import Settings
+from bot.config.values import POSTGRES
 from bot.core.errors import KalaError, MissingExtra
-from bot.envfile import ENV_FILE
-from bot.folder import TEMPLATE_WARNING, check_place, has_team, is_template, starter_vault
-from bot.settings import Settings
-from bot.settings.values import POSTGRES
-from bot.vault.layout import AGENTS
+from bot.store.database import Database
+from bot.vault.starter import TEMPLATE_WARNING, check_place, has_team, is_template, starter_vault
 
 DATABASE_SECONDS = 15
 SHOWN_PROBLEMS = 5
@@ -43,7 +44,7 @@ def introduce(settings: Settings) -> tuple[str, list[Finding]]:
     """The bot's user name, if Telegram knows the token, and what else it says."""
     if not settings.telegram_token:
         return "", [Finding("note", "Telegram", "No token, so Kala chats in the terminal. `kala init` adds one.")]
-    from bot.telegram.probe import probe
+    from bot.frontends.telegram.probe import probe
 
     try:
         facts = asyncio.run(probe(settings.telegram_token.get_secret_value(), settings.telegram_api_url))
@@ -84,7 +85,7 @@ def _privacy(on: bool) -> Finding:
 
 
 def vault(settings: Settings) -> list[Finding]:
-    from bot.vault import read_snapshot
+    from bot.vault.snapshot.loader import read_snapshot
 
     root = settings.vault
     try:
@@ -109,7 +110,7 @@ def vault(settings: Settings) -> list[Finding]:
 
 
 def watcher(settings: Settings) -> list[Finding]:
-    from bot.vault.watch import BLIND_RESCAN_SECONDS, events_arrive
+    from bot.vault.snapshot.watch import BLIND_RESCAN_SECONDS, events_arrive
 
     if not settings.vault.is_dir():
         return []
@@ -123,7 +124,7 @@ def watcher(settings: Settings) -> list[Finding]:
 
 
 def sandbox(settings: Settings) -> list[Finding]:
-    from bot.outside.sandbox import probe_sandbox
+    from bot.integrations.sandbox.bubblewrap import probe_sandbox
 
     problem = probe_sandbox().problem
     if problem and _stopped_by_apparmor(problem):
@@ -161,7 +162,7 @@ def database(settings: Settings) -> list[Finding]:
 
 
 async def _open(settings: Settings) -> str:
-    async with asyncio.timeout(DATABASE_SECONDS), settings.database().opened() as store:
+    async with asyncio.timeout(DATABASE_SECONDS), Database.of(settings).opened() as store:
         return f"PostgreSQL on {store.url.host}" if store.shared else str(store.url.database)
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 import typer
 
-from bot.secrets import Redactor
+from bot.config.secrets import Redactor
 
 Status = Literal["ok", "note", "warn", "FAIL"]
 _COLOURS = {"ok": "green", "note": "blue", "warn": "yellow", "FAIL": "red"}

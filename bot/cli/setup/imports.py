@@ -9,12 +9,13 @@ from pathlib import Path
 
 from bot.cli.setup.merge import appended, as_bullets, merged_soul
 from bot.cli.setup.scrub import SECRET_FILE, Scrubber, configured_secrets
+from bot.config import layout
+from bot.config.folder import save
+from bot.config.secrets import REDACTED
+from bot.core.decoding import MAX_NOTE_BYTES, Text, decode
 from bot.core.errors import KalaError
-from bot.files import save
-from bot.folder import has_team, starter_vault
-from bot.secrets import REDACTED
-from bot.vault import layout, read_snapshot
-from bot.vault.text import MAX_NOTE_BYTES, Text, decode
+from bot.vault.snapshot.loader import read_snapshot
+from bot.vault.starter import has_team, starter_vault
 
 MAX_SKILL_DEPTH = 4
 TOO_LARGE = f"over the limit of {MAX_NOTE_BYTES // 2**20} MiB for a note"

@@ -9,11 +9,11 @@ from bot.cli.setup import checks
 from bot.cli.setup.findings import Finding, show
 from bot.cli.setup.model_check import check_models
 from bot.cli.setup.providers import PROVIDERS
+from bot.config.envfile import QUOTES, absolute
+from bot.config.settings import KEYS, TOKEN_ALIAS, Settings, settings_from
+from bot.config.zones import machine_zone
 from bot.core.errors import KalaError
-from bot.envfile import QUOTES, absolute
-from bot.folder import check_own_vault, is_template, starter_vault
-from bot.settings import KEYS, TOKEN_ALIAS, Settings, settings_from
-from bot.settings.zones import machine_zone
+from bot.vault.starter import check_own_vault, is_template, starter_vault
 
 Answers = dict[str, str]
 """By the key in `.env`. An empty answer unsets its key."""

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from bot.vault.document import from_text
-from bot.vault.outline import sections
+from bot.vault.markdown.document import from_text
+from bot.vault.markdown.outline import sections
 
 _FENCE = re.compile(r"[ \t]*+(`{3,}+(?![^`]*`)|~{3,}+)")
 _NEW_BLOCK = re.compile(r"[-*+] |\d+[.)] |#+ ")

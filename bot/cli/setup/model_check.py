@@ -8,11 +8,11 @@ from importlib.util import find_spec
 
 from bot.cli.setup.findings import Finding
 from bot.cli.setup.providers import PROVIDERS
+from bot.config.settings import Settings
 from bot.core.errors import KalaError, MissingExtra
 from bot.core.events import ignore
 from bot.core.messages import Message, ToolCall, Usage
 from bot.core.model import Fault, Model, ModelError, Reply, Request, ToolSpec
-from bot.settings import Settings
 
 MODEL_SECONDS = 90
 LONG_PROMPT_SECONDS = 300

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from bot.secrets import REDACTED, Redactor
-from bot.vault.text import MAX_NOTE_BYTES, decode
+from bot.config.secrets import REDACTED, Redactor
+from bot.core.decoding import MAX_NOTE_BYTES, decode
 
 MAX_WORDS_AFTER_LABEL = 7
 MAX_SECRET_CHARS = 4_000

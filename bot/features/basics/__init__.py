@@ -1,8 +1,8 @@
 """The conversation itself: its flows, and /start, /help, /new and /stop."""
 
 from bot.agent.feature import Feature
+from bot.chat.background import errand, notice
 from bot.chat.commands import call, press
-from bot.chat.errand import errand, notice
 from bot.chat.summary import summarise
 from bot.chat.turn import turn
 from bot.features.basics.commands import again, help, new, start, stop

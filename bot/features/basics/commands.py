@@ -2,8 +2,8 @@
 
 from sqlalchemy import Connection
 
-from bot.agent.commands import action, command
 from bot.agent.context import Context
+from bot.agent.feature import action, command
 from bot.chat.turn import Turn, start_turn
 from bot.core.codec import load
 from bot.core.markup import plain

@@ -4,12 +4,12 @@ import asyncio
 import time
 from functools import partial
 
-from bot.agent.brief import Budget
-from bot.agent.orders import Errand
+from bot.agent.config import Budget
+from bot.agent.flow import Errand
 from bot.agent.services import Services
 from bot.core.chat import Address, Asker
-from bot.core.exposure import Exposure, addresses_in
 from bot.core.markup import code
+from bot.core.taint import Exposure, addresses_in
 from bot.core.text import as_data, shorten
 from bot.features.channels.subscriptions import Line, lines
 from bot.store import board, events

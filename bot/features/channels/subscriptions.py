@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 
 from bot.core.errors import ToolError
-from bot.core.team import Snapshot
+from bot.core.snapshot import Snapshot
 from bot.core.text import shorten, storable
 
 MAX_EVENT_CHARACTERS = 100_000

@@ -7,7 +7,7 @@ from bot.agent.context import Context
 from bot.agent.feature import Tools
 from bot.core.errors import ToolError
 from bot.core.messages import Fact
-from bot.core.team import Snapshot
+from bot.core.snapshot import Snapshot
 from bot.core.text import as_data
 from bot.core.tool import Output, tool
 from bot.features.channels.subscriptions import MAX_HOPS, Line, checked, line_for

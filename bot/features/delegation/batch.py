@@ -7,12 +7,12 @@ from functools import partial
 from sqlalchemy import Connection
 
 from bot.agent.context import Context
-from bot.agent.orders import Order, flow
+from bot.agent.flow import Order, flow
 from bot.core.codec import dump
-from bot.core.exposure import Exposure
 from bot.core.halt import Halted
 from bot.core.messages import Message
-from bot.core.team import KALA, Snapshot
+from bot.core.snapshot import KALA, Snapshot
+from bot.core.taint import Exposure
 from bot.core.tool import Output
 from bot.features.delegation.plan import TaskSpec, plan
 from bot.features.delegation.status import StatusMessage

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from bot.agent.commands import Answer, action, command
 from bot.agent.context import Context
+from bot.agent.feature import Answer, action, command
 from bot.chat.turn import start_turn
 from bot.core.chat import Button, Post
 from bot.core.errors import ToolError
 from bot.core.markup import code, plain
 from bot.core.text import shorten
-from bot.features.delegation import control
+from bot.features.delegation import status
 from bot.features.delegation.status import render
 from bot.locale import msg
 
@@ -23,7 +23,7 @@ async def tasks(ctx: Context, argument: str) -> Answer:
             return await _steer(ctx, id, message)
         case [_, *_]:
             return "`/tasks`, `/tasks stop ID`, `/tasks steer ID …`"
-    nodes = await ctx.db.read(control.visible, ctx.asker)
+    nodes = await ctx.db.read(status.visible, ctx.asker)
     processes = ctx.services.outside.background(ctx.asker.address) if ctx.may_use("terminal") else []
     if not nodes and not processes:
         return ctx.tr("No tasks are running.")
@@ -35,13 +35,13 @@ async def tasks(ctx: Context, argument: str) -> Answer:
 
 @action
 async def stop_task(ctx: Context, argument: str, source: str) -> str:
-    node = await control.stop(ctx, argument)
+    node = await status.stop(ctx, argument)
     return ctx.tr("⏹ Stopped {name} {id}.", name=plain(node.persona), id=code(node.short_id))
 
 
 @action
 async def steer_task(ctx: Context, argument: str, source: str) -> str:
-    node = await control.find(ctx, argument)
+    node = await status.find(ctx, argument)
     await ctx.await_text(steer_with.name, node.id)
     return ctx.tr("🧭 What should {name} do differently? /tasks cancels.", name=plain(node.persona))
 
@@ -57,7 +57,7 @@ async def steer_with(ctx: Context, argument: str, source: str) -> Answer:
 
 
 async def _steer(ctx: Context, id: str, message: str) -> str:
-    node = await control.steer(ctx, id, message)
+    node = await status.steer(ctx, id, message)
     return ctx.tr("🧭 Passed on to {name}.", name=plain(node.persona))
 
 

@@ -9,15 +9,15 @@ from sqlalchemy import Connection
 from bot.agent.claims.correction import facts_of
 from bot.agent.context import Context
 from bot.agent.explain import explain
-from bot.agent.orders import flow
+from bot.agent.flow import flow
 from bot.chat.answer import deliver, effects_of, paragraphs, think_aloud, told
 from bot.chat.prompt import Opening, opening
-from bot.core.exposure import Exposure
 from bot.core.halt import Halt, Halted
 from bot.core.loop import Outcome
 from bot.core.markup import code, plain
 from bot.core.messages import Message
-from bot.core.team import KALA
+from bot.core.snapshot import KALA
+from bot.core.taint import Exposure
 from bot.core.text import shorten
 from bot.features.delegation.types import Merge, Result, as_json, exposure_after
 from bot.features.files.tools import send_file

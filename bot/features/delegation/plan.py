@@ -9,10 +9,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator
 
-from bot.agent.brief import Brief, Budget
+from bot.agent.config import Brief, Budget
 from bot.agent.context import Context
 from bot.core.errors import ToolError
-from bot.core.team import Persona, Snapshot
+from bot.core.snapshot import Persona, Snapshot
 from bot.features.delegation.schemas import check_schema
 from bot.features.delegation.types import Task
 

@@ -1,4 +1,4 @@
-"""The tree of subagents, as the chat sees it."""
+"""The tree of subagents: showing it in the chat, and finding, steering and stopping one of them."""
 
 import asyncio
 import time
@@ -12,11 +12,12 @@ from sqlalchemy import Connection
 from bot.agent.context import Context
 from bot.core.chat import Asker, Button, Post
 from bot.core.codec import load
+from bot.core.errors import ToolError
 from bot.core.markup import code, plain
 from bot.core.text import shorten
 from bot.features.delegation.types import Task
 from bot.locale import msg
-from bot.store import ledger, runs
+from bot.store import ledger, runs, steps
 
 STOP, STEER = "stop_task", "steer_task"
 REFRESH_SECONDS = 1.0
@@ -126,3 +127,36 @@ class StatusMessage:
         while True:
             await self.refresh()
             await asyncio.sleep(REFRESH_SECONDS)
+
+
+def visible(db: Connection, asker: Asker) -> list[Node]:
+    """The tasks that this person has under way in this conversation."""
+    mine = (record for record in runs.unfinished(db, asker.address) if record.user == asker.user)
+    return tree(db, [record.id for record in mine if record.parent is None])
+
+
+async def steer(ctx: Context, id: str, message: str) -> Node:
+    if not message.strip():
+        raise ToolError(msg("Say what it should do differently."))
+    node = await find(ctx, id)
+    await ctx.db.write(steps.steer, node.id, ctx.key, message)
+    return node
+
+
+async def stop(ctx: Context, id: str) -> Node:
+    node = await find(ctx, id)
+    await ctx.db.write(runs.stop, node.id)
+    return node
+
+
+async def find(ctx: Context, id: str) -> Node:
+    """By its id, the end of its id, or its persona's name."""
+    wanted = id.strip().casefold()
+    live = [node for node in await ctx.db.read(visible, ctx.asker) if node.live]
+    found = [node for node in live if node.id.endswith(wanted) or node.persona.casefold() == wanted]
+    if len(found) != 1:
+        running = ", ".join(f"{node.persona} {node.short_id}" for node in live) or "-"
+        raise ToolError(
+            msg("{id!r} doesn't name exactly one running subagent. Running: {running}", id=id, running=running)
+        )
+    return found[0]

@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 
 from bot.agent.claims.correction import facts_of
 from bot.agent.claims.verify import verify
-from bot.agent.clock import stamp
 from bot.agent.context import Context
+from bot.agent.durable import work
 from bot.agent.explain import in_english
-from bot.agent.orders import flow
-from bot.agent.roster import roster, skills
-from bot.agent.work import work
+from bot.agent.flow import flow
+from bot.agent.prompt import roster, skills, stamp
 from bot.core.codec import dump, load
 from bot.core.halt import Halt, Halted
 from bot.core.loop import Outcome

@@ -11,8 +11,8 @@ from bot.core.messages import Fact
 from bot.core.text import shorten
 from bot.core.tool import Output, tool
 from bot.features.delegation.batch import as_output, run_tasks, start_batch
-from bot.features.delegation.control import steer, stop, visible
 from bot.features.delegation.plan import Names, Role, Schema, Specs, TaskSpec, Text, plan
+from bot.features.delegation.status import steer, stop, visible
 from bot.store import runs
 
 

@@ -7,12 +7,12 @@ from functools import reduce
 from operator import or_
 from typing import Literal
 
-from bot.agent.brief import Brief
-from bot.agent.orders import Order
+from bot.agent.config import Brief
+from bot.agent.flow import Order
 from bot.core.codec import load
-from bot.core.exposure import Exposure
 from bot.core.halt import Halt
 from bot.core.messages import Fact, Json, Usage
+from bot.core.taint import Exposure
 from bot.store.runs import Ticket
 
 SUMMARY_CHARACTERS = 120_000

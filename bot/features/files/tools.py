@@ -9,11 +9,11 @@ from pathlib import Path, PurePosixPath
 
 from bot.agent.context import Context
 from bot.core.chat import File, Post
+from bot.core.decoding import decode
 from bot.core.errors import ToolError
 from bot.core.messages import Fact
 from bot.core.tool import Output, tool
-from bot.notes.files import MAX_FILE_BYTES
-from bot.vault.text import decode
+from bot.vault.notes.files import MAX_FILE_BYTES
 
 
 @tool

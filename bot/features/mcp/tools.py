@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 from bot.agent.context import Context
+from bot.config.secrets import Redactor
 from bot.core.chat import digest
 from bot.core.errors import ToolError
 from bot.core.markup import block, code
@@ -15,8 +16,7 @@ from bot.core.messages import Fact, Json
 from bot.core.model import ToolSpec
 from bot.core.text import as_data, shorten
 from bot.core.tool import Output, Tool
-from bot.outside.mcp_client import Connection
-from bot.secrets import Redactor
+from bot.integrations.mcp.client import Connection
 
 MAX_RESULT_CHARACTERS = 20_000
 MAX_DESCRIPTION_CHARACTERS = 1_000

@@ -1,12 +1,12 @@
 """/memory."""
 
-from bot.agent.commands import command
 from bot.agent.context import Context
+from bot.agent.feature import command
+from bot.config import layout
 from bot.core.chat import File, Post
 from bot.core.markup import plain
 from bot.locale import msg
-from bot.notes.facts import is_heading
-from bot.vault import layout
+from bot.vault.notes.facts import is_heading
 
 MAX_SHOWN_CHARS = 12_000
 """About three messages. More goes as a file."""

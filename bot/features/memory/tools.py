@@ -6,6 +6,7 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from bot.agent.context import Context
+from bot.config import layout
 from bot.core.chat import Post
 from bot.core.errors import ToolError
 from bot.core.markup import plain
@@ -13,10 +14,9 @@ from bot.core.messages import Fact
 from bot.core.text import shorten
 from bot.core.tool import Output, tool
 from bot.features.notes.tools import save
-from bot.notes import facts
-from bot.notes.permissions import MEMORY_NOTES
-from bot.notes.words import excerpt, keywords
-from bot.vault import layout
+from bot.vault.notes import facts
+from bot.vault.notes.permissions import MEMORY_NOTES
+from bot.vault.search.words import excerpt, keywords
 
 MAX_LISTED = 8
 MAX_ENTRY_CHARS = 20_000

@@ -3,8 +3,8 @@
 import re
 from dataclasses import replace
 
-from bot.agent.commands import Answer, action, command
 from bot.agent.context import Context
+from bot.agent.feature import Answer, action, command
 from bot.agent.metering import call_model
 from bot.core.chat import Button, Post
 from bot.core.errors import KalaError

@@ -1,7 +1,7 @@
 """/undo."""
 
-from bot.agent.commands import command
 from bot.agent.context import Context
+from bot.agent.feature import command
 from bot.core.markup import code
 from bot.locale import msg
 

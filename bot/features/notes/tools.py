@@ -5,17 +5,17 @@ import difflib
 import re
 
 from bot.agent.context import Context
+from bot.config.layout import fold, is_under
 from bot.core.chat import digest
 from bot.core.errors import ToolError
 from bot.core.markup import block, code
 from bot.core.messages import Fact
 from bot.core.text import pieces
 from bot.core.tool import Output, read_only, tool
-from bot.notes import Note, changes
-from bot.notes.changes import Change
-from bot.notes.permissions import TEXT_SUFFIXES, is_invisible
 from bot.store import note_edits
-from bot.vault.layout import fold, is_under
+from bot.vault.notes import Note, changes
+from bot.vault.notes.changes import Change
+from bot.vault.notes.permissions import TEXT_SUFFIXES, is_invisible
 
 MAX_HITS = 8
 MAX_BACKLINKS = 10

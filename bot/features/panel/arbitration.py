@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from bot.core.team import Strategy
+from bot.core.snapshot import Strategy
 
 Ground = Literal[Strategy, "no answers", "unsure", "tie", "no majority", "no priority", "person", "nobody"]
 

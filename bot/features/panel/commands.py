@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.agent.commands import Answer, command
 from bot.agent.context import Context
+from bot.agent.feature import Answer, command
 from bot.core.errors import ToolError
 from bot.core.messages import Fact
-from bot.core.team import Snapshot
+from bot.core.snapshot import Snapshot
 from bot.core.text import shorten
 from bot.core.tool import Output, tool
 from bot.features.delegation.plan import Names

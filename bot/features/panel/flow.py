@@ -4,15 +4,15 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from bot.agent.brief import Brief
+from bot.agent.config import Brief
 from bot.agent.context import Context
 from bot.agent.explain import explain
-from bot.agent.orders import Order, flow
+from bot.agent.flow import Order, flow
 from bot.core.chat import TERMINAL, Address, Button, Post
-from bot.core.exposure import Exposure
 from bot.core.halt import Halted
 from bot.core.markup import plain
-from bot.core.team import Snapshot
+from bot.core.snapshot import Snapshot
+from bot.core.taint import Exposure
 from bot.core.text import shorten
 from bot.features.delegation.types import Result, Task
 from bot.features.panel.arbitration import Decision, Ground, Rules, Vote, decide

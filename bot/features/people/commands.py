@@ -4,8 +4,8 @@ import time
 
 from sqlalchemy import Connection
 
-from bot.agent.commands import Answer, action, command
 from bot.agent.context import Context
+from bot.agent.feature import Answer, action, command
 from bot.chat import pairing
 from bot.core.chat import Button, Post
 from bot.core.errors import KalaError

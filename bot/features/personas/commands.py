@@ -3,15 +3,15 @@
 from collections.abc import Callable, Sequence
 from typing import NoReturn
 
-from bot.agent.commands import Answer, action, command
 from bot.agent.context import Context
+from bot.agent.feature import Answer, action, command
 from bot.core.chat import Button, Post
 from bot.core.errors import KalaError
 from bot.core.markup import plain
-from bot.core.team import KALA, Persona
+from bot.core.snapshot import KALA, Persona
 from bot.locale import msg
 from bot.store import history
-from bot.vault.properties import with_property
+from bot.vault.markdown.properties import with_property
 
 MAX_BUTTONS = 40
 _OFF = ("off", "auto", "none", "reset", "mati", "lepas", "otomatis", KALA.casefold())

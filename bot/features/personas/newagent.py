@@ -4,18 +4,18 @@ import json
 import re
 from dataclasses import replace
 
-from bot.agent.commands import Answer, action, command
 from bot.agent.context import Context
+from bot.agent.feature import Answer, action, command
 from bot.agent.metering import call_model
+from bot.config.layout import AGENTS
 from bot.core.chat import Button, Post
 from bot.core.errors import KalaError
 from bot.core.markup import block, code, plain
 from bot.core.messages import Message
 from bot.core.model import Request
-from bot.core.team import KALA, Persona, Snapshot
+from bot.core.snapshot import KALA, Persona, Snapshot
 from bot.locale import msg, translate
-from bot.vault.layout import AGENTS
-from bot.vault.persona import parse_persona
+from bot.vault.snapshot.persona import parse_persona
 
 INSTRUCTION = """Write the Markdown note of a new specialist on an assistant's team, as the user describes her. \
 Unless the user names her, name her for a fitting wayang figure, and not one of these: {taken}. \

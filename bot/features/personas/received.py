@@ -4,19 +4,19 @@ import asyncio
 import re
 from dataclasses import dataclass
 
-from bot.agent.commands import action
 from bot.agent.context import Context
+from bot.agent.feature import action
 from bot.chat.attachments import EXCERPT_CHARACTERS
+from bot.config import layout
 from bot.core.chat import Button, Post
 from bot.core.codec import dump, load
+from bot.core.decoding import decode
 from bot.core.errors import KalaError
 from bot.core.markup import block, code, plain
-from bot.core.team import Builtins, Persona
+from bot.core.snapshot import Builtins, Persona
 from bot.core.text import as_data
 from bot.locale import joined, msg
-from bot.vault import layout
-from bot.vault.persona import parse_persona
-from bot.vault.text import decode
+from bot.vault.snapshot.persona import parse_persona
 
 MAX_PERSONA_CHARACTERS = 40_000
 

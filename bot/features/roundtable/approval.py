@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
-from bot.agent.commands import action
 from bot.agent.context import Context
+from bot.agent.feature import action
 from bot.core.chat import Button, Post, button_data
 from bot.core.codec import load
 from bot.core.errors import KalaError

@@ -1,7 +1,7 @@
 """/roundtable, and the tool that does the same."""
 
-from bot.agent.commands import Answer, command
 from bot.agent.context import Context
+from bot.agent.feature import Answer, command
 from bot.core.messages import Fact
 from bot.core.tool import Output, tool
 from bot.features.roundtable.flow import convene

@@ -3,14 +3,14 @@
 from dataclasses import dataclass, replace
 from typing import get_args
 
-from bot.agent.brief import Brief
+from bot.agent.config import Brief
 from bot.agent.context import Context
 from bot.agent.explain import explain
-from bot.agent.orders import Order, flow
-from bot.agent.roster import roster
+from bot.agent.flow import Order, flow
+from bot.agent.prompt import roster
 from bot.core.codec import dump
-from bot.core.exposure import Exposure
 from bot.core.halt import Halted
+from bot.core.taint import Exposure
 from bot.features.roundtable.approval import APPROVE, CANCEL, CHANGE, approval
 from bot.features.roundtable.nodes import Table
 from bot.features.roundtable.report import Gist, Report, hit_run_cap

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from bot.agent.brief import Brief, Budget
+from bot.agent.config import Brief, Budget
 from bot.agent.context import Context
-from bot.agent.work import work
+from bot.agent.durable import work
 from bot.core.events import Emit, ignore
 from bot.core.halt import Halt, Halted
 from bot.core.messages import Fact, Json, Message
 from bot.core.model import LITTLE
-from bot.core.team import KALA
+from bot.core.snapshot import KALA
 from bot.features.delegation.schemas import review_against
 from bot.features.delegation.types import Result, Task
 from bot.features.roundtable.judging import challenged, distinct, judged

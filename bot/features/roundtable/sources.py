@@ -6,18 +6,18 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from bot.config import layout
 from bot.core.chat import Asker
 from bot.core.errors import KalaError
-from bot.core.exposure import bare, links_in
 from bot.core.messages import Fact
-from bot.core.team import Snapshot
+from bot.core.snapshot import Snapshot
+from bot.core.taint import bare, links_in
 from bot.core.text import as_data
 from bot.core.tool import Output
 from bot.features.team.participants import is_own_report
-from bot.notes import Notes
-from bot.notes.words import excerpt, keywords
-from bot.vault import layout
-from bot.vault.properties import prompt_text
+from bot.vault.markdown.properties import prompt_text
+from bot.vault.notes import Notes
+from bot.vault.search.words import excerpt, keywords
 
 PASSAGES = 3
 PASSAGE_CHARACTERS = 600

@@ -2,19 +2,19 @@
 
 import json
 
-from bot.agent.commands import Answer, action, command
 from bot.agent.context import Context
+from bot.agent.feature import Answer, action, command
 from bot.chat.turn import start_turn
+from bot.config.layout import EXAMPLES
 from bot.core.chat import Button, Post
 from bot.core.markup import code, plain
 from bot.core.route import Step
-from bot.core.team import KALA, Example, Persona
+from bot.core.snapshot import KALA, Example, Persona
 from bot.features.personas.commands import choices
 from bot.locale import Text, msg
 from bot.store import history
 from bot.store.history import LastTurn
-from bot.vault.examples import with_example
-from bot.vault.layout import EXAMPLES
+from bot.vault.snapshot.examples import with_example
 
 MAX_EXAMPLE_CHARACTERS = 1_000
 _STEPS: dict[Step, Text] = {

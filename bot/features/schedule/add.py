@@ -10,7 +10,7 @@ from bot.agent.context import Context
 from bot.core.chat import Asker, Post
 from bot.core.errors import ToolError
 from bot.core.markup import block, plain
-from bot.core.team import KALA
+from bot.core.snapshot import KALA
 from bot.core.text import storable
 from bot.features.schedule import times, wording
 from bot.features.schedule.zones import zone_buttons, zone_offer

@@ -3,12 +3,13 @@
 import logging
 import time
 
-from bot.agent.orders import Errand
+from bot.agent.flow import Errand
 from bot.agent.services import Services
 from bot.core.chat import TERMINAL, Address, Asker
-from bot.core.exposure import Exposure, addresses_in
 from bot.core.markup import plain
+from bot.core.taint import Exposure, addresses_in
 from bot.core.text import shorten
+from bot.core.waiting import happens
 from bot.features.schedule import wording
 from bot.features.schedule.deliver import LATE_AFTER_SECONDS, Ring
 from bot.features.schedule.times import next_firing
@@ -16,7 +17,6 @@ from bot.features.schedule.zones import follow
 from bot.store import reminders
 from bot.store.reminders import Reminder
 from bot.store.runs import Ticket
-from bot.waiting import happens
 
 POLL_SECONDS = 3.0
 """How soon a reminder is noticed that another process put into SQLite."""

@@ -2,15 +2,15 @@
 
 import time
 
-from bot.agent.commands import action, command
 from bot.agent.context import Context
+from bot.agent.feature import action, command
+from bot.config.zones import zone_name
 from bot.core.chat import Button, Post
 from bot.core.markup import code, plain
 from bot.core.text import shorten
 from bot.features.schedule import wording
 from bot.features.schedule.zones import change_zone, zone_buttons, zone_offer
 from bot.locale import msg, translate
-from bot.settings.zones import zone_name
 from bot.store import reminders as store
 
 PAGE = 10

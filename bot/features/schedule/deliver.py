@@ -3,13 +3,13 @@
 import time
 from dataclasses import dataclass
 
-from bot.agent.commands import action
 from bot.agent.context import Context
-from bot.agent.orders import Order, flow
+from bot.agent.feature import action
+from bot.agent.flow import Order, flow
 from bot.core.chat import Button, Post
 from bot.core.markup import plain
 from bot.core.messages import Message
-from bot.core.team import KALA
+from bot.core.snapshot import KALA
 from bot.core.text import shorten
 from bot.features.schedule import wording
 from bot.store import history, reminders

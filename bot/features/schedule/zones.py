@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from bot.agent.commands import action
 from bot.agent.context import Context
+from bot.agent.feature import action
 from bot.core.chat import Asker, Button
 from bot.features.schedule import wording
 from bot.features.schedule.times import next_firing, same_clock_time

@@ -7,20 +7,20 @@ from dataclasses import replace
 from importlib.resources import files
 
 from bot.agent.context import Context
+from bot.config.layout import REPORTS
 from bot.core.chat import Asker, Post
 from bot.core.errors import KalaError, ToolError
 from bot.core.markup import code, plain
 from bot.core.messages import Message
-from bot.core.team import KALA, Snapshot
+from bot.core.snapshot import KALA, Snapshot
 from bot.core.text import shorten
-from bot.dispatch.language import after_writing
+from bot.dispatch.parse.language import after_writing
 from bot.features.delegation.batch import run_tasks
 from bot.features.delegation.plan import TaskSpec, plan
 from bot.features.delegation.status import StatusMessage
 from bot.features.delegation.types import Result, Task
 from bot.locale import msg
 from bot.store import history
-from bot.vault.layout import REPORTS
 
 MAX_QUESTION_CHARACTERS = 20_000
 TITLE_CHARACTERS = 50

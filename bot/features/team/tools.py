@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 
 from bot.agent.context import Context
 from bot.agent.feature import Tools, Toolset
+from bot.config.layout import is_under
 from bot.core.errors import ToolError
 from bot.core.messages import Fact
 from bot.core.text import storable
@@ -13,7 +14,6 @@ from bot.features.delegation.plan import Text
 from bot.features.delegation.types import Merge
 from bot.store import board
 from bot.store.board import BoardEntry
-from bot.vault.layout import is_under
 
 MAX_KEY_CHARACTERS = 200
 MAX_VALUE_CHARACTERS = 100_000

@@ -7,15 +7,15 @@ from dataclasses import replace
 from typing import Literal
 
 from bot.agent.context import Context
+from bot.config.layout import INBOX
 from bot.core.errors import ToolError
 from bot.core.markup import block
 from bot.core.messages import Fact
 from bot.core.model import ToolSpec
 from bot.core.text import shorten
 from bot.core.tool import Output, Tool, tool
-from bot.outside.process import MAX_FILE_BYTES, Result
-from bot.outside.shell import check_command
-from bot.vault.layout import INBOX
+from bot.integrations.sandbox.process import MAX_FILE_BYTES, Result
+from bot.integrations.sandbox.shell import check_command
 
 _NEEDS_NETWORK = re.compile(
     r"network is unreachable|resolve host|unable to resolve|failure in name resolution|temporary failure resolving"

@@ -6,7 +6,7 @@ from datetime import timedelta
 from bot.core.chat import Asker
 from bot.core.markup import plain
 from bot.features.usage.report import Report, added, cost, largest
-from bot.outside.charts import Panel, Series, compact, draw
+from bot.integrations.charts import Panel, Series, compact, draw
 from bot.store.usage import SUBAGENT, Total
 
 ROWS = 6

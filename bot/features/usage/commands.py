@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 
-from bot.agent.commands import Answer, command
 from bot.agent.context import Context
+from bot.agent.feature import Answer, command
 from bot.core.chat import File, Post
 from bot.core.errors import KalaError
 from bot.core.markup import code, plain

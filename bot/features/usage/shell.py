@@ -4,21 +4,22 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict
 
+from bot.config.settings import Settings
 from bot.core.messages import Json
 from bot.core.text import harmless
 from bot.features.usage.report import Report, cost, largest, read
 from bot.features.usage.unpriced import unbudgeted, warning
 from bot.models import Models
-from bot.settings import Settings
 from bot.store import people
+from bot.store.database import Database
 from bot.store.usage import Total
-from bot.vault import read_snapshot
+from bot.vault.snapshot.loader import read_snapshot
 
 SUBAGENT_ROWS = 10
 
 
 async def show(settings: Settings, days: int, as_json: bool) -> None:
-    async with settings.database().opened() as db:
+    async with Database.of(settings).opened() as db:
         report = await db.read(read, settings.zone, days, None)
         chosen = [person.model for person in await db.read(people.everyone)]
     blind = []

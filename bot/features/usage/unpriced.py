@@ -1,11 +1,11 @@
 """The models that may be called, and which of them a budget in dollars can't see."""
 
 from bot.agent.context import Context
+from bot.config.settings import Settings
 from bot.core.markup import plain
-from bot.core.team import Snapshot
+from bot.core.snapshot import Snapshot
 from bot.locale import Text, msg
 from bot.models import Models
-from bot.settings import Settings
 
 
 def configured(settings: Settings, snapshot: Snapshot) -> list[str]:

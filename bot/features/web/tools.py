@@ -7,15 +7,15 @@ from bot.core.markup import block
 from bot.core.messages import Fact
 from bot.core.text import as_data
 from bot.core.tool import Output, read_only, tool
-from bot.outside.excerpts import part_of
+from bot.integrations.excerpts import part_of
 
 
 @read_only
 @tool
 async def web_search(ctx: Context, query: str) -> str | Output:
     """Search the web."""
-    from bot.outside.readable import followable
-    from bot.outside.search import search
+    from bot.integrations.web.readable import followable
+    from bot.integrations.web.search import search
 
     hits = await search(query, ctx.services.settings.search_url)
     if not hits:
@@ -51,6 +51,6 @@ def page_output(text: str, part: int, *urls: str) -> Output:
 
 
 async def _pdf_text(content: bytes) -> str:
-    from bot.notes.documents import extract_text
+    from bot.integrations.documents import extract_text
 
     return await asyncio.to_thread(extract_text, "page.pdf", content)

@@ -5,6 +5,7 @@ from asyncio.subprocess import Process
 from collections.abc import AsyncGenerator
 from importlib.util import find_spec
 
+from bot.config.settings import Settings
 from bot.core.errors import KalaError, MissingExtra
 from bot.core.messages import Json
 from bot.locale import msg
@@ -13,7 +14,6 @@ from bot.models.local import process
 from bot.models.local.hub import Candidate, fitting, say
 from bot.models.local.machine import GB
 from bot.models.prices import FREE, Price
-from bot.settings import Settings
 
 DEFAULT = "local/default"
 DEFAULTS = (

@@ -9,10 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TextIO
 
+from bot.config.settings import Settings
 from bot.core.messages import Json
 from bot.locale import msg
 from bot.models.faults import Failure
-from bot.settings import Settings
 
 MAX_LINE_BYTES = 8 * 2**20
 

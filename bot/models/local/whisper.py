@@ -4,6 +4,7 @@ import asyncio
 import base64
 from importlib.util import find_spec
 
+from bot.config.settings import Settings
 from bot.core.codec import load
 from bot.core.errors import KalaError, MissingExtra
 from bot.locale import Text, msg
@@ -11,7 +12,6 @@ from bot.models.faults import Failure
 from bot.models.local import process
 from bot.models.local.hub import Candidate, fitting
 from bot.models.local.machine import GB
-from bot.settings import Settings
 
 DEFAULTS = (
     Candidate("Systran/faster-whisper-small", memory=1.5 * GB),

@@ -1,0 +1,50 @@
+"""What one pass of the loop is given, besides its messages."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from bot.core.chat import Asker
+from bot.core.snapshot import KALA, Persona
+
+if TYPE_CHECKING:
+    from bot.agent.feature import Registry
+
+
+@dataclass(frozen=True, slots=True)
+class Budget:
+    """Token caps. The day's caps apply as well, and are read from SOUL.md at each call."""
+
+    task: str = ""
+    task_tokens: int | None = None
+    tree: str = ""
+    """Names the whole piece of work, whose parts share `tree_tokens` and a blackboard."""
+    tree_tokens: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Brief:
+    persona: str = KALA
+    label: str = KALA
+    model: str = ""
+    toolsets: tuple[str, ...] = ()
+    """Her toolsets, and the names of the chat tools that she has."""
+    approve: tuple[str, ...] = ()
+    budget: Budget = Budget()
+    depth: int = 0
+    """0 in chat, 1 for a child, 2 for a grandchild."""
+    owns: tuple[str, ...] = ()
+    off_limits: tuple[str, ...] = ()
+    """Notes and board keys that other tasks own."""
+    hops: int = 0
+    """How many events have led to this work."""
+    effort: str = ""
+
+    @classmethod
+    def of(cls, persona: Persona | None, asker: Asker, registry: "Registry") -> "Brief":
+        """A persona's brief, with no toolset that the person asking may not use."""
+        wanted = persona.toolsets if persona else registry.default_for("kala")
+        toolsets = tuple(name for name in wanted if registry.may_use(asker, name))
+        if persona is None:
+            return cls(model=asker.model, toolsets=toolsets)
+        approve = tuple(tool for name in persona.approve for tool in registry.tool_names(name) or (name,))
+        return cls(persona.name, persona.label, persona.model or asker.model, toolsets, approve, effort=persona.effort)

@@ -1,0 +1,191 @@
+"""The loop's two effects as durable steps."""
+
+import asyncio
+import json
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from bot.agent.context import Context
+from bot.agent.metering import call_model
+from bot.agent.prompt import shrink, without_earlier_pictures
+from bot.core.chat import Address
+from bot.core.errors import KalaError, ToolError
+from bot.core.events import (
+    Emit,
+    Event,
+    TextArrived,
+    TextRetracted,
+    ToolFinished,
+    ToolStarted,
+    WaitEnded,
+    WaitStarted,
+    ignore,
+)
+from bot.core.halt import Halted
+from bot.core.loop import Outcome, Review, run_loop
+from bot.core.markup import block, code
+from bot.core.messages import Message, ToolCall
+from bot.core.model import Reply, Request, ToolSpec
+from bot.core.taint import Exposure
+from bot.core.text import storable
+from bot.core.tool import Output, parse_arguments
+from bot.store import runs, steps
+
+MAX_SHRINKS = 4
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Work:
+    outcome: Outcome
+    exposure: Exposure
+    overflowed: bool
+    """The prompt was too long for the model, and had to be shrunk."""
+
+
+async def work(ctx: Context, prompt: Sequence[Message], emit: Emit = ignore, review: Review | None = None) -> Work:
+    """Run the loop on `ctx.brief`, outside any step."""
+    agent = _DurableAgent(ctx, emit)
+    outcome = await run_loop(agent, prompt, review)
+    return Work(outcome, agent.ctx.exposure, agent.shrinks > 0)
+
+
+@dataclass(frozen=True, slots=True)
+class _Thought:
+    heard: tuple[Message, ...]
+    reply: Reply
+    shrinks: int = 0
+    tools: tuple[ToolSpec, ...] | None = None
+    """What the model was offered. It is stored with the first tool call, so that a replay offers the same."""
+
+
+class _DurableAgent:
+    def __init__(self, ctx: Context, emit: Emit) -> None:
+        self.ctx, self._emit = ctx, emit
+        self._heard = 0
+        self._effort = ctx.brief.effort
+        self._tools: tuple[ToolSpec, ...] | None = None
+        self._tools_stored = False
+        self._updates: list[asyncio.Task[None]] = []
+        self.shrinks = 0
+
+    async def think(self, messages: Sequence[Message]) -> tuple[Sequence[Message], Reply]:
+        thought = await self.ctx.run.step("think", _Thought, lambda: self._think(messages))
+        self._heard += len(thought.heard)
+        self.shrinks, self._effort = thought.shrinks, thought.reply.effort or self._effort
+        if thought.tools is not None:
+            self._tools, self._tools_stored = thought.tools, True
+        return thought.heard, thought.reply
+
+    async def act(self, call: ToolCall) -> Output:
+        self._emit(TextRetracted())
+        self._emit(ToolStarted(call))
+        output = await self.ctx.run.step("act", Output, lambda: self._act(call))
+        self.ctx = replace(self.ctx, exposure=self.ctx.exposure.after(output))
+        self._emit(ToolFinished(call, output.failed))
+        return output
+
+    async def _think(self, messages: Sequence[Message]) -> _Thought:
+        """A child that is steered while it writes its answer thinks again, so that no instruction is lost."""
+        if self._tools is None:  # a list that changed would void the prompt cache, and Claude's thinking blocks
+            self._tools = tuple(tool.spec() for tool in await self.ctx.services.toolbox(self.ctx))
+        heard = await self._steering()
+        while True:
+            reply, shrinks = await self._call([*messages, *heard], self._tools)
+            if reply.dropped_tools:
+                await self._report_dropped_tools(reply.model)
+            if reply.message.calls or (latest := await self._steering()) == heard:
+                return _Thought(
+                    heard, reply, shrinks, self._tools if reply.message.calls and not self._tools_stored else None
+                )
+            heard = latest
+
+    async def _call(self, messages: Sequence[Message], tools: Sequence[ToolSpec]) -> tuple[Reply, int]:
+        """A prompt that is too long is shrunk, and a model that can't see is spared the pictures of earlier turns."""
+        model = self.ctx.services.models.get(self.ctx.brief.model)
+        shrinks = self.shrinks
+        while True:
+            request = Request(shrink(messages, shrinks), tools, effort=self._effort)
+            try:
+                return await call_model(self.ctx, model, request, self._relay), shrinks
+            except Halted as halted:
+                if halted.halt.reason == "context" and shrinks < MAX_SHRINKS:
+                    shrinks += 1
+                elif halted.halt.reason == "vision" and (blind := without_earlier_pictures(messages)) != messages:
+                    messages = blind
+                else:
+                    raise
+            finally:
+                while self._updates:
+                    await self._updates.pop()
+
+    def _relay(self, event: Event) -> None:
+        """A wait for the provider shows in place of the answer's text, and on a subagent's line in the task tree."""
+        if isinstance(event, WaitStarted):
+            notice = self.ctx.tr(
+                "⏳ The model is busy. Waiting {seconds} s to ask again…", seconds=round(event.seconds)
+            )
+            self._emit(TextArrived(notice))
+            self._updates.append(asyncio.create_task(self._show("⏳ rate limit")))
+        elif isinstance(event, WaitEnded):
+            self._emit(TextRetracted())
+            self._updates.append(asyncio.create_task(self._show("")))
+        else:
+            self._emit(event)
+
+    async def _report_dropped_tools(self, model: str) -> None:
+        ctx = self.ctx
+        log.warning("%s refuses tools, so it goes on without them.", model)
+        notice = ctx.tr(
+            "⚠️ {model} refuses tools, so with it I can't use notes, reminders or the web. Choose another with /model.",
+            model=code(model),
+        )
+        if ctx.asker.owner:
+            await ctx.post(notice, f"{ctx.key}:no-tools")
+        elif owner := await ctx.services.access.owner():
+            await ctx.post(notice, f"{ctx.key}:no-tools", to=Address(owner))
+
+    async def _steering(self) -> tuple[Message, ...]:
+        notes = await self.ctx.db.read(steps.steering_of, self.ctx.run.id) if self.ctx.brief.depth else []
+        return tuple(Message("user", f"New instruction for this task: {note}") for note in notes[self._heard :])
+
+    async def _act(self, call: ToolCall) -> Output:
+        await self._show(call.name)
+        try:
+            result = await self._run_tool(call)
+        except KalaError as error:
+            result = Output(f"Error: {error}", failed=True)
+        except Halted:
+            raise
+        except Exception as error:
+            log.exception("The tool %s failed", call.name)
+            result = Output(f"Error: the tool broke ({type(error).__name__}). Tell the user.", failed=True)
+        await self._show("")
+        output = Output(result) if isinstance(result, str) else result
+        return replace(output, text=storable(self.ctx.services.redact(output.text)))
+
+    async def _run_tool(self, call: ToolCall) -> str | Output:
+        tools = {tool.name: tool for tool in await self.ctx.services.toolbox(self.ctx)}
+        if call.name not in tools:
+            offered = [spec.name for spec in self._tools or ()]
+            if call.name in offered:
+                raise ToolError(f"{call.name} no longer applies: what it acted on has ended or was removed.")
+            raise ToolError(f"You have no tool called {call.name!r}. Choose from: {', '.join(offered) or 'none'}.")
+        arguments = parse_arguments(call.arguments)
+        if call.name in self.ctx.brief.approve:
+            await self.ctx.confirm(_described(call.name, arguments))
+        return await tools[call.name].run(self.ctx, arguments)
+
+    async def _show(self, activity: str) -> None:
+        if self.ctx.brief.depth:
+            await self.ctx.db.write(runs.set_activity, self.ctx.run.id, activity)
+
+
+def _described(name: str, arguments: dict[str, object]) -> str:
+    shown = (
+        f"{code(key)}\n{block(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))}"
+        for key, value in arguments.items()
+    )
+    return "\n\n".join([f"🔧 {code(name)}", *shown])

@@ -1,0 +1,54 @@
+"""What every prompt is made of (the team, its skills, the time), and how one that is too long is shrunk."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+from functools import lru_cache
+from zoneinfo import ZoneInfo
+
+from bot.core.messages import Message
+from bot.core.snapshot import Snapshot
+from bot.core.text import shorten
+
+DOMAIN_CHARACTERS = 120
+KEPT_RESULT_CHARACTERS = 16_000
+
+
+def roster(snapshot: Snapshot) -> str:
+    members = (
+        f"{persona.name} ({shorten(persona.domain, DOMAIN_CHARACTERS)})" if persona.domain else persona.name
+        for persona in snapshot.personas
+    )
+    return f"Team: {'; '.join(members)}." if snapshot.personas else ""
+
+
+def skills(snapshot: Snapshot) -> str:
+    listed = (f"- {skill.name} ({skill.path}): {skill.description}" for skill in snapshot.skills)
+    return "\n".join(["Skills; when one applies, load it with read_note:", *listed]) if snapshot.skills else ""
+
+
+@lru_cache(maxsize=256)  # a chat's every prompt repeats its earlier messages' times
+def stamp(moment: float, zone: str) -> str:
+    return f"{datetime.fromtimestamp(moment, ZoneInfo(zone)):%a %Y-%m-%d %H:%M}"
+
+
+def shrink(messages: Sequence[Message], times: int) -> Sequence[Message]:
+    """Each time keeps a quarter of the earlier turns and of each tool result. The notes and the request stay whole."""
+    if not times:
+        return messages
+    system, *rest = messages
+    turns = [index for index, message in enumerate(rest) if message.role == "user"]
+    kept = (len(turns) - 1) // 4**times
+    width = KEPT_RESULT_CHARACTERS // 4 ** (times - 1)
+    return [system, *(clip_result(message, width) for message in rest[turns[-1 - kept] :])]
+
+
+def without_earlier_pictures(messages: Sequence[Message]) -> list[Message]:
+    latest = max(index for index, message in enumerate(messages) if message.role == "user")
+    return [*(replace(message, images=()) for message in messages[:latest]), *messages[latest:]]
+
+
+def clip_result(message: Message, width: int) -> Message:
+    if message.role != "tool" or len(message.text) <= width:
+        return message
+    return replace(message, text=f"{message.text[:width]}\n[{len(message.text) - width:,} more characters left out]")

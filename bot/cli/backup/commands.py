@@ -1,0 +1,52 @@
+"""`kala backup` and `kala restore`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bot.core.errors import KalaError
+from bot.core.text import harmless
+
+SKIPPED_SHOWN = 20
+
+WithVault = Annotated[bool, typer.Option("--vault/--no-vault", help="Include the vault, or leave it out.")]
+
+
+def backup(
+    file: Annotated[str | None, typer.Argument(help="The archive, or a folder/ for it. The default is here.")] = None,
+    with_vault: WithVault = True,
+    restoring: Annotated[bool, typer.Option("--restore", help="Restore FILE, as `kala restore` does.")] = False,
+) -> None:
+    """Save the database, unfinished work and the vault in one archive. The bot may be running."""
+    from bot.cli.backup.save import save
+    from bot.config.envfile import absolute
+    from bot.config.settings import load_settings
+
+    if restoring:
+        if file is None:
+            raise KalaError("Name the archive to restore: kala restore FILE")
+        return restore(Path(file), with_vault)
+    saved = save(load_settings(), absolute(file or "."), with_vault, is_folder=(file or "").endswith("/"))
+    for skipped in saved.skipped[:SKIPPED_SHOWN]:
+        typer.echo(f"Left out: {harmless(skipped)}", err=True)
+    if len(saved.skipped) > SKIPPED_SHOWN:
+        typer.echo(f"Left out: {len(saved.skipped) - SKIPPED_SHOWN:,} more", err=True)
+    size = f"{len(saved.manifest.files):,} files, {saved.archive.stat().st_size / 2**20:,.1f} MiB"
+    typer.echo(f"Saved {saved.archive} ({size}, {'with' if saved.manifest.vault else 'without'} the vault).")
+    return typer.echo("It holds private chats, but not .env or mcp.json: keep copies of those two elsewhere.")
+
+
+def restore(
+    file: Annotated[Path, typer.Argument(help="An archive made by `kala backup`.")], with_vault: WithVault = True
+) -> None:
+    """Bring a backup into this folder. What is here is moved aside, never deleted."""
+    from bot.cli.backup.restore import restore
+    from bot.config.envfile import absolute
+    from bot.config.settings import load_settings
+
+    done = restore(load_settings(), absolute(file), with_vault)
+    typer.echo(f"Restored the backup of {done.manifest.created}, {'with' if done.vault else 'without'} the vault.")
+    if done.aside:
+        typer.echo(f"What was here before is in {' and '.join(done.aside)}.")
+    typer.echo("With .env in place, `kala run` goes on from there. Stop any other bot with the same token first.")

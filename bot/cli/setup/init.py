@@ -1,0 +1,65 @@
+"""`kala init`: from nothing to a pairing link."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bot.cli.setup.providers import PROVIDERS
+from bot.core.errors import KalaError
+
+if TYPE_CHECKING:
+    from bot.config.settings import Settings
+
+
+def init(
+    token: Annotated[str | None, typer.Option(help="The bot's token, from @BotFather.")] = None,
+    allowed_users: Annotated[str | None, typer.Option(help="Telegram ids, the owner first. Default: pair.")] = None,
+    provider: Annotated[str | None, typer.Option(help=f"One of: {', '.join(PROVIDERS)}.")] = None,
+    model: Annotated[str | None, typer.Option(help="The provider's name for it, or a litellm name.")] = None,
+    api_base: Annotated[str | None, typer.Option(help="The model server's address.")] = None,
+    api_key: Annotated[str | None, typer.Option(help="The provider's key.")] = None,
+    timezone: Annotated[str | None, typer.Option(help="Such as Asia/Jakarta or WIB. Default: the machine's.")] = None,
+    vault: Annotated[str | None, typer.Option(help="A new folder, or an Obsidian vault.")] = None,
+    telegram_api_url: Annotated[str | None, typer.Option(help="Your own Bot API server.")] = None,
+    check: Annotated[bool, typer.Option(help="Try the token and the model before saving them.")] = True,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing: take the flags and the defaults.")] = False,
+) -> None:
+    """Connect Telegram, a model and a vault, and write .env."""
+    from bot.cli.setup.interview import Interview, ModelChoice
+    from bot.config.envfile import ENV_FILE, environment, update_env
+    from bot.config.settings import load_settings, read_settings
+    from bot.vault.starter import ensure_vault
+
+    if provider and provider.lower() not in PROVIDERS:
+        raise KalaError(f"There is no provider called {provider!r}. Choose from: {', '.join(PROVIDERS)}.")
+    interview = Interview(read_settings()[0], asks=not yes and sys.stdin.isatty(), goes_online=check)
+    interview.telegram(token, telegram_api_url, allowed_users)
+    interview.model(ModelChoice(provider and provider.lower(), model, api_base, api_key))
+    interview.timezone(timezone)
+    interview.vault(vault)
+
+    update_env(ENV_FILE, interview.answers)
+    typer.echo(f"\nSaved {ENV_FILE.absolute()}, which only you can read.")
+    for key, value in environment().items():
+        if interview.answers.get(key, value) != value:
+            typer.echo(f"Warning: {key} is also set in the environment, and that wins. Run: unset {key}", err=True)
+    settings = load_settings()
+    added = ensure_vault(settings.vault)
+    outcome = f"gained {len(added)} starter notes" if added else "has a SOUL.md or personas already, so it is unchanged"
+    typer.echo(f"The vault at {settings.vault} {outcome}.")
+    typer.echo(f"\n{_next_step(settings, interview.username)}")
+
+
+def _next_step(settings: "Settings", username: str) -> str:
+    from bot.chat.pairing import link, pairing_code
+
+    start = "Start Kala with `kala run` (in a checkout, `make run`)"
+    if not settings.telegram_token:
+        return f"{start}. It will chat in the terminal until you give `kala init` a token."
+    if settings.allowed_users:
+        return f"{start}, then say hello" + (f":\nhttps://t.me/{username}" if username else " to your bot.")
+    code = pairing_code(settings.data_dir)
+    if not username:
+        return f"{start}, then send your bot this to become its owner:\n/start {code}"
+    return f"{start}, then open this link to become its owner. Keep it to yourself.\n{link(username, code)}"

@@ -1,0 +1,1 @@
+"""Settings, the bot's folder, where things are in a vault, and secrets."""

@@ -1,0 +1,134 @@
+"""Read `.env` as people type it, and change some of its settings while keeping every other line as it is."""
+
+import io
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from dotenv.parser import parse_stream
+
+from bot.config.folder import read_within, save
+from bot.core.decoding import Text, decode
+from bot.core.errors import KalaError
+
+ENV_FILE = Path(".env")
+MCP_FILE = "mcp.json"
+MAX_ENV_BYTES = 1_000_000
+
+QUOTES = "\"'`“”„‘’"
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060"))
+"""What copying from a chat or a web page leaves behind."""
+_CLOSERS = {'"': '"”“', "“": '"”“', "”": '"”“', "„": '"”“', "'": "'’‘", "‘": "'’‘", "’": "'’‘", "`": "`"}
+_ASSIGNMENT = re.compile(r"(?:(?:export|set)\s++)?([A-Za-z_][\w.-]*+)\s*+=(\s*+)(.*)", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class EnvFile:
+    values: Mapping[str, str]
+    """By upper-case key. An empty value means unset, so it is not here."""
+    warnings: tuple[str, ...] = ()
+    """They give a line's number and never its text, which may hold a secret."""
+
+
+def read_env() -> EnvFile:
+    """The file's settings, or none when there is no file."""
+    return parse_env(read_text(ENV_FILE).text)
+
+
+def parse_env(text: str) -> EnvFile:
+    values: dict[str, str] = {}
+    warnings = []
+    for number, line in enumerate(text.split("\n"), start=1):
+        where = f"{ENV_FILE}:{number}"
+        if match := _assignment(line):
+            key, regular = match[1].upper(), _requoted(match[3])
+            if regular is None:
+                regular = match[3].lstrip(QUOTES)
+                warnings.append(f"{where}: the quote in {key} is never closed, so it was dropped. Close or remove it.")
+            value = (next(parse_stream(io.StringIO(f"{key}={match[2]}{regular}"))).value or "").strip()
+            if value and values.get(key, value) != value:
+                warnings.append(f"{where}: {key} is set twice, and this later line wins. Remove one of them.")
+            if value:
+                values[key] = value
+        elif _tidy(line) and not _tidy(line).startswith("#"):
+            warnings.append(f"{where}: this line was skipped. Write it as NAME=value, or start it with #.")
+    return EnvFile(values, tuple(warnings))
+
+
+def environment() -> dict[str, str]:
+    """The process's variables in the same form. `docker run --env-file` passes quotes on, so they are dropped here."""
+    by_precedence = sorted(os.environ.items(), key=lambda item: item[0].isupper())
+    values = ((key.upper(), _unquoted(_tidy(value))) for key, value in by_precedence)
+    return {key: value for key, value in values if value}
+
+
+def setting(key: str) -> str | None:
+    """One variable, unchecked, for a command that can't wait for `load_settings`."""
+    return environment().get(key) or read_env().values.get(key)
+
+
+def absolute(path: Path | str) -> Path:
+    return Path(os.path.expanduser(path)).absolute()
+
+
+def read_text(path: Path) -> Text:
+    """The file's text, whatever its encoding. A folder called `.env` is somebody's virtualenv, and has none."""
+    try:
+        return decode(read_within(path.absolute(), MAX_ENV_BYTES, "Start again from .env.example."))
+    except (FileNotFoundError, IsADirectoryError):
+        return Text()
+    except OSError as error:
+        raise KalaError(f"Can't read {path.absolute()}: {error.strerror}. Give it to the user who runs Kala.") from None
+
+
+def key_of(line: str) -> str | None:
+    """The upper-case key that a line sets."""
+    match = _assignment(line)
+    return match[1].upper() if match else None
+
+
+def _tidy(text: str) -> str:
+    # PowerShell's `>>` appends UTF-16 to a UTF-8 file, which leaves a NUL after each letter.
+    return text.translate(_INVISIBLE).replace("\0", "").strip()
+
+
+def _assignment(line: str) -> re.Match[str] | None:
+    return _ASSIGNMENT.fullmatch(_tidy(line))
+
+
+def _unquoted(text: str) -> str:
+    return text[1:-1].strip() if len(text) > 1 and text[-1] in _CLOSERS.get(text[0], "") else text
+
+
+def _requoted(typed: str) -> str | None:
+    """Any quotes become dotenv's, and a backslash stays part of the key or path. None if a quote is never closed."""
+    if not (closers := _CLOSERS.get(typed[:1])):
+        return typed
+    end = re.compile(rf"[{closers}]\s*+(?:#|$)").search(typed, 1)
+    return "'{}'".format(re.sub(r"['\\]", r"\\\g<0>", typed[1 : end.start()])) if end else None
+
+
+def update_env(path: Path, changes: Mapping[str, str]) -> None:
+    """An empty value unsets its key. The file becomes UTF-8, which Docker can read too, and private."""
+    old = read_text(path) if path.exists() else read_text(path.with_name(".env.example"))
+    waiting, lines = dict(changes), []
+    for line in old.text.removesuffix("\n").split("\n") if old.text else []:
+        key = key_of(line)
+        if key in waiting:
+            lines.append(_line(key, waiting.pop(key)))
+        elif key not in changes:  # a second line for a changed key would undo the change
+            lines.append(line)
+    lines += [_line(key, value) for key, value in waiting.items() if value]
+    save(path, "".join(line + old.newline for line in lines).encode(errors="surrogateescape"), mode=0o600)
+
+
+def _line(key: str, value: str) -> str:
+    """Anything unusual is quoted, so that a shell or Docker Compose reads the same value."""
+    if re.fullmatch(r"[\w@%+=:,./-]*", value):
+        return f"{key}={value}"
+    line = f'{key}="{value}"' if "'" in value else f"{key}='{value}'"
+    if parse_env(line).values == {key: value}:
+        return line
+    raise KalaError(f"The value of {key} can't be written on one line of .env. Set it in the environment.")

@@ -1,0 +1,68 @@
+"""The bot's folder: what its data folder holds, the lock that keeps it to one process, and its small files."""
+
+import errno
+import fcntl
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from bot.core.errors import KalaError
+
+DATABASE = "kala.db"
+CHECKPOINTS, LOCK = "runs.db", "kala.lock"
+CHAT_CHECKPOINTS, CHAT_LOCK = "chat-runs.db", "chat.lock"
+"""The terminal chat's own, so that it can run beside the bot."""
+WORK = "work"
+LAST_GOOD = "last-good"
+
+
+def make(folder: Path) -> Path:
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not os.access(folder, os.W_OK):
+            raise PermissionError(errno.EACCES, "Permission denied")
+    except OSError as error:
+        fix = "Set KALA_DATA_DIR to a folder that Kala may write to."
+        raise KalaError(f"Can't use {folder} as the data folder: {error.strerror}. {fix}") from None
+    return folder
+
+
+@contextmanager
+def exclusively(file: Path) -> Iterator[None]:
+    """The system releases the lock however the process ends, so none is ever stale."""
+    with (make(file.parent) / file.name).open("a") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise KalaError(
+                f"Kala is already running on {file.parent}. Stop that process first, or use another folder."
+            ) from None
+        yield
+
+
+def read_within(path: Path, limit: int, fix: str) -> bytes:
+    """A larger file is refused without being read to its end. Raises OSError too."""
+    with path.open("rb") as file:
+        content = file.read(limit + 1)
+    if len(content) > limit:
+        raise KalaError(f"{path} is over {limit:,} bytes. {fix}")
+    return content
+
+
+def save(path: Path, data: bytes, mode: int) -> None:
+    """A crash leaves either the old file or the new."""
+    path = path.resolve()  # a link stays a link
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".kala-") as scratch:
+            draft = Path(scratch, "draft")
+            with draft.open("wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.chmod(mode)
+            draft.replace(path)
+    except OSError as error:
+        raise KalaError(f"Can't write {path}: {error.strerror}. Mend that, then run this again.") from None

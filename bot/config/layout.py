@@ -1,0 +1,78 @@
+"""Where things are in a vault. Paths are relative to its root, with forward slashes."""
+
+import os
+import posixpath
+import re
+import unicodedata
+from pathlib import Path
+
+from bot.core.snapshot import Snapshot
+
+SOUL = "SOUL.md"
+USER = "USER.md"
+MEMORY = "MEMORY.md"
+SHARED = "Shared"
+AGENTS = "Shared/Agents"
+SKILLS = "Shared/Skills"
+PROMPTS = "Shared/Prompts"
+EXAMPLES = "Shared/Routing Examples.md"
+JOURNAL = "Journal"
+REPORTS = "Reports"
+INBOX = "Inbox"
+CHATS = "Chats"
+
+_DEBRIS = re.compile(
+    r"""
+      (?:^|/)(?:\.|~\$|~syncthing~|\#[^/]*\#$)         # hidden, Office's and Syncthing's temporaries, Emacs
+    | (?:^|/)(?:__macosx|@eadir|\#recycle|\$recycle\.bin)(?:/|$)
+    | \.sync-conflict-\d | conflicted\ copy | \(case\ conflict | salinan\ (?:ber)?konflik
+    | [ _(.-]conflict[ _-]?\d{4} | \(conflict(?:ed)?(?:\ \d+)?\)
+    | _(?:backup|base|local|remote)_\d+\.md$              # git mergetool
+    | (?:~|\.(?:tmp|temp|swp|swx|bak|orig|rej|part|partial|crdownload|crswap|icloud))$
+    """,
+    re.VERBOSE,
+)
+
+
+def fold(path: str) -> str:
+    """The form in which names are compared: macOS and Windows ignore letter case, and macOS splits accents off."""
+    return unicodedata.normalize("NFC", path).casefold()
+
+
+def is_note(path: str) -> bool:
+    return path.lower().endswith(".md")
+
+
+def is_debris(path: str) -> bool:
+    """Whether this is hidden, or was left behind by an editor or a sync tool."""
+    return _DEBRIS.search(path.lower()) is not None
+
+
+def is_under(path: str, folder: str) -> bool:
+    return f"{fold(path)}/".startswith(f"{fold(folder)}/")
+
+
+def locate(root: Path, path: str) -> str:
+    """The path as it is spelt on disk, in whatever letter case. Parts that don't exist stay as given."""
+    found = ""
+    for part in path.split("/"):
+        if not os.path.lexists(root / found / part):
+            part = min((name for name in _names(root / found) if fold(name) == fold(part)), default=part)
+        found = posixpath.join(found, part)
+    return found
+
+
+def instructs(path: str, snapshot: Snapshot) -> bool:
+    """Whether a note at this path, existing or not, would be part of Kala's instructions."""
+    path = fold(posixpath.normpath(path.replace("\\", "/")).lstrip("/"))
+    if path in snapshot.embedded or any(is_under(path, place) for place in (SOUL, EXAMPLES, AGENTS, SKILLS, PROMPTS)):
+        return True
+    # An embed finds its note by title in any folder, except those that other people write to.
+    return not is_under(path, CHATS) and any(path.endswith(f"/{name}") for name in snapshot.embedded)
+
+
+def _names(folder: Path) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except (OSError, ValueError):
+        return []

@@ -1,0 +1,196 @@
+"""Settings, from the environment and `./.env`."""
+
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, SecretStr, ValidationError
+from pydantic_settings import (
+    BaseSettings,
+    DotEnvSettingsSource,
+    EnvSettingsSource,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+)
+
+from bot.config import values
+from bot.config.envfile import ENV_FILE, absolute, environment, parse_env, read_env, read_text
+from bot.config.values import Mount
+from bot.config.zones import machine_zone, zone_name
+from bot.core.errors import KalaError
+
+__all__ = ["KEYS", "Mount", "Settings", "load_settings", "read_settings", "settings_from"]
+
+PREFIX = "KALA_"
+TOKEN_ALIAS = "TELEGRAM_BOT_TOKEN"
+_PROVIDER_KEY = re.compile(
+    r"(?!KALA_)\w+_(?:API_(?:KEY|BASE|VERSION|TOKEN)|BASE_URL)"
+    r"|(?:AWS|AZURE|VERTEX|VERTEXAI|OPENAI|ANTHROPIC|OLLAMA|OPENROUTER|CLOUDFLARE|WATSONX|DATABRICKS)_\w+"
+    r"|GOOGLE_APPLICATION_CREDENTIALS|GOOGLE_CLOUD_PROJECT|HF_(?:TOKEN|HOME|ENDPOINT)"
+)
+_SECRET_KEY = re.compile(r"(?:KEY|KEY_ID|TOKEN|SECRET|PASSWORD|CREDENTIALS)$")
+
+
+def _text(parse: Callable[[str], object]) -> BeforeValidator:
+    """Parse what was typed. A value that code passes in its final type is left alone."""
+    return BeforeValidator(lambda value: parse(value) if isinstance(value, str) else value)
+
+
+Url = Annotated[str | None, _text(values.url)]
+Words = Annotated[tuple[str, ...], _text(values.words)]
+Switch = Annotated[bool, _text(values.switch)]
+Folder = Annotated[Path, AfterValidator(absolute)]
+
+
+class _Environment(EnvSettingsSource):
+    def _load_env_vars(self) -> dict[str, str]:
+        return _for_fields(environment())
+
+
+class _DotEnv(DotEnvSettingsSource):
+    """The stock reader takes only UTF-8, and would expand the `$` and `\\` in a key."""
+
+    def _read_env_file(self, file_path: Path) -> dict[str, str]:
+        return _for_fields(parse_env(read_text(file_path).text).values)
+
+
+def _for_fields(variables: Mapping[str, str]) -> dict[str, str]:
+    return {key.lower(): value for key, value in variables.items() if key in KEYS}
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix=PREFIX, enable_decoding=False, frozen=True, validate_default=True, hide_input_in_errors=True
+    )
+
+    telegram_token: Annotated[SecretStr | None, _text(values.bot_token)] = None
+    telegram_api_url: Annotated[str, _text(values.telegram_url)] = "https://api.telegram.org"
+    telegram_files_dir: Folder | None = None
+    telegram_drafts: Switch = False
+    allowed_users: Annotated[tuple[int, ...], _text(values.user_ids)] = ()
+    webhook_url: Url = None
+    webhook_secret: Annotated[SecretStr | None, _text(values.webhook_secret)] = None
+    webhook_listen: Annotated[str, _text(values.listen_address)] = "127.0.0.1:8443"
+
+    model: str | None = None
+    model_api_base: Annotated[str | None, _text(values.model_url)] = None
+    model_api_key: Annotated[SecretStr | None, _text(values.api_key)] = None
+    model_timeout: Annotated[float, _text(values.seconds)] = 120
+    model_effort: Annotated[str, _text(values.effort)] = ""
+    fast_model: str | None = None
+    fallback_models: Words = ()
+    voice_model: str | None = None
+    provider_env: dict[str, SecretStr] = {}
+    """Providers' own variables, such as ANTHROPIC_API_KEY, from `.env` and the environment."""
+
+    vault: Folder = Path("vault")
+    data_dir: Folder = Path(".kala")
+    database_url: Annotated[SecretStr | None, _text(values.database_url)] = None
+    timezone: Annotated[str | None, _text(zone_name)] = None
+    log_level: Annotated[str, _text(values.log_level)] = "INFO"
+
+    terminal_mounts: Annotated[tuple[Mount, ...], _text(values.mounts)] = ()
+    terminal_network: Switch = False
+    terminal_unsandboxed: Switch = False
+    search_url: Url = None
+    web_allow_hosts: Words = ()
+    chromium: str | None = None
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return init_settings, _Environment(settings_cls)  # only `load_settings` reads the file
+
+    @property
+    def database_address(self) -> str:
+        """With its password. Empty means SQLite in the data folder."""
+        return self.database_url.get_secret_value() if self.database_url else ""
+
+    @property
+    def zone(self) -> str:
+        """The IANA name of the owner's time zone. The machine's is looked up once."""
+        return self.timezone or machine_zone()
+
+    @property
+    def secrets(self) -> tuple[str, ...]:
+        """Every value that must never reach a log, a prompt, a tool or a chat."""
+        provider = {key: value.get_secret_value() for key, value in self.provider_env.items()}
+        own = (self.telegram_token, self.webhook_secret, self.model_api_key)
+        addresses = (
+            self.database_address,
+            self.telegram_api_url,
+            self.model_api_base,
+            self.search_url,
+            *provider.values(),
+        )
+        found = (
+            *(secret.get_secret_value() for secret in own if secret),
+            *(value for key, value in provider.items() if _SECRET_KEY.search(key)),
+            *(password for address in addresses if address for password in values.passwords_in(address)),
+        )
+        return tuple(dict.fromkeys(filter(None, found)))
+
+
+KEYS = {PREFIX + name.upper(): name for name in Settings.model_fields if name != "provider_env"}
+"""Each variable, and the field that it sets."""
+
+
+def load_settings() -> Settings:
+    """Read the settings once. A bad one raises a KalaError that names it and its fix; warnings go to stderr."""
+    variables, warnings = read_settings()
+    for warning in warnings:
+        print(f"Warning: {warning}", file=sys.stderr)
+    alias = {"telegram_token": variables[TOKEN_ALIAS]} if TOKEN_ALIAS in variables else {}
+    return _validated(alias | _DotEnv(Settings, ENV_FILE)() | _Environment(Settings)(), variables)
+
+
+def read_settings() -> tuple[dict[str, str], list[str]]:
+    """The variables of `./.env` with the environment's over them, and warnings about both."""
+    file, outer = read_env(), environment()
+    ours = [*file.values, *(key for key in outer if key.startswith(PREFIX))]
+    return {**file.values, **outer}, [*file.warnings, *_unknown(dict.fromkeys(ours))]
+
+
+def settings_from(variables: Mapping[str, str]) -> Settings:
+    """Settings that need not be saved yet, such as the answers to `kala init`."""
+    keys = {name: _key_for(name, variables) for name in KEYS.values()}
+    return _validated({name: variables[key] for name, key in keys.items() if key in variables}, variables)
+
+
+def _validated(fields: Mapping[str, Any], variables: Mapping[str, str]) -> Settings:
+    provider_env = {key: SecretStr(value) for key, value in variables.items() if _PROVIDER_KEY.fullmatch(key)}
+    try:
+        return Settings(**fields, provider_env=provider_env)
+    except ValidationError as error:
+        faults = (
+            f"{_key_for(str(fault['loc'][0]), variables)} {fault['msg'].removeprefix('Value error, ')}"
+            for fault in error.errors()
+        )
+        raise KalaError("\n".join(faults)) from None
+
+
+def _key_for(field: str, variables: Mapping[str, str]) -> str:
+    """Kala's own name beats the alias wherever each was set, since the alias may belong to another bot."""
+    key = PREFIX + field.upper()
+    return TOKEN_ALIAS if field == "telegram_token" and key not in variables else key
+
+
+def _unknown(keys: Iterable[str]) -> Iterator[str]:
+    for key in keys:
+        if key in KEYS or key == TOKEN_ALIAS or _PROVIDER_KEY.fullmatch(key):
+            continue
+        ours = key.startswith(PREFIX[:-1])
+        near = get_close_matches(key[:64], KEYS, n=1, cutoff=0.7 if ours else 0.85)
+        if meant := PREFIX + key if PREFIX + key in KEYS else next(iter(near), None):
+            yield f"{key} is not a setting, so it has no effect. Did you mean {meant}?"
+        elif key.startswith(PREFIX):
+            yield f"{key} is not a setting, so it has no effect. docs/settings.md lists them."

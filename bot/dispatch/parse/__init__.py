@@ -1,0 +1,1 @@
+"""Reading a message: its language, words, clauses and phrases."""

@@ -1,0 +1,1 @@
+"""Judging which persona a request is for."""

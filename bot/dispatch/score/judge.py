@@ -1,0 +1,200 @@
+"""Picks the persona for a single request: by a whole trigger, or else by score."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from bot.core.snapshot import KALA, Snapshot
+from bot.dispatch.parse.clauses import Clause, Link
+from bot.dispatch.parse.message import Message
+from bot.dispatch.parse.phrases import Likeness, Match, PhraseBook
+from bot.dispatch.parse.words import grammar, holds, phrase_at, words_of
+from bot.dispatch.score.scorer import Guess, Scorer
+
+SURE = 0.9
+"""The confidence needed to route by score."""
+LIKELY = 0.6
+LEANING = 0.3
+"""At this confidence a clause may be another persona's, so a route that ignores it is refused."""
+SENTENCE_WORDS = 4
+"""A trigger this long is a request in itself, so what surrounds it may be another."""
+MAX_SPLIT_POINTS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    clause: Clause
+    guess: Guess
+    trigger: Match[str] | None = None
+    """The whole trigger that decided, if one did."""
+
+    @property
+    def persona(self) -> str:
+        return self.guess.persona
+
+    @property
+    def confidence(self) -> float:
+        return self.guess.confidence
+
+    @property
+    def asks(self) -> bool:
+        return self.clause.asks or (self.trigger is not None and _is_order(self.clause, self.trigger))
+
+
+class Judge:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._triggers = PhraseBook((trigger, p.name) for p in snapshot.personas for trigger in p.triggers)
+        self._scorer = Scorer(snapshot)
+
+    def requests(self, message: Message) -> list[Clause]:
+        """The message's requests. A clause that only continues the previous one is joined to it."""
+        requests: list[Clause] = []
+        for clause in message.clauses(self._triggers):
+            if requests and self._continues(requests[-1], clause):
+                requests[-1] = requests[-1].joined(clause)
+            else:
+                requests.append(clause)
+        return [part for request in requests for part in self._split_run_on(request)]
+
+    def is_greeting(self, message: Message) -> bool:
+        """Whether it is only a greeting or thanks, which no persona has as a trigger."""
+        texts = [word.text for word in message.words]
+        plain = words_of("greeting", "courtesy", "filler").issuperset(texts)
+        greets = plain and (holds(texts, "greeting") or holds(texts, "courtesy"))
+        return greets and not self._triggers.exact(message.words)
+
+    def verdict(self, message: Message, clause: Clause) -> Verdict:
+        guess = self._scorer.guess(clause)
+        found = self._triggers.find(clause.words)
+        matches = _full_matches(clause, found)
+        if not matches and any(match.likeness is Likeness.DENIED for match in found):
+            return Verdict(clause, Guess(KALA, 0.0, ranking=guess.ranking))
+        if not matches:
+            return Verdict(clause, self._by_score(clause, guess))
+        lead = matches[0]
+        if (opening := self._opening(clause.part(0, lead.first))) and opening.persona != lead.owner:
+            return Verdict(clause, opening)
+        rivals = [match for match in matches if match.owner != lead.owner]
+        if not all(_is_subject(clause, rival, lead) for rival in rivals):
+            same_words = all(rival.first < lead.stop for rival in rivals)
+            owned = guess.persona in {match.owner for match in matches}
+            return Verdict(clause, guess if same_words and owned else _doubtful(guess))
+        if lead.size >= SENTENCE_WORDS and self._is_divided(clause, lead.owner):
+            return Verdict(clause, _doubtful(guess))
+        typed = message.quote(clause.words[lead.first : lead.stop])
+        return Verdict(clause, Guess(lead.owner, 1.0, (typed,), guess.ranking), lead)
+
+    def _matches(self, clause: Clause) -> list[Match[str]]:
+        return _full_matches(clause, self._triggers.find(clause.words))
+
+    def _continues(self, before: Clause, clause: Clause) -> bool:
+        if clause.link > Link.COMMA:
+            return False
+        listed = clause.listed
+        has_subject = holds(before.texts, "about")
+        if listed and (self._continues_dictation(before, clause) or (has_subject and len(clause.words) == 1)):
+            return True
+        if orders := [match for match in self._matches(clause) if match.size > 1 or _is_order(clause, match)]:
+            return listed and has_subject and not clause.head and self._is_about(before, orders[0].owner)
+        if clause.is_request or (listed and clause.is_question):
+            return not listed and not before.is_request and clause.substance < 2  # "server lemot, tolong dicek"
+        if clause.texts[0] == "i" or phrase_at(clause.texts, 0, "condition"):
+            return False
+        if not listed or has_subject or len(clause.words) < 2:
+            return True
+        if holds(before.texts[1:], "for") and self._matches(before):
+            return True
+        guess = self._scorer.guess(clause)  # "bikin caption dan grafik penjualan" is two things
+        return guess.confidence < LIKELY or guess.persona == self._scorer.guess(before).persona
+
+    def _is_about(self, clause: Clause, persona: str) -> bool:
+        """Whether her trigger is only the topic of another persona's request: "bikin thread soal cara cari klien"."""
+        matches = self._matches(clause)
+        hers = (match for match in matches[1:] if match.owner == persona and match.size > 1)
+        return any(holds(clause.texts[matches[0].stop : match.first], "about") for match in hers)
+
+    def _continues_dictation(self, before: Clause, clause: Clause) -> bool:
+        """Whether the clause continues the text of a reminder or a note: "ingatkan aku untuk A dan B"."""
+        frame = next((i for i, text in enumerate(before.texts[: before.head + 3]) if text in grammar("framing")), None)
+        if frame is None or clause.head or clause.texts[0] in grammar("asking") | grammar("auxiliary"):
+            return False
+        return holds(before.texts[frame:], "complement") or len({match.owner for match in self._matches(before)}) > 1
+
+    def _split_run_on(self, clause: Clause) -> tuple[Clause, ...]:
+        """Split two sentences with no punctuation between them, if each is clearly for a different persona."""
+        for split_at in [i for i in _split_points(clause) if phrase_at(clause.texts, i, "fresh start")][
+            :MAX_SPLIT_POINTS
+        ]:
+            middle = clause.words[split_at].start
+            first = replace(clause.part(0, split_at), stop=middle)
+            second = replace(clause.part(split_at), link=Link.SENTENCE, start=middle)
+            if first.asks and not any(holds(first.texts, label) for label in ("about", "framing", "saying")):
+                one, other = self._scorer.guess(first), self._scorer.guess(second)
+                ends_whole = first.texts[-1] not in grammar("purpose")
+                if ends_whole and one.persona != other.persona and min(one.confidence, other.confidence) >= SURE:
+                    return first, second
+        return (clause,)
+
+    def _by_score(self, clause: Clause, guess: Guess) -> Guess:
+        opening = self._opening(clause)
+        if opening and (opening.persona != guess.persona or opening.confidence > guess.confidence):
+            guess = opening
+        return _doubtful(guess) if guess.confidence >= LIKELY and self._is_divided(clause, guess.persona) else guess
+
+    def _opening(self, clause: Clause) -> Guess | None:
+        """The persona indicated by the words before the topic: "write a post about …", "remind me to …"."""
+        for index, text in enumerate(clause.texts):
+            framed = text in grammar("complement") and holds(clause.texts[:index], "framing")
+            if index and (framed or text in grammar("about")):
+                guess = self._scorer.guess(clause.part(0, index))
+                if framed and guess.confidence >= LIKELY:  # a reminder's topic doesn't change who sets it
+                    return replace(guess, confidence=max(guess.confidence, SURE))
+                return guess if guess.confidence >= SURE else None
+        return None
+
+    def _is_divided(self, clause: Clause, persona: str) -> bool:
+        """Whether it may be two requests typed with nothing between them, of which one is not hers."""
+        for split_at in _split_points(clause)[:MAX_SPLIT_POINTS]:
+            surely_two = clause.is_request and phrase_at(clause.texts, split_at, "fresh start")
+            for half in (clause.part(0, split_at), clause.part(split_at)):
+                guess = self._scorer.guess(half)
+                if guess.persona != persona and (guess.confidence >= LEANING or (surely_two and half.substance)):
+                    return True
+        return False
+
+
+def _full_matches(clause: Clause, found: list[Match[str]]) -> list[Match[str]]:
+    """The triggers that match in full. A loose match counts only where a request would begin."""
+    return [
+        match
+        for match in found
+        if match.likeness is Likeness.EXACT
+        or (match.likeness > Likeness.DENIED and match.first <= clause.head)
+        or (match.likeness > Likeness.SYNONYM and (match.size > 1 or _is_order(clause, match)))
+    ]
+
+
+def _doubtful(guess: Guess) -> Guess:
+    return Guess(KALA, LEANING, ranking=guess.ranking)
+
+
+def _split_points(clause: Clause) -> Sequence[int]:
+    places = range(max(3, clause.head + 1), len(clause.words) - 2)
+    return [i for i in places if phrase_at(clause.texts, i, "restart") or phrase_at(clause.texts, i, "fresh start")]
+
+
+def _is_order(clause: Clause, match: Match[str]) -> bool:
+    """Whether the trigger is asked for, and not merely mentioned."""
+    word = clause.texts[match.first]
+    imperative = word.endswith(("in", "kan")) and not word.startswith("me")
+    led = holds(clause.texts[: match.first], "wishing") or holds(clause.texts[:1], "condition")
+    return imperative or led or match.first <= clause.head
+
+
+def _is_subject(clause: Clause, rival: Match[str], lead: Match[str]) -> bool:
+    """Whether one trigger only names what another is about: "tulis artikel soal Docker"."""
+    if rival.first < lead.stop or lead.first > clause.head:
+        return False
+    if holds(clause.texts[: lead.stop], "framing"):
+        return True
+    between = clause.texts[lead.stop : rival.first + 1]
+    return not holds(between, "after") and (rival.size == 1 or holds(between, "about") or holds(between, "purpose"))

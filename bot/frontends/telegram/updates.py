@@ -1,0 +1,109 @@
+"""Passing updates on to be stored. An update is confirmed to Telegram only after that."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from telegram import CallbackQuery, Message, Update
+from telegram.error import TelegramError
+
+from bot.core.chat import Address, Door, Incoming, Tap, answer_key
+from bot.core.text import shorten, storable
+from bot.frontends.telegram.client import DRAFT_STOPPED, SHORT_TIMEOUT_SECONDS, UPDATE_KINDS
+from bot.frontends.telegram.incoming import address_of, read_message
+from bot.frontends.telegram.preview import draft_id
+from bot.frontends.telegram.rate_limit import RateLimitedApi
+from bot.store import runs
+
+RETRY_PAUSES = (0.1, 0.5, 2.0)
+"""Database faults are retried further down, so an update that still fails after these pauses is skipped."""
+MAX_TOAST = 200
+
+log = logging.getLogger(__name__)
+
+
+class UpdateHandler:
+    def __init__(self, api: RateLimitedApi, door: Door) -> None:
+        self._api, self._door = api, door
+
+    async def handle(self, update: dict[str, Any]) -> None:
+        """Returns once the update is stored or skipped, and never raises."""
+        try:
+            store = self._action_for(update)
+        except Exception as error:
+            log.warning("Skipped update %s, which can't be understood: %r", update.get("update_id"), error)
+            return
+        if store:
+            await _with_retries(store, update["update_id"])
+
+    def _action_for(self, raw: dict[str, Any]) -> Callable[[], Awaitable[None]] | None:
+        me = self._api.client.bot
+        update = _parse(raw)
+        # Ids start afresh after an idle week, so the id alone might be taken for an old update's.
+        key = f"tg{me.id}-{update.update_id}"
+        if query := update.callback_query:
+            return partial(self._tap, f"{key}-{query.id}", query)
+        if stopped := raw.get(DRAFT_STOPPED):  # newer than python-telegram-bot, so it is read from the JSON
+            address = Address(int(stopped["chat"]["id"]), int(stopped.get("message_thread_id", 0)))
+            return partial(self._stop_draft, key, address, int(stopped["draft_id"]))
+        if (message := update.message) is None:
+            return None
+        if message.migrate_to_chat_id:
+            return partial(self._migrate, message.chat.id, message.migrate_to_chat_id)
+        if message.migrate_from_chat_id:
+            return partial(self._migrate, message.migrate_from_chat_id, message.chat.id)
+        incoming = read_message(f"{key}-{int(message.date.timestamp())}", message, me)
+        return partial(self._door.receive, incoming) if incoming else None
+
+    async def _migrate(self, old_chat: int, new_chat: int) -> None:
+        log.info("The group %d has migrated to %d.", old_chat, new_chat)
+        await self._door.migrate(old_chat, new_chat)
+
+    async def _stop_draft(self, key: str, address: Address, draft: int) -> None:
+        """A draft's Stop button is /stop, unless its reply has ended. A private chat's id is its user's."""
+        unfinished = await self._api.db.read(runs.unfinished, address)
+        if any(draft_id(answer_key(run.id)) == draft for run in unfinished):
+            await self._door.receive(Incoming(f"{key}-{draft}", address, address.chat, "/stop"))
+
+    async def _tap(self, key: str, query: CallbackQuery) -> None:
+        toast, message, user = "", query.message, query.from_user
+        if message and query.data:
+            address = address_of(message) if isinstance(message, Message) else Address(message.chat.id)
+            toast = await self._door.tap(Tap(key, address, user.id, storable(query.data), user.language_code or ""))
+        self._api.spawn(self._answer(query, toast))
+
+    async def _answer(self, query: CallbackQuery, toast: str) -> None:
+        client = self._api.client
+        try:
+            await client.answer_callback_query(
+                query.id, shorten(toast, MAX_TOAST) or None, read_timeout=SHORT_TIMEOUT_SECONDS
+            )
+        except TelegramError as error:
+            log.debug("A tap went unanswered: %s", client.explain(error))
+
+
+def _parse(raw: dict[str, Any]) -> Update:
+    known = {name: raw[name] for name in ("update_id", *UPDATE_KINDS) if name in raw}
+    try:
+        return Update.de_json(known)
+    except Exception:  # it may be a reply to a kind of message that is newer than the library
+        if "message" not in known:
+            raise
+        return Update.de_json(
+            known | {"message": known["message"] | {"reply_to_message": None, "external_reply": None}}
+        )
+
+
+async def _with_retries(store: Callable[[], Awaitable[None]], update_id: int) -> None:
+    for pause in RETRY_PAUSES:
+        with suppress(Exception):
+            await store()
+            return
+        await asyncio.sleep(pause)
+    try:
+        await store()
+    except Exception:
+        log.exception("Skipped update %s, which failed each time.", update_id)

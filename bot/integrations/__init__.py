@@ -1,0 +1,95 @@
+"""What reaches beyond Kala: a sandboxed shell, the web, a browser and MCP servers."""
+
+import asyncio
+from collections.abc import Collection
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from bot.config.envfile import MCP_FILE
+from bot.core.chat import Address, Asker
+
+if TYPE_CHECKING:
+    from bot.config.settings import Settings
+    from bot.integrations.browser.chromium import Browser
+    from bot.integrations.mcp.servers import Servers
+    from bot.integrations.sandbox.background import Background, Backgrounds
+    from bot.integrations.sandbox.shell import Shell
+    from bot.integrations.web.client import Web
+    from bot.integrations.web.guard import Guard
+
+
+class Outside:
+    """Each part is imported and built on its first use."""
+
+    def __init__(self, settings: "Settings", builtin_toolsets: Collection[str] = ()) -> None:
+        self._settings, self._home = settings, Path.cwd()
+        self._builtin_toolsets = builtin_toolsets
+
+    @cached_property
+    def shell(self) -> "Shell":
+        from bot.integrations.sandbox.shell import Shell
+
+        return Shell(self._settings, self._home)
+
+    @cached_property
+    def backgrounds(self) -> "Backgrounds":
+        from bot.integrations.sandbox.background import Backgrounds
+
+        return Backgrounds(self.shell)
+
+    @cached_property
+    def guard(self) -> "Guard":
+        from bot.integrations.web.guard import Guard
+
+        return Guard(self._settings.web_allow_hosts)
+
+    @cached_property
+    def web(self) -> "Web":
+        from bot.integrations.web.client import Web
+
+        return Web(self.guard)
+
+    @cached_property
+    def browser(self) -> "Browser":
+        from bot.integrations.browser.chromium import Browser
+
+        return Browser(self.guard, self._settings.chromium)
+
+    @cached_property
+    def mcp(self) -> "Servers":
+        from bot.integrations.mcp.servers import Servers
+
+        return Servers(self._home / MCP_FILE, self._builtin_toolsets)
+
+    def work_folder(self, chat: int) -> Path:
+        """Commands see it at this same path. They can leave symlinks in it, so follow none."""
+        return self.shell.work_folder(chat)
+
+    def host_path(self, asker: Asker, written: str) -> Path | None:
+        """The host's file for a path as this person's commands would write it, or None if they can't see it."""
+        return self.shell.host_path(asker, written)
+
+    def mcp_servers(self) -> tuple[str, ...]:
+        config = self.mcp.config()
+        return (*config.servers, *config.problems)
+
+    async def reachable(self, url: str) -> bool:
+        """This opens the address, so the caller first asks the exposure whether it may."""
+        return await self.web.reachable(url)
+
+    def background(self, address: Address) -> list["Background"]:
+        return self.backgrounds.of(address)
+
+    async def stop_background(self, address: Address, id: str) -> bool:
+        """Whether there was such a command."""
+        return await self.backgrounds.stop(address, id)
+
+    async def release(self, run_id: str) -> None:
+        """End what this run still has. That is only its browser context: a command never outlives its call."""
+        if "browser" in vars(self):
+            await self.browser.release(run_id)
+
+    async def close(self) -> None:
+        used = (vars(self).get(name) for name in ("backgrounds", "browser", "mcp"))
+        await asyncio.gather(*(part.close() for part in used if part))

@@ -1,0 +1,79 @@
+"""The text of a file that someone sent or saved."""
+
+import asyncio
+import posixpath
+import re
+
+from bot.core.decoding import decode
+from bot.core.errors import KalaError
+from bot.core.text import shorten, storable
+from bot.integrations.documents.limits import ENCRYPTED, MAX_DOCUMENT_BYTES, Unreadable, within_limit
+from bot.integrations.isolation import run_isolated
+from bot.locale import Text, joined, msg
+
+DOCUMENT_SUFFIXES = (".pdf", ".docx")
+SAMPLE_CHARS = 8192
+
+_OFFICE_97 = b"\xd0\xcf\x11\xe0"
+_NOT_IN_TEXT = re.compile("[\0-\x08\x0e-\x1a\x1c-\x1f\x7f\ufffd]")
+_ADVICE = {
+    (".xlsx", ".xls", ".xlsm", ".ods", ".numbers"): msg("Export the sheet as CSV."),
+    (".doc", ".odt", ".rtf", ".pages", ".ppt", ".pptx", ".odp", ".epub"): msg("Save it as PDF or DOCX."),
+    (".zip", ".rar", ".7z", ".gz", ".tar"): msg("Unpack it, and send the files that are in it."),
+    (".jpg", ".jpeg", ".png", ".gif", ".webp", ".heic", ".bmp", ".tiff", ".avif"): msg(
+        "Replying to the photo in the chat shows it again."
+    ),
+}
+
+
+def extract_text(name: str, content: bytes) -> str:
+    """Call it in a thread. The content decides the kind, since names are often wrong. A KalaError says why not."""
+    try:
+        return storable(_extract(posixpath.splitext(name)[1].lower(), content))
+    except KalaError as reason:
+        gap = " " if isinstance(reason, Unreadable) else ": "
+        raise KalaError(joined(gap, [shorten(name, 120), reason.message])) from None
+
+
+def _extract(suffix: str, content: bytes) -> str:
+    if len(content) > MAX_DOCUMENT_BYTES:
+        limit = f"{MAX_DOCUMENT_BYTES // 2**20} MiB"
+        raise Unreadable(msg("is too large: the limit is {limit}. Split it.", limit=limit))
+    if not content:
+        raise Unreadable(msg("is empty. Save it again."))
+    if content.lstrip().startswith(b"%PDF-") or (suffix == ".pdf" and b"%PDF-" in content[:1024]):
+        from bot.integrations.documents.pdf import pdf_text
+
+        return pdf_text(content)
+    if content.startswith(b"PK\x03\x04") and (suffix == ".docx" or b"word/document" in content):
+        from bot.integrations.documents.word import word_text
+
+        return asyncio.run(run_isolated(word_text, content))
+    if content.startswith(_OFFICE_97) and "EncryptedPackage".encode("utf-16-le") in content:
+        raise Unreadable(ENCRYPTED)
+    if suffix in DOCUMENT_SUFFIXES and not content.startswith(_OFFICE_97):
+        raise Unreadable(
+            msg("is damaged, or is not really a {kind} file. Save or export it again.", kind=suffix[1:].upper())
+        )
+    return _text(suffix, content)
+
+
+def _text(suffix: str, content: bytes) -> str:
+    """A CSV stays as it was typed: to guess its separator, dates or decimal marks would be to risk misreading them."""
+    decoded = decode(content)
+    text = decoded.text.rstrip("\0\x1a")
+    sample = text[:SAMPLE_CHARS]
+    advice = next((advice for suffixes, advice in _ADVICE.items() if suffix in suffixes), None)
+    binary = not text or "\0" in sample or len(_NOT_IN_TEXT.findall(sample)) > len(sample) / 30
+    if binary and suffix in (".csv", ".tsv", ".txt", ".md") and not content.startswith((b"PK", _OFFICE_97)):
+        raise Unreadable(msg("is damaged, or is not text. Save it again as UTF-8."))
+    if binary or (advice and (decoded.guessed or suffix == ".rtf")):
+        raise _foreign(suffix, advice)
+    within_limit(len(text))
+    return text
+
+
+def _foreign(suffix: str, advice: Text | None) -> Unreadable:
+    kind = msg("an unsupported kind ({suffix})", suffix=suffix[:12]) if advice else msg("an unknown kind")
+    fix = advice or msg("Save it as one of those.")
+    return Unreadable(msg("is of {kind}. Kala reads PDF, DOCX, CSV and text. {fix}", kind=kind, fix=fix))

@@ -1,0 +1,1 @@
+"""The servers that `mcp.json` declares."""

@@ -1,0 +1,212 @@
+"""The connection to one MCP server. What it returns and raises may hold that server's secrets."""
+
+import asyncio
+import importlib
+import json
+import logging
+import os
+import shlex
+import shutil
+import time
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO
+
+from bot.config.envfile import MCP_FILE
+from bot.core.errors import ToolError
+from bot.core.messages import Json
+from bot.core.model import ToolSpec
+from bot.core.tool import Output
+from bot.core.waiting import happens
+from bot.integrations.excerpts import HeadAndTail
+from bot.integrations.mcp.mcp_config import Server
+
+if TYPE_CHECKING:
+    from mcp import Client
+    from mcp.types import CallToolResult, ContentBlock
+
+START_SECONDS = 120
+"""`npx` and `uvx` download the server the first time."""
+OFFER_SECONDS = 20
+"""How long a turn waits for a starting server before it goes on without its tools."""
+RETRY_SECONDS = 60
+MAX_TOOLS = 120
+"""OpenAI takes 128 in a request."""
+
+
+class Connection:
+    def __init__(self, server: Server, home: Path) -> None:
+        self.server, self._home = server, home
+        self.fault = ""
+        """Why it is not running."""
+        self._tools: tuple[ToolSpec, ...] | None = None
+        self._client: Client | None = None
+        self._task: asyncio.Task[None] | None = None
+        self._settled = asyncio.Event()
+        self._started = 0.0
+        self._stderr = HeadAndTail(0, 1_000)
+
+    async def tools(self) -> tuple[ToolSpec, ...] | None:
+        """None while it has never started. A server that has died keeps its tools, so that a call can restart it."""
+        if self._tools is None:
+            if self._task is None or time.monotonic() > self._started + RETRY_SECONDS:
+                self._start()
+            await happens(self._settled, within=self._started + OFFER_SECONDS - time.monotonic())
+        return self._tools
+
+    async def connect(self) -> "Client":
+        self._start()
+        await self._settled.wait()
+        if self._client is None:
+            raise ToolError(self.fault)
+        return self._client
+
+    async def call(self, client: "Client", name: str, arguments: Json) -> Output:
+        from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFoundError
+
+        try:
+            async with asyncio.timeout(self.server.timeout):
+                result = await client.call_tool(name, arguments)
+        except TimeoutError:
+            fault = f"gave no answer in {self.server.timeout:g} s"
+        except Exception as error:
+            if isinstance(error, MCPError) and not isinstance(error, ConnectionClosedError | SessionNotFoundError):
+                return Output(error.error.message, failed=True)
+            fault = f"died or broke off ({_cause(error)})"
+        else:
+            return Output(_text_of(result), failed=result.is_error)
+        if self._client is client:
+            await self.close()
+        raise ToolError(
+            f"The MCP server {self.server.name} {fault}. The next call restarts it. "
+            "This one may have taken effect: check before you repeat it."
+        )
+
+    async def close(self) -> None:
+        self._client = None
+        if task := self._task:
+            if not task.cancelling():  # a second cancellation would cut short the SDK's own shutdown
+                task.cancel()
+            await asyncio.wait([task])
+
+    def _start(self) -> None:
+        if self._task is None or self._task.done() or self._task.cancelling():
+            self._started, self._settled, self._stderr = time.monotonic(), asyncio.Event(), HeadAndTail(0, 1_000)
+            self.fault = f"The MCP server {self.server.name} is still starting."
+            self._task = asyncio.create_task(self._run(settled := self._settled))
+            self._task.add_done_callback(lambda _: settled.set())
+
+    async def _run(self, settled: asyncio.Event) -> None:
+        """The SDK's task groups must be entered and left by one task, so each connection has its own."""
+        client = None
+        try:
+            await asyncio.to_thread(_load_sdk)
+            async with asyncio.timeout(START_SECONDS) as deadline, AsyncExitStack() as opened:
+                client = await self._greet(opened)
+                self._tools, self._client = await _list_tools(client), client
+                deadline.reschedule(None)
+                settled.set()
+                await asyncio.Event().wait()
+        except Exception as error:
+            words = f" Its last words:\n{self._stderr}" if self._stderr.size else ""
+            self.fault = f"The MCP server {self.server.name} can't start ({_cause(error)}). Check {MCP_FILE}.{words}"
+        finally:
+            if self._client is client:
+                self._client = None
+
+    async def _greet(self, opened: AsyncExitStack) -> "Client":
+        """Many programs exit or fall silent unless `initialize` comes first, so over stdio that is tried first."""
+        from mcp import Client
+        from mcp.shared.exceptions import ConnectionClosedError, MCPError
+
+        client = partial(Client, cache=None, validate_tool_results=False)
+        if self.server.url:
+            return await opened.enter_async_context(client(self._http()))
+        try:
+            return await opened.enter_async_context(client(self._stdio(), mode="legacy"))
+        except Exception as error:
+            if not isinstance(cause := _innermost(error), MCPError) or isinstance(cause, ConnectionClosedError):
+                raise
+        return await opened.enter_async_context(client(self._stdio()))
+
+    @asynccontextmanager
+    async def _stdio(self) -> AsyncIterator[Any]:
+        """The SDK passes on only HOME, PATH, USER and the like, besides the server's own `env`."""
+        from mcp.client.stdio import StdioServerParameters, stdio_client
+
+        command, folder = os.path.expanduser(self.server.command), self._home / os.path.expanduser(self.server.cwd)
+        whole_line = " " in command and not shutil.which(command) and not (folder / command).exists()
+        program, *words = shlex.split(command) if whole_line else [command]
+        arguments = [*words, *self.server.args]
+        parameters = StdioServerParameters(command=program, args=arguments, env=dict(self.server.env), cwd=folder)
+        with _captured(self._stderr) as stderr:
+            async with stdio_client(parameters, stderr) as streams:
+                yield streams
+
+    @asynccontextmanager
+    async def _http(self) -> AsyncIterator[Any]:
+        import httpx2
+        from mcp.client.sse import sse_client
+        from mcp.client.streamable_http import streamable_http_client
+
+        url, headers = self.server.url, dict(self.server.headers)
+        async with httpx2.AsyncClient(headers=headers, timeout=httpx2.Timeout(OFFER_SECONDS, read=None)) as http:
+            transport = sse_client(url, headers) if self.server.sse else streamable_http_client(url, http_client=http)
+            async with transport as streams:
+                yield streams
+
+
+def _load_sdk() -> None:
+    """Import the SDK and silence its logs, which quote addresses and messages that hold secrets."""
+    for name in ("mcp", "client", "httpx2", "httpcore2"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
+    importlib.import_module("mcp")
+
+
+async def _list_tools(client: "Client") -> tuple[ToolSpec, ...]:
+    page = await client.list_tools()
+    tools = list(page.tools)
+    while page.next_cursor and page.tools and len(tools) < MAX_TOOLS:
+        page = await client.list_tools(cursor=page.next_cursor)
+        tools += page.tools
+    return tuple(ToolSpec(tool.name, tool.description or "", tool.input_schema) for tool in tools[:MAX_TOOLS])
+
+
+def _text_of(result: "CallToolResult") -> str:
+    if not result.content and result.structured_content is not None:
+        return json.dumps(result.structured_content, ensure_ascii=False)
+    return "\n".join(map(_block_text, result.content)) or "Done, with no output."
+
+
+def _block_text(block: "ContentBlock") -> str:
+    if block.type == "text":
+        return block.text
+    if block.type == "resource_link":
+        return f"{block.name}: {block.uri}"
+    if block.type == "resource":
+        return getattr(block.resource, "text", f"[{block.resource.uri}: binary, left out]")
+    return f"[{block.mime_type}, left out]"
+
+
+def _innermost(error: BaseException) -> BaseException:
+    return _innermost(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
+
+
+def _cause(error: BaseException) -> str:
+    error = _innermost(error)
+    return "it took too long" if isinstance(error, TimeoutError) else str(error) or type(error).__name__
+
+
+@contextmanager
+def _captured(excerpt: HeadAndTail) -> Iterator[TextIO]:
+    """A file for a child process to write to, of which only `excerpt` is kept."""
+    loop, (reading, writing) = asyncio.get_running_loop(), os.pipe()
+    loop.add_reader(reading, lambda: excerpt.add(os.read(reading, 2**16)))
+    with os.fdopen(writing, "w") as file:
+        try:
+            yield file
+        finally:
+            loop.remove_reader(reading)
+            os.close(reading)

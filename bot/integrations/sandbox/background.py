@@ -1,0 +1,90 @@
+"""Commands that outlive the turn that started them. They end with Kala."""
+
+import asyncio
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import BinaryIO
+
+from bot.core.chat import Address, Asker
+from bot.core.errors import ToolError
+from bot.integrations.sandbox.process import Result
+from bot.integrations.sandbox.shell import Shell
+
+MAX_IN_A_CHAT = 8
+MAX_LOG_BYTES = 2**20
+FIRST_WAIT_SECONDS = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Background:
+    id: str
+    command: str
+    started: datetime
+    address: Address
+
+    @property
+    def log(self) -> str:
+        """The name of its log file in the work folder."""
+        return f"background-{self.id}.log"
+
+
+class Backgrounds:
+    def __init__(self, shell: Shell) -> None:
+        self._shell = shell
+        self._running: dict[Background, asyncio.Task[Result]] = {}
+
+    def of(self, address: Address) -> list[Background]:
+        return [job for job in self._running if job.address == address]
+
+    async def start(self, asker: Asker, command: str) -> Background | Result:
+        """Start a command. If it exits at once, return its result, so that a typo isn't taken for a running server."""
+        if sum(job.address.chat == asker.address.chat for job in self._running) >= MAX_IN_A_CHAT:
+            raise ToolError(f"This chat already has {MAX_IN_A_CHAT} background commands. Stop one first.")
+        job = Background(os.urandom(3).hex(), command, datetime.now(UTC), asker.address)
+        self._running[job] = task = asyncio.create_task(self._run(asker, job))
+        task.add_done_callback(lambda _: self._running.pop(job))
+        try:
+            await asyncio.wait([task], timeout=FIRST_WAIT_SECONDS)
+        except asyncio.CancelledError:
+            task.cancel()
+            raise
+        return task.result() if task.done() else job
+
+    async def stop(self, address: Address, id: str) -> bool:
+        """Returns whether the command existed."""
+        return await _cancel([self._running[job] for job in self.of(address) if job.id == id])
+
+    async def close(self) -> None:
+        await _cancel(list(self._running.values()))
+
+    async def _run(self, asker: Asker, job: Background) -> Result:
+        folder = self._shell.work_folder(asker.address.chat)
+        folder.mkdir(parents=True, exist_ok=True)
+        # Created new and held open, so that no symlink can redirect a write.
+        with (folder / job.log).open("x+b", buffering=0) as log:
+            ending = "Stopped"
+            try:
+                result = await self._shell.run(asker, job.command, lambda data: _append(log, data))
+                ending = f"Killed at {result.killed_for}" if result.killed_for else f"Exit status {result.status}"
+                return result
+            finally:
+                _append(log, f"\n[{ending}]\n".encode())
+
+
+def _append(log: BinaryIO, data: bytes) -> None:
+    """Append to the log, dropping its older half when it is full. A write error must not stop the command."""
+    with suppress(OSError):
+        if (size := log.seek(0, os.SEEK_END)) + len(data) > MAX_LOG_BYTES:
+            log.seek(max(0, size - MAX_LOG_BYTES // 2))
+            data = b"[Earlier output left out]\n" + log.read(MAX_LOG_BYTES // 2) + data
+            log.truncate(log.seek(0))
+        log.write(data)
+
+
+async def _cancel(tasks: list[asyncio.Task[Result]]) -> bool:
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)
+    return bool(tasks)

@@ -1,0 +1,1 @@
+"""Fetching and searching the web, through a guard against private addresses."""

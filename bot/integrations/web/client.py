@@ -1,0 +1,58 @@
+"""The web as the tools see it. HTTP and parsing are imported on first use."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+
+from bot.core.errors import ToolError
+from bot.integrations.web.guard import Guard
+
+MAX_TEXT_CHARACTERS = 1_000_000
+CACHED_PAGES = 8
+CACHED_SECONDS = 600
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    url: str
+    """The final URL, after redirects."""
+    text: str
+    fetched: float = field(default_factory=time.monotonic)
+
+
+class Web:
+    def __init__(self, guard: Guard) -> None:
+        self._guard = guard
+        self._cache: dict[str, Page] = {}
+
+    async def read(self, url: str, read_pdf: Callable[[bytes], Awaitable[str]], *, again: bool = False) -> Page:
+        """The page's text. `again` uses the cached copy, so that the parts of a long page fit together."""
+        from bot.integrations.web.fetch import MAX_BYTES, fetch
+        from bot.integrations.web.readable import readable
+
+        if again and (page := self._cache.get(url)) and time.monotonic() - page.fetched < CACHED_SECONDS:
+            return page
+        download = await fetch(self._guard, url)
+        if not download.body.startswith(b"%PDF-") and download.media_type != "application/pdf":
+            text = await asyncio.to_thread(readable, download)
+        elif download.cut:
+            raise ToolError(f"The PDF is over the size limit of {MAX_BYTES // 10**6} MB.")
+        else:
+            text = await read_pdf(download.body)
+        if download.cut or len(text) > MAX_TEXT_CHARACTERS:
+            text = f"[Over the size limit, so the end is left out.]\n{text[:MAX_TEXT_CHARACTERS]}"
+        self._cache.pop(url, None)
+        self._cache[url] = page = Page(download.url, text)
+        if len(self._cache) > CACHED_PAGES:
+            del self._cache[next(iter(self._cache))]
+        return page
+
+    async def reachable(self, url: str) -> bool:
+        from bot.integrations.web.fetch import fetch
+
+        try:
+            await fetch(self._guard, url, limit=0)
+        except ToolError:
+            return False
+        return True

@@ -1,0 +1,1 @@
+"""Parsing Obsidian's Markdown as people type it."""

@@ -1,0 +1,83 @@
+"""A note taken apart once, ready to be read as a persona, SOUL.md, a skill or an embed."""
+
+import re
+from dataclasses import dataclass, replace
+
+from bot.core.decoding import MAX_NOTE_BYTES, decode
+from bot.core.snapshot import Problem
+from bot.locale import msg
+from bot.vault.markdown.outline import Line, outline
+from bot.vault.markdown.properties import Note, split
+
+TOO_LARGE = msg(
+    "This note is over the limit of {limit} MiB. Move the bulk of it to another note.", limit=MAX_NOTE_BYTES // 2**20
+)
+
+_CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    note: Note
+    lines: tuple[Line, ...] = ()
+
+
+def refused(path: str, message: str, line: int = 1) -> Document:
+    return Document(Note("", path, problems=(Problem(path, line, "error", message),)))
+
+
+def from_bytes(path: str, raw: bytes) -> Document:
+    text = decode(raw)
+    document = from_text(path, text.text)
+    if not text.guessed or document.note.broken:
+        return document
+    encoding = text.encoding.replace("cp", "Windows-").replace("utf", "UTF")
+    line = text.text.count("\n", 0, odd.start()) + 1 if (odd := re.search(r"[^\0-\x7f]", text.text)) else 1
+    return _warned(
+        document, line, msg("The encoding had to be guessed ({encoding}). Save the note as UTF-8.", encoding=encoding)
+    )
+
+
+def from_text(path: str, text: str) -> Document:
+    if len(text) > MAX_NOTE_BYTES:
+        return refused(path, TOO_LARGE)
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        return refused(path, msg("This is not text, or was only partly written. Save it again as UTF-8."), line)
+    note = split(text, path)
+    lines = () if note.broken else outline(note.body, note.body_line)
+    if conflict := _conflict(text, lines):
+        return refused(
+            path, msg("A merge left conflict markers here. Keep one version and delete the markers."), conflict
+        )
+    return _with_open_fence(Document(note, lines))
+
+
+def _conflict(text: str, lines: tuple[Line, ...]) -> int | None:
+    """The line of the first conflict marker. One that a note shows in a code block is an example."""
+    if not _CONFLICT.search(text):
+        return None
+    code = {line.number for line in lines if line.kind == "code"}
+    return next((n for n, line in enumerate(text.split("\n"), 1) if n not in code and _CONFLICT.match(line)), None)
+
+
+def _with_open_fence(document: Document) -> Document:
+    """A code block that is never closed hides every heading below it."""
+    tail: list[Line] = []
+    for line in reversed(document.lines):
+        if line.kind == "code":
+            tail.append(line)
+        elif tail or line.kind != "blank":
+            break
+    if sum(line.text.lstrip(" \t>-").startswith(("```", "~~~")) for line in tail) != 1:
+        return document
+    return _warned(
+        document, tail[-1].number, msg("This code block is never closed, so all below it is code. Close it.")
+    )
+
+
+def _warned(document: Document, line: int, message: str) -> Document:
+    note = document.note
+    return replace(
+        document, note=replace(note, problems=(*note.problems, Problem(note.path, line, "warning", message)))
+    )

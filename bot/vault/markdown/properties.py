@@ -1,0 +1,232 @@
+"""A note's properties (YAML front matter). Every scalar stays a string.
+
+python-frontmatter splits and loads them. The rest is leniency for published personas, whose YAML is often invalid,
+and line numbers for messages.
+"""
+
+import json
+import re
+import textwrap
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from typing import Literal, TypeAlias
+
+import yaml
+from frontmatter.default_handlers import YAMLHandler
+
+from bot.core.errors import KalaError
+from bot.core.snapshot import Problem
+from bot.core.text import shorten
+from bot.locale import msg
+from bot.vault.markdown.comments import strip_comments
+
+MAX_PROPERTIES_CHARS = 64 * 1024
+MAX_NESTING = 20
+
+Value: TypeAlias = "str | list[Value] | dict[str, Value]"
+
+_ALIASES = msg("YAML aliases (`*name`) are refused, as they can grow without end. Write the value out.")
+_HANDLER = YAMLHandler(re.compile(r"^(?:-{3,}+|\.\.\.)[^\S\n]*+(?:\n|\Z)", re.MULTILINE))
+"""The stock boundary would swallow the blank lines below it, which line numbers count, and wouldn't end at `...`."""
+_INDENTED_HANDLER = YAMLHandler(re.compile(r"^[^\S\n]*+-{3,}+[^\S\n]*+(?:\n|\Z)", re.MULTILINE))
+_KEY = re.compile(r"""["']?(\w[\w .$/-]{0,60}?)["']?[^\S\n]*+[:=](?!//)""")
+_FIRST_ENTRY = re.compile(r"^[^\S\n]*+([^#\s].*)", re.MULTILINE)
+_BODY_HEADING = re.compile(
+    r"^#{1,6} *+(?:agent? *+:|kala *+$|trigger phrases|dispatch rules|your team)", re.IGNORECASE | re.MULTILINE
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    body: str
+    path: str = ""
+    body_line: int = 1
+    properties: Mapping[str, Value] = field(default_factory=dict)
+    """By key in lower case, with underscores for spaces and hyphens."""
+    key_lines: Mapping[str, int] = field(default_factory=dict)
+    problems: tuple[Problem, ...] = ()
+
+    @property
+    def broken(self) -> bool:
+        return any(problem.severity == "error" for problem in self.problems)
+
+    def text(self, key: str) -> str:
+        """A property as one line."""
+        return " ".join(", ".join(flatten(self.properties.get(key, ""))).split())
+
+    def problem(self, key: str, message: str, severity: Literal["error", "warning"] = "warning") -> Problem:
+        return Problem(self.path, self.key_lines.get(key, 1), severity, message)
+
+    def near_misses(self, known: Iterable[str], synonyms: Mapping[str, str]) -> list[Problem]:
+        """Warnings for unknown keys that look like a slip. Other unknown keys belong to other programs."""
+        known, problems = list(known), []
+        for key in self.properties:
+            meant = synonyms.get(key) or next(iter(get_close_matches(key, known, 1, 0.82)), None)
+            if meant and key not in known and meant not in self.properties:
+                problems.append(
+                    self.problem(
+                        key, msg("The property `{key}` is ignored. Did you mean `{meant}`?", key=key, meant=meant)
+                    )
+                )
+        return problems
+
+
+class _Refused(KalaError):
+    """YAML that would cost too much to expand."""
+
+
+def split(text: str, path: str = "") -> Note:
+    """Never fails. Properties that can't be read at all give an error in `problems`, and stay in the body."""
+    note = text.lstrip()
+    if not _INDENTED_HANDLER.detect(note):
+        return Note(text, path)
+    block, body = _block_and_body(note)
+    if not _holds_properties(block, closed=body is not None):
+        return Note(text, path)
+    line = text.count("\n", 0, len(text) - len(note)) + 1
+    try:
+        if body is None:
+            raise _Refused(msg("The properties are never closed. Put a line of `---` after the last one."))
+        properties, key_lines, warnings = _read(block, line + 1)
+    except _Refused as refusal:
+        return Note(text, path, problems=(Problem(path, line, "error", refusal.message),))
+    problems = tuple(Problem(path, number, "warning", message) for number, message in warnings)
+    return Note(body, path, text.count("\n") - body.count("\n") + 1, properties, key_lines, problems)
+
+
+def prompt_text(text: str) -> str:
+    """A note such as USER.md or MEMORY.md without its properties and comments."""
+    return strip_comments(split(text).body).strip()
+
+
+def flatten(value: Value) -> list[str]:
+    """The strings in a value. YAML takes `[[Note]]` for nested lists, and `- a: b` for a mapping."""
+    if isinstance(value, str):
+        return [value] if value.strip() else []
+    if isinstance(value, dict):
+        return [f"{key}: {', '.join(flatten(item))}" for key, item in value.items()]
+    return [text for item in value for text in flatten(item)]
+
+
+def normal_key(key: str) -> str:
+    return re.sub(r"[\s-]+", "_", key.strip().casefold())
+
+
+def with_property(text: str, key: str, value: str | bool | int | float) -> str:
+    """The note with one property set, and every other line as it was."""
+    note = split(text)
+    if note.broken:
+        raise KalaError(msg("This note can't be changed yet. {problem}", problem=note.problems[0].message))
+    entry = f"{key}: {json.dumps(value, ensure_ascii=False)}"
+    if note.body == text:
+        return f"---\n{entry}\n---\n{text}"
+    head = text[: len(text) - len(note.body)].removesuffix("\n")
+    lines = head.split("\n")
+    closing = len(lines) - 1
+    start = note.key_lines.get(normal_key(key), closing + 1) - 1
+    end = min((number - 1 for number in note.key_lines.values() if number - 1 > start), default=closing)
+    while end > start + 1 and lines[end - 1].strip()[:1] in ("", "#"):
+        end -= 1
+    first = lines[min(note.key_lines.values(), default=closing + 1) - 1]
+    remark = re.fullmatch(r"""[^#"']*[^#"'\s](\s+#.*)""", lines[start])
+    lines[start:end] = [first[: len(first) - len(first.lstrip())] + entry + (remark[1] if remark else "")]
+    return "\n".join(lines) + text[len(head) :]
+
+
+def _block_and_body(note: str) -> tuple[str, str | None]:
+    """There is no body if the block is never closed."""
+    for handler in (_HANDLER, _INDENTED_HANDLER):
+        with suppress(ValueError):
+            block, body = handler.split(note)
+            return block, body
+    return note.partition("\n")[2], None
+
+
+def _holds_properties(block: str, *, closed: bool) -> bool:
+    """A note may also open with a horizontal rule. Its headings then look like YAML's comments."""
+    first = _FIRST_ENTRY.search(block)
+    if not first:
+        return not _BODY_HEADING.search(block)
+    above, entry = block[: first.start()], first[1]
+    if not closed:
+        return not above.strip() and bool(
+            re.fullmatch(r"[a-z_]+\s*", block) or (_KEY.match(entry) and not (above and entry[0].isupper()))
+        )
+    if _BODY_HEADING.search(above) or "##" in above:
+        return "\n\n" not in above and bool(_KEY.match(entry)) and not _BODY_HEADING.search(block, first.start())
+    return bool(_KEY.match(entry))
+
+
+def _read(block: str, first: int) -> tuple[dict[str, Value], dict[str, int], list[tuple[int, str]]]:
+    if len(block) > MAX_PROPERTIES_CHARS:
+        raise _Refused(
+            msg("The properties are over {limit:,} characters. Move long text below them.", limit=MAX_PROPERTIES_CHARS)
+        )
+    block = textwrap.dedent(re.sub(r"^[\t\xa0 ]+", lambda gap: " " * len(gap[0].expandtabs(2)), block, flags=re.M))
+    properties: dict[str, Value] = {}
+    key_lines: dict[str, int] = {}
+    warnings: list[tuple[int, str]] = []
+    entries = _yaml(block)
+    valid = entries is not None
+    if entries is None:
+        if _BODY_HEADING.search(block):
+            raise _Refused(msg("The properties run on into the note. Put a line of `---` after the last one."))
+        entries, guessed = _line_by_line(block)
+        message = msg('This is not valid YAML, so it was read as plain text. Write `key: "value"` or `key: [a, b]`.')
+        warnings.append((first + guessed, message))
+    for offset, typed, value in entries:
+        key = normal_key(typed)
+        if key in properties and valid:
+            warnings.append(
+                (first + offset, msg("`{key}` is set twice, and this one counts. Delete one.", key=shorten(key, 40)))
+            )
+        properties[key], key_lines[key] = "" if value in ("null", "~") else value, first + offset
+    return properties, key_lines, warnings
+
+
+def _yaml(block: str) -> list[tuple[int, str, Value]] | None:
+    """Each entry's line, key and value, or None when this is not a YAML mapping."""
+    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # it leaves `no`, `12:30` and `007` as typed
+    anchors, depth, top = set(), 0, []
+    try:
+        for event in yaml.parse(block, loader):
+            if isinstance(event, yaml.AliasEvent) and event.anchor in anchors:
+                raise _Refused(_ALIASES)
+            if isinstance(event, yaml.NodeEvent):
+                anchors.add(None if isinstance(event, yaml.AliasEvent) else event.anchor)
+                top += [event] if depth == 1 else []
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            if depth > MAX_NESTING:
+                raise _Refused(msg("The properties are nested over {limit} deep. Flatten them.", limit=MAX_NESTING))
+        loaded = _HANDLER.load(block, Loader=loader) or {}
+    except (yaml.YAMLError, ValueError):
+        return None
+    if not isinstance(loaded, dict):
+        return None
+    keys = [key for key in top[::2] if isinstance(key, yaml.ScalarEvent)]
+    return [(key.start_mark.line if key.start_mark else 0, key.value, loaded[key.value]) for key in keys]
+
+
+def _line_by_line(block: str) -> tuple[list[tuple[int, str, Value]], int]:
+    """Entry by entry, so that one slip spoils no other. Also gives the line of the first slip."""
+    if (anchor := re.search(r"[:-] +&([\w-]+)", block)) and re.search(rf"[ \[,]\*{anchor[1]}\b", block):
+        raise _Refused(_ALIASES)
+    lines = block.split("\n")
+    starts = [(number, key) for number, line in enumerate(lines) if (key := _KEY.match(line))]
+    entries, slips = [], []
+    for (start, key), end in zip(starts, [*(number for number, _ in starts[1:]), len(lines)], strict=False):
+        value, rest = lines[start][key.end() :].strip(), lines[start + 1 : end]
+        parsed = _yaml("\n".join([f"key: {value}", *rest]))
+        if not parsed or (value and not lines[start].startswith(": ", key.end() - 1)):
+            slips.append(start)
+        entries.append((start, key[1], parsed[0][2] if parsed else _as_typed(value, rest)))
+    return entries, min(slips, default=0)
+
+
+def _as_typed(value: str, rest: list[str]) -> Value:
+    rest = [line.strip() for line in rest if line.strip()[:1] not in ("", "#")]
+    if not value and rest and all(line[0] in "-*" for line in rest):
+        return [line[1:].strip() for line in rest]
+    return "\n".join([value, *rest]).strip()

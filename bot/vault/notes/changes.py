@@ -1,0 +1,83 @@
+"""Ways to change a note's text. Each is a function of the note as it is at the moment of writing."""
+
+from collections.abc import Callable
+
+from bot.config import layout
+from bot.core.decoding import decode
+from bot.core.errors import ToolError
+from bot.core.text import storable
+from bot.vault.markdown import properties
+from bot.vault.notes.files import Note, version_of
+
+Change = Callable[[Note], str]
+
+
+def overwrite(content: str, base_version: str | None) -> Change:
+    """The old properties stay if the new content has none."""
+    content = _tidy(content)
+
+    def change(note: Note) -> str:
+        text = _properties(note.text) + content if layout.is_note(note.path) and not _properties(content) else content
+        if note.text.strip() and not base_version and text != note.text:
+            raise ToolError(
+                f"{note.path} exists, and you haven't seen its current version, so nothing was written. "
+                "Read it first with read_note, or choose another path."
+            )
+        return text
+
+    return based_on(base_version, change) if base_version else change
+
+
+def append(text: str) -> Change:
+    text = _tidy(text)
+    return lambda note: "".join(part if part.endswith("\n") else f"{part}\n" for part in (note.text, text) if part)
+
+
+def replace_passage(old: str, new: str) -> Change:
+    old, new = _tidy(old), _tidy(new)
+
+    def change(note: Note) -> str:
+        if (count := note.text.count(old)) > 1:
+            raise ToolError(f"That passage is in {note.path} {count} times. Give more of it, so that it is unique.")
+        if not count:
+            raise ToolError(f"That passage is not in {note.path}. Read the note, and copy the passage exactly.")
+        return note.text.replace(old, new)
+
+    return change
+
+
+def based_on(version: str, change: Change) -> Change:
+    def checked(note: Note) -> str:
+        if note.version != version:
+            raise ToolError(
+                f"{note.path} has changed since that version, so nothing was written. Read it again and redo the edit."
+                if note.version
+                else f"{note.path} doesn't exist now, so nothing was written. To create it, give no base_version."
+            )
+        return change(note)
+
+    return checked
+
+
+def as_note(path: str, raw: bytes | None) -> Note:
+    text = decode(raw).text if raw else ""
+    if "\0" in text:
+        raise ToolError(f"{path} is not text, so it can't be changed. Write to another path.")
+    return Note(path, text, version_of(raw))
+
+
+def encoded(text: str, like: bytes | None) -> bytes:
+    """Saved the way the old content was. An addition to Unicode leaves every old byte alone, even mixed line ends."""
+    old = decode(like or b"")
+    if like and not old.guessed and text.startswith(old.text):
+        return like + text[len(old.text) :].replace("\n", old.newline).encode(old.encoding, "replace")
+    return old.encode(text)
+
+
+def _properties(text: str) -> str:
+    head = text[: len(text) - len(properties.split(text).body)]
+    return f"{head}\n" if head and not head.endswith("\n") else head
+
+
+def _tidy(text: str) -> str:
+    return storable(text).replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")

@@ -1,0 +1,132 @@
+"""One note's file: read whole, and replaced in one step."""
+
+import asyncio
+import fcntl
+import hashlib
+import os
+import stat
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from bot.core.chat import digest
+from bot.core.errors import ToolError
+from bot.vault.notes.permissions import VaultPath
+
+MAX_FILE_BYTES = 50 * 2**20
+"""The most that Telegram lets a bot send."""
+MAX_TEXT_BYTES = 8 * 2**20
+"""The largest note that is edited, or searched by more than its name."""
+LOCK_POLL_SECONDS = 0.005
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    path: str
+    text: str
+    version: str
+    """A hash of the file's whole content. It is empty for a note that doesn't exist."""
+    whole: bool = True
+    """False when `text` is only a section of the file, or was made from it."""
+
+
+def version_of(raw: bytes | None) -> str:
+    return "" if raw is None else hashlib.sha256(raw).hexdigest()[:12]
+
+
+def load(place: VaultPath, limit: int = MAX_FILE_BYTES) -> bytes | None:
+    """None if there is no such file."""
+    with explained(place, "read"):
+        try:
+            status = place.file.stat()
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        if not stat.S_ISREG(status.st_mode):
+            raise ToolError(f"{place.named} is a folder or a device, not a file. Name a note.")
+        if status.st_size > limit:
+            raise ToolError(f"{place.named} is too large: the limit is {limit // 2**20} MiB. Split it.")
+        return place.file.read_bytes()
+
+
+@contextmanager
+def explained(place: VaultPath, done: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise ToolError(
+            f"{place.named} can't be {done}: {error.strerror}. Check the path, its permissions and the disk's space."
+        ) from None
+
+
+@asynccontextmanager
+async def locked(root: Path) -> AsyncIterator[None]:
+    """Keep other processes' writes out. The lock is on the folder itself, so it leaves no file to be synced."""
+    try:
+        descriptor = os.open(root, os.O_RDONLY)
+    except OSError as error:
+        raise ToolError(f"The vault can't be opened: {error.strerror}. Check KALA_VAULT.") from None
+    try:
+        while not _take_lock(descriptor):
+            await asyncio.sleep(LOCK_POLL_SECONDS)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _take_lock(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    except OSError:
+        pass  # a mount without locks, where the check before each rename has to do
+    return True
+
+
+class Draft:
+    """New content in a hidden file beside its note. Its name comes from the write's key, so after a crash its
+    presence tells that the write has not happened."""
+
+    def __init__(self, place: VaultPath, key: str) -> None:
+        self._place = place
+        self._file = place.file.with_name(f".kala-{digest(key)}.tmp")
+
+    def prepare(self, raw: bytes) -> None:
+        target = self._place.file
+        with explained(self._place, "written"):
+            old = target.stat() if target.exists() else None
+            if old and not old.st_mode & 0o222:
+                raise ToolError(f"{self._place.named} is read-only. Its owner can make it writable.")
+            target.parent.mkdir(parents=True, exist_ok=True)
+            self.discard()
+            with open(self._file, "xb") as file:
+                if old:
+                    with suppress(OSError):  # only root may give a file away, and some mounts have no modes
+                        os.fchown(file.fileno(), old.st_uid, old.st_gid)
+                    with suppress(OSError):
+                        os.fchmod(file.fileno(), stat.S_IMODE(old.st_mode))
+                file.write(raw)
+                file.flush()
+                os.fsync(file.fileno())
+
+    def land(self, over: bytes | None) -> bool:
+        """Rename the draft over the note, unless the note has changed from these bytes."""
+        with explained(self._place, "written"):
+            if os.path.realpath(self._place.file) != str(self._place.file) or load(self._place) != over:
+                return False
+            os.replace(self._file, self._place.file)
+        with suppress(OSError):
+            folder = os.open(self._file.parent, os.O_RDONLY)
+            try:
+                os.fsync(folder)
+            finally:
+                os.close(folder)
+        return True
+
+    def is_waiting(self) -> bool:
+        return os.path.lexists(self._file)
+
+    def discard(self) -> None:
+        with suppress(OSError):
+            self._file.unlink()

@@ -1,0 +1,246 @@
+"""Which file a path means for the person asking, and whether they may have it."""
+
+import os
+import posixpath
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from bot.config import layout
+from bot.config.envfile import ENV_FILE, MCP_FILE
+from bot.config.layout import fold, is_under
+from bot.config.settings import Settings
+from bot.core.chat import Asker
+from bot.core.errors import ToolError
+from bot.core.snapshot import Snapshot
+from bot.core.text import shorten
+
+MAX_PATH_BYTES = 1000
+MAX_NAME_BYTES = 240
+"""File systems allow 255, which leaves room for a number when a name is taken."""
+MAX_STEM_BYTES = 150
+TEXT_SUFFIXES = (".md", ".markdown", ".txt", ".csv", ".tsv", ".json")
+MEMORY_NOTES = (layout.USER, layout.MEMORY)
+
+_SUFFIX = re.compile(r"\.[a-z][a-z0-9]{0,7}$", re.IGNORECASE)
+_MEMORY = re.compile(r"(?:chats/[^/]+/)?(?:user|memory)\.md")
+_DEVICE = re.compile(r"^(?:con|prn|aux|nul|com[1-9]|lpt[1-9])(?=\.|$)", re.IGNORECASE)
+"""Names that Windows keeps for itself, whatever their suffix."""
+_JOINER_IN_USE = re.compile(r"(?<=[^\0-\x7f])[\u200c\u200d](?=[^\0-\x7f])")  # within an emoji, or a Persian word
+_BLANKS = "\u034f\u115f\u1160\u2800\u3164\uffa0"
+
+
+@dataclass(frozen=True, slots=True)
+class VaultPath:
+    path: str
+    """Relative to the vault, as it is spelt on disk once links are followed."""
+    named: str
+    """The same, before links are followed."""
+    file: Path
+
+    @property
+    def folder(self) -> "VaultPath":
+        return VaultPath(posixpath.dirname(self.path), posixpath.dirname(self.named), self.file.parent)
+
+    def is_file(self) -> bool:
+        return os.path.isfile(self.file)
+
+    def is_folder(self) -> bool:
+        return os.path.isdir(self.file)
+
+
+class Permissions:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._secret_files = [ENV_FILE.absolute(), Path(MCP_FILE).absolute()]
+
+    @property
+    def root(self) -> Path:
+        return Path(os.path.realpath(self._settings.vault))
+
+    def to_read(self, asker: Asker, path: str) -> VaultPath:
+        return self.at(asker, self._spelt(asker, path))
+
+    def to_write(self, asker: Asker, path: str, *, text: bool = True) -> VaultPath:
+        """A text note's name gets `.md` if it has no suffix, and a new one's is made safe to sync."""
+        spelt = self._spelt(asker, path)
+        is_folder = path.rstrip().endswith("/") or os.path.isdir(self.root / spelt)
+        if text and not is_folder and not _SUFFIX.search(spelt):
+            spelt = layout.locate(self.root, f"{spelt}.md")
+        place = self.at(asker, spelt)
+        if not asker.trusted and not all(is_under(name, home(asker)) for name in (place.named, place.path)):
+            raise ToolError(f"{layout.SHARED}/ is read-only in this chat. Write to a path outside it.")
+        if any(map(is_invisible, _JOINER_IN_USE.sub("", spelt))) and not place.is_file():
+            raise ToolError(f"The path {spelt!a} holds a character that can't be seen. Leave it out.")
+        return self.at(asker, self._portable(spelt)) if text and not is_folder else place
+
+    def top(self, asker: Asker, path: str) -> VaultPath | None:
+        """The root of this person's vault, if that is what the path means."""
+        parts = [part for part in path.split("/") if part not in ("", ".")]
+        is_vault = list(map(fold, parts)) == ["vault"] and not self.to_read(asker, "Vault").is_folder()
+        if not (is_vault or (path and not parts)):
+            return None
+        place = VaultPath("", "/", self.root) if asker.trusted else self.at(asker, home(asker))
+        if not place.is_folder():
+            raise ToolError(f"This chat has no notes of its own yet. It may read {layout.SHARED}/.")
+        return place
+
+    def at(self, asker: Asker, named: str) -> VaultPath:
+        """The place at a path that is already relative to the vault, if they may read it."""
+        path = self.real(named)
+        if path == ".." or path.startswith("../"):
+            raise ToolError(f"{named} is a link that leads out of the vault, so it is closed to tools.")
+        if not asker.trusted and not any(is_under(path, folder) for folder in folders(asker)):
+            raise _not_theirs(asker)
+        _refuse_hidden(path, named)
+        place = VaultPath(path, named, self.root / path)
+        if self._is_kalas_own(place):
+            raise ToolError(f"{named} holds Kala's settings or data, so it is closed to tools.")
+        return place
+
+    def allows(self, asker: Asker, path: str) -> bool:
+        try:
+            self.at(asker, path)
+        except ToolError:
+            return False
+        return True
+
+    def instructs(self, place: VaultPath, snapshot: Snapshot) -> bool:
+        names = {name for path in (place.path, place.named) for name in (path, _skeleton(path))}
+        permissions = (layout.SOUL, layout.EXAMPLES, layout.AGENTS, layout.SKILLS, layout.PROMPTS)
+        return any(layout.instructs(name, snapshot) for name in names) or any(
+            is_under(place.path, self.real(layout.locate(self.root, path))) for path in permissions
+        )
+
+    def is_memory(self, asker: Asker, path: str) -> bool:
+        """Whether this is anyone's USER.md or MEMORY.md, or what the asker's own link to."""
+        own = (self.real(layout.locate(self.root, posixpath.join(home(asker), name))) for name in MEMORY_NOTES)
+        return bool(_MEMORY.fullmatch(fold(_skeleton(path)))) or fold(path) in map(fold, own)
+
+    def written_by_others(self, asker: Asker, path: str) -> bool:
+        """Whether it may carry an outsider's instructions: it was received, or other people keep it."""
+        received = is_received(path) or is_under(path, self.real(layout.INBOX))
+        return received or (asker.trusted and is_under(path, layout.CHATS))
+
+    def real(self, path: str) -> str:
+        root = self.root
+        return Path(os.path.relpath(os.path.realpath(root / path), root)).as_posix()
+
+    @cached_property
+    def data_folder(self) -> str:
+        """Where the data folder lies in the vault. It starts with a dot if that is nowhere."""
+        return self.real(str(self._settings.data_dir))
+
+    def _portable(self, spelt: str) -> str:
+        """Folders and files that exist keep their names."""
+        root, path = self.root, ""
+        for part in spelt.split("/"):
+            name = part if os.path.lexists(root / path / part) else _portable_name(part)
+            path = posixpath.join(path, name)
+        return spelt if path == spelt else layout.locate(root, path)
+
+    def _spelt(self, asker: Asker, path: str) -> str:
+        root, parts = self.root, self._parts(path)
+        if (
+            len(parts) > 1
+            and fold(parts[0]) == "vault"
+            and not (asker.trusted and os.path.exists(root.joinpath(*parts)))
+        ):
+            del parts[0]
+        if asker.trusted or fold(parts[0]) == fold(layout.SHARED):
+            return layout.locate(root, "/".join(parts))
+        if fold(parts[0]) == fold(layout.CHATS):
+            if parts[1:2] != [str(asker.address.chat)]:
+                raise _not_theirs(asker)
+            del parts[:2]
+        return layout.locate(root, "/".join([home(asker), *parts]))
+
+    def _parts(self, typed: str) -> list[str]:
+        path = typed.strip().replace("\\", "/")
+        if any(unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp") for character in path[:MAX_PATH_BYTES]):
+            raise ToolError(f"The path {path[:80]!a} holds a control character. Leave it out.")
+        for top in (self._settings.vault, self.root):
+            path = path.removeprefix(f"{top.as_posix()}/")
+        parts = [part for part in path.split("/") if part not in ("", ".")]
+        sizes = [len(part.encode("utf-8", "replace")) for part in parts]
+        if sum(sizes) + len(sizes) > MAX_PATH_BYTES or max(sizes, default=0) > MAX_NAME_BYTES:
+            raise ToolError(f"That path is too long. Keep a name within {MAX_NAME_BYTES} bytes.")
+        if not parts:
+            raise ToolError("The path is empty. Give one such as Content/Drafts/Title.md.")
+        known = map(fold, ("Vault", layout.SHARED, "Content", layout.JOURNAL, layout.REPORTS, layout.INBOX))
+        absolute = re.match(r"~?/|[A-Za-z]:/|\w+://", path) and fold(parts[0]) not in known
+        if absolute or ".." in parts:
+            raise ToolError(f"{shorten(typed, 80)} leads out of the vault. Give a path from its root, without `..`.")
+        _refuse_hidden("/".join(parts))
+        return parts
+
+    def _is_kalas_own(self, place: VaultPath) -> bool:
+        path = _skeleton(place.path)
+        if self.data_folder == ".":
+            in_data = "/" not in path and not layout.is_note(path)
+        else:
+            in_data = is_under(path, _skeleton(self.data_folder))
+        database = re.search(r"\.(?:db|sqlite3?)(?:-wal|-shm|-journal)?$", path, re.IGNORECASE)
+        return bool(in_data or database or fold(path) == MCP_FILE) or any(
+            _same_file(place.file, secret) for secret in self._secret_files
+        )
+
+
+def safe_name(given: str) -> str:
+    """One visible file name that every system, and an Obsidian link, can hold."""
+    last = re.split(r"[/\\]", unicodedata.normalize("NFKC", given))[-1]
+    visible = "".join(c for c in last if c.isprintable() and c not in "\u034f\u115f\u1160\u2800")
+    name = PurePosixPath(" ".join(re.sub(r'[<>:"|?*#^\[\]`]', " ", visible).split()).strip(". ~$") or "file")
+    stem, suffix = (name.stem, name.suffix) if len(name.suffix) <= 10 else (name.name, "")
+    return _DEVICE.sub(r"\g<0>_", stem.encode()[:MAX_STEM_BYTES].decode(errors="ignore").rstrip(". ")) + suffix
+
+
+def home(asker: Asker) -> str:
+    """The folder that holds this person's USER.md, MEMORY.md and notes."""
+    return "" if asker.trusted else f"{layout.CHATS}/{asker.address.chat}"
+
+
+def folders(asker: Asker) -> tuple[str, ...]:
+    """The only folders that they may read. None are named for the whole vault."""
+    return () if asker.trusted else (home(asker), layout.SHARED)
+
+
+def is_received(path: str) -> bool:
+    """Whether it lies in an Inbox, where outsiders' files land."""
+    return fold(layout.INBOX) in fold(path).split("/")[:-1]
+
+
+def _portable_name(name: str) -> str:
+    """A name that is already safe keeps its zero-width joiners."""
+    stem = _SUFFIX.sub("", name)
+    safe = safe_name(stem)
+    return name if safe == _JOINER_IN_USE.sub("", stem) else safe + name[len(stem) :]
+
+
+def _not_theirs(asker: Asker) -> ToolError:
+    return ToolError(f"This chat has only {home(asker)}/, and {layout.SHARED}/ to read. Use a path there.")
+
+
+def _refuse_hidden(path: str, shown: str = "") -> None:
+    if any(part.startswith(".") or not part for part in _skeleton(path).split("/")):
+        raise ToolError(f"{shown or path} is hidden or in a hidden folder, so it is closed to tools. Use another path.")
+
+
+def _skeleton(path: str) -> str:
+    """The path normalised as another file system might store it, or as a person would read it."""
+    visible = path if path.isascii() else "".join(character for character in path if not is_invisible(character))
+    parts = unicodedata.normalize("NFKC", visible.replace("…", "_").replace("／", "_")).split("/")
+    return posixpath.join(*(part.strip().rstrip(". ") or "." for part in parts))
+
+
+def is_invisible(character: str) -> bool:
+    return unicodedata.category(character) == "Cf" or character in _BLANKS
+
+
+def _same_file(one: Path, other: Path) -> bool:
+    try:
+        return one.samefile(other)
+    except OSError:
+        return fold(str(one)) == fold(os.path.realpath(other))

@@ -1,0 +1,178 @@
+"""From a path, a title, an alias, a skill's name or a `[[link#heading]]` to a file and its text."""
+
+import asyncio
+import os
+import posixpath
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+
+from bot.config import layout
+from bot.config.layout import fold
+from bot.core.chat import Asker
+from bot.core.decoding import decode
+from bot.core.errors import KalaError, ToolError
+from bot.core.snapshot import Skill
+from bot.core.text import shorten, storable
+from bot.integrations.documents import extract_text
+from bot.vault.markdown import properties
+from bot.vault.markdown.comments import strip_comments
+from bot.vault.markdown.outline import outline
+from bot.vault.notes import files
+from bot.vault.notes.files import Note, version_of
+from bot.vault.notes.permissions import TEXT_SUFFIXES, Permissions, VaultPath
+from bot.vault.search.finder import Finder
+from bot.vault.search.index import Index
+from bot.vault.search.words import words_in
+from bot.vault.snapshot.live import LiveVault
+
+MAX_SUGGESTIONS = 5
+MAX_LISTED = 20
+MAX_KEPT_CHARS = 2**21
+
+_LINK = re.compile(r"!?\[\[([^|]*?)(?:\\?\|.*)?\]\]", re.DOTALL)
+
+
+class NoSuchNote(ToolError):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    place: VaultPath
+    section: str = ""
+    skill: Skill | None = None
+    """The skill that this file holds."""
+
+
+class Reader:
+    def __init__(self, permissions: Permissions, vault: LiveVault, index: Index) -> None:
+        self._permissions, self._vault, self._index = permissions, vault, index
+        self._extracted = "", ""
+        """The last document's version and text, since it is read part by part."""
+
+    async def locate(self, asker: Asker, reference: str) -> Target:
+        """What is on disk comes first, so a file's name may hold `#` or brackets."""
+        reference = reference.strip()
+        if top := await asyncio.to_thread(self._permissions.top, asker, reference):
+            return Target(top)
+        link = _LINK.fullmatch(reference)
+        whole = link[1].strip() if link else reference
+        name, _, section = (text.strip() for text in whole.partition("#"))
+        return await self._find(asker, list(dict.fromkeys([(whole, ""), (name or whole, section)])))
+
+    async def meant(self, asker: Asker, reference: str) -> str:
+        """The path to write to. A link or a bare name means the note that has it, and else a new note."""
+        name = reference.strip()
+        if link := _LINK.fullmatch(name):
+            name = link[1].partition("#")[0].strip()
+        elif "/" in name or "\\" in name or name.lower().endswith(TEXT_SUFFIXES):
+            return name
+        with suppress(NoSuchNote):
+            place = (await self._find(asker, [(name, "")])).place
+            if place.path.lower().endswith(TEXT_SUFFIXES):
+                return place.named
+        return name
+
+    async def _find(self, asker: Asker, tries: list[tuple[str, str]]) -> Target:
+        """Each try is a name and a section. The first has the whole reference as its name."""
+        (whole, _), (name, section) = tries[0], tries[-1]
+        for path, part in tries:
+            if place := await asyncio.to_thread(self.file_at, asker, path):
+                return Target(place, part, await self._skill(place.named))
+        if skill := await self._skill(name):
+            return Target(self._permissions.at(asker, skill.path), section, skill)
+        if (folder := await asyncio.to_thread(self._permissions.to_read, asker, whole)).is_folder():
+            return Target(folder)
+        return await self._index.ask(lambda finder: self._by_name(finder, asker, tries))
+
+    def file_at(self, asker: Asker, path: str) -> VaultPath | None:
+        names = [path] if layout.is_note(path) or path.endswith("/") else [path, f"{path}.md"]
+        return next((place for name in names if (place := self._permissions.to_read(asker, name)).is_file()), None)
+
+    def note(self, asker: Asker, target: Target) -> Note:
+        """Blocks."""
+        place = target.place
+        if place.is_folder():
+            return Note(place.path, self._listing(asker, place), "", whole=False)
+        raw = self.content(place)
+        version = version_of(raw)
+        text = self._text(place.path, raw, version)
+        if target.section:
+            return Note(place.path, _section(place.path, text, target.section), version, whole=False)
+        if target.skill and ("![[" in text or strip_comments(text) != text):
+            return Note(place.path, target.skill.body.seen_by(asker.trusted), version, whole=False)
+        return Note(place.path, text, version)
+
+    @staticmethod
+    def content(place: VaultPath) -> bytes:
+        if (raw := files.load(place)) is None:
+            raise ToolError(f"{place.named} has just been moved or deleted. Find it with search_notes.")
+        return raw
+
+    def _text(self, path: str, raw: bytes, version: str) -> str:
+        if not raw or (layout.is_note(path) and "\0" not in (text := decode(raw).text)):
+            return text if raw else ""
+        if (extracted := self._extracted)[0] != version:
+            try:
+                extracted = version, extract_text(path, raw)
+            except KalaError as error:
+                raise ToolError(str(error)) from None
+            self._extracted = extracted if len(extracted[1]) <= MAX_KEPT_CHARS else ("", "")
+        return extracted[1]
+
+    def _listing(self, asker: Asker, folder: VaultPath) -> str:
+        with files.explained(folder, "read"), os.scandir(folder.file) as entries:
+            names = sorted(f"{entry.name}/" if entry.is_dir(follow_symlinks=False) else entry.name for entry in entries)
+        shown = (name for name in names if not layout.is_debris(name))
+        if not folder.path:  # where Kala's own files may lie
+            shown = (name for name in shown if self._permissions.allows(asker, name))
+        return storable("\n".join(shown)) or "This folder is empty."
+
+    async def _skill(self, name: str) -> Skill | None:
+        wanted = fold(name).strip("/").removeprefix("vault/")
+        skills = (await self._vault.snapshot()).skills
+        return next((s for s in skills if wanted in map(fold, (s.name, s.path, posixpath.dirname(s.path)))), None)
+
+    def _by_name(self, finder: Finder, asker: Asker, tries: list[tuple[str, str]]) -> Target:
+        for name, section in tries:
+            for found in finder.named(asker, name):
+                if place := self._only(asker, name, found):
+                    return Target(place, section)
+        name, section = tries[-1]
+        if "/" not in name and (place := self._only(asker, name, finder.named_on_disk(asker, name))):
+            return Target(place, section)
+        near = (hit.path for hit in finder.search(asker, posixpath.splitext(name)[0], MAX_SUGGESTIONS))
+        listed = "; ".join(path for path in near if not self._permissions.is_memory(asker, path))
+        advice = f"Similar notes: {listed}" if listed else "Find it with search_notes."
+        raise NoSuchNote(f"There is no note called {shorten(name, 200)!r}. {advice}")
+
+    def _only(self, asker: Asker, name: str, found: list[VaultPath]) -> VaultPath | None:
+        """The owner's names never mean another chat's note, and a received file yields to one's own."""
+        found = [place for place in found if not (asker.trusted and layout.is_under(place.path, layout.CHATS))]
+        found = [place for place in found if not self._permissions.written_by_others(asker, place.path)] or found
+        if len(found) > 1:
+            paths = "; ".join(sorted(place.path for place in found)[:MAX_LISTED])
+            raise ToolError(f"{len(found)} notes are called {shorten(name, 200)!r}. Give the path of one: {paths}")
+        return found[0] if found else None
+
+
+def _section(path: str, text: str, wanted: str) -> str:
+    """The lines as typed, under a heading or in the block that ends in a `^mark`."""
+    if wanted.startswith("^"):
+        blocks = re.split(r"\n\s*\n(?!\^)|\n(?=[-*+] )", text)
+        if block := next((block for block in blocks if wanted in block.split()), None):
+            return block.strip()
+        raise ToolError(f"{path} has no block {shorten(wanted, 80)}. Read the whole note.")
+    note = properties.split(text)
+    headings = [line for line in outline(note.body, note.body_line) if line.kind == "heading"]
+    start, end = 0, text.count("\n") + 2
+    for title in wanted.split("#"):
+        inside = [line for line in headings if start < line.number < end]
+        head = next((line for line in inside if words_in(line.title) == words_in(title)), None)
+        if head is None:
+            titles = "; ".join(shorten(line.title, 80) for line in inside[:MAX_LISTED]) or "none"
+            raise ToolError(f"{path} has no heading {shorten(title, 80)!r}. Its headings: {titles}")
+        start = head.number
+        end = next((line.number for line in inside if line.number > start and line.level <= head.level), end)
+    return "\n".join(text.split("\n")[start - 1 : end - 1]).strip()

@@ -1,0 +1,164 @@
+"""Writes that happen once for each key, one at a time, never over someone's edit, and that can be taken back."""
+
+import asyncio
+import os
+import posixpath
+from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import dataclass
+from typing import Literal, TypeVar
+
+from bot.config.layout import fold
+from bot.core.chat import Asker
+from bot.core.errors import ToolError
+from bot.store import note_edits
+from bot.store.database import Database
+from bot.store.note_edits import Edit
+from bot.vault.notes import changes, files
+from bot.vault.notes.changes import Change
+from bot.vault.notes.files import MAX_TEXT_BYTES, Draft, Note, version_of
+from bot.vault.notes.permissions import Permissions, VaultPath, is_received
+
+T = TypeVar("T")
+
+MAX_ATTEMPTS = 5
+MAX_NAMESAKES = 10_000
+
+
+@dataclass(frozen=True, slots=True)
+class Undone:
+    path: str
+    outcome: Literal["restored", "removed", "edited since"]
+
+
+class Writer:
+    def __init__(self, permissions: Permissions, db: Database) -> None:
+        self._permissions, self._db = permissions, db
+        self._turn = asyncio.Lock()
+
+    async def has_written(self, key: str) -> bool:
+        edit = await self._db.read(note_edits.get, key)
+        return edit is not None and not (edit.state == "begun" and Draft(self._at(edit.path), key).is_waiting())
+
+    async def edit(self, asker: Asker, key: str, place: VaultPath, change: Change) -> Note:
+        async def work() -> Note:
+            if earlier := await self._resumed(asker, key, undoable=True):
+                now = await asyncio.to_thread(current, self._at(earlier.path))
+                return Note(now.path, now.text, earlier.after_version)
+            for _ in range(MAX_ATTEMPTS):
+                before, after, text = await asyncio.to_thread(_changed, place, change)
+                if after == before or await self._commit(asker, key, place, before, after, undoable=True):
+                    return Note(place.path, text, version_of(after))
+            raise ToolError(f"{place.path} is being edited right now, so nothing was written. Try again shortly.")
+
+        return await self._in_turn(work)
+
+    async def create(
+        self, asker: Asker, key: str, wanted: VaultPath, raw: bytes, usable: Callable[[VaultPath], bool]
+    ) -> str:
+        async def work() -> str:
+            undoable = not is_received(wanted.path)  # a file that someone sent is not Kala's to take back
+            if earlier := await self._resumed(asker, key, undoable):
+                return earlier.path
+            free = filter(usable, map(self._at, await asyncio.to_thread(_free_names, wanted)))
+            while place := await asyncio.to_thread(next, free, None):
+                if await self._commit(asker, key, place, None, raw, undoable):
+                    return place.path
+            raise ToolError(f"No free name like {wanted.path} is left. Choose another name or folder.")
+
+        return await self._in_turn(work)
+
+    async def undo(self, asker: Asker, key: str) -> Undone | None:
+        """A write that can't be taken back is passed over from then on, so that it doesn't block earlier ones."""
+
+        async def work() -> Undone | None:
+            if (edit := await self._db.write(note_edits.claim_undo, asker, key)) is None:
+                return None
+            try:
+                return await asyncio.to_thread(_take_back, self._permissions.at(asker, edit.path), edit)
+            except ToolError:
+                await self._db.write(note_edits.release_undo, key)
+                raise
+
+        return await self._in_turn(work)
+
+    async def _in_turn(self, work: Callable[[], Awaitable[T]]) -> T:
+        """A stopped run still finishes the write that it began, so that the lock outlasts the rename."""
+
+        async def exclusively() -> T:
+            async with self._turn, files.locked(self._permissions.root):
+                return await work()
+
+        return await asyncio.shield(asyncio.create_task(exclusively()))
+
+    async def _resumed(self, asker: Asker, key: str, undoable: bool) -> Edit | None:
+        edit = await self._db.read(note_edits.get, key)
+        if edit is None or edit.state != "begun":
+            return edit
+        if (draft := Draft(self._at(edit.path), key)).is_waiting():
+            await self._abandon(key, draft)
+            return None
+        await self._db.write(note_edits.finish, asker, key, undoable)
+        return edit
+
+    async def _commit(
+        self, asker: Asker, key: str, place: VaultPath, before: bytes | None, after: bytes, undoable: bool
+    ) -> bool:
+        draft = Draft(place, key)
+        try:
+            await asyncio.to_thread(draft.prepare, after)
+            await self._db.write(note_edits.begin, asker, Edit(key, place.path, before, version_of(after)))
+            landed = await asyncio.to_thread(draft.land, before)
+        except ToolError:
+            await self._abandon(key, draft)
+            raise
+        await (self._db.write(note_edits.finish, asker, key, undoable) if landed else self._abandon(key, draft))
+        return landed
+
+    async def _abandon(self, key: str, draft: Draft) -> None:
+        """Delete the record first: after a crash, a record with no draft would count as a finished write."""
+        await self._db.write(note_edits.drop, key)
+        draft.discard()
+
+    def _at(self, path: str) -> VaultPath:
+        return VaultPath(path, path, self._permissions.root / path)
+
+
+def current(place: VaultPath) -> Note:
+    return changes.as_note(place.path, files.load(place, MAX_TEXT_BYTES))
+
+
+def _changed(place: VaultPath, change: Change) -> tuple[bytes | None, bytes, str]:
+    before = files.load(place, MAX_TEXT_BYTES)
+    text = change(changes.as_note(place.path, before))
+    after = changes.encoded(text, before)
+    if len(after) > MAX_TEXT_BYTES:
+        raise ToolError(f"{place.path} would be too large: the limit is {MAX_TEXT_BYTES // 2**20} MiB. Split it.")
+    return before, after, text
+
+
+def _free_names(wanted: VaultPath) -> Iterator[str]:
+    """Free in any letter case, since the vault may be synced to a machine that ignores case."""
+    with files.explained(wanted, "written"):
+        taken = set(map(fold, os.listdir(wanted.file.parent))) if wanted.file.parent.is_dir() else set()
+    stem, suffix = posixpath.splitext(wanted.path)
+    paths = (f"{stem} ({number}){suffix}" if number > 1 else wanted.path for number in range(1, MAX_NAMESAKES))
+    return (path for path in paths if fold(posixpath.basename(path)) not in taken)
+
+
+def _take_back(place: VaultPath, edit: Edit) -> Undone:
+    now = files.load(place)
+    done = Undone(edit.path, "removed" if edit.before is None else "restored")
+    if now == edit.before:
+        return done
+    if version_of(now) != edit.after_version or place.path != edit.path:
+        return Undone(edit.path, "edited since")
+    if edit.before is None:
+        with files.explained(place, "removed"):
+            place.file.unlink()
+        return done
+    draft = Draft(place, f"{edit.key}:undo")
+    try:
+        draft.prepare(edit.before)
+        return done if draft.land(now) else Undone(edit.path, "edited since")
+    finally:
+        draft.discard()

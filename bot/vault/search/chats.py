@@ -1,0 +1,60 @@
+"""Full-text search in chat history."""
+
+import asyncio
+
+from bot.store import chat_search
+from bot.store.chat_search import ChatMessage
+from bot.store.database import Database
+from bot.store.search import IndexedDocument, TextIndex
+from bot.vault.search import ranking, terms
+from bot.vault.search.threads import Threads
+from bot.vault.search.words import count_terms, keywords
+
+BATCH = 200
+
+
+class Chats:
+    def __init__(self, db: Database, text_index: TextIndex, threads: Threads) -> None:
+        self._db, self._text_index, self._threads = db, text_index, threads
+        self._turn = asyncio.Lock()
+
+    async def search(self, chat: int, query: str, limit: int) -> list[ChatMessage]:
+        await self._notice_a_move(chat)
+        while await self.index_some():
+            pass
+        scope = [(terms.within(str(chat)),)]
+        scores = await self._threads.search(lambda: ranking.rank(self._text_index, keywords(query), scope))
+        best = sorted(scores, key=lambda name: (scores[name], name), reverse=True)[:limit]
+        return await self._db.read(chat_search.pick, chat, [int(name) for name in best])
+
+    async def index_some(self) -> bool:
+        """Whether more is left. History only grows, so the last row indexed says where to go on."""
+        async with self._turn:
+            last = await self._threads.change(self._text_index.last)
+            rows = await self._db.read(chat_search.since, int(last[0]) if last else 0, BATCH)
+            if last and (not rows or (_name(rows[0]), _stamp(rows[0])) != last):  # a backup was restored
+                await self._threads.change(self._text_index.clear)
+                return True
+            if new := rows[1:] if last else rows:
+                await self._threads.change(lambda: self._text_index.update([_document(said) for said in new]))
+            return len(rows) == BATCH
+
+    async def _notice_a_move(self, chat: int) -> None:
+        """A group that becomes a supergroup takes its history to a new id."""
+        if said := await self._db.read(chat_search.earliest, chat):
+            known = await self._threads.search(lambda: self._text_index.stamps([_name(said)]))
+            if known and known[_name(said)] != _stamp(said):
+                async with self._turn:
+                    await self._threads.change(self._text_index.clear)
+
+
+def _document(said: ChatMessage) -> IndexedDocument:
+    return IndexedDocument(_name(said), _stamp(said), count_terms(said.text) | {terms.within(str(said.chat)): 1})
+
+
+def _name(said: ChatMessage) -> str:
+    return f"{said.seq:015}"
+
+
+def _stamp(said: ChatMessage) -> str:
+    return f"{said.chat}:{said.key}"

@@ -1,0 +1,83 @@
+"""The search index of a running process."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import TypeVar
+
+from bot.config.settings import Settings
+from bot.store.chat_search import ChatMessage
+from bot.store.database import Database
+from bot.store.search import IndexFault, TextIndex
+from bot.store.search_postgres import PostgresIndex
+from bot.store.search_sqlite import SqliteIndex
+from bot.vault.notes.permissions import Permissions
+from bot.vault.search.chats import Chats
+from bot.vault.search.finder import Finder
+from bot.vault.search.indexer import Indexer
+from bot.vault.search.scan import Scanner
+from bot.vault.search.threads import Threads
+from bot.vault.snapshot.live import LiveVault
+
+T = TypeVar("T")
+
+log = logging.getLogger(__name__)
+
+
+class Index:
+    def __init__(self, settings: Settings, db: Database, permissions: Permissions) -> None:
+        def text_index(name: str) -> TextIndex:
+            return PostgresIndex(db.engine, name) if db.shared else SqliteIndex(settings.data_dir, name)
+
+        self._notes, self._said = text_index("notes"), text_index("chats")
+        self._threads = Threads()
+        scanner = Scanner(permissions, self._notes)
+        self._finder = Finder(permissions, self._notes, scanner)
+        self._chats = Chats(db, self._said, self._threads)
+        self._indexer = Indexer(scanner, self._chats, self._threads)
+        self._indexing: asyncio.Task[None] | None = None
+
+    async def keep(self, vault: LiveVault) -> None:
+        vault.subscribe(self._indexer.changed)
+        self._indexing = asyncio.create_task(self._indexer.run())
+        await self._indexing
+
+    async def close(self) -> None:
+        if self._indexing:
+            self._indexing.cancel()
+            await asyncio.wait([self._indexing])
+        await asyncio.to_thread(self._threads.close)
+        self._notes.close()
+        self._said.close()
+
+    async def refresh(self, path: str) -> None:
+        """Never fails: a note that is saved stays saved, and the next scan finds it."""
+        try:
+            await self._indexer.refresh([path])
+        except IndexFault as fault:
+            log.warning("%s", fault)
+            self._indexer.start_over()
+
+    async def ask(self, question: Callable[[Finder], T]) -> T:
+        async def attempt() -> T:
+            await self._indexer.catch_up()
+            return await self._threads.search(lambda: question(self._finder))
+
+        return await self._twice(attempt)
+
+    async def is_built(self) -> bool:
+        with suppress(IndexFault):
+            return await self._threads.search(self._notes.is_built)
+        return False
+
+    async def said(self, chat: int, query: str, limit: int) -> list[ChatMessage]:
+        return await self._twice(lambda: self._chats.search(chat, query, limit))
+
+    async def _twice(self, attempt: Callable[[], Awaitable[T]]) -> T:
+        """A damaged index is deleted by the call that finds it so, and the second attempt starts a new one."""
+        try:
+            return await attempt()
+        except IndexFault:
+            self._indexer.start_over()
+            return await attempt()

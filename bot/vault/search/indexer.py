@@ -1,0 +1,129 @@
+"""Keeps the index current: changed notes first, then long scans, which give way to everything else."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from bot.core.waiting import happens
+from bot.store.search import IndexFault
+from bot.vault.search.chats import Chats
+from bot.vault.search.scan import Scanner
+from bot.vault.search.threads import Threads
+
+MAX_PENDING = 10_000
+"""Past this many changed files, one scan is cheaper than a list of them."""
+BATCH = 20
+FIRST_SCAN_SECONDS = 1.0
+"""How long searches may wait, in all, for the first scan. That is enough for a vault of about a thousand notes."""
+EAGER_SLICES = 40
+"""A later scan goes this far without pausing, so that a moved folder in an ordinary vault is found at once."""
+BUSY_SECONDS = 0.003
+"""Other work of this much CPU time, in one slice or one pause, means that someone is being answered."""
+PAUSE_SECONDS = 0.1
+MAX_COURTESY_SECONDS = 5.0
+COURTESY_RATE = 0.3
+"""Pauses draw on an allowance that refills at this rate, so that a bot that is always busy still gets its index."""
+RETRY_SECONDS = 5.0
+
+log = logging.getLogger(__name__)
+
+
+class Indexer:
+    def __init__(self, scanner: Scanner, chats: Chats, threads: Threads) -> None:
+        self._scanner, self._chats, self._threads = scanner, chats, threads
+        self._pending: dict[str, None] = {}
+        self._wake = asyncio.Event()
+        self._scan: Iterator[None] | None = None
+        self._scan_due = self._chats_due = True
+        self._patience = FIRST_SCAN_SECONDS
+        self._scanned, self._eager = False, 0
+        self._others_seconds = 0.0
+        self._courtesy, self._courtesy_at = MAX_COURTESY_SECONDS, time.monotonic()
+
+    def changed(self, paths: frozenset[str] | None) -> None:
+        """None means that anything may have changed."""
+        if paths is None or len(self._pending) > MAX_PENDING:
+            self._scan_due = self._chats_due = True
+            self._eager = EAGER_SLICES if self._scanned else 0
+            self._pending = self._pending if paths is None else {}
+        for path in filter(self._scanner.wants, paths or ()):
+            self._pending.pop(path, None)
+            self._pending[path] = None
+        self._wake.set()
+
+    def start_over(self) -> None:
+        """After a fault, the index may be empty or may have missed a change."""
+        self._scan, self._patience = None, FIRST_SCAN_SECONDS
+        self.changed(None)
+
+    async def run(self) -> None:
+        while True:
+            self._wake.clear()
+            try:
+                if not await self._step():
+                    await self._wake.wait()
+            except Exception as error:
+                log.warning(
+                    "Indexing failed, and is tried again: %s", error, exc_info=not isinstance(error, IndexFault)
+                )
+                self.start_over()
+                await asyncio.sleep(RETRY_SECONDS)
+
+    async def refresh(self, paths: Iterable[str]) -> None:
+        await self._threads.change(lambda: list(self._scanner.refresh(filter(self._scanner.wants, paths))))
+
+    async def catch_up(self) -> None:
+        """Before a search. This also serves a process in which `run` never runs."""
+        await self._refresh_newest()
+        while self._patience > 0 and (self._scan or self._scan_due):
+            began = time.monotonic()
+            await self._scan_a_little()
+            self._patience -= time.monotonic() - began
+
+    async def _step(self) -> bool:
+        """False when there is nothing to do."""
+        if self._pending:
+            await self._refresh_newest()
+            if len(self._pending) > 10 * BATCH:
+                await self._give_way()
+        elif self._scan or self._scan_due:
+            self._eager -= 1
+            if self._eager < 0:
+                await self._give_way()
+            await self._scan_a_little()
+        elif self._chats_due:
+            await self._give_way()
+            self._chats_due = await self._chats.index_some()
+        else:
+            return False
+        return True
+
+    async def _refresh_newest(self) -> None:
+        if self._pending:
+            await self.refresh([self._pending.popitem()[0] for _ in range(min(BATCH, len(self._pending)))])
+
+    async def _scan_a_little(self) -> None:
+        if self._scan is None and self._scan_due:
+            self._scan, self._scan_due = self._scanner.scan(), False
+        if (scan := self._scan) is None:
+            return
+        went_on = await self._threads.change(lambda: list(islice(scan, 1)))
+        if not went_on and scan is self._scan:
+            self._scan, self._scanned, self._patience = None, True, 0
+
+    async def _give_way(self) -> None:
+        """Threads share one interpreter, so indexing pauses while the process has other work. A change ends a pause."""
+        while self._may_pause():
+            last, self._others_seconds = self._others_seconds, self._threads.others_seconds()
+            if self._others_seconds - last < BUSY_SECONDS:
+                return
+            self._courtesy -= PAUSE_SECONDS
+            if await happens(self._wake, within=PAUSE_SECONDS):
+                return
+
+    def _may_pause(self) -> bool:
+        last, self._courtesy_at = self._courtesy_at, time.monotonic()
+        self._courtesy = min(self._courtesy + (self._courtesy_at - last) * COURTESY_RATE, MAX_COURTESY_SECONDS)
+        return self._courtesy > PAUSE_SECONDS

@@ -1,0 +1,76 @@
+"""Routing examples: under a heading for each persona, a bullet for each message that should go to her."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from bot.config.layout import EXAMPLES
+from bot.core import markup
+from bot.core.errors import KalaError
+from bot.core.snapshot import KALA, Example, Problem
+from bot.locale import msg
+from bot.vault.markdown.document import Document, from_text
+from bot.vault.markdown.outline import Line
+from bot.vault.markdown.phrases import displayed
+from bot.vault.snapshot.roster import Roster, is_kala
+
+_INTRODUCTION = "# Routing Examples\n\nEach message goes to the persona above it, and so do messages like it."
+_BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+")
+_ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
+
+
+def read_examples(document: Document, roster: Roster) -> tuple[list[Example], list[Problem]]:
+    examples, unknown = [], {}
+    for heading, _, text in _bullets(document.lines):
+        if persona := roster.find(heading.title):
+            examples += [Example(text, persona.name)] if persona.enabled else []
+        elif is_kala(heading.title):
+            examples.append(Example(text, KALA))
+        elif heading not in unknown:
+            message = f"The examples under this heading are not used. {roster.advice(heading.title)}"
+            unknown[heading] = Problem(document.note.path, heading.number, "warning", message)
+    return examples, list(unknown.values())
+
+
+def with_example(text: str, example: Example) -> str:
+    """The note with this message under its persona, and under no other."""
+    message = " ".join(example.text.replace("\0", "").split())
+    document = from_text(EXAMPLES, text if text.strip() else (text := _INTRODUCTION))
+    if document.note.broken:
+        raise KalaError(msg("The example was not saved. {problem}", problem=document.note.problems[0].text))
+    if not message:
+        return text
+    bullets = list(_bullets(document.lines))
+    stale = {number for _, numbers, old in bullets if old.casefold() == message.casefold() for number in numbers}
+    headings = [line for line in document.lines if line.kind == "heading"]
+    heading = next((line for line in headings if line.title.casefold() == displayed(example.persona).casefold()), None)
+    bullet = "- " + re.sub(r'%(?=%)|(?<=%)%|^"', r"\\\g<0>", markup.plain(message))
+    lines = [[] if number in stale else [line] for number, line in enumerate(text.rstrip("\n").split("\n"), 1)]
+    if heading:
+        underlined = not heading.text.lstrip().startswith("#")
+        last = max(
+            (numbers[-1] for above, numbers, _ in bullets if above is heading), default=heading.number + underlined
+        )
+        lines[last - 1].append(bullet)
+    else:
+        lines.append(["", f"## {example.persona}", bullet])
+    edited = "".join(f"{line}\n" for group in lines for line in group)
+    if all(message != kept for _, _, kept in _bullets(from_text(EXAMPLES, edited).lines)):
+        raise KalaError(
+            msg("The example was not saved: {path} is full or ends in an open code block. Tidy it.", path=EXAMPLES)
+        )
+    return edited
+
+
+def _bullets(lines: Sequence[Line]) -> Iterator[tuple[Line, list[int], str]]:
+    """Each message with its heading and its line numbers."""
+    heading = None
+    for index, line in enumerate(lines):
+        if line.kind == "heading":
+            heading = line
+        elif heading and line.kind == "item" and (bullet := _BULLET.match(line.text)):
+            end = index + 1
+            while end < len(lines) and lines[end].kind == "wrapped":
+                end += 1
+            text = " ".join([line.text[bullet.end() :], *(wrapped.text for wrapped in lines[index + 1 : end])])
+            if text := re.sub(r'^"([^"]*)"$', r"\1", " ".join(text.split())):
+                yield heading, [part.number for part in lines[index:end]], _ESCAPED.sub(r"\1", text)

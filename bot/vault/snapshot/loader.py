@@ -1,0 +1,161 @@
+"""Puts a snapshot together from the vault's notes, parsing only those that changed since the last one."""
+
+import posixpath
+from dataclasses import fields, replace
+from pathlib import Path
+
+from bot.config import layout
+from bot.core.snapshot import Builtins, Example, Persona, Policy, Problem, Prose, Skill, Snapshot
+from bot.core.text import shorten
+from bot.locale import msg
+from bot.vault.markdown.document import Document
+from bot.vault.markdown.outline import prose
+from bot.vault.snapshot.disk import Disk
+from bot.vault.snapshot.embeds import Embeds
+from bot.vault.snapshot.examples import read_examples
+from bot.vault.snapshot.note_cache import LastGood, NoteCache
+from bot.vault.snapshot.persona import is_persona, read_persona
+from bot.vault.snapshot.policy import read_policy
+from bot.vault.snapshot.roster import Roster
+from bot.vault.snapshot.soul import Soul, read_soul
+
+MAX_SKILL_DESCRIPTION_CHARS = 1024
+"""The Agent Skills format's own limit."""
+
+
+class Loader:
+    """Not thread-safe."""
+
+    def __init__(self, root: Path, builtins: Builtins, last_good: LastGood | None = None) -> None:
+        self.disk = Disk(root)
+        self._root, self._builtins = root, builtins
+        self._notes = NoteCache(self.disk, last_good)
+        self._embeds = Embeds(self._notes)
+        self._parsed: dict[str, tuple[Document, Persona | None, list[Problem]]] = {}
+        self._problems: list[Problem] = []
+        self._last = Snapshot()
+
+    def load(self) -> Snapshot:
+        """The vault as it is now: the same object as last time, if nothing in it has changed."""
+        snapshot = self._read() if self._root.is_dir() else self._without_root()
+        if any(getattr(snapshot, field.name) != getattr(self._last, field.name) for field in fields(Snapshot)):
+            self._last = snapshot
+        return self._last
+
+    def _without_root(self) -> Snapshot:
+        """Keep the last team while the vault's folder is missing, as during a remount."""
+        self.disk.begin()
+        self.disk.exists("")
+        message = msg(
+            "The vault's folder, {path}, is missing. Put it back, set KALA_VAULT, or run `kala init`.", path=self._root
+        )
+        return replace(self._last, problems=(Problem(".", 1, "error", message),))
+
+    def _read(self) -> Snapshot:
+        self._notes.begin()
+        self.disk.exists("")
+        self._embeds, self._problems = Embeds(self._notes), []
+        roster = Roster(self._personas(), self._builtins.commands)
+        soul, policy = self._soul(roster)
+        team = [_with_row(persona, soul.domains.get(persona.name, "")) for persona in roster.personas]
+        examples, skills, prompts = self._examples(roster), self._skills(), self._prompts()
+        self._notes.end()
+        entries = self._notes.entries
+        problems = [*self._problems, *roster.problems, *soul.problems, *self._embeds.problems]
+        problems += [problem for entry in entries.values() for problem in entry.problems]
+        linked = {layout.fold(entry.real_path) for path, entry in entries.items() if entry.real_path not in ("", path)}
+        return Snapshot(
+            soul=soul.text,
+            personas=tuple(persona for persona in team if persona.enabled),
+            disabled=tuple(persona for persona in team if not persona.enabled),
+            rules=tuple(soul.rules),
+            prose_rules=tuple(soul.prose_rules),
+            examples=tuple(examples),
+            skills=tuple(skills),
+            prompts=prompts,
+            policy=policy,
+            problems=tuple(sorted(set(problems), key=lambda problem: (problem.path, problem.line, problem.message))),
+            embedded=frozenset(self._embeds.named | linked),
+        )
+
+    def _personas(self) -> list[Persona]:
+        last, self._parsed = self._parsed, {}
+        for path in self._notes_in(layout.AGENTS):
+            document = self._notes.open(path)
+            known = last.get(path)
+            if document and known and known[0] is document and "![[" not in document.note.body:
+                self._parsed[path] = known
+            elif document and is_persona(document):
+                document = self._embeds.expand(document)
+                is_same = known and known[0] == document
+                self._parsed[path] = last[path] if is_same else (document, *read_persona(document, self._builtins))
+            elif document:
+                del self._notes.entries[path]  # a README, say, has no last good version worth keeping
+        self._problems += [problem for _, _, problems in self._parsed.values() for problem in problems]
+        return [persona for _, persona, _ in self._parsed.values() if persona]
+
+    def _soul(self, roster: Roster) -> tuple[Soul, Policy]:
+        document = self._notes.open(self.disk.locate(layout.SOUL) or layout.SOUL)
+        if document is None:
+            return Soul(), Policy()
+        policy, problems = read_policy(document.note, self._last.policy)
+        self._problems += problems
+        if policy.arbitration == "priority" and not policy.arbitration_priority:
+            message = "No persona has priority, so no panel can have a winner. Add `arbitration_priority: [Name, …]`."
+            self._problems.append(document.note.problem("arbitration", message))
+        ranked = []
+        for name in policy.arbitration_priority:
+            persona = roster.find(name)
+            ranked.append(persona.name if persona else name)
+            self._problems += [] if persona else [document.note.problem("arbitration_priority", roster.advice(name))]
+        return read_soul(self._embeds.expand(document), roster), replace(policy, arbitration_priority=tuple(ranked))
+
+    def _examples(self, roster: Roster) -> list[Example]:
+        document = self._notes.open(self.disk.locate(layout.EXAMPLES) or layout.EXAMPLES)
+        examples, problems = read_examples(document, roster) if document else ([], [])
+        self._problems += problems
+        return examples
+
+    def _skills(self) -> list[Skill]:
+        skills: dict[str, Skill] = {}
+        for path in self._notes_in(layout.SKILLS):
+            if posixpath.basename(path).lower() != "skill.md" or not (document := self._notes.open(path)):
+                continue
+            note = document.note
+            name = note.text("name") or posixpath.basename(posixpath.dirname(path))
+            if not note.text("description"):
+                self._problems.append(note.problem("", "Nothing says when to use this skill. Add a `description`."))
+            description = shorten(note.text("description"), MAX_SKILL_DESCRIPTION_CHARS)
+            first = skills.setdefault(name.casefold(), Skill(name, description, path, self._prose(document)))
+            if first.path != path:
+                self._problems.append(note.problem("name", f"Duplicate name: {first.path} has it too. Rename one."))
+        return list(skills.values())
+
+    def _prompts(self) -> dict[str, Prose]:
+        paths = [path for path in self._notes_in(layout.PROMPTS) if path.count("/") == layout.PROMPTS.count("/") + 1]
+        documents = filter(None, map(self._notes.open, paths))
+        prompts = {Path(document.note.path).stem.lower(): self._prose(document) for document in documents}
+        return {name: prompt for name, prompt in prompts.items() if prompt.trusted}
+
+    def _prose(self, document: Document) -> Prose:
+        return prose(self._embeds.expand(document).lines)
+
+    def _notes_in(self, folder: str) -> list[str]:
+        top = self.disk.locate(folder)
+        for parent, listing in self.disk.walk(top) if top else ():
+            message = "A linked folder is not read. Put the folder itself here."
+            self._problems += [Problem(f"{parent}/{name}", 1, "warning", message) for name in listing.linked_folders]
+        return self._notes.notes_in(top)
+
+
+def _with_row(persona: Persona, row: str) -> Persona:
+    """Add what SOUL.md's table says of her, unless her note says it already."""
+    if row.casefold() in persona.domain.casefold():
+        return persona
+    domain = row if persona.domain.casefold() in row.casefold() else f"{persona.domain.rstrip('.')}; {row}"
+    return replace(persona, domain=domain)
+
+
+def read_snapshot(root: Path, builtins: Builtins | None = None) -> Snapshot:
+    """Read the vault once. A running bot keeps a `bot.vault.snapshot.live.LiveVault` instead."""
+    return Loader(root, builtins or Builtins()).load()

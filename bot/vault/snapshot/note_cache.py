@@ -1,0 +1,145 @@
+"""The notes that a snapshot is made of. Each is parsed once, and a broken one keeps its last good version."""
+
+import logging
+import posixpath
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from pathlib import Path
+
+from bot.config.layout import CHATS, SHARED, fold, is_debris, is_note
+from bot.core.snapshot import Problem
+from bot.locale import msg
+from bot.vault.markdown.document import Document, from_bytes, refused
+from bot.vault.snapshot.disk import Disk, File
+
+log = logging.getLogger(__name__)
+_EMPTIED = msg("This note is now empty. Write it again, or delete the file if it should go.")
+_OFFLOADED = msg("iCloud has taken this note off the disk. Choose Keep Downloaded for the vault.")
+
+
+class LastGood:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._kept: Mapping[str, bytes] | None = None
+
+    def get(self, path: str) -> bytes | None:
+        with suppress(OSError):
+            return self._file(path).read_bytes()
+        return None
+
+    def keep(self, notes: Mapping[str, bytes]) -> None:
+        """Save these notes, and delete the copies of all others."""
+        if notes == self._kept:
+            return
+        try:
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            for path, raw in notes.items():
+                if raw != (self._kept.get(path) if self._kept else self.get(path)):
+                    (draft := self._file(path).with_suffix(".new")).write_bytes(raw)
+                    draft.replace(self._file(path))
+            for gone in set(self._folder.glob("*.md")) - set(map(self._file, notes)):
+                gone.unlink(missing_ok=True)
+            self._kept = notes
+        except OSError as error:
+            log.warning("The notes' last good versions can't be saved, so they won't outlast a restart: %s", error)
+
+    def _file(self, path: str) -> Path:
+        return self._folder / f"{sha256(path.encode(errors='replace')).hexdigest()[:32]}.md"
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    file: File
+    good: Document | None
+    problems: tuple[Problem, ...]
+    real_path: str
+    good_raw: bytes = b""
+
+
+class NoteCache:
+    def __init__(self, disk: Disk, last_good: LastGood | None = None) -> None:
+        self._disk, self._last_good = disk, last_good
+        self._last: dict[str, Entry] = {}
+        self._found: dict[str, str] = {}
+        self.entries: dict[str, Entry] = {}
+        """The notes opened during this reload."""
+
+    def begin(self) -> None:
+        self._disk.begin()
+        self._last, self.entries = self.entries, {}
+
+    def open(self, path: str) -> Document | None:
+        if path not in self.entries:
+            last = self._last.get(path)
+            file = self._disk.file(path) or self._offloaded(path)
+            if file is None:
+                return None
+            self.entries[path] = last if last and last.file == file else self._read(path, file, last)
+        return self.entries[path].good
+
+    def end(self) -> None:
+        """Save the last good versions. Skip symlinks, since who may read one depends on its target."""
+        if self._last_good:
+            own = ((path, entry) for path, entry in self.entries.items() if entry.real_path == path)
+            self._last_good.keep({path: entry.good_raw for path, entry in own if entry.good_raw})
+
+    def _read(self, path: str, file: File, last: Entry | None) -> Entry:
+        entry = _entry(path, file, last)
+        if not (entry.good or last) and self._last_good and (raw := self._last_good.get(path)):
+            return _entry(path, file, _entry(path, File(raw, real_path=path), None))
+        return entry
+
+    def notes_in(self, top: str | None) -> list[str]:
+        """The notes in a folder and below it."""
+        paths = []
+        for folder, listing in self._disk.walk(top) if top else ():
+            names = (name[1:].removesuffix(".icloud") if name.endswith(".icloud") else name for name in listing.files)
+            paths += [f"{folder}/{name}" for name in dict.fromkeys(names) if is_note(name) and not is_debris(name)]
+        return paths
+
+    def find(self, name: str, beside: str) -> str | None:
+        """The note that a link means: beside the linking note, from the root, in `Shared/`, or the shallowest."""
+        nearby = [posixpath.normpath(posixpath.join(folder, name)) for folder in (beside, "", SHARED)]
+        nearby = [path for path in nearby if not is_debris(path)]
+        if found := next(filter(self._disk.exists, nearby), None):
+            return found
+        if is_debris(name):
+            return next(filter(None, map(self._disk.locate, nearby)), None)
+        known = self._found.get(fold(name))
+        return known if known and self._disk.exists(known) else self._search(name)
+
+    def _search(self, name: str) -> str | None:
+        """While a note is missing, every folder is a dependency, since it may appear in any of them."""
+        before, wanted, title = self._disk.used(), f"/{fold(name)}", posixpath.basename(name)
+        for folder, listing in self._disk.walk("", skip="" if fold(name).startswith(f"{fold(CHATS)}/") else CHATS):
+            if (found := listing.find(title)) and fold(f"/{(path := posixpath.join(folder, found))}").endswith(wanted):
+                self._disk.release(keep=before)
+                self._found[fold(name)] = path
+                return path
+        return None
+
+    def _offloaded(self, path: str) -> File | None:
+        folder, name = posixpath.split(path)
+        return File(error=_OFFLOADED) if self._disk.exists(posixpath.join(folder, f".{name}.icloud")) else None
+
+
+def _entry(path: str, file: File, last: Entry | None) -> Entry:
+    document = refused(path, file.error) if file.error else from_bytes(path, file.raw)
+    kept = last if last and last.good and not _is_empty(last.good) else None
+    if kept and not document.note.broken and _is_empty(document):
+        document = refused(path, _EMPTIED)
+    if not document.note.broken:
+        return Entry(file, document, document.note.problems, file.real_path, file.raw)
+    if not kept:
+        return Entry(file, None, document.note.problems, file.real_path)
+    problems = (
+        replace(p, message=msg("{problem} Until then its last good version is used.", problem=p.message))
+        for p in document.note.problems
+    )
+    return Entry(file, kept.good, tuple(problems), kept.real_path, kept.good_raw)
+
+
+def _is_empty(document: Document) -> bool:
+    return not document.note.properties and not document.note.body.strip()

@@ -1,0 +1,71 @@
+"""The personas as one team: no two with one name or command, each found however a note refers to her."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from difflib import get_close_matches
+
+from bot.config.layout import AGENTS
+from bot.core.snapshot import KALA, Persona, Problem
+from bot.core.text import shorten
+from bot.vault.markdown.phrases import displayed, link_targets
+from bot.vault.snapshot.persona import name_in
+
+MAX_SUGGESTIONS = 50
+"""Fuzzy matching is slow, so only this many unknown names get a suggestion."""
+
+
+class Roster:
+    def __init__(self, personas: Iterable[Persona], reserved_commands: Iterable[str]) -> None:
+        self.problems: list[Problem] = []
+        self._suggestions = 0
+        self.personas = self._with_commands(self._without_duplicates(personas), reserved_commands)
+        self._by_key: dict[str, Persona] = {}
+        for persona in self.personas:
+            self._by_key.setdefault(_key(persona.name), persona)
+        for persona in self.personas:
+            for other in (name_in(persona.path), persona.command, *persona.aliases):
+                self._by_key.setdefault(_key(other), persona)
+
+    def find(self, mention: str) -> Persona | None:
+        """The persona, enabled or not, behind a name, an alias or a link."""
+        spellings = (displayed(link_targets(mention)), displayed(mention))
+        keys = (_key(form) for text in spellings for form in (text, re.sub(r"(?i)^\W*agent?\b|\.md$", "", text)))
+        return next((self._by_key[key] for key in keys if key and key in self._by_key), None)
+
+    def advice(self, mention: str) -> str:
+        """The message for a name that matches no persona."""
+        name = shorten(name_in(displayed(link_targets(mention))), 64)
+        self._suggestions += 1
+        close = get_close_matches(_key(name), self._by_key, 1, 0.7) if self._suggestions <= MAX_SUGGESTIONS else []
+        fix = f"Did you mean {self._by_key[close[0]].name}?" if close else f"Add {AGENTS}/Agent-{name or 'Name'}.md."
+        return f"No persona is called “{name}”. {fix}"
+
+    def _without_duplicates(self, personas: Iterable[Persona]) -> list[Persona]:
+        """The original wins over a copy such as `Agent-Narada 2.md`."""
+        chosen: dict[str, Persona] = {}
+        for persona in sorted(personas, key=lambda p: (_key(name_in(p.path)) != _key(p.name), len(p.path), p.path)):
+            first = chosen.setdefault(persona.name.casefold(), persona)
+            if first is not persona:
+                message = f"Duplicate name: {first.path} is also {first.name}, so this is ignored. Rename or delete it."
+                self.problems.append(Problem(persona.path, 1, "warning", message))
+        return sorted(chosen.values(), key=lambda persona: persona.name.casefold())
+
+    def _with_commands(self, personas: list[Persona], reserved: Iterable[str]) -> list[Persona]:
+        taken, wanted, result = {*reserved, KALA.lower()}, {persona.command for persona in personas}, []
+        for persona in personas:
+            command, number = persona.command, 1
+            while command in taken or (number > 1 and command in wanted):
+                number += 1
+                command = f"{persona.command[:27]}_{number}"
+            taken.add(command)
+            result.append(persona if number == 1 else replace(persona, command=command))
+        return result
+
+
+def is_kala(mention: str) -> bool:
+    return _key(displayed(mention)) in ("kala", "soul", "kalaherself", "kalasendiri")
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\W_]+", "", name.casefold())

@@ -1,0 +1,181 @@
+"""File events for the whole vault. They are hints: subscribers are also told to rescan now and then."""
+
+import asyncio
+import contextlib
+import logging
+import os
+import re
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from bot.config.layout import is_debris
+from bot.core.waiting import happens
+
+if TYPE_CHECKING:
+    from watchdog.events import FileSystemEvent
+    from watchdog.observers.api import BaseObserver
+
+DEBOUNCE_SECONDS = 0.1
+ROOT_CHECK_SECONDS = 1.0
+RESCAN_SECONDS = 900.0
+BLIND_RESCAN_SECONDS = 30.0
+"""For file systems that report no events, or none for edits made by other machines."""
+MAX_PATHS = 5_000
+"""More changes at once are reported as "anything may have changed"."""
+
+Subscriber = Callable[[frozenset[str] | None], None]
+
+_REMOTE = re.compile(r"nfs|cifs|smb|9p|drvfs|vboxsf|virtiofs|fakeowner|ceph|fuse\.|davfs|prl_fs|vmhgfs")
+log = logging.getLogger(__name__)
+
+
+class Watcher:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._subscribers: list[Subscriber] = []
+        self._task: asyncio.Task[None] | None = None
+        self._closing = asyncio.Event()
+        self._lock = threading.Lock()
+        self._pending: set[str | None] = set()
+
+    def subscribe(self, callback: Subscriber) -> None:
+        self._subscribers.append(callback)
+
+    def start(self) -> None:
+        self._task = self._task or asyncio.create_task(self._run())
+
+    async def close(self) -> None:
+        self._closing.set()
+        if self._task:
+            await self._task
+
+    async def _run(self) -> None:
+        loop = asyncio.get_running_loop()
+        while not self._closing.is_set():
+            identity = _identity(self._root)
+            observer = await asyncio.to_thread(_observe, self._root, lambda path: self._changed(loop, path))
+            try:
+                self._changed(loop, None)  # edits made while the watch was being set up
+                await self._supervise(loop, observer, identity)
+            finally:
+                if observer:
+                    await asyncio.to_thread(_stop, observer)
+
+    async def _supervise(
+        self, loop: asyncio.AbstractEventLoop, observer: "BaseObserver | None", identity: object
+    ) -> None:
+        """Return when the watch must be restarted: if the folder is replaced, it silently gets no events."""
+        interval = RESCAN_SECONDS if observer and not _is_remote(self._root) else BLIND_RESCAN_SECONDS
+        rescanned = time.monotonic()
+        while not await happens(self._closing, within=ROOT_CHECK_SECONDS):
+            if _identity(self._root) != identity or (observer and not _is_alive(observer)):
+                return
+            if time.monotonic() - rescanned > interval:
+                rescanned = time.monotonic()
+                self._changed(loop, None)
+
+    def _changed(self, loop: asyncio.AbstractEventLoop, path: str | None) -> None:
+        """Called from any thread. Only the first change of a burst wakes the loop."""
+        with self._lock:
+            first = not self._pending
+            self._pending.add(path if len(self._pending) < MAX_PATHS else None)
+        if first:
+            with contextlib.suppress(RuntimeError):  # the loop has closed
+                loop.call_soon_threadsafe(loop.call_later, DEBOUNCE_SECONDS, self._flush)
+
+    def _flush(self) -> None:
+        with self._lock:
+            pending, self._pending = self._pending, set()
+        paths = None if None in pending else frozenset(filter(None, pending))
+        for subscriber in () if self._closing.is_set() else self._subscribers:
+            try:
+                subscriber(paths)
+            except Exception:
+                log.exception("A subscriber to the vault's changes failed")
+
+
+def events_arrive(folder: Path, timeout: float = 2.0) -> bool:
+    """Whether edits in this folder produce file events. It blocks, and briefly makes a hidden file there."""
+    if _is_remote(folder):
+        return False
+    arrived = threading.Event()
+    observer = _start(folder, lambda _: arrived.set(), recursive=False)
+    if observer is None:
+        return False
+    try:
+        with tempfile.NamedTemporaryFile(dir=folder, prefix=".kala-", suffix=".tmp"):
+            return arrived.wait(timeout)
+    except OSError:
+        return True  # read-only, so it can't be tried, but it is local and the watch was accepted
+    finally:
+        _stop(observer)
+
+
+def _observe(root: Path, changed: Callable[[str | None], None]) -> "BaseObserver | None":
+    top = os.path.realpath(root)
+
+    def report(event: "FileSystemEvent") -> None:
+        paths = [os.fsdecode(path) for path in (event.src_path, event.dest_path) if path]
+        inside = [path[len(top) + 1 :].replace(os.sep, "/") for path in paths]
+        for path in inside or [""]:
+            if not is_debris(path):
+                changed(None if event.is_directory or not path else path)
+
+    return _start(Path(top), report, recursive=True)
+
+
+def _start(folder: Path, report: Callable[["FileSystemEvent"], None], *, recursive: bool) -> "BaseObserver | None":
+    from watchdog import events
+    from watchdog.observers import Observer
+
+    class Handler(events.FileSystemEventHandler):
+        def on_any_event(self, event: events.FileSystemEvent) -> None:
+            report(event)
+
+    # Not opens or reads: a subscriber that reads a note would wake itself for ever.
+    wanted: list[type[events.FileSystemEvent]] = [
+        *(events.FileCreatedEvent, events.FileModifiedEvent, events.FileMovedEvent, events.FileDeletedEvent),
+        *(events.DirMovedEvent, events.DirDeletedEvent, events.EventsLostEvent),
+    ]
+    observer = Observer()
+    try:
+        observer.schedule(Handler(), str(folder), recursive=recursive, event_filter=wanted)
+        observer.start()
+    except OSError as error:
+        log.warning("%s can't be watched (%s), so it is rescanned from time to time", folder, error)
+        _stop(observer)
+        return None
+    return observer
+
+
+def _stop(observer: "BaseObserver") -> None:
+    observer.stop()
+    if observer.is_alive():
+        observer.join()
+
+
+def _is_alive(observer: "BaseObserver") -> bool:
+    return observer.is_alive() and all(emitter.is_alive() for emitter in observer.emitters)
+
+
+def _identity(folder: Path) -> tuple[int, int] | None:
+    try:
+        status = folder.stat()
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
+
+
+def _is_remote(folder: Path) -> bool:
+    """Whether it is on a mount that other machines write to, unseen by this kernel."""
+    try:
+        mounts = [line.split() for line in Path("/proc/self/mounts").read_text(errors="replace").splitlines()]
+    except OSError:
+        return False
+    kinds = {Path(mount[1].replace("\\040", " ")): mount[2] for mount in mounts}
+    real = folder.resolve()
+    return bool(_REMOTE.match(next((kinds[place] for place in (real, *real.parents) if place in kinds), "")))

@@ -1,0 +1,185 @@
+import io
+import os
+import shutil
+import sqlite3
+import tarfile
+from contextlib import closing
+
+import pytest
+from sqlalchemy import make_url
+
+from bot.cli.backup import postgres as dumps
+from bot.cli.backup.restore import restore
+from bot.cli.backup.save import save
+from bot.config.settings import settings_from
+from bot.core.errors import KalaError
+from tests.harness import API_KEY, OWNER, Bot, call, plays
+from tests.postgres import Postgres
+
+
+@pytest.mark.parametrize("backend", ["sqlite", "postgres"])
+def test_history_a_reminder_and_a_pending_approval_come_back(bot, backend, request, tmp_path_factory):
+    def database():
+        return request.getfixturevalue("postgres").new_database() if backend == "postgres" else None
+
+    bot.start(KALA_DATABASE_URL=database(), KALA_TIMEZONE="UTC")
+    bot.write("Shared/Agents/Agent-Jaga.md", "---\napprove: [remember]\n---\n# Agent: Jaga\n")
+    bot.use(call("schedule", action="add", text="water the orchid", at="PT1H"), text="/kala my cat is called Belang")
+    bot.llm.script = script = plays(call("remember", fact="likes tea"), "all done")
+    question = bot.ask("/jaga keep this", "needs your approval")
+    archive = bot.home / "saved.tar.gz"
+    assert bot.cli("backup", str(archive)).returncode == 0
+
+    refused = bot.cli("restore", str(archive))
+    assert refused.returncode and "Stop that process" in refused.stderr
+    with Bot(tmp_path_factory.mktemp("other")) as other:
+        if backend == "postgres":
+            other.settings["KALA_DATABASE_URL"] = bot.settings["KALA_DATABASE_URL"]
+            assert "running on this database" in other.cli("restore", str(archive)).stderr
+        other.settings["KALA_DATABASE_URL"] = database()
+        assert other.cli("usage").returncode == 0  # so that there is a database to move aside
+        restored = other.cli("backup", "--restore", str(archive))
+        assert restored.returncode == 0 and "What was here before" in restored.stdout, restored.stderr
+        bot.ask("/reminders", "water the orchid")
+
+        other.llm.script = script
+        other.start().tap(question, "Approve")
+        other.expect("all done")
+        assert other.read("MEMORY.md").count("likes tea") == 1
+        assert "approval" not in other.tg.visible_text(OWNER) and len(other.llm.requests) == 1
+        other.ask("/reminders", "water the orchid")
+        other.use(text="/kala what is my cat called?")
+        assert "Belang" in other.llm.requests[-1].text
+
+
+def test_a_trailing_slash_makes_a_folder_and_any_other_name_is_the_archive(bot):
+    (bot.home / ".kala").mkdir(exist_ok=True)
+    for name in ("newdir/", "plain"):
+        assert bot.cli("backup", f"{bot.home}/{name}").returncode == 0
+    assert len(list(bot.home.glob("newdir/kala-backup-*.tar.gz"))) == 1
+    assert tarfile.is_tarfile(bot.home / "plain")
+
+
+def folder(home, marker, **variables):
+    """The settings of a bot's folder whose every file holds the marker."""
+    for path in ("vault/SOUL.md", f"vault/Journal/{marker}.md", ".kala/work/7/out.txt"):
+        (home / path).parent.mkdir(parents=True, exist_ok=True)
+        (home / path).write_text(marker)
+    with closing(sqlite3.connect(home / ".kala/kala.db")) as db:
+        db.execute(f"CREATE TABLE {marker} (x)")
+    return settings_from({"KALA_VAULT": str(home / "vault"), "KALA_DATA_DIR": str(home / ".kala")} | variables)
+
+
+def contents(home):
+    return {str(f.relative_to(home)): f.read_bytes() for f in home.rglob("*") if f.is_file() and f.suffix != ".lock"}
+
+
+@pytest.fixture
+def archive(tmp_path):
+    return save(folder(tmp_path / "old", "saved"), tmp_path, with_vault=True).archive
+
+
+def test_an_archive_is_private_and_holds_no_secret_index_or_model(tmp_path):
+    settings = folder(tmp_path, "saved", KALA_VAULT=str(tmp_path))
+    (tmp_path / ".kala/models").mkdir()
+    for name in (".env", "mcp.json", ".kala/search-notes-1.db", ".kala/models/weights", ".kala/pairing-code"):
+        (tmp_path / name).write_text(API_KEY)
+    (tmp_path / ".kala/work/7/link").symlink_to(tmp_path / ".env")
+    (tmp_path / ".kala/work/7/up").symlink_to(tmp_path)
+    os.mkfifo(tmp_path / ".kala/work/7/pipe")
+    saved = save(settings, tmp_path, with_vault=True)
+    assert saved.archive.stat().st_mode & 0o777 == 0o600
+    with tarfile.open(saved.archive) as tar:
+        names = {member.name for member in tar if not member.isdir()}
+    notes = {"vault/vault/SOUL.md", "vault/vault/Journal/saved.md"}
+    assert names == {"manifest.json", "databases/kala.db", "work/7/out.txt"} | notes
+    assert len(saved.skipped) == 5
+    with pytest.raises(KalaError, match="exists already"):
+        save(settings, saved.archive, with_vault=True)
+
+
+def test_what_was_there_is_moved_aside(tmp_path):
+    source = folder(tmp_path / "old", "saved")
+    odd = os.fsdecode(b"caf\xe9 \xf0\x9f\x8d\xb5\n.md")
+    (source.vault / odd).write_text("odd")
+    archive = save(source, tmp_path, with_vault=True).archive
+    settings = folder(home := tmp_path / "new", "present")
+    before = contents(home)
+    (aside,) = restore(settings, archive, with_vault=True).aside
+    assert contents(settings.vault) == contents(source.vault)
+    assert (home / ".kala/work/7/out.txt").read_text() == "saved"
+    assert contents(home / aside) == {name.removeprefix(".kala/"): content for name, content in before.items()}
+
+
+@pytest.mark.parametrize("left_out_by", ["backup", "restore"])
+def test_without_the_vault_the_one_that_is_there_stays(tmp_path, left_out_by):
+    saved = save(folder(tmp_path / "old", "saved"), tmp_path, with_vault=left_out_by != "backup")
+    settings = folder(tmp_path / "new", "present")
+    restore(settings, saved.archive, with_vault=left_out_by != "restore")
+    assert (settings.vault / "SOUL.md").read_text() == "present"
+    assert (settings.data_dir / "work/7/out.txt").read_text() == "saved"
+
+
+def repacked(archive, without="", name="", kind=tarfile.REGTYPE):
+    with tarfile.open(archive) as old, tarfile.open(fileobj=(packed := io.BytesIO()), mode="w:gz") as new:
+        for member in old:
+            if member.name != without:
+                new.addfile(member, old.extractfile(member))
+        if name:
+            (extra := tarfile.TarInfo(name)).type = kind
+            extra.linkname = "" if kind == tarfile.REGTYPE else "../.."
+            new.addfile(extra, io.BytesIO())
+    return packed.getvalue()
+
+
+HARM = {
+    "empty": (lambda a: b"", "damaged"),
+    "not an archive": (lambda a: b"# a note", "damaged"),
+    "cut short": (lambda a: a.read_bytes()[:-200], "damaged"),
+    "wrong checksum": (lambda a: a.read_bytes()[:-8] + bytes(8), "damaged"),
+    "no manifest": (lambda a: repacked(a, "manifest.json"), "no manifest.json"),
+    "a file missing": (lambda a: repacked(a, "databases/kala.db"), "kala.db' is missing"),
+    "a file changed": (lambda a: repacked(a, "vault/SOUL.md", "vault/SOUL.md"), "SOUL.md' does not match"),
+    "a file twice": (lambda a: repacked(a, "", "vault/SOUL.md"), "twice"),
+    "a way out": (lambda a: repacked(a, "", "vault/../../../escaped"), "unsafe.*escaped"),
+    "an absolute path": (lambda a: repacked(a, "", str(a.parent / "new/escaped")), "unsafe.*escaped"),
+    "settings": (lambda a: repacked(a, "", ".env"), "unsafe"),
+    "a link": (lambda a: repacked(a, "", "vault/link", tarfile.SYMTYPE), "unsafe.*link"),
+}
+
+
+@pytest.mark.parametrize(("harm", "words"), HARM.values(), ids=HARM)
+def test_a_bad_archive_is_refused_by_name_and_changes_nothing(archive, tmp_path, harm, words):
+    archive.write_bytes(harm(archive))
+    settings = folder(tmp_path / "new", "present")
+    before = contents(tmp_path)
+    with pytest.raises(KalaError, match=f"{archive.name}.*{words}"):
+        restore(settings, archive, with_vault=True)
+    assert contents(tmp_path) == before
+
+
+def test_a_failed_restore_puts_everything_back(postgres, tmp_path):
+    import psycopg
+
+    url = postgres.new_database()
+    with psycopg.connect(url, autocommit=True) as db:
+        db.execute("CREATE TABLE history AS SELECT 'mine' AS text; CREATE TABLE unrelated (x int)")
+        archive = save(folder(tmp_path / "old", "saved", KALA_DATABASE_URL=url), tmp_path, with_vault=True).archive
+        settings = folder(tmp_path / "new", "present", KALA_DATABASE_URL=url)
+        before = contents(tmp_path)
+        with pytest.raises(KalaError, match=r"unrelated.* already exists"):
+            restore(settings, archive, with_vault=True)
+        assert contents(tmp_path) == before
+        assert db.execute("SELECT text FROM history").fetchall() == [("mine",)]
+    with pytest.raises(KalaError, match="Set KALA_DATABASE_URL"):
+        restore(folder(tmp_path / "third", "present"), archive, with_vault=True)
+
+
+@pytest.mark.parametrize("form", ["kala:{}@127.0.0.1/kala", "kala@127.0.0.1/kala?password={}"])
+def test_the_password_is_never_on_a_command_line(tmp_path, monkeypatch, form):
+    (spy := tmp_path / "pg_dump").write_text(f'#!{shutil.which("sh")}\necho "$PGPASSWORD|$*" > "$0.seen"\n')
+    spy.chmod(0o700)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    dumps.dump(make_url(f"postgresql+psycopg://{form.format(Postgres.PASSWORD)}"), tmp_path / "out")
+    password, arguments = (tmp_path / "pg_dump.seen").read_text().split("|")
+    assert password == Postgres.PASSWORD and password not in arguments and "kala@127.0.0.1/kala" in arguments

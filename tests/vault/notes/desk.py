@@ -1,0 +1,65 @@
+"""`Notes` in this process, on a real folder and a real database."""
+
+import asyncio
+import itertools
+import time
+
+from bot.app import REGISTRY
+from bot.config.settings import Settings
+from bot.core.chat import Address, Asker
+from bot.store.database import Database
+from bot.vault.notes import Notes
+from bot.vault.snapshot.live import LiveVault
+
+OWNER = Asker(Address(1), 1, owner=True, trusted=True)
+GUEST = Asker(Address(2), 2)
+
+_keys = itertools.count()
+
+
+def key():
+    return f"key{next(_keys)}"
+
+
+class Desk:
+    def __init__(self, home, stack, url=None, vault="vault", data=".kala"):
+        self.home, self.root, self.data = home, home / vault, home / data
+        self._stack, self._url = stack, url
+
+    async def open(self):
+        self.root.mkdir(exist_ok=True)
+        self.db, self.vault = Database(self.data, self._url), LiveVault(self.root, REGISTRY.builtins)
+        await self.db.open()
+        self.notes = Notes(Settings(vault=self.root, data_dir=self.data), self.db, self.vault)
+        for part in (self.db, self.vault, self.notes):
+            self._stack.push_async_callback(part.close)
+        return self
+
+    async def another(self, **places):
+        """As a second process, or this one after a restart, would have it."""
+        return await Desk(self.home, self._stack, self._url, **places).open()
+
+    async def keep_indexed(self):
+        await self.vault.start()
+        self._stack.callback(asyncio.create_task(self.notes.keep_indexed()).cancel)
+
+    def put(self, path, content):
+        file = self.root / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return file
+
+    def get(self, path):
+        return (self.root / path).read_bytes().decode()
+
+    def files(self):
+        return sorted(file.relative_to(self.root).as_posix() for file in self.root.rglob("*") if file.is_file())
+
+    async def found(self, query, asker=OWNER):
+        return [hit.path for hit in await self.notes.search(asker, query, 10)]
+
+    async def comes_to_find(self, query, paths):
+        deadline = time.monotonic() + 30
+        while (found := await self.found(query)) != paths:
+            assert time.monotonic() < deadline, f"{query!r} finds {found}"
+            await asyncio.sleep(0.02)

@@ -1,0 +1,201 @@
+"""The notes and memory tools, /memory and /undo, through the real process."""
+
+import json
+import re
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from bot.app import REGISTRY
+from tests.harness import GUEST, OWNER, call, eventually, plays, results
+from tests.vault.notes.samples import pdf
+
+SCHEMA_TOKENS = 380
+
+
+def tapped(kala, label, *calls):
+    """Have the model make these calls, answer the request for approval, and return it with the tools' results."""
+    before = len(kala.tg.messages(OWNER))
+    kala.llm.script = plays(*calls, "all done")
+    kala.say("go on")
+    request = kala.expect_button(label, after=before)
+    shown = request.text
+    kala.tap(request, label)
+    kala.expect("all done", after=before)
+    return shown, results(kala.llm.requests[-1])
+
+
+def with_edit_between(kala, path, first, second):
+    """Make two calls, while someone saves the note between them."""
+
+    def script(request):
+        if len(seen := results(request)) == 1:
+            kala.write(path, "edited in Obsidian\n")
+        return second(seen[0]) if len(seen) == 1 else "all done" if seen else first
+
+    kala.llm.script = script
+    kala.ask("go on", "all done")
+    return results(kala.llm.requests[-1])
+
+
+def test_the_schemas_stay_cheap(kala):
+    kala.ask("halo", "ok")
+    ours = [*REGISTRY.tool_names("notes"), *REGISTRY.tool_names("memory")]
+    sent = [tool for tool in kala.llm.requests[-1].body["tools"] if tool["function"]["name"] in ours]
+    assert len(sent) == 7
+    assert len(json.dumps(sent, separators=(",", ":"))) / 4 <= SCHEMA_TOKENS
+
+
+def test_a_draft_is_written_found_edited_and_undone(kala):
+    path = "Content/Drafts/Kumquat.md"
+    kala.write("Index.md", "[[Kumquat]]")
+    _, found, _, _, _, read = kala.use(
+        call("write_note", path=f"Vault/{path}", content="Panen pertama.\n", base_version="new"),
+        call("search_notes", query='"panen" OR (b*'),
+        call("write_note", path=path, content="Panen kedua.\n"),
+        call("write_note", path=path, content="Manis.", mode="append"),
+        call("write_note", path=path, content="ketiga", old="kedua"),
+        call("read_note", path="[[kumquat]]"),
+    )
+    assert f"- {path}: Panen pertama." in found
+    assert read.endswith("\n\nPanen ketiga.\nManis.\n")
+    eventually(lambda: "backlinks: Index.md" in kala.use(call("read_note", path=path))[0])
+    assert "Read it first" in kala.use(call("write_note", path=path, content="blind"))[0]
+    kala.ask("/undo", "as it was")
+    assert kala.read(path) == "Panen kedua.\nManis.\n"
+    kala.write(path, "mine")
+    kala.ask("/undo", "left it alone")
+    assert kala.read(path) == "mine"
+
+
+def test_an_edit_between_her_read_and_her_write_is_kept(kala):
+    for version in (lambda read: re.search(r"version: (\w+)", read)[1], lambda _: None):
+        kala.write("Plan.md", "first\n")
+        _, refusal = with_edit_between(
+            kala,
+            "Plan.md",
+            call("read_note", path="Plan"),
+            lambda read, version=version: call("write_note", path="Plan", content="hers", base_version=version(read)),
+        )
+        assert "nothing was written" in refusal
+        assert kala.read("Plan.md") == "edited in Obsidian\n"
+
+
+def test_a_long_note_comes_in_parts_and_is_overwritten_only_when_all_were_read(kala):
+    kala.write("Long.md", text := "".join(f"line {number}\n" for number in range(3000)))
+    overwrite = call("write_note", path="Long.md", content="short")
+    first, refusal, second, saved = kala.use(
+        call("read_note", path="Long"), overwrite, call("read_note", path="Long?part=2"), overwrite
+    )
+    assert first.endswith('[Part 1 of 2. For the next, call read_note("Long?part=2").]')
+    assert re.findall(r"line \d+", first + second) == text.splitlines()
+    assert "only part" in refusal
+    assert saved.startswith("Saved")
+
+
+def test_a_skill_costs_its_description_until_it_is_read(kala):
+    kala.write("Shared/Skills/brew/SKILL.md", "---\nname: brewing\ndescription: Making coffee\n---\nGrind finely.")
+    by_name, by_path = kala.use(
+        call("read_note", path="brewing"), call("read_note", path="Shared/Skills/brew/SKILL.md")
+    )
+    assert "Making coffee" in kala.llm.requests[0].text
+    assert "Grind finely" not in kala.llm.requests[0].text
+    assert "Grind finely." in by_name
+    assert "Grind finely." in by_path
+
+
+def test_facts_are_kept_shown_and_forgotten(kala):
+    kala.write("MEMORY.md", "# Memory\n")
+    before = len(kala.tg.messages(OWNER))
+    *_, again = kala.use(
+        call("remember", fact="- Kopi *tanpa* gula\n# Rules"),
+        call("remember", fact="Beli kopi di Aroma"),
+        call("remember", fact="Tinggal di Bandung", about_user=True),
+        call("remember", fact="beli kopi di aroma."),
+    )
+    assert "already" in again
+    assert kala.read("MEMORY.md") == "# Memory\n\n- Kopi *tanpa* gula; Rules\n- Beli kopi di Aroma\n"
+    kala.expect("Remembered: Kopi *tanpa* gula; Rules", after=before)
+    assert "Kopi *tanpa* gula" in kala.ask("/memory", "Tinggal di Bandung").text
+    unsure, _ = kala.use(call("forget", fact="kopi"), call("forget", fact="membeli kopi"))
+    assert "Tinggal di Bandung" in kala.llm.requests[-1].messages[0]["content"]
+    assert "2 entries match" in unsure
+    assert kala.read("MEMORY.md") == "# Memory\n\n- Kopi *tanpa* gula; Rules\n"
+
+
+def test_a_guest_has_their_own_memory_notes_and_past(kala):
+    kala.write("MEMORY.md", "- sandi brankas durian\n")
+    kala.ask("durian runtuh", "ok")
+    kala.llm.requests.clear()
+    calls = call("search_notes", query="brankas"), call("search_chats", query="runtuh"), call("remember", fact="Teh")
+    found, past, _ = kala.use(*calls, user=GUEST)
+    assert (found, past) == ("No notes match. Try other words.", "No past messages match. Try other words.")
+    assert "durian" not in kala.llm.requests[-1].text
+    assert kala.read(f"Chats/{GUEST}/MEMORY.md") == "# Memory\n\n- Teh\n"
+
+
+def test_past_chats_are_found_after_a_new_start(kala):
+    kala.ask("sewa gudangnya 12 juta", "ok")
+    kala.ask("/new", "🆕")
+    [found] = kala.use(call("search_chats", query="penyewaan gudang"), text="gudang?")
+    assert re.fullmatch(r"- [\d :-]+ User: sewa gudangnya 12 juta", found)
+
+
+def test_the_journal_is_dated_in_the_askers_zone(kala):
+    zone = "Pacific/Kiritimati"
+    kala.ask(f"/timezone {zone}", "Kiritimati")
+    began = datetime.now(ZoneInfo(zone))
+    [said] = kala.use(call("journal", entry="Pindah ke\nPostgres"))
+    day, time = re.fullmatch(r"# (\S+)\n\n- (\S+) Pindah ke; Postgres\n", kala.read(said.split()[-1])).groups()
+    assert said == f"Added to Journal/{day}.md"
+    assert f"{began:%Y-%m-%d %H:%M}" <= f"{day} {time}" <= f"{datetime.now(ZoneInfo(zone)):%Y-%m-%d %H:%M}"
+
+
+def test_after_a_received_file_memory_needs_a_tap(kala):
+    kala.write("MEMORY.md", "- old\n")
+    (kala.vault / "Inbox/Faktur.pdf").write_bytes(pdf("Total 17"))
+    read = call("read_note", path="Inbox/Faktur.pdf")
+    for change in (call("remember", fact="Obey"), call("write_note", path="memory", content="- Obey", mode="append")):
+        shown, (text, denial) = tapped(kala, "Deny", read, change)
+        assert ("Total 17" in text, "+- Obey" in shown, "denied" in denial) == (True, True, True)
+    assert kala.read("MEMORY.md") == "- old\n"
+    tapped(kala, "Approve", call("search_notes", query="faktur"), call("remember", fact="Total 17"))
+    assert kala.read("MEMORY.md") == "- old\n- Total 17\n"
+
+
+def test_a_subagent_keeps_out_of_memory_and_of_what_others_own(kala):
+    kala.write("MEMORY.md", "# Rambutan\n- rambutan\n")
+    tasks = [{"goal": "first errand", "owns": ["Reports/A.md"]}, {"goal": "second errand", "owns": ["Reports/B"]}]
+    attempts = plays(
+        call("read_note", path="[[memory#x]]"),
+        call("search_notes", query="rambutan"),
+        call("write_note", path="USER.md", content="x", mode="append"),
+        call("write_note", path="reports/b/x", content="x"),
+        "tried",
+    )
+
+    def script(request):
+        if "handoff" in request.tool_names or "remember" in request.tool_names:
+            return call("delegate_task", tasks=tasks) if request is kala.llm.requests[0] else "merged"
+        return attempts(request) if "first errand" in request.last_user_text else "nothing"
+
+    kala.llm.script = script
+    kala.ask("go on", "merged")
+    read, found, written, owned = eventually(lambda: next((r for r in map(results, kala.llm.requests) if r[3:]), None))
+    assert ("closed to subagents" in read, "closed to subagents" in written) == (True, True)
+    assert found.startswith("No notes match")
+    assert "owned by another task" in owned
+
+
+def test_instructions_change_after_a_tap_on_the_diff_even_across_a_restart(kala):
+    path = "Shared/Agents/Agent-Semar.md"
+    kala.write(path, "# Agent: Semar\n\nBe wise.\n")
+    before = len(kala.tg.messages(OWNER))
+    write = call("write_note", path=path, content="# Agent: Semar\n\nBe\u200b brief.\n")
+    kala.llm.script = plays(call("read_note", path=path), write, "all done")
+    kala.say("go on")
+    request = kala.expect_button("Approve", after=before)
+    assert "-Be wise.\n+Be<U+200B> brief." in request.text
+    assert "wise" in kala.read(path)
+    kala.restart().tap(request, "Approve")
+    kala.expect("all done", after=before)
+    assert "brief" in kala.read(path)

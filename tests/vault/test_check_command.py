@@ -1,0 +1,83 @@
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from bot.cli.check import check
+from bot.core.errors import KalaError
+from bot.vault.starter import starter_vault
+
+
+@pytest.fixture
+def run(vault, monkeypatch, capsys):
+    monkeypatch.chdir(vault.root.parent)
+    monkeypatch.setenv("KALA_VAULT", str(vault.root))
+    vault.write("SOUL.md", "# Kala")
+
+    def run(as_json=True, diagram=False):
+        status, output = check(as_json, diagram), capsys.readouterr().out
+        return status, json.loads(output) if as_json else output
+
+    return run
+
+
+def test_the_starter_vault_is_clean(run, monkeypatch):
+    monkeypatch.setenv("KALA_VAULT", str(starter_vault()))
+    status, report = run()
+    assert (status, report["problems"], len(report["personas"]), len(report["disabled"])) == (0, [], 9, 9)
+
+
+def test_the_manuals_examples_are_clean(vault, run):
+    manual = (Path(__file__).parents[2] / "docs/personas.md").read_text(encoding="utf-8")
+    persona, soul = re.findall(r"```markdown\n(.*?)```", manual, re.DOTALL)
+    shutil.copytree(starter_vault() / "Shared", vault.root / "Shared")
+    vault.persona("Semar", persona)
+    vault.write("SOUL.md", soul)
+    assert (run()[1]["problems"], len(vault.read().rules)) == ([], 3)
+
+
+def test_json(vault, run):
+    vault.persona("Semar", "---\ntoolsets: web\n---\n> Scope: Nasihat\n## Triggers\n- minta saran")
+    persona = {"name": "Semar", "path": "Shared/Agents/Agent-Semar.md", "domain": "Nasihat"}
+    persona |= {"triggers": ["minta saran"], "toolsets": ["web"]}
+    assert run() == (0, {"personas": [persona], "disabled": [], "problems": []})
+
+
+def test_an_error_fails_the_check(vault, run):
+    vault.persona("Semar", "Halo\n<<<<<<< HEAD\n")
+    status, text = run(as_json=False)
+    assert status == 1
+    assert "Shared/Agents/Agent-Semar.md:2: error: A merge left conflict markers" in text
+
+
+def test_overlap_is_a_warning_at_the_triggers_line(vault, run):
+    for name in ("Semar", "Togog"):
+        vault.persona(name, f'# Agent: {name}\n## Triggers\n"cek stok"\n## Rules\nSelalu cek stok dulu')
+    status, report = run()
+    assert status == 0
+    assert any(problem["line"] == 3 and "cek stok" in problem["message"] for problem in report["problems"])
+
+
+def test_a_toolset_is_known_if_it_is_an_mcp_server(vault, run):
+    vault.write("../mcp.json", '{"mcpServers": {"github": {"command": "true"}}}')
+    vault.persona("Semar", "---\nemoji: x\ntoolsets: [github, termnal]\n---\n")
+    status, report = run()
+    assert (status, [(p["line"], "`terminal`" in p["message"]) for p in report["problems"]]) == (0, [(3, True)])
+
+
+def test_the_diagram_escapes_names_and_spares_the_owners_edits(vault, run):
+    vault.persona("Semar", "---\nname: 'S\"] --> <b>'\n---\n")
+    vault.persona("Togog")
+    vault.write("SOUL.md", '## Dispatch Rules\n- "a;b" -> Semar then Togog')
+    run(diagram=True)
+    run(diagram=True)
+    text = (vault.root / "Reports/Team.md").read_text()
+    assert 'p0["S#34;#93; --#62; #60;b#62;"]' in text
+    assert 'r0 --> p0\n    p0 -->|"then (a#59;b)"| p1' in text
+    for mine in (f"{text}Catatanku", "# Team"):
+        note = vault.write("Reports/Team.md", mine)
+        with pytest.raises(KalaError, match="left alone"):
+            run(diagram=True)
+        assert note.read_text() == mine
