@@ -20,7 +20,7 @@ from pathlib import Path
 
 from bot.core.snapshot import Example, Persona, Snapshot
 from bot.dispatch import Dispatcher
-from bot.dispatch.evaluation import Outcome, Report, Row, parse_rows
+from bot.dispatch.evaluation import Evaluation, RoutedRow, Row, parse_rows
 from bot.dispatch.parse.clauses import Clause
 from bot.dispatch.parse.words import split_words
 from bot.dispatch.score.gate import Evidence
@@ -62,19 +62,19 @@ def load(folder: Path, scratch: Path) -> tuple[Snapshot, list[Row]]:
     return snapshot, parse_rows((folder / "dev.jsonl").read_text(encoding="utf-8"), folder.name, snapshot)
 
 
-def evaluate(snapshot: Snapshot, rows: Sequence[Row]) -> Report:
+def evaluate(snapshot: Snapshot, rows: Sequence[Row]) -> Evaluation:
     dispatcher = Dispatcher(snapshot)
-    return Report(tuple(Outcome(row, dispatcher.route(row.text)) for row in rows))
+    return Evaluation(tuple(RoutedRow(row, dispatcher.route(row.text)) for row in rows))
 
 
-def rates(report: Report) -> tuple[float, float, float]:
+def rates(report: Evaluation) -> tuple[float, float, float]:
     return report.coverage or 0.0, report.precision or 0.0, report.false_routes or 0.0
 
 
-def spread(report: Report) -> list[str]:
+def spread(report: Evaluation) -> list[str]:
     """Each rate with its 90% bootstrap interval."""
     dice = random.Random(0)
-    draws = [rates(Report(tuple(dice.choices(report.outcomes, k=len(report.outcomes))))) for _ in range(RESAMPLES)]
+    draws = [rates(Evaluation(tuple(dice.choices(report.outcomes, k=len(report.outcomes))))) for _ in range(RESAMPLES)]
     cuts = [statistics.quantiles(column, n=20) for column in zip(*draws, strict=True)]
     return [f"{100 * r:.1f} ({100 * c[0]:.1f}–{100 * c[-1]:.1f})" for r, c in zip(rates(report), cuts, strict=True)]
 

@@ -130,7 +130,7 @@ def table(results):
 
 def chart(results):
     panels = [
-        charts.Panel(title, list(results), [charts.Series("", [figure(find, each) for each in results.values()])])
+        charts.Plot(title, list(results), [charts.Series("", [figure(find, each) for each in results.values()])])
         for title, find, _ in (ROWS[index] for index in CHARTED)
     ]
     return charts.render("Kala and its peers", panels, "Shorter is better. One run, scripted model: plumbing only.")

@@ -16,15 +16,15 @@ from bot.agent.explain import explain
 from bot.agent.feature import Registry
 from bot.agent.routing import Routing
 from bot.agent.services import Services
-from bot.chat.intake import FrontDoor
+from bot.chat.intake import Intake
 from bot.config.folder import LAST_GOOD
 from bot.config.secrets import Redactor
 from bot.config.settings import Settings
-from bot.core.chat import Address, Surface
+from bot.core.chat import ConversationId, Frontend
 from bot.core.codec import load
 from bot.core.halt import Halt
 from bot.core.model import Model
-from bot.integrations import Outside
+from bot.integrations import Integrations
 from bot.models import Models
 from bot.runs.run import Run
 from bot.runs.scheduler import Scheduler
@@ -33,7 +33,7 @@ from bot.store.database import Database
 from bot.vault.notes import Notes
 from bot.vault.snapshot.live import LiveVault
 
-Job = Coroutine[Any, Any, None]
+Coro = Coroutine[Any, Any, None]
 
 FEATURES = (
     "basics",
@@ -61,31 +61,31 @@ REGISTRY = Registry([import_module(f"bot.features.{name}").FEATURE for name in F
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class Deployment:
     """Which part of the work a process takes, and where it keeps its checkpoints."""
 
     checkpoints: URL
     executor: str = "local"
-    terminal: Address | None = None
+    console: ConversationId | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Kala:
     services: Services
     scheduler: Scheduler
-    door: FrontDoor
+    intake: Intake
 
-    def feature_loops(self) -> list[Job]:
+    def feature_loops(self) -> list[Coro]:
         return [loop(self.services) for feature in REGISTRY.features for loop in feature.background]
 
-    async def settled(self, address: Address) -> None:
+    async def settled(self, conversation_id: ConversationId) -> None:
         """Wait until nothing is under way in a conversation but what waits for a tap."""
-        await self.services.db.until(runs.LANES, lambda db: runs.is_settled(db, address) or None, every=0.2)
+        await self.services.db.until(runs.LANES, lambda db: runs.is_settled(db, conversation_id) or None, every=0.2)
 
 
 @asynccontextmanager
 async def assemble(
-    settings: Settings, db: Database, surface: Surface, place: Place, scripted: Model | None = None
+    settings: Settings, db: Database, frontend: Frontend, deployment: Deployment, scripted: Model | None = None
 ) -> AsyncIterator[Kala]:
     """Kala on an open database, ready to execute runs. Unfinished ones resume from here on."""
     vault = LiveVault(settings.vault, REGISTRY.builtins, settings.data_dir / LAST_GOOD)
@@ -97,38 +97,40 @@ async def assemble(
         routing=Routing(),
         notes=Notes(settings, db, vault),
         models=Models(settings, scripted),
-        outside=Outside(settings, REGISTRY.builtins.toolsets),
-        surface=surface,
+        integrations=Integrations(settings, REGISTRY.builtins.toolsets),
+        frontend=frontend,
         redact=Redactor(settings.secrets),
         registry=REGISTRY,
-        console=place.terminal,
+        console=deployment.console,
         toolbox=REGISTRY.toolbox,
     )
-    scheduler = Scheduler(db, place.checkpoints, place.executor, partial(_perform, services), place.terminal)
+    scheduler = Scheduler(
+        db, deployment.checkpoints, deployment.executor, partial(_perform, services), deployment.console
+    )
     async with AsyncExitStack() as stack:
-        for part in (vault, services.notes, services.models, services.outside, scheduler):
+        for part in (vault, services.notes, services.models, services.integrations, scheduler):
             stack.push_async_callback(part.close)
         await vault.start()
         await scheduler.launch()
-        yield Kala(services, scheduler, FrontDoor(services))
+        yield Kala(services, scheduler, Intake(services))
 
 
 async def _perform(services: Services, run: Run) -> str | None:
-    flow = REGISTRY.flows[run.record.flow]
-    order = load(flow.order, run.record.payload)
-    ctx = Context(services, run, order.asker)
+    flow = REGISTRY.flows[run.row.flow]
+    inputs = load(flow.input_type, run.row.payload)
+    ctx = Context(services, run, inputs.requester)
     try:
-        return await flow.perform(ctx, order)
+        return await flow.perform(ctx, inputs)
     except Exception:
-        if run.record.parent is None:  # a child's parent reports it
-            await services.surface.discard(ctx.answer_key, ctx.asker.address)
-            await ctx.post(explain(Halt("error", "an internal fault; see the log"), ctx.asker), f"{run.id}:fault")
+        if run.row.parent is None:  # a child's parent reports it
+            await services.frontend.discard(ctx.answer_key, ctx.conversation_id)
+            await ctx.post(explain(Halt("error", "an internal fault; see the log"), ctx.requester), f"{run.id}:fault")
         raise
     finally:
-        await services.outside.release(run.id)
+        await services.integrations.release(run.id)
 
 
-async def alongside(main: Job, *background: Job) -> None:
+async def alongside(main: Coro, *background: Coro) -> None:
     """Run `main` to its end, with these beside it. The first failure ends them all."""
     try:
         async with asyncio.TaskGroup() as group:

@@ -3,7 +3,7 @@
 from sqlalchemy import Connection
 
 from bot.config.settings import Settings
-from bot.core.chat import TERMINAL, Address, Asker
+from bot.core.chat import CONSOLE, ConversationId, Requester
 from bot.dispatch.parse.language import choose
 from bot.store import people
 from bot.store.database import Database
@@ -17,9 +17,9 @@ class Access:
         """The owner's user id, which is also the id of their private chat. None until someone has paired."""
         return await self._db.read(self._owner)
 
-    async def asker(self, user: int, address: Address, locale: str = "") -> Asker | None:
+    async def requester(self, user: int, conversation_id: ConversationId, locale: str = "") -> Requester | None:
         """This person's rights here and now, or None for a stranger. Whoever has the terminal is the owner."""
-        return await self._db.read(self._asker, user, address, locale)
+        return await self._db.read(self._requester, user, conversation_id, locale)
 
     def admits(self, person: people.Person) -> bool:
         return person.role in ("owner", "member") or (not person.role and person.id in self._settings.allowed_users)
@@ -27,20 +27,20 @@ class Access:
     def _owner(self, db: Connection) -> int | None:
         return self._settings.allowed_users[0] if self._settings.allowed_users else people.paired_owner(db)
 
-    def _asker(self, db: Connection, user: int, address: Address, locale: str) -> Asker | None:
+    def _requester(self, db: Connection, user: int, conversation_id: ConversationId, locale: str) -> Requester | None:
         person = people.get(db, user)
-        owner = address.chat == TERMINAL or user == self._owner(db)
+        owner = conversation_id.chat == CONSOLE or user == self._owner(db)
         if not owner and not self.admits(person):
             return None
-        return Asker(
-            address,
+        return Requester(
+            conversation_id,
             user,
             person.name,
             language=choose(person.language, locale),
             zone=person.zone or self._settings.zone,
             zone_chosen=bool(person.zone or self._settings.timezone),
             owner=owner,
-            trusted=owner and (address.chat in (user, TERMINAL) or people.is_trusted(db, address.chat)),
+            trusted=owner and (conversation_id.chat in (user, CONSOLE) or people.is_trusted(db, conversation_id.chat)),
             grants=tuple(person.grants.splitlines()),
             model=person.model,
         )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from bot.core.chat import Asker
+from bot.core.chat import Requester
 from bot.core.snapshot import KALA, Persona
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ class Budget:
 
 
 @dataclass(frozen=True, slots=True)
-class Brief:
+class AgentConfig:
     persona: str = KALA
     label: str = KALA
     model: str = ""
@@ -40,11 +40,13 @@ class Brief:
     effort: str = ""
 
     @classmethod
-    def of(cls, persona: Persona | None, asker: Asker, registry: "Registry") -> "Brief":
+    def of(cls, persona: Persona | None, requester: Requester, registry: "Registry") -> "AgentConfig":
         """A persona's brief, with no toolset that the person asking may not use."""
         wanted = persona.toolsets if persona else registry.default_for("kala")
-        toolsets = tuple(name for name in wanted if registry.may_use(asker, name))
+        toolsets = tuple(name for name in wanted if registry.may_use(requester, name))
         if persona is None:
-            return cls(model=asker.model, toolsets=toolsets)
+            return cls(model=requester.model, toolsets=toolsets)
         approve = tuple(tool for name in persona.approve for tool in registry.tool_names(name) or (name,))
-        return cls(persona.name, persona.label, persona.model or asker.model, toolsets, approve, effort=persona.effort)
+        return cls(
+            persona.name, persona.label, persona.model or requester.model, toolsets, approve, effort=persona.effort
+        )

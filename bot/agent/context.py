@@ -5,14 +5,14 @@ import time
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field, replace
 
-from bot.agent.config import Brief
+from bot.agent.config import AgentConfig
 from bot.agent.services import Services
-from bot.core.chat import Address, Asker, Button, Post, Undeliverable, answer_key, digest
+from bot.core.chat import Button, ConversationId, Post, Requester, Undeliverable, answer_key, digest
 from bot.core.codec import dump
 from bot.core.errors import KalaError, ToolError
 from bot.core.events import Emit
 from bot.core.markup import plain
-from bot.core.taint import Exposure
+from bot.core.taint import Taint
 from bot.locale import translate
 from bot.runs.run import Run
 from bot.store import buttons, people, runs, steps
@@ -29,13 +29,17 @@ log = logging.getLogger(__name__)
 class Context:
     services: Services
     run: Run
-    asker: Asker
-    brief: Brief = field(default_factory=Brief)
-    exposure: Exposure = field(default_factory=Exposure)
+    requester: Requester
+    agent: AgentConfig = field(default_factory=AgentConfig)
+    taint: Taint = field(default_factory=Taint)
 
     @property
     def db(self) -> Database:
         return self.services.db
+
+    @property
+    def conversation_id(self) -> ConversationId:
+        return self.requester.conversation_id
 
     @property
     def key(self) -> str:
@@ -47,36 +51,38 @@ class Context:
         return answer_key(self.run.id)
 
     def tr(self, text: str, plural: str = "", /, *, context: str = "", **values: object) -> str:
-        return self.asker.tr(text, plural, context=context, **values)
+        return self.requester.tr(text, plural, context=context, **values)
 
     def cause(self, error: KalaError) -> str:
-        return translate(error.message, self.asker.language)
+        return translate(error.message, self.requester.language)
 
     def may_use(self, toolset: str) -> bool:
-        return self.services.registry.may_use(self.asker, toolset)
+        return self.services.registry.may_use(self.requester, toolset)
 
-    async def start(self, *tickets: runs.Ticket) -> None:
-        await self.db.write(runs.add, *tickets)
+    async def start(self, *new_runs: runs.NewRun) -> None:
+        await self.db.write(runs.add, *new_runs)
 
-    async def post(self, post: Post | str, key: str = "", to: Address | None = None) -> None:
+    async def post(self, post: Post | str, key: str = "", to: ConversationId | None = None) -> None:
         """Send a post, once for each key; the default is this step's.
 
-        Its buttons are the asker's alone, unless it goes `to` another chat, where anyone allowed may tap them.
+        Its buttons are the requester's alone, unless it goes `to` another chat, where anyone allowed may tap them.
         """
-        key, address = key or self.key, to or self.asker.address
+        key, conversation_id = key or self.key, to or self.requester.conversation_id
         try:
-            await self.services.surface.post(key, address, await self._prepared(key, post, to))
+            await self.services.frontend.post(key, conversation_id, await self._prepared(key, post, to))
         except Undeliverable as error:
-            log.warning("A message to chat %s was not delivered: %s", address, error)
+            log.warning("A message to chat %s was not delivered: %s", conversation_id, error)
 
     def preview(self, speaker: str) -> AbstractAsyncContextManager[Emit]:
         """Stream the run's answer. The post under `answer_key` takes its place."""
-        return self.services.surface.preview(self.answer_key, self.asker.address, speaker, self.asker.message_id)
+        return self.services.frontend.preview(
+            self.answer_key, self.requester.conversation_id, speaker, self.requester.message_id
+        )
 
     async def revise(self, post: Post | str, key: str) -> None:
-        await self.services.surface.revise(key, self.asker.address, await self._prepared(key, post, None))
+        await self.services.frontend.revise(key, self.requester.conversation_id, await self._prepared(key, post, None))
 
-    async def ask(self, post: Post, key: str = "", to: Address | None = None) -> Button:
+    async def ask(self, post: Post, key: str = "", to: ConversationId | None = None) -> Button:
         """Within a step: send a post and wait for a tap on one of its buttons, through any restarts."""
         key = key or self.key
         await self.post(post, key, to)
@@ -87,11 +93,11 @@ class Context:
         finally:
             if self.run.stopped:
                 await self.db.write(buttons.close, key)
-                await self.services.surface.close_buttons(key, to or self.asker.address)
+                await self.services.frontend.close_buttons(key, to or self.requester.conversation_id)
 
     async def confirm(self, what: str) -> None:
         """Within a tool: go on only after a tap on this Markdown, which shows exactly what will happen."""
-        who = plain(self.brief.persona + (f" {self.run.id[-4:]}" if self.brief.depth else ""))
+        who = plain(self.agent.persona + (f" {self.run.id[-4:]}" if self.agent.depth else ""))
         heading = self.tr("**{name} needs your approval**", name=who)
         yes = Button(self.tr("✅ Approve"), argument="yes")
         no = Button(self.tr("❌ Deny"), argument="no")
@@ -105,9 +111,9 @@ class Context:
             raise ToolError("The user denied this, so it was not done. Don't try it another way.")
 
     async def await_text(self, action: str, argument: str) -> None:
-        """Give the asker's next message to an action, in place of a turn."""
-        awaited = people.Awaited(self.asker.address, action, argument, time.time() + AWAIT_SECONDS)
-        await self.db.write(people.change, self.asker.user, awaited=dump(people.Awaited, awaited))
+        """Give the requester's next message to an action, in place of a turn."""
+        awaited = people.Awaited(self.requester.conversation_id, action, argument, time.time() + AWAIT_SECONDS)
+        await self.db.write(people.change, self.requester.user, awaited=dump(people.Awaited, awaited))
 
     async def once(self) -> None:
         """Within a tool: call this just before an effect that can't be repeated safely."""
@@ -116,10 +122,10 @@ class Context:
                 "This call was interrupted by a restart, and was not run again. It may have taken effect: check first."
             )
 
-    async def _prepared(self, key: str, post: Post | str, to: Address | None) -> Post:
+    async def _prepared(self, key: str, post: Post | str, to: ConversationId | None) -> Post:
         post = Post(post) if isinstance(post, str) else post
         if post.buttons:
-            chat, user = (to.chat, None) if to else (self.asker.address.chat, self.asker.user)
+            chat, user = (to.chat, None) if to else (self.requester.conversation_id.chat, self.requester.user)
             await self.db.write(buttons.offer, key, chat, user, post.buttons, self.run.id)
-        reply_to = self.asker.message_id if key == self.answer_key and not to else 0
+        reply_to = self.requester.message_id if key == self.answer_key and not to else 0
         return replace(post, text=self.services.redact(post.text), reply_to=reply_to)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from bot.agent.context import Context
 from bot.agent.metering import call_model
 from bot.agent.prompt import shrink, without_earlier_pictures
-from bot.core.chat import Address
+from bot.core.chat import ConversationId
 from bot.core.errors import KalaError, ToolError
 from bot.core.events import (
     Emit,
@@ -27,7 +27,7 @@ from bot.core.loop import Outcome, Review, run_loop
 from bot.core.markup import block, code
 from bot.core.messages import Message, ToolCall
 from bot.core.model import Reply, Request, ToolSpec
-from bot.core.taint import Exposure
+from bot.core.taint import Taint
 from bot.core.text import storable
 from bot.core.tool import Output, parse_arguments
 from bot.store import runs, steps
@@ -38,18 +38,20 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
-class Work:
+class AgentResult:
     outcome: Outcome
-    exposure: Exposure
+    taint: Taint
     overflowed: bool
     """The prompt was too long for the model, and had to be shrunk."""
 
 
-async def work(ctx: Context, prompt: Sequence[Message], emit: Emit = ignore, review: Review | None = None) -> Work:
+async def run_agent(
+    ctx: Context, prompt: Sequence[Message], emit: Emit = ignore, review: Review | None = None
+) -> AgentResult:
     """Run the loop on `ctx.brief`, outside any step."""
-    agent = _DurableAgent(ctx, emit)
-    outcome = await run_loop(agent, prompt, review)
-    return Work(outcome, agent.ctx.exposure, agent.shrinks > 0)
+    durable = _DurableAgent(ctx, emit)
+    outcome = await run_loop(durable, prompt, review)
+    return AgentResult(outcome, durable.ctx.taint, durable.shrinks > 0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +67,7 @@ class _DurableAgent:
     def __init__(self, ctx: Context, emit: Emit) -> None:
         self.ctx, self._emit = ctx, emit
         self._heard = 0
-        self._effort = ctx.brief.effort
+        self._effort = ctx.agent.effort
         self._tools: tuple[ToolSpec, ...] | None = None
         self._tools_stored = False
         self._updates: list[asyncio.Task[None]] = []
@@ -83,7 +85,7 @@ class _DurableAgent:
         self._emit(TextRetracted())
         self._emit(ToolStarted(call))
         output = await self.ctx.run.step("act", Output, lambda: self._act(call))
-        self.ctx = replace(self.ctx, exposure=self.ctx.exposure.after(output))
+        self.ctx = replace(self.ctx, taint=self.ctx.taint.after(output))
         self._emit(ToolFinished(call, output.failed))
         return output
 
@@ -104,7 +106,7 @@ class _DurableAgent:
 
     async def _call(self, messages: Sequence[Message], tools: Sequence[ToolSpec]) -> tuple[Reply, int]:
         """A prompt that is too long is shrunk, and a model that can't see is spared the pictures of earlier turns."""
-        model = self.ctx.services.models.get(self.ctx.brief.model)
+        model = self.ctx.services.models.get(self.ctx.agent.model)
         shrinks = self.shrinks
         while True:
             request = Request(shrink(messages, shrinks), tools, effort=self._effort)
@@ -142,13 +144,13 @@ class _DurableAgent:
             "⚠️ {model} refuses tools, so with it I can't use notes, reminders or the web. Choose another with /model.",
             model=code(model),
         )
-        if ctx.asker.owner:
+        if ctx.requester.owner:
             await ctx.post(notice, f"{ctx.key}:no-tools")
         elif owner := await ctx.services.access.owner():
-            await ctx.post(notice, f"{ctx.key}:no-tools", to=Address(owner))
+            await ctx.post(notice, f"{ctx.key}:no-tools", to=ConversationId(owner))
 
     async def _steering(self) -> tuple[Message, ...]:
-        notes = await self.ctx.db.read(steps.steering_of, self.ctx.run.id) if self.ctx.brief.depth else []
+        notes = await self.ctx.db.read(steps.steering_of, self.ctx.run.id) if self.ctx.agent.depth else []
         return tuple(Message("user", f"New instruction for this task: {note}") for note in notes[self._heard :])
 
     async def _act(self, call: ToolCall) -> Output:
@@ -174,12 +176,12 @@ class _DurableAgent:
                 raise ToolError(f"{call.name} no longer applies: what it acted on has ended or was removed.")
             raise ToolError(f"You have no tool called {call.name!r}. Choose from: {', '.join(offered) or 'none'}.")
         arguments = parse_arguments(call.arguments)
-        if call.name in self.ctx.brief.approve:
+        if call.name in self.ctx.agent.approve:
             await self.ctx.confirm(_described(call.name, arguments))
         return await tools[call.name].run(self.ctx, arguments)
 
     async def _show(self, activity: str) -> None:
-        if self.ctx.brief.depth:
+        if self.ctx.agent.depth:
             await self.ctx.db.write(runs.set_activity, self.ctx.run.id, activity)
 
 

@@ -1,6 +1,6 @@
 """Why work ended early, and what to do about it, in the reader's language."""
 
-from bot.core.chat import Asker
+from bot.core.chat import Requester
 from bot.core.halt import Halt, Reason
 from bot.core.markup import code
 from bot.core.text import shorten
@@ -42,12 +42,12 @@ _FOR_GUESTS: dict[Reason, Text] = {
 }
 
 
-def explain(halt: Halt, asker: Asker) -> str:
+def explain(halt: Halt, requester: Requester) -> str:
     """Markdown. Details can tell of the machine, so only the owner gets them."""
-    cause = shorten(translate(halt.detail, asker.language), 400)
-    detail = f"\n{code(cause)}" if cause and asker.trusted else ""
-    words = (_WORDS if asker.owner else _WORDS | _FOR_GUESTS)[halt.reason]
-    return f"{'⏹' if halt.reason == 'stopped' else '⚠️'} {asker.tr(words)}{detail}"
+    cause = shorten(translate(halt.detail, requester.language), 400)
+    detail = f"\n{code(cause)}" if cause and requester.trusted else ""
+    words = (_WORDS if requester.owner else _WORDS | _FOR_GUESTS)[halt.reason]
+    return f"{'⏹' if halt.reason == 'stopped' else '⚠️'} {requester.tr(words)}{detail}"
 
 
 def in_english(halt: Halt) -> str:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from bot.agent.context import Context
 from bot.agent.flow import Flow
 from bot.agent.services import Services
-from bot.core.chat import Asker, Post
+from bot.core.chat import Post, Requester
 from bot.core.snapshot import Builtins, Snapshot
 from bot.core.tool import Tool
 from bot.locale import Text
@@ -95,7 +95,7 @@ class Registry:
         self.toolsets = [toolset for feature in features for toolset in feature.toolsets]
         self.commands = {command.name: command for feature in features for command in feature.commands}
         self.actions = {action.name: action for feature in features for action in feature.actions}
-        self.flows = {flow.order.FLOW: flow for feature in features for flow in feature.flows}
+        self.flows = {flow.input_type.FLOW: flow for feature in features for flow in feature.flows}
         listed = _names(toolset for toolset in self.toolsets if toolset.is_listed)
         self.builtins = Builtins(listed, self.default_for("persona"), tuple(self.commands))
 
@@ -108,16 +108,16 @@ class Registry:
     def tool_names(self, toolset: str) -> list[str]:
         return [tool.name for part in self.named(toolset) for tool in part.tools]
 
-    def may_use(self, asker: Asker, toolset: str) -> bool:
+    def may_use(self, requester: Requester, toolset: str) -> bool:
         access = next((part.access for part in self.named(toolset)), "granted")
-        return asker.trusted or access == "everyone" or (access == "granted" and toolset in asker.grants)
+        return requester.trusted or access == "everyone" or (access == "granted" and toolset in requester.grants)
 
     async def toolbox(self, ctx: Context) -> Tools:
         """The tools that an agent has at this moment. A tool that can't apply is not offered."""
-        names = dict.fromkeys(ctx.brief.toolsets)
+        names = dict.fromkeys(ctx.agent.toolsets)
         tools: list[Tool[Context]] = []
         for toolset in (part for name in names for part in self.named(name)):
-            if toolset.for_subagents or not ctx.brief.depth:
+            if toolset.for_subagents or not ctx.agent.depth:
                 tools += await toolset.offer(ctx) if toolset.offer else toolset.tools
         if not all(map(self.named, names)):
             for feature in self.features:

@@ -57,7 +57,7 @@ async def call_model(ctx: Context, model: Model, request: Request, emit: Emit = 
 
 async def transcribe(ctx: Context, audio: bytes, filename: str) -> str:
     """Within a step. English is only Kala's default, and a provider told to expect it would translate other speech."""
-    likely = None if ctx.asker.language == ENGLISH else ctx.asker.language
+    likely = None if ctx.requester.language == ENGLISH else ctx.requester.language
     policy, models = (await ctx.services.vault.snapshot()).policy, ctx.services.models
     heard = await _metered(ctx, policy, "transcription", Quote(0), lambda _: models.transcribe(audio, filename, likely))
     return heard.text
@@ -90,16 +90,16 @@ async def _metered(
 
 
 async def _reserve(ctx: Context, policy: Policy, model: str, quote: Quote) -> Reservation:
-    budget = ctx.brief.budget
+    budget = ctx.agent.budget
     caps = (
         Cap("task", budget.task_tokens),
         Cap("tree", budget.tree_tokens),
         Cap("day", policy.daily_tokens),
         Cap("day", policy.daily_usd, "usd"),
-        Cap("user", None if ctx.asker.owner else policy.guest_daily_tokens),
+        Cap("user", None if ctx.requester.owner else policy.guest_daily_tokens),
     )
     day = today(ctx.services.settings)
-    entry = LedgerEntry(day, ctx.asker.user, ctx.run.id, budget.task, budget.tree, ctx.brief.persona, model)
+    entry = LedgerEntry(day, ctx.requester.user, ctx.run.id, budget.task, budget.tree, ctx.agent.persona, model)
     async with aclosing(ctx.db.changes(ledger.SETTLED, every=1)) as changes:
         while True:
             await anext(changes)

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from bot.agent.access import Access
 from bot.config.settings import Settings
-from bot.core.chat import Address, Surface
+from bot.core.chat import ConversationId, Frontend
 from bot.core.tool import Tool
-from bot.integrations import Outside
+from bot.integrations import Integrations
 from bot.models import Models
 from bot.store.database import Database
 from bot.vault.notes import Notes
@@ -29,11 +29,11 @@ class Services:
     routing: "Routing"
     notes: Notes
     models: Models
-    outside: Outside
-    surface: Surface
+    integrations: Integrations
+    frontend: Frontend
     redact: Callable[[str], str]
     registry: "Registry"
-    console: Address | None
+    console: ConversationId | None
     """The one conversation that this process serves, when it is a console and not the bot."""
     toolbox: Callable[["Context"], Awaitable[Sequence[Tool["Context"]]]]
     """The tools that an agent has at this moment."""

@@ -1,1 +1,1 @@
-"""A conversation: what comes in at the door, its turns, and its commands. It knows no surface."""
+"""A conversation: what comes in at the intake, its turns, and its commands. It knows no frontend."""

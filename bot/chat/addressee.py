@@ -28,7 +28,7 @@ async def dispatch(ctx: Context, snapshot: Snapshot, conversation: Conversation,
         called = last.speaker if last.called else ""
         state = ChatState(conversation.pinned, called, last.speaker, reply, time.time() - last.at - last.seconds)
     if replied_to:
-        label = await ctx.db.read(posts.speaker_of, ctx.asker.address.chat, replied_to)
+        label = await ctx.db.read(posts.speaker_of, ctx.conversation_id.chat, replied_to)
         name = next((name for name in snapshot.names if f" {label}".endswith(f" {name}")), "")
         state = replace(state, replied_to=name)
     return (await ctx.services.routing.dispatcher(snapshot)).route(words, state)
@@ -45,6 +45,6 @@ async def is_only_a_command(ctx: Context, snapshot: Snapshot, last: LastTurn) ->
         await ctx.post(unknown)
         return True
     if not command[2]:
-        await ctx.db.write(history.set_last_turn, ctx.asker.address, replace(last, speaker=persona.name, called=True))
+        await ctx.db.write(history.set_last_turn, ctx.conversation_id, replace(last, speaker=persona.name, called=True))
         await deliver(ctx, persona.label, f"{plain(persona.domain)}\n{ctx.tr('What do you need?')}")
     return not command[2]

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.agent.claims.correction import checked_work
+from bot.agent.claims.correction import run_checked_agent
 from bot.agent.context import Context
-from bot.agent.durable import Work, work
+from bot.agent.durable import AgentResult, run_agent
 from bot.agent.explain import explain
 from bot.agent.prompt import clip_result
-from bot.chat.prompt import Opening
+from bot.chat.prompt import PreparedPrompt
 from bot.core.chat import Button, Post
 from bot.core.loop import Outcome
 from bot.core.markup import closed
@@ -18,13 +18,15 @@ from bot.core.text import shorten
 KEPT_RESULT_CHARACTERS = 2_000
 
 
-async def think_aloud(ctx: Context, opening: Opening, request: str | None = None, facts: Sequence[Fact] = ()) -> Work:
+async def stream_answer(
+    ctx: Context, prepared: PreparedPrompt, request: str | None = None, facts: Sequence[Fact] = ()
+) -> AgentResult:
     """Given the `request` that it answers, the reply's claims are checked. `facts` are from earlier in the turn."""
-    ctx = replace(ctx, brief=opening.brief)
-    async with ctx.preview(opening.brief.label) as emit:
+    ctx = replace(ctx, agent=prepared.agent)
+    async with ctx.preview(prepared.agent.label) as emit:
         if request is None:
-            return await work(ctx, opening.prompt, emit)
-        return await checked_work(ctx, opening.prompt, emit, request, facts)
+            return await run_agent(ctx, prepared.prompt, emit)
+        return await run_checked_agent(ctx, prepared.prompt, emit, request, facts)
 
 
 async def deliver(ctx: Context, speaker: str, text: str, buttons: tuple[Button, ...] = ()) -> None:
@@ -32,7 +34,7 @@ async def deliver(ctx: Context, speaker: str, text: str, buttons: tuple[Button, 
     if text.strip():
         await ctx.post(Post(text, speaker, buttons, is_answer=bool(speaker)), ctx.answer_key)
     else:
-        await ctx.services.surface.discard(ctx.answer_key, ctx.asker.address)
+        await ctx.services.frontend.discard(ctx.answer_key, ctx.conversation_id)
 
 
 def failed(outcome: Outcome) -> bool:
@@ -41,10 +43,10 @@ def failed(outcome: Outcome) -> bool:
     return outcome.halt is not None and outcome.halt.reason not in (("stopped", "empty") if acted else ("stopped",))
 
 
-def told(ctx: Context, outcome: Outcome) -> str:
+def reply_text(ctx: Context, outcome: Outcome) -> str:
     """What the model said, and what kept it from saying more."""
     if outcome.halt and failed(outcome):
-        return paragraphs(outcome.said, explain(outcome.halt, ctx.asker))
+        return paragraphs(outcome.said, explain(outcome.halt, ctx.requester))
     if outcome.halt and outcome.halt.reason == "empty":
         return outcome.said or ctx.tr("Done.")
     cut = ctx.tr("✂️ Cut off at the model's length limit.")

@@ -23,7 +23,7 @@ HEARD_CHARACTERS = 1_000
 
 
 @dataclass(frozen=True, slots=True)
-class Understood:
+class ResolvedMessage:
     words: str = ""
     """What the person typed or spoke, which is all that the router sees."""
     text: str = ""
@@ -35,14 +35,14 @@ class Understood:
     """The person has been told all there is to say, so no model call follows."""
 
 
-async def understand(ctx: Context, incoming: Incoming) -> Understood:
+async def resolve_attachments(ctx: Context, incoming: Incoming) -> ResolvedMessage:
     """Within a step. A file that can't be used is reported to the person, and the rest of the message goes on."""
     parts = [_quote(incoming)] if incoming.quoted else []
     if incoming.text or not incoming.attachments:
         parts.append(_said(incoming, incoming.text))
     for number, attachment in enumerate(incoming.attachments):
         parts.append(await _attached(ctx, f"{ctx.key}:attachment:{number}", incoming, attachment))
-    return Understood(
+    return ResolvedMessage(
         words="\n".join(part.words for part in parts if part.words),
         text="\n\n".join(part.text for part in parts if part.text),
         images=tuple(image for part in parts for image in part.images),
@@ -51,42 +51,46 @@ async def understand(ctx: Context, incoming: Incoming) -> Understood:
     )
 
 
-def _quote(incoming: Incoming) -> Understood:
+def _quote(incoming: Incoming) -> ResolvedMessage:
     """A quote alone asks for nothing. Kala's own message is in her history, so its start is enough."""
     own = bool(incoming.replied_to)
     quoted = shorten(incoming.quoted, OWN_QUOTE_CHARACTERS) if own else incoming.quoted
     label = "The user replies to this message" + (" of yours" if own else "")
-    return Understood(text=as_data(label, quoted), untrusted=not own, answered=True)
+    return ResolvedMessage(text=as_data(label, quoted), untrusted=not own, answered=True)
 
 
-def _said(incoming: Incoming, text: str) -> Understood:
+def _said(incoming: Incoming, text: str) -> ResolvedMessage:
     if not incoming.forwarded_from:
-        return Understood(text, text)
-    return Understood(text=as_data(f"Forwarded from {shorten(incoming.forwarded_from, 80)!r}", text), untrusted=True)
+        return ResolvedMessage(text, text)
+    return ResolvedMessage(
+        text=as_data(f"Forwarded from {shorten(incoming.forwarded_from, 80)!r}", text), untrusted=True
+    )
 
 
-async def _attached(ctx: Context, key: str, incoming: Incoming, attachment: Attachment) -> Understood:
+async def _attached(ctx: Context, key: str, incoming: Incoming, attachment: Attachment) -> ResolvedMessage:
     name = safe_name(attachment.name)
-    if attachment.kind == "unsupported" and name == "sticker" and ctx.asker.address.is_group:
-        return Understood(answered=True)  # it is a reaction, and a refusal would be noise for the whole group
+    if attachment.kind == "unsupported" and name == "sticker" and ctx.conversation_id.is_group:
+        return ResolvedMessage(answered=True)  # it is a reaction, and a refusal would be noise for the whole group
     try:
         content = await _download(ctx, attachment)
         if attachment.kind == "voice":
-            heard = await _hear(ctx, key, name, content)
+            heard = await _transcribe(ctx, key, name, content)
             if not attachment.quoted:
                 return _said(incoming, heard)
-            return Understood(text=as_data("A recording that the user points to says", heard), untrusted=True)
+            return ResolvedMessage(text=as_data("A recording that the user points to says", heard), untrusted=True)
         if attachment.kind == "photo":
             return await _picture(ctx, key, _photo_name(ctx, content), content, from_telegram=True)
         if pictures.is_picture(name, content):
             return await _picture(ctx, key, PurePosixPath(name).stem, content, from_telegram=False)
         for feature in ctx.services.registry.features:
             if feature.receive_file and (said := await feature.receive_file(ctx, key, name, content)):
-                return Understood(text=said, untrusted=True, answered=True)
+                return ResolvedMessage(text=said, untrusted=True, answered=True)
         return await _document(ctx, key, name, content)
     except KalaError as error:
         await ctx.post(_refusal(ctx, attachment, name, ctx.cause(error)), key)
-        return Understood(text=f"[The user's {attachment.kind} {name!r} can't be used. They know why.]", answered=True)
+        return ResolvedMessage(
+            text=f"[The user's {attachment.kind} {name!r} can't be used. They know why.]", answered=True
+        )
 
 
 def _refusal(ctx: Context, attachment: Attachment, name: str, cause: str) -> str:
@@ -106,43 +110,43 @@ async def _download(ctx: Context, attachment: Attachment) -> bytes:
         raise KalaError(
             msg("That kind of message is not supported. Send text, a voice note, a photo, or a PDF, DOCX or text file.")
         )
-    if content := await ctx.services.surface.download(attachment):
+    if content := await ctx.services.frontend.download(attachment):
         return content
     raise KalaError(msg("The file is empty. Send it again."))
 
 
 def _photo_name(ctx: Context, content: bytes) -> str:
-    return f"Photo {ctx.asker.now():%Y-%m-%d} {zlib.crc32(content):08x}"
+    return f"Photo {ctx.requester.now():%Y-%m-%d} {zlib.crc32(content):08x}"
 
 
 async def _save(ctx: Context, key: str, name: str, content: bytes) -> str:
     """A reply to a file brings that file again, which needs no second copy."""
     notes, wanted = ctx.services.notes, f"{layout.INBOX}/{name}"
     with suppress(ToolError):
-        if await notes.exists(ctx.asker, wanted):
-            path, saved = await notes.read_bytes(ctx.asker, wanted)
+        if await notes.exists(ctx.requester, wanted):
+            path, saved = await notes.read_bytes(ctx.requester, wanted)
             if saved == content:
                 return path
-    return await notes.save_new(ctx.asker, key, wanted, content)
+    return await notes.save_new(ctx.requester, key, wanted, content)
 
 
-async def _hear(ctx: Context, key: str, name: str, audio: bytes) -> str:
+async def _transcribe(ctx: Context, key: str, name: str, audio: bytes) -> str:
     heard = await transcribe(ctx, audio, name)
     await ctx.post(Post(f"🎙 {plain(shorten(heard, HEARD_CHARACTERS))}", quiet=True), key)
     return heard
 
 
-async def _document(ctx: Context, key: str, name: str, content: bytes) -> Understood:
+async def _document(ctx: Context, key: str, name: str, content: bytes) -> ResolvedMessage:
     from bot.integrations.documents import extract_text
 
     text = storable(await asyncio.to_thread(extract_text, name, content)).strip()
     label = f"The user sent a file, saved as {await _save(ctx, key, name, content)}"
     if len(text) > EXCERPT_CHARACTERS:
         label += f". It has {len(text):,} characters: here is the start, and read_note reads the rest"
-    return Understood(text=as_data(label, text[:EXCERPT_CHARACTERS]), untrusted=True)
+    return ResolvedMessage(text=as_data(label, text[:EXCERPT_CHARACTERS]), untrusted=True)
 
 
-async def _picture(ctx: Context, key: str, stem: str, content: bytes, *, from_telegram: bool) -> Understood:
+async def _picture(ctx: Context, key: str, stem: str, content: bytes, *, from_telegram: bool) -> ResolvedMessage:
     """What Telegram calls a photo it has already checked and reduced."""
     ready = from_telegram and pictures.is_small_jpeg(content)
     suffix, copy = (".jpg", None) if ready else await asyncio.to_thread(pictures.examine, content)
@@ -150,4 +154,4 @@ async def _picture(ctx: Context, key: str, stem: str, content: bytes, *, from_te
     if copy:
         shown = await _save(ctx, f"{key}:copy", f"{stem} (reduced).jpg", copy)
     image = str((ctx.services.settings.vault / shown).absolute())
-    return Understood(text=f"[The user sent a picture, saved as {path}.]", images=(image,), untrusted=True)
+    return ResolvedMessage(text=f"[The user sent a picture, saved as {path}.]", images=(image,), untrusted=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from bot.agent.context import Context
 from bot.agent.explain import explain
 from bot.agent.feature import Answer
-from bot.agent.flow import Order, flow
+from bot.agent.flow import RunInput, flow
 from bot.core.chat import Post
 from bot.core.errors import KalaError
 from bot.core.halt import Halted
@@ -14,7 +14,7 @@ from bot.core.markup import plain
 
 
 @dataclass(frozen=True)
-class Call(Order):
+class Call(RunInput):
     FLOW = "command"
     STOPPABLE = False
 
@@ -23,7 +23,7 @@ class Call(Order):
 
 
 @dataclass(frozen=True)
-class Press(Order):
+class Press(RunInput):
     FLOW = "press"
     STOPPABLE = False
 
@@ -34,21 +34,21 @@ class Press(Order):
 
 
 @flow
-async def call(ctx: Context, order: Call) -> None:
-    command = ctx.services.registry.commands[order.name]
-    if command.owner_only and not ctx.asker.owner:
+async def call(ctx: Context, inputs: Call) -> None:
+    command = ctx.services.registry.commands[inputs.name]
+    if command.owner_only and not ctx.requester.owner:
         await ctx.post(ctx.tr("Only the owner can do that."))
     else:
-        await _respond(ctx, lambda: command.handle(ctx, order.argument))
+        await _respond(ctx, lambda: command.handle(ctx, inputs.argument))
 
 
 @flow
-async def press(ctx: Context, order: Press) -> None:
-    if order.closes:
-        await ctx.services.surface.close_buttons(order.source, ctx.asker.address)
-    if order.action:
-        action = ctx.services.registry.actions[order.action]
-        await _respond(ctx, lambda: action.handle(ctx, order.argument, order.source))
+async def press(ctx: Context, inputs: Press) -> None:
+    if inputs.closes:
+        await ctx.services.frontend.close_buttons(inputs.source, ctx.conversation_id)
+    if inputs.action:
+        action = ctx.services.registry.actions[inputs.action]
+        await _respond(ctx, lambda: action.handle(ctx, inputs.argument, inputs.source))
 
 
 async def _respond(ctx: Context, handle: Callable[[], Awaitable[Answer]]) -> None:
@@ -66,4 +66,4 @@ async def _respond(ctx: Context, handle: Callable[[], Awaitable[Answer]]) -> Non
         await ctx.run.step("respond", type(None), respond)
     except Halted as halted:
         if halted.halt.reason != "stopped":
-            await ctx.post(explain(halted.halt, ctx.asker), f"{ctx.run.id}:halt")
+            await ctx.post(explain(halted.halt, ctx.requester), f"{ctx.run.id}:halt")

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from bot.agent.flow import Notice
 from bot.agent.metering import today
 from bot.agent.services import Services
-from bot.core.chat import Address, digest
+from bot.core.chat import ConversationId, digest
 from bot.core.markup import code, plain
 from bot.core.snapshot import Problem, Snapshot
 from bot.core.waiting import happens
@@ -56,8 +56,10 @@ def _errors(snapshot: Snapshot) -> dict[tuple[str, str], Problem]:
 
 async def _tell_owner(services: Services, problem: Problem) -> bool:
     owner = await services.access.owner()
-    if owner is None or (asker := await services.access.asker(owner, Address(owner))) is None:
+    if owner is None or (requester := await services.access.requester(owner, ConversationId(owner))) is None:
         return False
-    text = f"⚠️ {code(f'{problem.path}:{problem.line}')} {plain(translate(problem.message, asker.language))}"
-    await services.db.write(runs.add, Notice(asker, text).ticket(f"problem:{today(services.settings)}:{digest(text)}"))
+    text = f"⚠️ {code(f'{problem.path}:{problem.line}')} {plain(translate(problem.message, requester.language))}"
+    await services.db.write(
+        runs.add, Notice(requester, text).new_run(f"problem:{today(services.settings)}:{digest(text)}")
+    )
     return True

@@ -9,7 +9,7 @@ from bot.agent.services import Services
 from bot.chat import inbox, pairing
 from bot.chat.addressee import COMMAND
 from bot.config.layout import CHATS
-from bot.core.chat import Address, Incoming, Tap
+from bot.core.chat import ConversationId, Incoming, Tap
 from bot.core.markup import plain
 from bot.core.text import storable
 from bot.store import history, people, runs
@@ -20,7 +20,7 @@ _CALLING = re.compile(r"[/@](\w+)|(\w+(?: \w+)?)\s*[,:]")
 log = logging.getLogger(__name__)
 
 
-class FrontDoor:
+class Intake:
     def __init__(self, services: Services) -> None:
         self._services, self._db = services, services.db
         self._guesses = pairing.Guesses()
@@ -28,18 +28,18 @@ class FrontDoor:
 
     async def receive(self, incoming: Incoming) -> None:
         incoming = self._cleaned(incoming)
-        asker = await self._services.access.asker(incoming.user, incoming.address, incoming.locale)
-        if asker is None:
+        requester = await self._services.access.requester(incoming.user, incoming.conversation_id, incoming.locale)
+        if requester is None:
             return await self._meet_stranger(incoming)
-        if incoming.address.is_group:
+        if incoming.conversation_id.is_group:
             incoming = replace(incoming, continuation_only=not await self._is_for_kala(incoming))
-            asker = replace(asker, message_id=incoming.message_id)
-        limit = None if asker.owner else (await self._services.vault.snapshot()).policy.guest_messages_per_minute
-        return await self._db.write(inbox.accept, self._services.registry, asker, incoming, limit)
+            requester = replace(requester, message_id=incoming.message_id)
+        limit = None if requester.owner else (await self._services.vault.snapshot()).policy.guest_messages_per_minute
+        return await self._db.write(inbox.accept, self._services.registry, requester, incoming, limit)
 
     async def tap(self, tap: Tap) -> str:
-        asker = await self._services.access.asker(tap.user, tap.address, tap.locale)
-        return await self._db.write(inbox.press, asker, tap) if asker else ""
+        requester = await self._services.access.requester(tap.user, tap.conversation_id, tap.locale)
+        return await self._db.write(inbox.press, requester, tap) if requester else ""
 
     async def migrate(self, old_chat: int, new_chat: int) -> None:
         old, new = (self._services.vault.root / CHATS / str(chat) for chat in (old_chat, new_chat))
@@ -60,7 +60,7 @@ class FrontDoor:
             return not incoming.continuation_only and (known or name in self._services.registry.commands)
         if known or not incoming.continuation_only:
             return True
-        return bool(incoming.address.topic and await self._db.read(history.pinned, incoming.address))
+        return bool(incoming.conversation_id.topic and await self._db.read(history.pinned, incoming.conversation_id))
 
     async def _meet_stranger(self, incoming: Incoming) -> None:
         if (code := self._guesses.take(incoming)) and await self._admit(incoming, code):
@@ -83,9 +83,9 @@ class FrontDoor:
         return True
 
     async def _introduce(self, incoming: Incoming, owner: int) -> None:
-        if asker := await self._services.access.asker(owner, Address(owner)):
-            text = asker.tr(
+        if requester := await self._services.access.requester(owner, ConversationId(owner)):
+            text = requester.tr(
                 "{name} used your invitation. See /people.", name=f"{plain(incoming.name)} ({incoming.user})"
             )
-            notice = Notice(asker, text)
-            await self._db.write(runs.add, notice.ticket(f"invited:{incoming.key}"))
+            notice = Notice(requester, text)
+            await self._db.write(runs.add, notice.new_run(f"invited:{incoming.key}"))

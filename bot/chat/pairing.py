@@ -55,7 +55,7 @@ class Guesses:
         found = re.fullmatch(rf"(?:/(?:start|pair)\s+)(\S{{1,64}})|([A-Za-z0-9]{{{LENGTH}}})", incoming.text.strip())
         while self._made and self._made[0][0] < time.monotonic() - GUESS_SECONDS:
             self._made.popleft()
-        if not found or incoming.address.is_group or len(self._made) >= GUESSES_IN_ALL:
+        if not found or incoming.conversation_id.is_group or len(self._made) >= GUESSES_IN_ALL:
             return None
         if sum(user == incoming.user for _, user in self._made) >= GUESSES_EACH:
             return None

@@ -2,11 +2,12 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
-from bot.agent.config import Brief
+from bot.agent.config import AgentConfig
 from bot.agent.context import Context
 from bot.agent.prompt import roster, skills, stamp
+from bot.core.codec import stored_as
 from bot.core.messages import Message
 from bot.core.snapshot import Snapshot
 from bot.store.history import Conversation, HistoryEntry
@@ -21,44 +22,48 @@ LEAN_RULE = "You are a helpful AI assistant with wide general knowledge. Answer 
 
 
 @dataclass(frozen=True, slots=True)
-class Opening:
+class PreparedPrompt:
     """All that a pass of the loop starts from."""
 
-    brief: Brief
+    agent: AgentConfig = field(metadata=stored_as("brief"))
     prompt: tuple[Message, ...]
 
 
-async def opening(
+async def prepare_prompt(
     ctx: Context,
     snapshot: Snapshot,
     speaker: str,
     conversation: Conversation,
     message: Message,
     chat_tools: Sequence[str],
-) -> Opening:
-    asker, persona = ctx.asker, snapshot.persona(speaker)
-    brief = Brief.of(persona, asker, ctx.services.registry)
-    brief = replace(brief, toolsets=(*brief.toolsets, *chat_tools))
-    lean = ctx.services.models.get(brief.model).lean
-    recall = await ctx.services.notes.recall(asker, message.text)
-    role = f"In this turn you are {persona.name}.\n\n{persona.note.seen_by(asker.trusted)}" if persona else ""
+) -> PreparedPrompt:
+    requester, persona = ctx.requester, snapshot.persona(speaker)
+    agent = AgentConfig.of(persona, requester, ctx.services.registry)
+    agent = replace(agent, toolsets=(*agent.toolsets, *chat_tools))
+    lean = ctx.services.models.get(agent.model).lean
+    recall = await ctx.services.notes.recall(requester, message.text)
+    role = f"In this turn you are {persona.name}.\n\n{persona.note.seen_by(requester.trusted)}" if persona else ""
     parts = [
-        snapshot.soul.seen_by(asker.trusted),
+        snapshot.soul.seen_by(requester.trusted),
         "\n".join(f"- {rule}" for rule in snapshot.prose_rules),
         "" if lean else f"{roster(snapshot)}\n{DATA_RULE}",
         _titled("USER.md", recall.user),
         _titled("MEMORY.md", recall.memory),
         role,
-        skills(snapshot) if "notes" in brief.toolsets and not lean else "",
-        f"Times in brackets are when a message was sent, in the user's time zone, {asker.zone}." if not lean else "",
+        skills(snapshot) if "notes" in agent.toolsets and not lean else "",
+        f"Times in brackets are when a message was sent, in the user's time zone, {requester.zone}."
+        if not lean
+        else "",
         _titled("Summary of the conversation so far", conversation.summary),
         LEAN_RULE if lean else "",
     ]
     system = Message("system", "\n\n".join(part.strip() for part in parts if part.strip()))
     if lean:
         past = [said for entry in _newest(conversation.entries, LEAN_HISTORY_TOKENS) for said in _words_only(entry)]
-        return Opening(brief, (system, *past, message))
-    return Opening(brief, (system, *_dated(_newest(conversation.entries, HISTORY_TOKENS), message, asker.zone)))
+        return PreparedPrompt(agent, (system, *past, message))
+    return PreparedPrompt(
+        agent, (system, *_dated(_newest(conversation.entries, HISTORY_TOKENS), message, requester.zone))
+    )
 
 
 def _titled(title: str, text: str) -> str:

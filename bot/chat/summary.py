@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection
 
 from bot.agent.context import Context
-from bot.agent.flow import Order, flow
+from bot.agent.flow import RunInput, flow
 from bot.agent.metering import call_model
 from bot.core.halt import Halted
 from bot.core.messages import Message
@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Summarise(Order):
+class Summarise(RunInput):
     FLOW = "summarise"
     STOPPABLE = False
 
@@ -38,20 +38,22 @@ class Summarise(Order):
 
 def start_if_due(db: Connection, ctx: Context, urgent: bool) -> None:
     """A local model gets no summaries: writing one would hold up the next reply."""
-    if (urgent or _is_due(*history.size(db, ctx.asker.address))) and not ctx.services.models.fast().lean:
-        runs.add(db, Summarise(ctx.asker, urgent).ticket(f"summary:{ctx.run.id}", lane=f"summary {ctx.asker.address}"))
+    if (urgent or _is_due(*history.size(db, ctx.conversation_id))) and not ctx.services.models.fast().lean:
+        runs.add(
+            db, Summarise(ctx.requester, urgent).new_run(f"summary:{ctx.run.id}", lane=f"summary {ctx.conversation_id}")
+        )
 
 
 @flow
-async def summarise(ctx: Context, order: Summarise) -> None:
+async def summarise(ctx: Context, inputs: Summarise) -> None:
     try:
-        await ctx.run.step("summarise", type(None), lambda: _summarise(ctx, order.urgent))
+        await ctx.run.step("summarise", type(None), lambda: _summarise(ctx, inputs.urgent))
     except Halted as halted:
-        log.warning("Chat %s was not summarised, and will be after its next turn: %s", ctx.asker.address, halted)
+        log.warning("Chat %s was not summarised, and will be after its next turn: %s", ctx.conversation_id, halted)
 
 
 async def _summarise(ctx: Context, urgent: bool) -> None:
-    conversation = await ctx.db.read(history.get, ctx.asker.address)
+    conversation = await ctx.db.read(history.get, ctx.conversation_id)
     entries = conversation.entries
     if not (urgent or _is_due(len(entries), sum(entry.tokens for entry in entries))):
         return
@@ -68,7 +70,7 @@ async def _summarise(ctx: Context, urgent: bool) -> None:
             if halted.halt.reason != "context" or (room := room // 4) < 1_000:
                 raise
     summary = reply.message.text[:SUMMARY_CHARACTERS]
-    await ctx.db.write(history.set_summary, ctx.asker.address, conversation.since, old[-1].seq, summary)
+    await ctx.db.write(history.set_summary, ctx.conversation_id, conversation.since, old[-1].seq, summary)
 
 
 def _is_due(rows: int, tokens: int) -> bool:

@@ -13,7 +13,7 @@ from bot.cli.publish import publish
 from bot.cli.setup.doctor import doctor
 from bot.cli.setup.importer import import_
 from bot.cli.setup.init import init
-from bot.cli.startup_tuning import lean_imports
+from bot.cli.startup_tuning import tuned_imports
 from bot.core.errors import KalaError
 
 MAX_DAYS = 3660
@@ -50,7 +50,7 @@ def run() -> None:
 
     async def main(settings: Settings) -> None:
         if settings.telegram_token:
-            with lean_imports():
+            with tuned_imports():
                 from bot.cli.serve import run_bot
 
             return await run_bot(settings)
@@ -130,7 +130,7 @@ def spawn(
 @app.command()
 def worker() -> None:
     """Share the work of a bot that runs on PostgreSQL."""
-    with lean_imports():
+    with tuned_imports():
         from bot.cli.process import run_process
         from bot.cli.serve import run_worker
 

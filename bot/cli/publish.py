@@ -27,20 +27,20 @@ def publish(
     from bot.config.settings import load_settings
     from bot.core.decoding import decode
     from bot.core.text import storable
-    from bot.features.channels.subscriptions import MAX_EVENT_CHARACTERS, checked_json, line_for
+    from bot.features.channels.subscriptions import MAX_EVENT_CHARACTERS, checked_json, subscription_for
     from bot.store.events import Event
     from bot.vault.snapshot.loader import read_snapshot
     from bot.vault.starter import vault_to_read
 
     if len(key) > MAX_KEY_CHARACTERS:
         raise KalaError(f"--key is over {MAX_KEY_CHARACTERS} characters. Use an id or a hash.")
-    settings, line = load_settings(), line_for(read_snapshot(vault_to_read()), channel)
+    settings, subscription = load_settings(), subscription_for(read_snapshot(vault_to_read()), channel)
     payload = checked_json(decode(sys.stdin.buffer.read(4 * MAX_EVENT_CHARACTERS + 4)).text if event == "-" else event)
-    stored = Event(line.id, storable(key) or uuid.uuid4().hex, payload, time.time() + line.durability)
+    stored = Event(subscription.id, storable(key) or uuid.uuid4().hex, payload, time.time() + subscription.durability)
     if asyncio.run(_store(settings, stored)):
-        print(f"Published to {line.name}. Subscribers: {', '.join(line.subscribers) or 'none yet'}.")
+        print(f"Published to {subscription.name}. Subscribers: {', '.join(subscription.subscribers) or 'none yet'}.")
     else:
-        print(f"Already published to {line.name} with this key, so the repeat is ignored.")
+        print(f"Already published to {subscription.name} with this key, so the repeat is ignored.")
 
 
 async def _store(settings: "Settings", event: "Event") -> bool:

@@ -11,7 +11,7 @@ from bot.core.errors import KalaError
 from bot.core.route import Route
 from bot.core.text import harmless
 from bot.dispatch import Dispatcher
-from bot.dispatch.evaluation import Outcome, Report, label, parse_rows
+from bot.dispatch.evaluation import Evaluation, RoutedRow, label, parse_rows
 from bot.vault.snapshot.loader import read_snapshot
 from bot.vault.starter import vault_to_read
 
@@ -26,7 +26,7 @@ def route(text: str | None, as_json: bool, evaluate: Path | None) -> int:
     dispatcher = Dispatcher(snapshot)
     if evaluate:
         rows = parse_rows(_read(evaluate), str(evaluate), snapshot)
-        report = Report(tuple(Outcome(row, dispatcher.route(row.text)) for row in rows))
+        report = Evaluation(tuple(RoutedRow(row, dispatcher.route(row.text)) for row in rows))
         _show(_report_json(report) if as_json else _report_text(report))
         return 0
     for message in _stdin_lines() if text is None else [text]:
@@ -91,7 +91,7 @@ def _route_text(found: Route, brief: bool) -> str:
     return (" | " if brief else "\n  ").join([found.outline(), *lines])
 
 
-def _report_json(report: Report) -> str:
+def _report_json(report: Evaluation) -> str:
     return json.dumps(
         {
             "rows": len(report.outcomes),
@@ -107,7 +107,7 @@ def _report_json(report: Report) -> str:
     )
 
 
-def _report_text(report: Report) -> str:
+def _report_text(report: Evaluation) -> str:
     def percent(rate: float | None) -> str:
         return "   n/a" if rate is None else f"{rate:6.1%}"
 

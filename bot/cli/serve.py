@@ -7,7 +7,7 @@ import uuid
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from bot.app import Kala, Place, alongside, assemble
+from bot.app import Deployment, Kala, alongside, assemble
 from bot.chat import pairing
 from bot.chat.housekeeping import follow_vault
 from bot.cli.health import keep_healthy
@@ -32,11 +32,13 @@ async def run_bot(settings: Settings) -> None:
             # A name that is the same after a restart lets the bot resume its own runs at once.
             name = f"bot-{digest(f'{socket.gethostname()}:{settings.data_dir}')}"
             await _refuse_a_second_bot(db, name)
-            place = Place(db.url, name) if db.shared else Place(Workflows.file(settings.data_dir / CHECKPOINTS))
-            async with assemble(settings, db, telegram, place) as kala:
+            deployment = (
+                Deployment(db.url, name) if db.shared else Deployment(Workflows.file(settings.data_dir / CHECKPOINTS))
+            )
+            async with assemble(settings, db, telegram, deployment) as kala:
                 await _announce(kala, telegram.username)
                 await alongside(
-                    telegram.serve(kala.door),
+                    telegram.serve(kala.intake),
                     kala.scheduler.start_runs(),
                     kala.scheduler.watch_stops(),
                     kala.scheduler.keep_heartbeat(),
@@ -60,7 +62,7 @@ async def run_worker(settings: Settings) -> None:
     async with Database.of(settings).opened(wait=True) as db, _connected(Telegram(settings, db)) as telegram:
         await db.write(workers.beat, name)  # register first, so that a crash is always noticed
         try:
-            async with assemble(settings, db, telegram, Place(db.url, name)) as kala:
+            async with assemble(settings, db, telegram, Deployment(db.url, name)) as kala:
                 telegram.commands.update(kala.services.registry.commands)
                 log.info("The worker %s is ready.", name)
                 await alongside(

@@ -11,7 +11,7 @@ _M_ARENA_MAX = -8
 
 
 @contextmanager
-def lean_imports() -> Iterator[None]:
+def tuned_imports() -> Iterator[None]:
     """Pause garbage collection during imports, then freeze what they made: modules are never freed."""
     _share_one_heap()
     hidden = [name for name in UNUSED if name not in sys.modules]

@@ -10,7 +10,7 @@ from pathlib import Path
 from dotenv.parser import parse_stream
 
 from bot.config.folder import read_within, save
-from bot.core.decoding import Text, decode
+from bot.core.decoding import Decoded, decode
 from bot.core.errors import KalaError
 
 ENV_FILE = Path(".env")
@@ -73,12 +73,12 @@ def absolute(path: Path | str) -> Path:
     return Path(os.path.expanduser(path)).absolute()
 
 
-def read_text(path: Path) -> Text:
+def read_text(path: Path) -> Decoded:
     """The file's text, whatever its encoding. A folder called `.env` is somebody's virtualenv, and has none."""
     try:
         return decode(read_within(path.absolute(), MAX_ENV_BYTES, "Start again from .env.example."))
     except (FileNotFoundError, IsADirectoryError):
-        return Text()
+        return Decoded()
     except OSError as error:
         raise KalaError(f"Can't read {path.absolute()}: {error.strerror}. Give it to the user who runs Kala.") from None
 

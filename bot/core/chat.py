@@ -2,21 +2,22 @@
 
 import hashlib
 from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, Protocol
 from zoneinfo import ZoneInfo
 
+from bot.core.codec import stored_as
 from bot.core.errors import KalaError
 from bot.core.events import Emit
 from bot.locale import ENGLISH, Text, english_name, format_number, msg, translate
 
-TERMINAL = 0
+CONSOLE = 0
 """The chat id of the terminal. Telegram has no chat 0."""
 
 
 @dataclass(frozen=True, slots=True)
-class Address:
+class ConversationId:
     """One conversation: a chat, or a topic within it."""
 
     chat: int
@@ -31,10 +32,10 @@ class Address:
 
 
 @dataclass(frozen=True, slots=True)
-class Asker:
+class Requester:
     """The person for whom a piece of work is done, with the rights that they have where they asked."""
 
-    address: Address
+    conversation_id: ConversationId = field(metadata=stored_as("address"))
     user: int
     name: str = ""
     language: str = ENGLISH
@@ -75,7 +76,7 @@ class Asker:
 class Attachment:
     kind: Literal["voice", "photo", "document", "unsupported"]
     id: str
-    """What `Surface.download` takes."""
+    """What `Frontend.download` takes."""
     name: str
     """As the sender gave it, so never safe as a path. For an unsupported one, what it is: "sticker"."""
     size: int = 0
@@ -89,7 +90,7 @@ class Incoming:
 
     key: str
     """The same for every delivery of this message, and for no other."""
-    address: Address
+    conversation_id: ConversationId = field(metadata=stored_as("address"))
     user: int
     text: str
     name: str = ""
@@ -111,7 +112,7 @@ class Incoming:
 @dataclass(frozen=True, slots=True)
 class Tap:
     key: str
-    address: Address
+    conversation_id: ConversationId
     user: int
     data: str
     locale: str = ""
@@ -153,32 +154,34 @@ class Undeliverable(KalaError):
     """The chat takes no messages, and trying again won't help: the bot was blocked or removed."""
 
 
-class Surface(Protocol):
+class Frontend(Protocol):
     @property
     def username(self) -> str:
         """The name by which people find the bot, if it has one."""
 
-    async def post(self, key: str, address: Address, post: Post) -> None:
+    async def post(self, key: str, conversation_id: ConversationId, post: Post) -> None:
         """Deliver a post whole, waiting out passing faults. Parts already sent under this key are not sent again."""
 
-    async def revise(self, key: str, address: Address, post: Post) -> None:
+    async def revise(self, key: str, conversation_id: ConversationId, post: Post) -> None:
         """Replace the text and buttons of a short post. Best effort: it never raises for a failed edit."""
 
-    async def close_buttons(self, key: str, address: Address) -> None:
+    async def close_buttons(self, key: str, conversation_id: ConversationId) -> None:
         """Take the buttons off a post. Best effort."""
 
-    def preview(self, key: str, address: Address, speaker: str, reply_to: int = 0) -> AbstractAsyncContextManager[Emit]:
+    def preview(
+        self, key: str, conversation_id: ConversationId, speaker: str, reply_to: int = 0
+    ) -> AbstractAsyncContextManager[Emit]:
         """Show a reply as it forms. The post under the same key, if one follows, takes the preview's place."""
 
-    async def discard(self, key: str, address: Address) -> None:
+    async def discard(self, key: str, conversation_id: ConversationId) -> None:
         """No post will follow under this key: remove what its preview has left. Best effort."""
 
     async def download(self, attachment: Attachment) -> bytes:
         """The attachment's content, or a KalaError that says why not."""
 
 
-class Door(Protocol):
-    """Where a surface hands in what it receives. A call returns only once that is stored, however long it takes."""
+class Receiver(Protocol):
+    """Where a frontend hands in what it receives. A call returns only once that is stored, however long it takes."""
 
     async def receive(self, incoming: Incoming) -> None: ...
 

@@ -3,21 +3,27 @@
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from pydantic import TypeAdapter
-
 if TYPE_CHECKING:
+    from pydantic import TypeAdapter
     from typing_extensions import TypeForm
 
 T = TypeVar("T")
 
 
+def stored_as(name: str) -> dict[str, str]:
+    """The metadata of a dataclass field that has been renamed in the code, and keeps its released name in JSON."""
+    return {"alias": name}
+
+
 @cache
-def _adapter(kind: Any) -> TypeAdapter[Any]:
+def _adapter(kind: Any) -> "TypeAdapter[Any]":
+    from pydantic import TypeAdapter
+
     return TypeAdapter(kind)
 
 
 def dump(kind: Any, value: object) -> str:
-    return _adapter(kind).dump_json(value).decode()
+    return _adapter(kind).dump_json(value, by_alias=True).decode()
 
 
 def load(kind: "TypeForm[T]", text: str) -> T:

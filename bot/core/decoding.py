@@ -16,7 +16,7 @@ _STRAY_IN_A_RUN = re.compile("[^\0-\x7f]\ufffd|\ufffd[^\0-\x7f]")
 
 
 @dataclass(frozen=True, slots=True)
-class Text:
+class Decoded:
     text: str = ""
     """With `\\n` line ends and no byte order mark."""
     encoding: str = "utf-8"
@@ -35,13 +35,13 @@ class Text:
         return saved.encode("utf-8", "replace")
 
 
-def decode(raw: bytes, declared: str = "") -> Text:
+def decode(raw: bytes, declared: str = "") -> Decoded:
     """Never fails. `declared` is the codec that the sender named, as a web server does."""
     bom = next((bom for bom in _BOMS if raw.startswith(bom)), b"")
     encoding = _BOMS.get(bom) or declared or _detect(raw)
     text = raw[len(bom) :].decode(encoding, "windows-1252" if encoding == "utf-8" else "replace")
     guessed = bom + text.encode(encoding if bom else "utf-8", "replace") != raw
-    return Text(_unix(text).lstrip("\ufeff"), encoding, bom, _newline(text), guessed)
+    return Decoded(_unix(text).lstrip("\ufeff"), encoding, bom, _newline(text), guessed)
 
 
 def _detect(raw: bytes) -> str:

@@ -11,7 +11,7 @@ _ADDRESS = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Exposure:
+class Taint:
     tainted: bool = False
     """It has read something that outsiders wrote."""
     private: bool = False
@@ -21,25 +21,25 @@ class Exposure:
     confided: bool = False
     """It has read private data for this very work, so whatever it writes for others may quote that."""
 
-    def after(self, output: Output) -> "Exposure":
+    def after(self, output: Output) -> "Taint":
         found = output.found
         if found is None:
             found = addresses_in(output.text) if output.untrusted and not output.failed else frozenset()
-        return self | Exposure(output.untrusted, output.private, found, confided=output.private)
+        return self | Taint(output.untrusted, output.private, found, confided=output.private)
 
-    def __or__(self, other: "Exposure") -> "Exposure":
-        return Exposure(
+    def __or__(self, other: "Taint") -> "Taint":
+        return Taint(
             self.tainted or other.tainted,
             self.private or other.private,
             self.addresses | other.addresses,
             self.confided or other.confided,
         )
 
-    def passed_on(self, words: str) -> "Exposure":
+    def passed_on(self, words: str) -> "Taint":
         """For work that starts clean, with only these words. A tainted writer may have hidden anything in them."""
         if self.tainted:
             return self
-        return Exposure(False, self.confided, self.addresses | addresses_in(words), self.confided)
+        return Taint(False, self.confided, self.addresses | addresses_in(words), self.confided)
 
     @property
     def could_leak(self) -> bool:

@@ -9,7 +9,7 @@ from bot.core.snapshot import KALA, Snapshot
 from bot.dispatch import reasons
 from bot.dispatch.parse.clauses import Clause
 from bot.dispatch.parse.masking import HIDDEN
-from bot.dispatch.parse.message import Message
+from bot.dispatch.parse.message import ParsedMessage
 from bot.dispatch.parse.words import Word, dictionary, forms, grammar, holds, phrase_at, spellings, split_words
 
 MAX_LEAD_IN = 5
@@ -35,7 +35,7 @@ class AddressBook:
             if words:
                 self._personas[_key(words)] = persona
 
-    def route(self, message: Message) -> Route | None:
+    def route(self, message: ParsedMessage) -> Route | None:
         names = list(self._names(message.words))
         marked = [name for name in names if _is_marked(message, name)]
         if marked:
@@ -58,7 +58,7 @@ def _key(words: tuple[str, ...]) -> str:
     return "".join(words).replace("_", "")
 
 
-def _is_marked(message: Message, name: _Name) -> bool:
+def _is_marked(message: ParsedMessage, name: _Name) -> bool:
     """Whether it is a `/command` that opens the message, or an `@name` that is not the subject of the sentence."""
     start = message.words[name.first].start
     sign, before = message.masked[start - 1 : start], message.masked[: max(0, start - 1)]
@@ -70,13 +70,13 @@ def _is_marked(message: Message, name: _Name) -> bool:
     return not (holds(lead_in[-1:], "about") or holds(lead_in[-1:], "showing") or holds(lead_in, "refusal"))
 
 
-def _marked_span(message: Message, name: _Name) -> tuple[int, int]:
+def _marked_span(message: ParsedMessage, name: _Name) -> tuple[int, int]:
     end = message.words[name.stop - 1].end
     tail = re.match(r"(?:@\w+)?[,:]?[ \t]*", message.text[end : end + 80])
     return message.words[name.first].start - 1, end + (tail.end() if tail else 0)
 
 
-def _called(message: Message, names: list[_Name]) -> list[_Name]:
+def _called(message: ParsedMessage, names: list[_Name]) -> list[_Name]:
     """Names used to call or ask someone: "Srikandi, …", "hai Srikandi", "tanya Srikandi", "…, Srikandi?"."""
     if not names:
         return []
@@ -117,7 +117,7 @@ def _is_summons(lead_in: list[str]) -> bool:
     return len(rest) < len(lead_in) and small.issuperset(rest) and lead_in[-1] not in ("me", "saya")
 
 
-def _speaks_to(message: Message, index: int, greeted: bool, common: bool) -> bool:
+def _speaks_to(message: ParsedMessage, index: int, greeted: bool, common: bool) -> bool:
     """Whether the words after an opening name are said to her."""
     rest = Clause(message.words[index:])
     if not rest.words:
@@ -129,7 +129,7 @@ def _speaks_to(message: Message, index: int, greeted: bool, common: bool) -> boo
     return greeted or rest.texts[0] in grammar("urging") or (rest.is_command and not rest.head)
 
 
-def _describes(message: Message, index: int, rest: Clause) -> bool:
+def _describes(message: ParsedMessage, index: int, rest: Clause) -> bool:
     """Whether the name opens a list ("Narada, Semar, dan …") or is explained ("Srikandi, istri Arjuna itu, …")."""
     if phrase_at(rest.texts, len(rest.texts) - 2, "identifying"):
         return True
@@ -143,17 +143,17 @@ def _describes(message: Message, index: int, rest: Clause) -> bool:
     return another_name or (pause > 1 and explained and not holds(rest.texts[:pause], "speaker"))
 
 
-def _paused(message: Message, index: int) -> bool:
+def _paused(message: ParsedMessage, index: int) -> bool:
     return bool(re.search(r"[,:!\n]", _gap(message, index)))
 
 
-def _gap(message: Message, index: int) -> str:
+def _gap(message: ParsedMessage, index: int) -> str:
     """The punctuation and spaces before the word at this index."""
     words = message.words
     return message.masked[words[index - 1].end : words[index].start] if 0 < index < len(words) else ""
 
 
-def _route(message: Message, names: list[_Name], cuts: list[tuple[int, int]]) -> Route:
+def _route(message: ParsedMessage, names: list[_Name], cuts: list[tuple[int, int]]) -> Route:
     matched = tuple(message.quote(message.words[name.first : name.stop]) for name in names)
     names = [name for name in names if name.persona != KALA]
     if not names:

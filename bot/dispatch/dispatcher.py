@@ -8,7 +8,7 @@ from bot.dispatch import reasons
 from bot.dispatch.address import AddressBook
 from bot.dispatch.followup import follows_up, has_no_subject
 from bot.dispatch.overlaps import Locate, find_overlaps
-from bot.dispatch.parse.message import Message
+from bot.dispatch.parse.message import ParsedMessage
 from bot.dispatch.router import Router
 from bot.dispatch.rules import RuleBook
 from bot.locale import Text
@@ -30,7 +30,7 @@ class Dispatcher:
         self._router = Router(replace(snapshot, examples=lessons))
 
     def route(self, text: str, state: ChatState = NEW_CHAT) -> Route:
-        message = Message.read(text, self._own_words)
+        message = ParsedMessage.read(text, self._own_words)
         corrected = self._corrected(text)
         if addressed := self._addresses.route(message):
             return corrected or addressed
@@ -63,7 +63,7 @@ class Dispatcher:
             return _to(name, text, "address", reasons.pinned(name))
         return None
 
-    def _follow_up(self, message: Message, state: ChatState) -> Route | None:
+    def _follow_up(self, message: ParsedMessage, state: ChatState) -> Route | None:
         persona = self._snapshot.persona(state.last_persona)
         if not persona or not (how := follows_up(message, state)):
             return None

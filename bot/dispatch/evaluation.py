@@ -21,7 +21,7 @@ class Row:
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class RoutedRow:
     row: Row
     route: Route
 
@@ -31,10 +31,10 @@ class Outcome:
 
 
 @dataclass(frozen=True, slots=True)
-class Report:
+class Evaluation:
     """Each rate is a fraction, or None when its denominator is zero."""
 
-    outcomes: tuple[Outcome, ...]
+    outcomes: tuple[RoutedRow, ...]
 
     @property
     def coverage(self) -> float | None:
@@ -49,7 +49,7 @@ class Report:
         return _share(not o.right for o in self.outcomes if not o.row.personas)
 
     @property
-    def mistakes(self) -> list[Outcome]:
+    def mistakes(self) -> list[RoutedRow]:
         """The wrong routes. Passing a message to Kala doesn't count as wrong."""
         return [o for o in self.outcomes if o.route.personas and not o.right]
 

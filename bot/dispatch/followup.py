@@ -7,7 +7,7 @@ from bot.core.route import ChatState
 from bot.dispatch import reasons
 from bot.dispatch.parse.clauses import Clause
 from bot.dispatch.parse.concepts import read_terms
-from bot.dispatch.parse.message import Message
+from bot.dispatch.parse.message import ParsedMessage
 from bot.dispatch.parse.words import dictionary, forms, function_words, grammar, holds, phrase_at, spellings, words_of
 from bot.locale import Text
 
@@ -18,7 +18,7 @@ QUESTION_CHARS = 300
 """A question counts as open if it is within this many characters of the end of the persona's reply."""
 
 
-def follows_up(message: Message, state: ChatState) -> Callable[[str], Text] | None:
+def follows_up(message: ParsedMessage, state: ChatState) -> Callable[[str], Text] | None:
     """If the message is a follow-up, a function from the persona's name to the route's reason. Otherwise None."""
     if state.seconds_since > MAX_SECONDS or not 0 < len(message.words) <= MAX_WORDS:
         return None

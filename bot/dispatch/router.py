@@ -9,7 +9,7 @@ from bot.core.route import Assignment, Route
 from bot.core.snapshot import KALA, Snapshot
 from bot.dispatch import reasons
 from bot.dispatch.parse.clauses import Clause, Link
-from bot.dispatch.parse.message import Message
+from bot.dispatch.parse.message import ParsedMessage
 from bot.dispatch.parse.words import grammar, holds, phrase_at
 from bot.dispatch.score.judge import LEANING, LIKELY, SENTENCE_WORDS, SURE, Judge, Verdict
 from bot.locale import Text
@@ -24,7 +24,7 @@ class Router:
     def __init__(self, snapshot: Snapshot) -> None:
         self._judge = Judge(snapshot)
 
-    def route(self, message: Message, follows_up: bool) -> Route:
+    def route(self, message: ParsedMessage, follows_up: bool) -> Route:
         """A route to personas, or one to Kala with the reason why none was chosen."""
         if self._judge.is_greeting(message):
             return Route("kala", reasons.GREETING)
@@ -51,7 +51,7 @@ class Router:
             return Route("router", _reason(chosen), stages, matched, _runners_up(verdicts, chosen))
         return Route("kala", reason, runners_up=_runners_up(verdicts, ()))
 
-    def _scored_together(self, message: Message, verdicts: list[Verdict]) -> list[Verdict]:
+    def _scored_together(self, message: ParsedMessage, verdicts: list[Verdict]) -> list[Verdict]:
         """Score weak clauses together, unless they point to different personas."""
         leaning = {verdict.persona for verdict in verdicts if verdict.confidence >= LEANING}
         asking = [verdict for verdict in verdicts if _is_wanted(verdict, verdicts) and verdict.clause.substance]
@@ -61,7 +61,7 @@ class Router:
         return [whole] if leaning <= {whole.persona} else verdicts
 
 
-def _without_payload(message: Message, verdicts: list[Verdict]) -> list[Verdict]:
+def _without_payload(message: ParsedMessage, verdicts: list[Verdict]) -> list[Verdict]:
     """Drop what follows a colon, which is the content of the request before it: "catat ini: besok deploy"."""
     for index, (verdict, following) in enumerate(pairwise(verdicts)):
         clause = verdict.clause

@@ -6,7 +6,7 @@ from dataclasses import replace
 from bot.core.route import Assignment, Route
 from bot.core.snapshot import KALA, Rule, Snapshot
 from bot.dispatch import reasons
-from bot.dispatch.parse.message import Message
+from bot.dispatch.parse.message import ParsedMessage
 from bot.dispatch.parse.phrases import Likeness, PhraseBook
 
 
@@ -17,7 +17,7 @@ class RuleBook:
         prose = "\n".join(snapshot.prose_rules).casefold()
         self._in_prose = {p.name for p in snapshot.personas if any(_names(prose, n) for n in (p.name, *p.aliases))}
 
-    def route(self, message: Message) -> Route | None:
+    def route(self, message: ParsedMessage) -> Route | None:
         """The route of the first arrow rule whose phrase the message says, and doesn't quote or refuse."""
         if not self._rules:
             return None

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bot.config.envfile import MCP_FILE
-from bot.core.chat import Address, Asker
+from bot.core.chat import ConversationId, Requester
 
 if TYPE_CHECKING:
     from bot.config.settings import Settings
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from bot.integrations.web.guard import Guard
 
 
-class Outside:
+class Integrations:
     """Each part is imported and built on its first use."""
 
     def __init__(self, settings: "Settings", builtin_toolsets: Collection[str] = ()) -> None:
@@ -66,24 +66,24 @@ class Outside:
         """Commands see it at this same path. They can leave symlinks in it, so follow none."""
         return self.shell.work_folder(chat)
 
-    def host_path(self, asker: Asker, written: str) -> Path | None:
+    def host_path(self, requester: Requester, written: str) -> Path | None:
         """The host's file for a path as this person's commands would write it, or None if they can't see it."""
-        return self.shell.host_path(asker, written)
+        return self.shell.host_path(requester, written)
 
     def mcp_servers(self) -> tuple[str, ...]:
         config = self.mcp.config()
         return (*config.servers, *config.problems)
 
     async def reachable(self, url: str) -> bool:
-        """This opens the address, so the caller first asks the exposure whether it may."""
+        """This opens the address, so the caller first asks the taint whether it may."""
         return await self.web.reachable(url)
 
-    def background(self, address: Address) -> list["Background"]:
-        return self.backgrounds.of(address)
+    def background(self, conversation_id: ConversationId) -> list["Background"]:
+        return self.backgrounds.of(conversation_id)
 
-    async def stop_background(self, address: Address, id: str) -> bool:
+    async def stop_background(self, conversation_id: ConversationId, id: str) -> bool:
         """Whether there was such a command."""
-        return await self.backgrounds.stop(address, id)
+        return await self.backgrounds.stop(conversation_id, id)
 
     async def release(self, run_id: str) -> None:
         """End what this run still has. That is only its browser context: a command never outlives its call."""

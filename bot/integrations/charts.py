@@ -48,7 +48,7 @@ class Series:
 
 
 @dataclass(frozen=True, slots=True)
-class Panel:
+class Plot:
     """Bars on one scale that starts at zero, grouped by category."""
 
     title: str
@@ -58,12 +58,12 @@ class Panel:
     """Suits many short categories, such as days. Labels that would collide are left out."""
 
 
-async def draw(title: str, panels: Sequence[Panel], footnote: str = "") -> bytes:
+async def draw(title: str, panels: Sequence[Plot], footnote: str = "") -> bytes:
     """The panels one below another. Series of one name share a colour, and several names get a legend."""
     return await run_isolated(render, title, panels, footnote)
 
 
-def render(title: str, panels: Sequence[Panel], footnote: str = "") -> bytes:
+def render(title: str, panels: Sequence[Plot], footnote: str = "") -> bytes:
     """What `draw` runs in the child."""
     from matplotlib import style
     from matplotlib.figure import Figure
@@ -95,12 +95,12 @@ def render(title: str, panels: Sequence[Panel], footnote: str = "") -> bytes:
     return png.getvalue()
 
 
-def _height(panel: Panel) -> float:
+def _height(panel: Plot) -> float:
     bars = 1.8 if panel.vertical else len(panel.categories) * (0.07 + 0.2 * len(panel.series))
     return bars + 0.25 + 0.2 * len(_wrapped(panel.title, 48).splitlines())
 
 
-def _plot(axes: "Axes", panel: Panel, colours: dict[str, str]) -> list["Text"]:
+def _plot(axes: "Axes", panel: Plot, colours: dict[str, str]) -> list["Text"]:
     """Draw the bars, and return their labels, those of the longest bars first."""
     count, thickness = len(panel.categories), 0.8 / max(len(panel.series), 1)
     labelled: list[tuple[float, Text]] = []

@@ -35,7 +35,7 @@ _OPTIONS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Access:
+class Credentials:
     name: str
     """As the user wrote it."""
     provider: str
@@ -69,7 +69,7 @@ def provider_of(name: str) -> str:
     return provider if slash else str(entry(name).get("litellm_provider", name))
 
 
-def access(name: str, settings: Settings) -> Access:
+def access(name: str, settings: Settings) -> Credentials:
     def first(*variables: str) -> str | None:
         values = (settings.provider_env.get(variable.upper()) for variable in variables)
         return next((value.get_secret_value().strip() for value in values if value), None)
@@ -86,7 +86,7 @@ def access(name: str, settings: Settings) -> Access:
     key = key or first(f"{_host(provider, base).seller}_API_KEY", f"{family}_API_KEY", _KEY_ALIASES.get(provider, ""))
     options = {option: first(*variables.split()) for option, variables in _OPTIONS.get(provider, {}).items()}
     given = {option: value for option, value in options.items() if value}
-    return Access(name, provider, base, key, given, settings.model_timeout)
+    return Credentials(name, provider, base, key, given, settings.model_timeout)
 
 
 def _host(provider: str, base: str | None) -> Host:

@@ -20,7 +20,7 @@ CALL_SIGNATURE = "call_signature"
 
 
 @dataclass(slots=True)
-class _Call:
+class _PartialCall:
     id: str = ""
     name: str = ""
     arguments: list[str] = field(default_factory=list)
@@ -45,8 +45,8 @@ class Answer:
         self._size = 0
         self._reasoning: list[str] = []
         self._blocks: list[Json] = []
-        self._calls: list[_Call] = []
-        self._open_calls: dict[int | None, _Call] = {}
+        self._calls: list[_PartialCall] = []
+        self._open_calls: dict[int | None, _PartialCall] = {}
         self._counted: Json = {}
 
     @property
@@ -133,7 +133,7 @@ class Answer:
         arguments = written if isinstance(written, str) else json.dumps(written)
         call = self._open_calls.get(index)
         if call is None or call.is_ended_by(given_id, name, arguments):
-            call = self._open_calls[index] = _Call()
+            call = self._open_calls[index] = _PartialCall()
             self._calls.append(call)
         call.id, call.name = call.id or str(given_id), call.name or self._note(name)
         call.signature = fragment.get("extra_content") or call.signature
@@ -141,7 +141,7 @@ class Answer:
             call.arguments.append(self._note(arguments))
 
     def _finished_calls(self) -> tuple[ToolCall, ...]:
-        self._calls = self._calls or [_Call(name=name, arguments=[given]) for name, given in self.text.calls()]
+        self._calls = self._calls or [_PartialCall(name=name, arguments=[given]) for name, given in self.text.calls()]
         taken = {"", *(call.id for message in self._request.messages for call in message.calls)}
         for call in self._calls:
             if call.id in taken:  # otherwise it stays as it is: Gemini's ids carry signatures

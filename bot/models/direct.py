@@ -10,7 +10,7 @@ import httpx
 
 from bot.core.messages import Json
 from bot.locale import msg
-from bot.models.access import OPENAI_BASE, Access
+from bot.models.access import OPENAI_BASE, Credentials
 from bot.models.connections import Connections
 from bot.models.faults import Failure, refusal
 from bot.models.prices import Listing, Price
@@ -24,7 +24,7 @@ DRAIN_SECONDS = 0.25
 class Direct:
     local = False
 
-    def __init__(self, access: Access, connections: Connections) -> None:
+    def __init__(self, access: Credentials, connections: Connections) -> None:
         self.name = access.name
         self._access, self._connections = access, connections
         self._base = access.base or OPENAI_BASE

@@ -11,7 +11,7 @@ from typing import Any
 
 from bot.core.messages import Json
 from bot.locale import msg
-from bot.models.access import Access
+from bot.models.access import Credentials
 from bot.models.faults import Failure, refusal
 from bot.models.prices import Listing, Price, entry
 
@@ -25,7 +25,7 @@ _OFFLINE = {
 class ViaLitellm:
     local = False
 
-    def __init__(self, access: Access) -> None:
+    def __init__(self, access: Credentials) -> None:
         self.name = access.name
         self._access = access
         self._listing = Listing(access.host.seller, access.model)

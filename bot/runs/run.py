@@ -39,16 +39,16 @@ class Run:
     """A flow is replayed from its start after a crash. So whatever it does outside a step must be harmless to repeat,
     and whatever it decides by must come from its order or from a step."""
 
-    def __init__(self, db: Database, record: runs.Record, quarantine: asyncio.Lock, imported: dict[int, str]) -> None:
-        self.id, self.record = record.id, record
-        self.stopped = record.stop
+    def __init__(self, db: Database, row: runs.RunRow, quarantine: asyncio.Lock, imported: dict[int, str]) -> None:
+        self.id, self.row = row.id, row
+        self.stopped = row.stop
         self.seconds = 0.0
         """Time spent working. Waits, and time while Kala was down, don't count."""
         self.time_limit: float | None = None
         self._db, self._quarantine = db, quarantine
         self._imported = imported
         """The checkpoints that release 979c521 left, by step number. DBOS records each as the replay reaches it."""
-        self._resumed = record.entries > 1
+        self._resumed = row.entries > 1
         self._steps = 0
         self._added_steps = Counter[str]()
         self._added_key = ""
@@ -105,7 +105,7 @@ class Run:
         if timeout and deadline:
             timeout.reschedule(None)
         try:
-            await self._db.write(runs.begin_wait, self.id, leave_lane=self.record.parent is None)
+            await self._db.write(runs.begin_wait, self.id, leave_lane=self.row.parent is None)
             yield
         finally:
             self._waited += (waited := time.monotonic() - began)

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 
 from sqlalchemy import URL, Connection
 
-from bot.core.chat import Address
+from bot.core.chat import ConversationId
 from bot.runs.engine import Workflows
 from bot.runs.run import Run
 from bot.store import buttons, ledger, runs, steps, workers
@@ -34,9 +34,9 @@ class Scheduler:
         checkpoints: URL,
         executor: str,
         perform: Callable[[Run], Awaitable[str | None]],
-        terminal: Address | None = None,
+        console: ConversationId | None = None,
     ) -> None:
-        self._db, self._executor, self._perform, self._terminal = db, executor, perform, terminal
+        self._db, self._executor, self._perform, self._console = db, executor, perform, console
         self._workflows = Workflows(checkpoints, executor, self._execute)
         self._active: dict[asyncio.Task[object] | None, Run] = {}
         self._quarantine = asyncio.Lock()
@@ -77,7 +77,7 @@ class Scheduler:
         while True:
             await asyncio.sleep(PRUNE_SECONDS)
             before = time.time() - PRUNE_SECONDS
-            while ids := await self._db.read(runs.prunable, before, PRUNE_BATCH, self._terminal):
+            while ids := await self._db.read(runs.prunable, before, PRUNE_BATCH, self._console):
                 await self._workflows.delete(ids)
                 await self._db.write(runs.prune, ids, before - REMEMBER_SECONDS)
                 await self._db.write(buttons.expire, before - BUTTON_SECONDS)
@@ -100,27 +100,27 @@ class Scheduler:
     async def _revive(self) -> None:
         """A run without a live workflow would hold its lane for ever. A process may die, or lose its connection,
         between claiming a run and starting it, and a power cut may leave the checkpoints ahead of the database."""
-        begun = (record for record in await self._db.read(runs.unfinished) if record.state != "queued")
-        if ids := [record.id for record in begun if runs.served_here(record.chat, record.topic, self._terminal)]:
+        begun = (row for row in await self._db.read(runs.unfinished) if row.state != "queued")
+        if ids := [row.id for row in begun if runs.served_here(row.chat, row.topic, self._console)]:
             if legacy := await self._workflows.legacy_checkpoints(ids):
                 await self._db.write(steps.import_checkpoints, legacy)
             await self._workflows.revive(ids)
 
     def _claim(self, db: Connection) -> tuple[list[str], float | None]:
-        ready, due = runs.startable(db, self._terminal)
+        ready, due = runs.startable(db, self._console)
         if ready:
             runs.mark_started(db, ready)
         return ready, due
 
     async def _execute(self, id: str) -> None:
-        record = await self._db.write(runs.enter, id)
-        if record is None or record.finished:
+        row = await self._db.write(runs.enter, id)
+        if row is None or row.finished:
             return
         imported: dict[int, str] = {}
-        if record.entries > 1:
+        if row.entries > 1:
             imported = await self._db.read(steps.imported_checkpoints, id)
             await self._db.write(ledger.write_off, id)
-        self._active[task := asyncio.current_task()] = run = Run(self._db, record, self._quarantine, imported)
+        self._active[task := asyncio.current_task()] = run = Run(self._db, row, self._quarantine, imported)
         try:
             result = await self._perform(run)
         except Exception:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, delete, insert, select
 
 from bot.core.codec import dump, load
-from bot.core.taint import Exposure
+from bot.core.taint import Taint
 from bot.store.schema import board
 
 
@@ -14,14 +14,14 @@ from bot.store.schema import board
 class BoardEntry:
     version: int = 0
     value: str | None = None
-    exposure: Exposure = Exposure()
+    taint: Taint = Taint()
     """Its writer's, which passes to whoever reads it."""
 
 
 def read(db: Connection, tree: str, name: str) -> BoardEntry:
     latest = select(board).where(board.c.tree == tree, board.c.name == name).order_by(board.c.version.desc()).limit(1)
     row = db.execute(latest).first()
-    return BoardEntry(row.version, row.value, load(Exposure, row.exposure)) if row else BoardEntry()
+    return BoardEntry(row.version, row.value, load(Taint, row.taint)) if row else BoardEntry()
 
 
 def write(db: Connection, tree: str, name: str, entry: BoardEntry, step: str) -> BoardEntry | None:
@@ -30,7 +30,7 @@ def write(db: Connection, tree: str, name: str, entry: BoardEntry, step: str) ->
         return None
     if (current := read(db, tree, name)).version != entry.version - 1:
         return current
-    row = {"version": entry.version, "value": entry.value, "exposure": dump(Exposure, entry.exposure)}
+    row = {"version": entry.version, "value": entry.value, "exposure": dump(Taint, entry.taint)}
     db.execute(insert(board).values(tree=tree, name=name, written_by=step, written=time.time(), **row))
     return None
 

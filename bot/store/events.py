@@ -44,7 +44,7 @@ def latest(db: Connection) -> int:
 
 
 def deliver(
-    db: Connection, channel: str, recipient: str, after: int, limit: int, ticket: Callable[[int, Event], runs.Ticket]
+    db: Connection, channel: str, recipient: str, after: int, limit: int, new_run: Callable[[int, Event], runs.NewRun]
 ) -> int:
     """Start a run for each event that the recipient has not had, in one transaction with the record of it."""
     had = select(deliveries.c.event).where(deliveries.c.event == events.c.seq, deliveries.c.persona == recipient)
@@ -52,7 +52,7 @@ def deliver(
     rows = db.execute(select(events.c.seq, *_EVENT).where(*due).order_by(events.c.seq).limit(limit)).all()
     for seq, *values in rows:
         insert_new(db, deliveries, event=seq, persona=recipient)
-        runs.add(db, ticket(seq, Event(*values)))
+        runs.add(db, new_run(seq, Event(*values)))
     return len(rows)
 
 

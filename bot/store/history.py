@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, bindparam, func, select, update
 
-from bot.core.chat import Address
+from bot.core.chat import ConversationId
 from bot.core.codec import dump, load
 from bot.core.messages import Message, Usage
 from bot.core.model import estimate_message
@@ -76,8 +76,8 @@ _SIZE = select(func.count(), func.sum(history.c.tokens)).where(
 )
 
 
-def get(db: Connection, address: Address) -> Conversation:
-    here = {"chat": address.chat, "topic": address.topic}
+def get(db: Connection, conversation_id: ConversationId) -> Conversation:
+    here = {"chat": conversation_id.chat, "topic": conversation_id.topic}
     head = db.execute(_HEAD, here).first()
     rows = db.execute(_ENTRIES, here | {"since": head.since if head else 0}).all()
     entries = tuple(HistoryEntry(*row) for row in reversed(rows))
@@ -87,47 +87,49 @@ def get(db: Connection, address: Address) -> Conversation:
     return Conversation(head.pinned, head.summary, head.since, entries, last_turn)
 
 
-def add(db: Connection, key: str, address: Address, speaker: str, text: str, messages: Sequence[Message]) -> bool:
+def add(
+    db: Connection, key: str, conversation_id: ConversationId, speaker: str, text: str, messages: Sequence[Message]
+) -> bool:
     """`text` is what was seen in the chat, and `messages` what later prompts hold. False if it was there already."""
     stored, tokens = dump(tuple[Message, ...], tuple(messages)), sum(map(estimate_message, messages))
-    row = {"chat": address.chat, "topic": address.topic, "speaker": speaker, "text": text}
+    row = {"chat": conversation_id.chat, "topic": conversation_id.topic, "speaker": speaker, "text": text}
     return insert_new(db, history, key=key, **row, messages=stored, tokens=tokens, created=time.time())
 
 
-def set_last_turn(db: Connection, address: Address, turn: LastTurn) -> None:
-    _change(db, address, last_turn=dump(LastTurn, turn))
+def set_last_turn(db: Connection, conversation_id: ConversationId, turn: LastTurn) -> None:
+    _change(db, conversation_id, last_turn=dump(LastTurn, turn))
 
 
-def size(db: Connection, address: Address) -> tuple[int, int]:
+def size(db: Connection, conversation_id: ConversationId) -> tuple[int, int]:
     """The rows and tokens that no summary covers yet."""
-    rows, tokens = db.execute(_SIZE, {"chat": address.chat, "topic": address.topic}).one()
+    rows, tokens = db.execute(_SIZE, {"chat": conversation_id.chat, "topic": conversation_id.topic}).one()
     return rows, tokens or 0
 
 
-def pinned(db: Connection, address: Address) -> str:
-    head = db.execute(_HEAD, {"chat": address.chat, "topic": address.topic}).first()
+def pinned(db: Connection, conversation_id: ConversationId) -> str:
+    head = db.execute(_HEAD, {"chat": conversation_id.chat, "topic": conversation_id.topic}).first()
     return head.pinned if head else ""
 
 
-def pin(db: Connection, address: Address, persona: str) -> None:
-    _change(db, address, pinned=persona)
+def pin(db: Connection, conversation_id: ConversationId, persona: str) -> None:
+    _change(db, conversation_id, pinned=persona)
 
 
-def start_anew(db: Connection, address: Address) -> None:
+def start_anew(db: Connection, conversation_id: ConversationId) -> None:
     """Leave earlier messages out of prompts. They stay searchable."""
-    _change(db, address, since=db.scalar(select(func.max(history.c.seq))) or 0, summary="", last_turn=None)
+    _change(db, conversation_id, since=db.scalar(select(func.max(history.c.seq))) or 0, summary="", last_turn=None)
 
 
-def set_summary(db: Connection, address: Address, based_on: int, up_to: int, summary: str) -> None:
+def set_summary(db: Connection, conversation_id: ConversationId, based_on: int, up_to: int, summary: str) -> None:
     """Ignored if the conversation was started anew, or summarised, since `based_on` was read."""
-    head = db.execute(_HEAD, {"chat": address.chat, "topic": address.topic}).first()
+    head = db.execute(_HEAD, {"chat": conversation_id.chat, "topic": conversation_id.topic}).first()
     if (head.since if head else 0) == based_on:
-        _change(db, address, since=up_to, summary=summary)
+        _change(db, conversation_id, since=up_to, summary=summary)
 
 
-def topics(db: Connection, chat: int) -> list[Address]:
+def topics(db: Connection, chat: int) -> list[ConversationId]:
     found = db.scalars(select(history.c.topic).where(history.c.chat == chat).distinct())
-    return [Address(chat, topic) for topic in found]
+    return [ConversationId(chat, topic) for topic in found]
 
 
 def move_chat(db: Connection, old: int, new: int) -> None:
@@ -139,5 +141,5 @@ def move_chat(db: Connection, old: int, new: int) -> None:
                 db.execute(update(table).where(table.c.chat == old).values(chat=new))
 
 
-def _change(db: Connection, address: Address, **values: object) -> None:
-    upsert(db, conversations, chat=address.chat, topic=address.topic, **values)
+def _change(db: Connection, conversation_id: ConversationId, **values: object) -> None:
+    upsert(db, conversations, chat=conversation_id.chat, topic=conversation_id.topic, **values)

@@ -6,7 +6,7 @@ from typing import Literal
 
 from sqlalchemy import Connection, delete, select, update
 
-from bot.core.chat import Asker
+from bot.core.chat import Requester
 from bot.store.database import upsert
 from bot.store.schema import effects
 from bot.store.schema import note_edits as edits
@@ -36,9 +36,9 @@ def get(db: Connection, key: str) -> Edit | None:
     return Edit(*row) if row else None
 
 
-def begin(db: Connection, asker: Asker, edit: Edit) -> None:
+def begin(db: Connection, requester: Requester, edit: Edit) -> None:
     drop(db, edit.key)
-    who = {"chat": asker.address.chat, "topic": asker.address.topic, "user": asker.user}
+    who = {"chat": requester.conversation_id.chat, "topic": requester.conversation_id.topic, "user": requester.user}
     what = {"key": edit.key, "path": edit.path, "before": edit.before, "after_version": edit.after_version}
     db.execute(edits.insert().values(**who, **what, state="begun", created=time.time()))
 
@@ -47,9 +47,9 @@ def drop(db: Connection, key: str) -> None:
     db.execute(delete(edits).where(edits.c.key == key))
 
 
-def finish(db: Connection, asker: Asker, key: str, undoable: bool) -> None:
+def finish(db: Connection, requester: Requester, key: str, undoable: bool) -> None:
     db.execute(update(edits).where(edits.c.key == key).values(state="undoable"))
-    theirs = select(edits.c.key).where(edits.c.chat == asker.address.chat, edits.c.user == asker.user)
+    theirs = select(edits.c.key).where(edits.c.chat == requester.conversation_id.chat, edits.c.user == requester.user)
     newest_first = theirs.where(edits.c.state == "undoable").order_by(edits.c.seq.desc())
     # The keys of writes that can't be taken back stay, so that a repeat of one is still recognised.
     if final := db.scalars(newest_first.offset(UNDO_DEPTH)).all() if undoable else [key]:
@@ -57,9 +57,11 @@ def finish(db: Connection, asker: Asker, key: str, undoable: bool) -> None:
     db.execute(delete(edits).where(edits.c.created < time.time() - KEPT_SECONDS))
 
 
-def claim_undo(db: Connection, asker: Asker, undo: str) -> Edit | None:
+def claim_undo(db: Connection, requester: Requester, undo: str) -> Edit | None:
     """Their last write that no other undo has had. Asked again with the same key, it gives the same write."""
-    theirs = _EDITS.where(edits.c.chat == asker.address.chat, edits.c.user == asker.user, edits.c.state == "undoable")
+    theirs = _EDITS.where(
+        edits.c.chat == requester.conversation_id.chat, edits.c.user == requester.user, edits.c.state == "undoable"
+    )
     row = (
         db.execute(theirs.where(edits.c.undo == undo)).first()
         or db.execute(theirs.where(edits.c.undo.is_(None)).order_by(edits.c.seq.desc()).limit(1)).first()

@@ -1,12 +1,13 @@
 """The people and groups that Kala knows."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from sqlalchemy import Connection, bindparam, delete, select
 
-from bot.core.chat import Address
+from bot.core.chat import ConversationId
+from bot.core.codec import stored_as
 from bot.store.database import insert_new, upsert
 from bot.store.schema import invitations, people, trusted_groups
 
@@ -30,7 +31,7 @@ class Person:
 class Awaited:
     """The person's next message in this conversation is the input of an action."""
 
-    address: Address
+    conversation_id: ConversationId = field(metadata=stored_as("address"))
     action: str
     argument: str
     until: float

@@ -6,7 +6,7 @@ from typing import Self
 
 from sqlalchemy import ColumnElement, Connection, delete, func, select, update
 
-from bot.core.chat import TERMINAL, Address, Asker
+from bot.core.chat import CONSOLE, ConversationId, Requester
 from bot.store import runs
 from bot.store.database import insert_new
 from bot.store.schema import reminders
@@ -36,13 +36,13 @@ class Reminder:
     ended: bool = False
 
     @classmethod
-    def of(cls, asker: Asker, key: str, text: str, due: float = 0, persona: str = "") -> Self:
-        here = asker.address
-        return cls(key, here.chat, here.topic, asker.user, text, asker.zone, asker.language, due, persona)
+    def of(cls, requester: Requester, key: str, text: str, due: float = 0, persona: str = "") -> Self:
+        here = requester.conversation_id
+        return cls(key, here.chat, here.topic, requester.user, text, requester.zone, requester.language, due, persona)
 
     @property
-    def address(self) -> Address:
-        return Address(self.chat, self.topic)
+    def conversation_id(self) -> ConversationId:
+        return ConversationId(self.chat, self.topic)
 
 
 _COLUMNS = [reminders.c[field.name] for field in fields(Reminder)]
@@ -62,18 +62,18 @@ def by_key(db: Connection, key: str) -> Reminder | None:
     return next(iter(_where(db, reminders.c.key == key)), None)
 
 
-def of(db: Connection, asker: Asker) -> list[Reminder]:
+def of(db: Connection, requester: Requester) -> list[Reminder]:
     """All that this person has pending, soonest first."""
-    return _where(db, _PENDING, _own(asker))
+    return _where(db, _PENDING, _own(requester))
 
 
-def visible(db: Connection, asker: Asker) -> list[Reminder]:
-    return _where(db, _PENDING, *_shown_to(asker))
+def visible(db: Connection, requester: Requester) -> list[Reminder]:
+    return _where(db, _PENDING, *_shown_to(requester))
 
 
-def cancel(db: Connection, asker: Asker, id: int) -> Reminder | None:
+def cancel(db: Connection, requester: Requester, id: int) -> Reminder | None:
     """Returns it as it was before, or None if this person has no such one here."""
-    found = next(iter(_where(db, reminders.c.id == id, *_shown_to(asker))), None)
+    found = next(iter(_where(db, reminders.c.id == id, *_shown_to(requester))), None)
     if found:
         _change(db, found, ended=True)
     return found
@@ -89,12 +89,12 @@ def owners(db: Connection) -> list[tuple[int, int]]:
     return [(row.user, row.chat) for row in found]
 
 
-def due_by(db: Connection, moment: float, *, only_terminal: bool) -> list[Reminder]:
-    here = [reminders.c.chat == TERMINAL] if only_terminal else []
+def due_by(db: Connection, moment: float, *, only_console: bool) -> list[Reminder]:
+    here = [reminders.c.chat == CONSOLE] if only_console else []
     return _where(db, _PENDING, reminders.c.due <= moment, *here)
 
 
-def fire(db: Connection, reminder: Reminder, following: float | None, ticket: runs.Ticket | None) -> None:
+def fire(db: Connection, reminder: Reminder, following: float | None, new_run: runs.NewRun | None) -> None:
     """Advance or end it and add its run, unless it was fired, moved or cancelled since it was read.
 
     A job whose last run has not even begun gets no other, so a slow one never piles up.
@@ -102,22 +102,25 @@ def fire(db: Connection, reminder: Reminder, following: float | None, ticket: ru
     if by_key(db, reminder.key) != reminder:
         return
     _change(db, reminder, due=following or reminder.due, ended=following is None)
-    if ticket and not _queued(db, ticket.lane):
-        runs.add(db, ticket)
+    if new_run and not _queued(db, new_run.lane):
+        runs.add(db, new_run)
 
 
 def _queued(db: Connection, lane: str) -> bool:
     return bool(db.scalar(select(func.count()).where(runs_table.c.state == "queued", runs_table.c.lane == lane)))
 
 
-def _own(asker: Asker) -> ColumnElement[bool]:
-    """Whoever has the terminal is the owner, even before they have a Telegram id."""
-    own = reminders.c.user == asker.user
-    return own | (reminders.c.chat == TERMINAL) if asker.owner else own
+def _own(requester: Requester) -> ColumnElement[bool]:
+    """Whoever has the console is the owner, even before they have a Telegram id."""
+    own = reminders.c.user == requester.user
+    return own | (reminders.c.chat == CONSOLE) if requester.owner else own
 
 
-def _shown_to(asker: Asker) -> list[ColumnElement[bool]]:
-    return [_own(asker), *([reminders.c.chat == asker.address.chat] if asker.address.is_group else [])]
+def _shown_to(requester: Requester) -> list[ColumnElement[bool]]:
+    return [
+        _own(requester),
+        *([reminders.c.chat == requester.conversation_id.chat] if requester.conversation_id.is_group else []),
+    ]
 
 
 def _change(db: Connection, reminder: Reminder, **values: object) -> None:

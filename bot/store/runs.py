@@ -13,7 +13,7 @@ from typing import Literal
 
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, or_, select, update
 
-from bot.core.chat import TERMINAL, Address
+from bot.core.chat import CONSOLE, ConversationId
 from bot.store import steps
 from bot.store.database import insert_new
 from bot.store.schema import runs
@@ -31,13 +31,13 @@ UNFINISHED = ("queued", "running", "aside")
 
 
 @dataclass(frozen=True, slots=True)
-class Ticket:
+class NewRun:
     """A run that is yet to be stored."""
 
     id: str
     flow: str
     payload: str
-    address: Address
+    conversation_id: ConversationId
     user: int
     lane: str
     width: int = 1
@@ -46,7 +46,7 @@ class Ticket:
 
 
 @dataclass(frozen=True, slots=True)
-class Record:
+class RunRow:
     id: str
     flow: str
     payload: str
@@ -66,7 +66,7 @@ class Record:
     finished: float | None
 
 
-_RECORD = [runs.c[field.name] for field in fields(Record)]
+_RECORD = [runs.c[field.name] for field in fields(RunRow)]
 _THIS = runs.c.id == bindparam("run")
 _UPDATE = update(runs).where(_THIS)
 _ENTER = _UPDATE.values(entries=runs.c.entries + 1).returning(*_RECORD)
@@ -88,29 +88,29 @@ _IN_LANES = (
 )
 
 
-def add(db: Connection, *tickets: Ticket) -> None:
+def add(db: Connection, *new_runs: NewRun) -> None:
     """A ticket whose id is known already changes nothing. A child of a stopped run is added as stopped."""
-    for ticket in tickets:
-        values = {field.name: getattr(ticket, field.name) for field in fields(ticket) if field.name != "address"}
-        stop = bool(ticket.parent and db.scalar(select(runs.c.stop).where(runs.c.id == ticket.parent)))
-        place = {"chat": ticket.address.chat, "topic": ticket.address.topic}
+    for new_run in new_runs:
+        values = {field.name: getattr(new_run, field.name) for field in fields(new_run) if field.name != "address"}
+        stop = bool(new_run.parent and db.scalar(select(runs.c.stop).where(runs.c.id == new_run.parent)))
+        place = {"chat": new_run.conversation_id.chat, "topic": new_run.conversation_id.topic}
         insert_new(db, runs, **values, **place, state="queued", stop=stop, created=time.time())
     announce(db, LANES)
 
 
-def served_here(chat: int, topic: int, terminal: Address | None) -> bool:
-    """A terminal serves its own conversation alone, and the bot serves all but the terminals'."""
-    return Address(chat, topic) == terminal if terminal else chat != TERMINAL
+def served_here(chat: int, topic: int, console: ConversationId | None) -> bool:
+    """A console serves its own conversation alone, and the bot serves all but the terminals'."""
+    return ConversationId(chat, topic) == console if console else chat != CONSOLE
 
 
-def startable(db: Connection, terminal: Address | None) -> tuple[list[str], float | None]:
+def startable(db: Connection, console: ConversationId | None) -> tuple[list[str], float | None]:
     """The runs whose turn it is, and when the next one that is being held back falls due."""
     now, ahead = time.time(), Counter[str]()
     ready, held = [], []
     for row in db.execute(_IN_LANES):
         has_room = ahead[row.lane] < row.width or (row.stop and row.parent)  # a stopped child only reports
         ahead[row.lane] += 1
-        if row.state == "queued" and has_room and served_here(row.chat, row.topic, terminal):
+        if row.state == "queued" and has_room and served_here(row.chat, row.topic, console):
             if row.not_before > now and not row.stop:
                 held.append(row.not_before)
             else:
@@ -122,9 +122,9 @@ def mark_started(db: Connection, ids: Sequence[str]) -> None:
     db.execute(_UPDATE, [{"run": id, "state": "running", "started": time.time()} for id in ids])
 
 
-def enter(db: Connection, id: str) -> Record | None:
+def enter(db: Connection, id: str) -> RunRow | None:
     row = db.execute(_ENTER, {"run": id}).first()
-    return Record(*row) if row else None
+    return RunRow(*row) if row else None
 
 
 def begin_wait(db: Connection, id: str, leave_lane: bool) -> None:
@@ -144,7 +144,7 @@ def finish(db: Connection, id: str, result: str | None = None) -> None:
     announce(db, LANES)
 
 
-def get(db: Connection, id: str) -> Record | None:
+def get(db: Connection, id: str) -> RunRow | None:
     return next(iter(_where(db, runs.c.id == id)), None)
 
 
@@ -152,19 +152,19 @@ def exists(db: Connection, id: str) -> bool:
     return db.scalar(_EXISTS, {"run": id}) is not None
 
 
-def has_children(db: Connection, address: Address, user: int) -> bool:
-    return db.scalar(_A_CHILD, _person(address, user)) is not None
+def has_children(db: Connection, conversation_id: ConversationId, user: int) -> bool:
+    return db.scalar(_A_CHILD, _person(conversation_id, user)) is not None
 
 
-def children(db: Connection, *parents: str) -> list[Record]:
+def children(db: Connection, *parents: str) -> list[RunRow]:
     return _where(db, runs.c.parent.in_(parents))
 
 
-def descendants(db: Connection, *ids: str) -> list[Record]:
-    found: list[Record] = []
+def descendants(db: Connection, *ids: str) -> list[RunRow]:
+    found: list[RunRow] = []
     while generation := children(db, *ids):
         found += generation
-        ids = tuple(record.id for record in generation)
+        ids = tuple(row.id for row in generation)
     return found
 
 
@@ -177,31 +177,30 @@ def results(db: Connection, parent: str, ids: Sequence[str]) -> list[str | None]
     return [found.get(id) for id in ids]
 
 
-def unfinished(db: Connection, address: Address | None = None) -> list[Record]:
-    here = [runs.c.chat == address.chat, runs.c.topic == address.topic] if address else []
+def unfinished(db: Connection, conversation_id: ConversationId | None = None) -> list[RunRow]:
+    here = [runs.c.chat == conversation_id.chat, runs.c.topic == conversation_id.topic] if conversation_id else []
     return _where(db, _UNFINISHED, *here)
 
 
-def is_settled(db: Connection, address: Address) -> bool:
+def is_settled(db: Connection, conversation_id: ConversationId) -> bool:
     """Whether nothing is under way in a conversation, or it can't go on until someone taps."""
-    records = unfinished(db, address)
-    parents = {record.parent for record in records}
-    asking = {record.id for record in records if record.activity == ASKING}
+    rows = unfinished(db, conversation_id)
+    parents = {row.parent for row in rows}
+    asking = {row.id for row in rows if row.activity == ASKING}
     return all(
-        record.id in asking or (asking and (record.id in parents or (record.parent and record.state == "queued")))
-        for record in records
+        row.id in asking or (asking and (row.id in parents or (row.parent and row.state == "queued"))) for row in rows
     )
 
 
-def abandon(db: Connection, address: Address) -> None:
+def abandon(db: Connection, conversation_id: ConversationId) -> None:
     """Drop the runs of a conversation that no process will take up again."""
-    dropped = delete(runs).where(runs.c.chat == address.chat, runs.c.topic == address.topic)
+    dropped = delete(runs).where(runs.c.chat == conversation_id.chat, runs.c.topic == conversation_id.topic)
     steps.forget(db, list(db.scalars(dropped.returning(runs.c.id))))
 
 
 def stop(db: Connection, *ids: str) -> None:
     """Ask these runs, and everything under them, to stop."""
-    everyone = [*ids, *(record.id for record in descendants(db, *ids))]
+    everyone = [*ids, *(row.id for row in descendants(db, *ids))]
     db.execute(update(runs).where(runs.c.id.in_(everyone), runs.c.finished.is_(None)).values(stop=True))
     announce(db, STOPS)
     announce(db, LANES)
@@ -211,10 +210,10 @@ def stopping(db: Connection) -> list[str]:
     return list(db.scalars(select(runs.c.id).where(_UNFINISHED, runs.c.stop)))
 
 
-def held(db: Connection, address: Address, user: int, since: float) -> Record | None:
+def held(db: Connection, conversation_id: ConversationId, user: int, since: float) -> RunRow | None:
     """This person's latest run that is being held back until after `since`."""
-    row = db.execute(_HELD, _person(address, user) | {"since": since}).first()
-    return Record(*row) if row else None
+    row = db.execute(_HELD, _person(conversation_id, user) | {"since": since}).first()
+    return RunRow(*row) if row else None
 
 
 def amend(db: Connection, id: str, payload: str, not_before: float) -> None:
@@ -227,10 +226,10 @@ def count_since(db: Connection, user: int, flows: Collection[str], since: float)
     return db.scalar(select(func.count()).where(*recent)) or 0
 
 
-def prunable(db: Connection, before: float, limit: int, terminal: Address | None) -> list[str]:
+def prunable(db: Connection, before: float, limit: int, console: ConversationId | None) -> list[str]:
     """Finished runs that no unfinished one still needs."""
-    needed = {record.id for record in descendants(db, *(record.id for record in unfinished(db)))}
-    here = (runs.c.chat == TERMINAL) & (runs.c.topic == terminal.topic) if terminal else runs.c.chat != TERMINAL
+    needed = {row.id for row in descendants(db, *(row.id for row in unfinished(db)))}
+    here = (runs.c.chat == CONSOLE) & (runs.c.topic == console.topic) if console else runs.c.chat != CONSOLE
     old = select(runs.c.id).where(runs.c.state == "done", runs.c.finished < before, here).limit(limit + len(needed))
     return [id for id in db.scalars(old) if id not in needed]
 
@@ -245,9 +244,9 @@ def prune(db: Connection, ids: Sequence[str], forget_before: float) -> None:
     db.execute(delete(runs).where(runs.c.state == "pruned", runs.c.finished < forget_before))
 
 
-def _person(address: Address, user: int) -> dict[str, int]:
-    return {"chat": address.chat, "topic": address.topic, "user": user}
+def _person(conversation_id: ConversationId, user: int) -> dict[str, int]:
+    return {"chat": conversation_id.chat, "topic": conversation_id.topic, "user": user}
 
 
-def _where(db: Connection, *conditions: ColumnElement[bool]) -> list[Record]:
-    return [Record(*row) for row in db.execute(select(*_RECORD).where(*conditions).order_by(runs.c.seq))]
+def _where(db: Connection, *conditions: ColumnElement[bool]) -> list[RunRow]:
+    return [RunRow(*row) for row in db.execute(select(*_RECORD).where(*conditions).order_by(runs.c.seq))]

@@ -17,7 +17,7 @@ def _required(name: str, kind: Any, default: object = None) -> Column[Any]:
     return Column(name, kind, nullable=False, default=default)
 
 
-def _address() -> tuple[Column[int], Column[int]]:
+def _conversation_id() -> tuple[Column[int], Column[int]]:
     return _required("chat", BigInteger), _required("topic", BigInteger)
 
 
@@ -28,7 +28,7 @@ runs = Table(
     Column("id", Text, nullable=False, unique=True),
     _required("flow", Text),
     _required("payload", Text),
-    *_address(),
+    *_conversation_id(),
     _required("user", BigInteger),
     _required("lane", Text),
     _required("width", Integer),
@@ -86,7 +86,7 @@ history = Table(
     metadata,
     _serial(),
     Column("key", Text, nullable=False, unique=True),
-    *_address(),
+    *_conversation_id(),
     _required("speaker", Text),
     _required("text", Text),
     _required("messages", Text),
@@ -199,7 +199,7 @@ note_edits = Table(
     metadata,
     _serial(),
     Column("key", Text, nullable=False, unique=True),
-    *_address(),
+    *_conversation_id(),
     _required("user", BigInteger),
     _required("path", Text),
     Column("before", LargeBinary),
@@ -215,7 +215,7 @@ reminders = Table(
     metadata,
     _serial("id"),
     Column("key", Text, nullable=False, unique=True),
-    *_address(),
+    *_conversation_id(),
     _required("user", BigInteger),
     _required("text", Text),
     _required("persona", Text, ""),

@@ -3,7 +3,7 @@ import socket
 import pytest
 
 from bot.config.settings import Settings
-from bot.integrations import Outside
+from bot.integrations import Integrations
 from tests.integrations.site import Site
 
 
@@ -51,7 +51,7 @@ async def make(home):
     made = []
 
     def build(**settings):
-        made.append(Outside(Settings(**{"vault": home / "vault", "data_dir": home / ".kala", **settings})))
+        made.append(Integrations(Settings(**{"vault": home / "vault", "data_dir": home / ".kala", **settings})))
         return made[-1]
 
     yield build

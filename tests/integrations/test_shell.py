@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from bot.core.chat import Address, Asker
+from bot.core.chat import ConversationId, Requester
 from bot.core.errors import ToolError
 from bot.integrations.sandbox import background, mounts, process, shell
 from bot.integrations.sandbox.bubblewrap import Sandbox
@@ -12,8 +12,8 @@ from tests.integrations.support import is_running, nap, needs_sandbox, until
 
 pytestmark = needs_sandbox
 
-OWNER = Asker(Address(1), 1, owner=True, trusted=True)
-GUEST = Asker(Address(2), 2, grants=("terminal",))
+OWNER = Requester(ConversationId(1), 1, owner=True, trusted=True)
+GUEST = Requester(ConversationId(2), 2, grants=("terminal",))
 
 
 def put(path, text):
@@ -22,8 +22,8 @@ def put(path, text):
     return path
 
 
-async def output(outside, command, asker=OWNER):
-    return (await outside.shell.run(asker, command)).output
+async def output(outside, command, requester=OWNER):
+    return (await outside.shell.run(requester, command)).output
 
 
 @pytest.fixture
@@ -190,12 +190,12 @@ async def test_a_background_command_has_a_capped_log_and_is_stopped_from_its_own
     outside, sleeper = make(), nap()
     job = await outside.backgrounds.start(OWNER, f"seq 900000; {sleeper}")
     await until(lambda: is_running(sleeper))
-    assert outside.background(OWNER.address) == [job] and outside.background(GUEST.address) == []
-    assert not await outside.stop_background(GUEST.address, job.id)
+    assert outside.background(OWNER.conversation_id) == [job] and outside.background(GUEST.conversation_id) == []
+    assert not await outside.stop_background(GUEST.conversation_id, job.id)
     log = outside.work_folder(1) / job.log
     await until(lambda: log.read_text().endswith("900000\n"))
-    assert await outside.stop_background(OWNER.address, job.id)
-    assert outside.background(OWNER.address) == []
+    assert await outside.stop_background(OWNER.conversation_id, job.id)
+    assert outside.background(OWNER.conversation_id) == []
     assert log.stat().st_size < background.MAX_LOG_BYTES + 100 and log.read_text().endswith("[Stopped]\n")
     await until(lambda: not is_running(sleeper))
 

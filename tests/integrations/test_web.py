@@ -17,7 +17,7 @@ from bot.integrations.web import guard
 from bot.integrations.web.client import Web
 from bot.integrations.web.fetch import fetch
 from bot.integrations.web.guard import Guard, Refused
-from bot.integrations.web.search import Hit, search
+from bot.integrations.web.search import SearchResult, search
 from tests.integrations.site import Site
 
 pytestmark = pytest.mark.usefixtures("dns")
@@ -157,7 +157,7 @@ async def test_reachable(site, private_site, make):
 async def test_searxng_needs_no_allowance(site):
     results = [{"title": "A\nB", "url": "https://a.test/", "content": None}, {"title": "no address"}, 7]
     site.serve("/search", json.dumps({"results": results}), "application/json")
-    assert await search("a & b=c", site.url) == [Hit("A B", "https://a.test/", "")]
+    assert await search("a & b=c", site.url) == [SearchResult("A B", "https://a.test/", "")]
     assert site.paths == ["/search?q=a+%26+b%3Dc&format=json"]
 
 
@@ -181,7 +181,7 @@ async def test_ddgs_with_a_stand_in_for_its_engines(monkeypatch):
             return [TextResult("Kala", "https://a.test/", "A bot")] if query in ("kala", "weather") else []
 
     monkeypatch.setattr(DDGS, "_get_engines", lambda *_: [Engine()])
-    assert await search("kala", None) == [Hit("Kala", "https://a.test/", "A bot")]
+    assert await search("kala", None) == [SearchResult("Kala", "https://a.test/", "A bot")]
     assert await search("nothing", None) == []
     with pytest.raises(ToolError, match="KALA_SEARCH_URL"):
         await search("blocked", None)

@@ -7,7 +7,7 @@ from string import Formatter
 
 import pytest
 
-from bot.core.chat import Address, Asker
+from bot.core.chat import ConversationId, Requester
 from bot.core.codec import dump, load
 from bot.core.errors import KalaError
 from bot.core.halt import Halt
@@ -17,7 +17,7 @@ from bot.locale import FOLDER, closest_language, edited, joined, msg, translate
 from scripts import catalogs
 
 CATALOGS = sorted(FOLDER.glob("*.po"))
-INDONESIAN = Asker(Address(1), 1, language="id")
+INDONESIAN = Requester(ConversationId(1), 1, language="id")
 
 
 def placeholders(text):

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from bot.core.chat import Address
+from bot.core.chat import ConversationId
 from bot.runs.engine import Workflows
 from bot.runs.scheduler import Scheduler
 from bot.store import runs
@@ -32,7 +32,7 @@ class Runner:
             await self._scheduler.close()
 
     async def add(self, id, lane="", width=1, parent=None):
-        await self.db.write(runs.add, runs.Ticket(id, "test", "{}", Address(1), 1, lane or id, width, parent))
+        await self.db.write(runs.add, runs.NewRun(id, "test", "{}", ConversationId(1), 1, lane or id, width, parent))
 
     async def result(self, id):
         def finished(db):

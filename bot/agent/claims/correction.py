@@ -7,7 +7,7 @@ from dataclasses import replace
 from bot.agent.claims.effects import Effect
 from bot.agent.claims.verify import not_done_earlier, unbacked
 from bot.agent.context import Context
-from bot.agent.durable import Work, work
+from bot.agent.durable import AgentResult, run_agent
 from bot.core.events import Emit, TextRetracted
 from bot.core.loop import Outcome
 from bot.core.markup import closed
@@ -37,24 +37,24 @@ def facts_of(outcome: Outcome) -> tuple[Fact, ...]:
     return tuple(fact for _, output in outcome.trace for fact in output.facts)
 
 
-async def checked_work(
+async def run_checked_agent(
     ctx: Context, prompt: Sequence[Message], emit: Emit, request: str, facts: Sequence[Fact] = ()
-) -> Work:
-    """`work`, for the user's `request`. `facts` are from earlier in the same turn."""
-    first = await work(ctx, prompt, emit)
+) -> AgentResult:
+    """`run_agent`, for the user's `request`. `facts` are from earlier in the same turn."""
+    first = await run_agent(ctx, prompt, emit)
     if first.outcome.handoff or not (claims := await _false_claims(ctx, first.outcome, request, facts)):
         return first
     if first.outcome.halt:
         return replace(first, outcome=_with_warning(ctx, first.outcome, claims))
     emit(TextRetracted())
     correction = Message("user", CORRECTION.format(sentence=claims[0][1]))
-    second = await work(replace(ctx, exposure=first.exposure), [*prompt, *first.outcome.messages, correction], emit)
+    second = await run_agent(replace(ctx, taint=first.taint), [*prompt, *first.outcome.messages, correction], emit)
     outcome = _joined(first.outcome, second.outcome)
     if not outcome.handoff:
         gave_up = not facts_of(second.outcome) and not _ADMISSION.search(outcome.said)
         claims = await _false_claims(ctx, outcome, request, facts) or (claims if gave_up else ())
         outcome = _with_warning(ctx, outcome, claims) if claims else outcome
-    return Work(outcome, second.exposure, first.overflowed or second.overflowed)
+    return AgentResult(outcome, second.taint, first.overflowed or second.overflowed)
 
 
 async def _false_claims(ctx: Context, outcome: Outcome, request: str, facts: Sequence[Fact]) -> Claims:

@@ -52,13 +52,13 @@ def unbacked(reply: str, message: str, facts: Sequence[Fact], used_tools: bool =
 
 async def not_done_earlier(ctx: Context, claims: Sequence[EffectClaim], message: str) -> list[EffectClaim]:
     """Within a step: the claims that are no true word about an earlier turn either."""
-    conversation = await ctx.db.read(history.get, ctx.asker.address)
+    conversation = await ctx.db.read(history.get, ctx.conversation_id)
     answers = [entry for entry in conversation.entries if entry.speaker]
     request = read_request(message, after_question=bool(answers) and "?" in answers[-1].text[-200:])
-    recall = await ctx.services.notes.recall(ctx.asker, None)
+    recall = await ctx.services.notes.recall(ctx.requester, None)
     earlier = [fact for entry in answers for fact in _facts_of(entry)]
     earlier += [Fact("remembered", line) for line in f"{recall.user}\n{recall.memory}".splitlines() if line[:1] == "-"]
-    earlier += [Fact("scheduled", each.text) for each in await ctx.db.read(reminders.visible, ctx.asker)]
+    earlier += [Fact("scheduled", each.text) for each in await ctx.db.read(reminders.visible, ctx.requester)]
     earlier += [Fact("acted", conversation.summary)] if conversation.summary else []
     named = (each for claim in claims for each in claims_in(claim.sentence) if each.kind == "wrote")
     found = [await _file_meant(ctx, replace(each, kind="file"), ()) for each in named]
@@ -119,10 +119,10 @@ async def verify(ctx: Context, report: str, goal: str, facts: Sequence[Fact]) ->
 
 async def _answers(ctx: Context, url: str) -> bool:
     """Checking must not open an address that the child itself would have needed a tap for."""
-    if ctx.exposure.may_open(url) and not ctx.run.stopped:
+    if ctx.taint.may_open(url) and not ctx.run.stopped:
         with suppress(TimeoutError):
             async with asyncio.timeout(FETCH_SECONDS):
-                return await ctx.services.outside.reachable(url)
+                return await ctx.services.integrations.reachable(url)
     return False
 
 
@@ -147,14 +147,14 @@ async def _in_vault(ctx: Context, claim: Claim, facts: Sequence[Fact]) -> bool:
     notes = ctx.services.notes
     kinds = ("wrote",) if claim.kind == "wrote" else ("wrote", "read")
     try:
-        path = notes.canonical(ctx.asker, claim.subject)
+        path = notes.canonical(ctx.requester, claim.subject)
         name = PurePosixPath(path).name.casefold() if "/" not in claim.subject else None
         for touched in (fact.subject for fact in facts if fact.kind in kinds):
             if touched.casefold() == path.casefold() or PurePosixPath(touched).name.casefold() == name:
-                return await notes.exists(ctx.asker, touched)
+                return await notes.exists(ctx.requester, touched)
         was_read = any(fact.kind == "read" and fact.subject == path for fact in facts)
         wrote_another = any(fact.kind == "wrote" for fact in facts)  # as in "saved a summary of A.md in B.md"
-        return (claim.kind == "file" or (was_read and wrote_another)) and await notes.exists(ctx.asker, path)
+        return (claim.kind == "file" or (was_read and wrote_another)) and await notes.exists(ctx.requester, path)
     except KalaError:
         return False
 
@@ -163,9 +163,9 @@ def _in_work_folder(ctx: Context, claim: Claim, facts: Sequence[Fact]) -> bool:
     """A file that the child's commands could see. One that it wrote must be no older than the task."""
     if not any(fact.kind in ("ran", "wrote") for fact in facts):
         return False
-    since = ctx.run.record.created - CLOCK_SLACK_SECONDS if claim.kind == "wrote" else 0
+    since = ctx.run.row.created - CLOCK_SLACK_SECONDS if claim.kind == "wrote" else 0
     try:
-        file = ctx.services.outside.host_path(ctx.asker, claim.subject)
+        file = ctx.services.integrations.host_path(ctx.requester, claim.subject)
         return file is not None and file.stat().st_mtime >= since
     except OSError:
         return False

@@ -27,7 +27,7 @@ def compare(
     """Compare the roundtable with one agent on golden questions. Ctrl-C reports those that are finished."""
     from bot.cli.compare import golden
     from bot.cli.compare.results import Results
-    from bot.cli.compare.run import Metered, Row, contest
+    from bot.cli.compare.run import Comparison, Metered, contest
     from bot.cli.process import run_process
 
     if corpus and not questions:
@@ -37,9 +37,9 @@ def compare(
     if chart and chart.suffix.lower() != ".png":
         raise KalaError("The chart is a PNG. Give --chart a name that ends in .png.")
     asked = golden.spread(golden.read_questions(questions or golden.QUESTIONS), limit)
-    rows: list[Row] = []
+    rows: list[Comparison] = []
 
-    def done(row: Row) -> None:
+    def done(row: Comparison) -> None:
         rows.append(row)
         print(f"{len(rows)}/{len(asked)} {row.kind}: {row.question[:80]}", file=sys.stderr, flush=True)
 

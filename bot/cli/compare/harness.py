@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from uuid import uuid4
 
-from bot.app import Job, Kala, Place, alongside, assemble
+from bot.app import Coro, Deployment, Kala, alongside, assemble
 from bot.cli.compare.golden import copy_corpus
 from bot.config.folder import CHECKPOINTS
 from bot.config.settings import Settings
-from bot.core.chat import TERMINAL, Address, Asker, Attachment, Incoming, Post, Tap, button_data
+from bot.core.chat import CONSOLE, Attachment, ConversationId, Incoming, Post, Requester, Tap, button_data
 from bot.core.errors import KalaError
 from bot.core.events import Emit, ignore
 from bot.core.model import Model
@@ -20,11 +20,11 @@ from bot.runs.engine import Workflows
 from bot.store.database import Database
 from bot.vault.starter import ensure_vault
 
-ASKER = Asker(Address(TERMINAL, 1), user=0, owner=True, trusted=True)
+REQUESTER = Requester(ConversationId(CONSOLE, 1), user=0, owner=True, trusted=True)
 
 
-class Transcript:
-    """A surface that records the latest version of each post."""
+class RecordedChat:
+    """A frontend that records the latest version of each post."""
 
     username = ""
 
@@ -33,22 +33,24 @@ class Transcript:
         self.waiting: dict[str, Post] = {}
         """The posts at which a run waits for a tap."""
 
-    async def post(self, key: str, address: Address, post: Post) -> None:
+    async def post(self, key: str, conversation_id: ConversationId, post: Post) -> None:
         if key not in self.posts and any(not button.action for button in post.buttons):
             self.waiting[key] = post
         self.posts.setdefault(key, post)
 
-    async def revise(self, key: str, address: Address, post: Post) -> None:
+    async def revise(self, key: str, conversation_id: ConversationId, post: Post) -> None:
         self.posts[key] = post
 
-    async def close_buttons(self, key: str, address: Address) -> None:
+    async def close_buttons(self, key: str, conversation_id: ConversationId) -> None:
         self.waiting.pop(key, None)
 
     @asynccontextmanager
-    async def preview(self, key: str, address: Address, speaker: str, reply_to: int = 0) -> AsyncIterator[Emit]:
+    async def preview(
+        self, key: str, conversation_id: ConversationId, speaker: str, reply_to: int = 0
+    ) -> AsyncIterator[Emit]:
         yield ignore
 
-    async def discard(self, key: str, address: Address) -> None:
+    async def discard(self, key: str, conversation_id: ConversationId) -> None:
         """Nothing to do: no preview is shown."""
 
     async def download(self, attachment: Attachment) -> bytes:
@@ -56,15 +58,15 @@ class Transcript:
 
 
 @dataclass(frozen=True, slots=True)
-class Stage:
+class Harness:
     kala: Kala
-    chat: Transcript
+    chat: RecordedChat
 
     @property
     def vault(self) -> Path:
         return self.kala.services.settings.vault
 
-    async def run(self, main: Job) -> None:
+    async def run(self, main: Coro) -> None:
         await alongside(main, self.kala.scheduler.start_runs(), self.kala.services.notes.keep_indexed())
 
     async def index(self) -> None:
@@ -72,31 +74,33 @@ class Stage:
             await asyncio.sleep(0.02)
 
     async def say(self, text: str) -> list[Post]:
-        await self.kala.door.receive(Incoming(uuid4().hex, ASKER.address, ASKER.user, text))
+        await self.kala.intake.receive(Incoming(uuid4().hex, REQUESTER.conversation_id, REQUESTER.user, text))
         return await self.settle()
 
     async def answer(self, argument: str) -> list[Post]:
         """Tap this button on the waiting post. If there is no such button, tap the last one, which declines."""
         key, post = self.chat.waiting.popitem()
         button = next((each for each in post.buttons if each.argument == argument), post.buttons[-1])
-        await self.kala.door.tap(Tap(uuid4().hex, ASKER.address, ASKER.user, button_data(key, button)))
+        await self.kala.intake.tap(
+            Tap(uuid4().hex, REQUESTER.conversation_id, REQUESTER.user, button_data(key, button))
+        )
         return await self.settle()
 
     async def settle(self) -> list[Post]:
         """Wait until every run has ended or waits for a tap, and return what was posted meanwhile."""
-        await self.kala.settled(ASKER.address)
+        await self.kala.settled(REQUESTER.conversation_id)
         posts, self.chat.posts = list(self.chat.posts.values()), {}
         return posts
 
 
 @asynccontextmanager
-async def stage(model: Model, corpus: Path) -> AsyncIterator[Stage]:
+async def stage(model: Model, corpus: Path) -> AsyncIterator[Harness]:
     """Start Kala on the starter vault, with the corpus in `Notes/`. The user's settings are ignored."""
     with tempfile.TemporaryDirectory(prefix="kala-", ignore_cleanup_errors=True) as name:
-        folder, chat = Path(name), Transcript()
+        folder, chat = Path(name), RecordedChat()
         settings = Settings.model_construct(vault=folder / "vault", data_dir=folder / "data")
         ensure_vault(settings.vault)
         copy_corpus(corpus, settings.vault / "Notes")
-        place = Place(Workflows.file(folder / CHECKPOINTS), terminal=ASKER.address)
-        async with Database.of(settings).opened() as db, assemble(settings, db, chat, place, model) as kala:
-            yield Stage(kala, chat)
+        deployment = Deployment(Workflows.file(folder / CHECKPOINTS), console=REQUESTER.conversation_id)
+        async with Database.of(settings).opened() as db, assemble(settings, db, chat, deployment, model) as kala:
+            yield Harness(kala, chat)

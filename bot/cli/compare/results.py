@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from statistics import fmean
 
-from bot.cli.compare.run import Row, Score
-from bot.integrations.charts import Panel, Series, draw
+from bot.cli.compare.run import Comparison, Score
+from bot.integrations.charts import Plot, Series, draw
 
 SCRIPTED = "Scripted model: these figures measure Kala's plumbing, and say nothing of a real model's answers."
 SIDES = ("One agent", "Roundtable")
@@ -40,7 +40,7 @@ class Kind:
 class Results:
     model: str
     scripted: bool
-    rows: Sequence[Row]
+    rows: Sequence[Comparison]
 
     @property
     def caption(self) -> str:
@@ -79,7 +79,7 @@ class Results:
         means = [kind.single for kind in kinds], [kind.roundtable for kind in kinds]
         titles = {"coverage": "Coverage of the expected facts", "tokens": "Tokens", "seconds": "Seconds"}
         panels = [
-            Panel(
+            Plot(
                 title,
                 names,
                 [Series(side, [getattr(m, field) for m in of]) for side, of in zip(SIDES, means, strict=True)],

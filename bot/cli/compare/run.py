@@ -8,21 +8,21 @@ from pathlib import Path
 from uuid import uuid4
 
 from bot.agent.config import Budget
-from bot.agent.flow import Errand, Order
+from bot.agent.flow import BackgroundTurn, RunInput
 from bot.cli.compare.golden import Question
-from bot.cli.compare.harness import ASKER, Stage, stage
+from bot.cli.compare.harness import REQUESTER, Harness, stage
 from bot.config.layout import REPORTS, SOUL
-from bot.core.chat import Asker, Post
+from bot.core.chat import Post, Requester
 from bot.core.codec import load
 from bot.core.events import Emit
 from bot.core.model import Model, ModelError, Reply, Request
 from bot.core.snapshot import KALA
-from bot.core.taint import Exposure
+from bot.core.taint import Taint
 from bot.features.roundtable.approval import APPROVE
 from bot.features.roundtable.flow import Roundtable
 from bot.features.roundtable.report import Gist
 from bot.features.roundtable.sources import passages
-from bot.features.team.participants import asking
+from bot.features.team.participants import checked_requester
 from bot.store import runs
 from bot.vault.markdown.properties import with_property
 
@@ -41,7 +41,7 @@ class Score:
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class Comparison:
     question: str
     kind: str
     single: Score
@@ -90,14 +90,16 @@ class Metered:
         self._busy += change
 
 
-async def contest(model: Metered, corpus: Path, questions: Sequence[Question], done: Callable[[Row], None]) -> None:
-    async def ask_all(here: Stage) -> None:
+async def contest(
+    model: Metered, corpus: Path, questions: Sequence[Question], done: Callable[[Comparison], None]
+) -> None:
+    async def ask_all(here: Harness) -> None:
         await here.index()
         for question in questions:
-            asker = asking(ASKER, question.text)
-            single = await _scored(model, question, partial(_alone, here, asker))
-            together = await _scored(model, question, partial(_together, here, asker))
-            done(Row(question.text, question.kind, single, together))
+            requester = checked_requester(REQUESTER, question.text)
+            single = await _scored(model, question, partial(_alone, here, requester))
+            together = await _scored(model, question, partial(_together, here, requester))
+            done(Comparison(question.text, question.kind, single, together))
             for report in (here.vault / REPORTS).glob("*.md"):  # or a later search would find this answer
                 report.unlink()
 
@@ -117,29 +119,29 @@ async def _scored(model: Metered, question: Question, ask: Callable[[str], Await
     return Score(question.coverage(gist.findings), *spent, gist.steps, gist.gaps, gist.findings)
 
 
-async def _alone(here: Stage, asker: Asker, question: str) -> Gist:
+async def _alone(here: Harness, requester: Requester, question: str) -> Gist:
     """Kala with her everyday prompt and tools, and the passages that a worker would start with."""
     services, id = here.kala.services, uuid4().hex
     snapshot = await services.vault.snapshot()
-    given, tokens = await passages(services.notes, asker, snapshot, question), snapshot.policy.roundtable_run_tokens
-    order = Errand(asker, KALA, f"{question}\n\n{given.text}", budget=Budget(id, tokens, id, tokens))
-    posts = await _perform(here, order, id)
+    given, tokens = await passages(services.notes, requester, snapshot, question), snapshot.policy.roundtable_run_tokens
+    inputs = BackgroundTurn(requester, KALA, f"{question}\n\n{given.text}", budget=Budget(id, tokens, id, tokens))
+    posts = await _perform(here, inputs, id)
     while here.chat.waiting:
         posts = await here.answer("no")
     text = posts[-1].text if posts else ""
     return Gist(text, 1, int("⚠️" in text))
 
 
-async def _together(here: Stage, asker: Asker, question: str) -> Gist:
-    await _perform(here, Roundtable(asker, question, (), Exposure()), id := uuid4().hex)
+async def _together(here: Harness, requester: Requester, question: str) -> Gist:
+    await _perform(here, Roundtable(requester, question, (), Taint()), id := uuid4().hex)
     answer = APPROVE
     while here.chat.waiting:
         await here.answer(answer)
         answer = "no"  # approve the plan, and decline anything else
-    record = await here.kala.services.db.read(runs.get, id)
-    return load(Gist, record.result) if record and record.result else Gist("", 0, 1)
+    row = await here.kala.services.db.read(runs.get, id)
+    return load(Gist, row.result) if row and row.result else Gist("", 0, 1)
 
 
-async def _perform(here: Stage, order: Order, id: str) -> list[Post]:
-    await here.kala.services.db.write(runs.add, order.ticket(id))
+async def _perform(here: Harness, inputs: RunInput, id: str) -> list[Post]:
+    await here.kala.services.db.write(runs.add, inputs.new_run(id))
     return await here.settle()

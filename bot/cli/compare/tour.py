@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import chdir
 
 from bot.cli.compare import golden, reader
-from bot.cli.compare.harness import Stage, stage
+from bot.cli.compare.harness import Harness, stage
 from bot.config.layout import AGENTS
 from bot.core.chat import Post
 from bot.core.markup import block
@@ -37,7 +37,7 @@ async def tour() -> None:
             await here.run(_play(here))
 
 
-async def _play(here: Stage) -> None:
+async def _play(here: Harness) -> None:
     await _narrate(LABEL)
     await _narrate("## 1. A routed reply\nCode picks the specialist, so the answer takes one model call.")
     await _say(here, "bikin caption untuk kopi susu")
@@ -63,7 +63,7 @@ def _script(request: Request) -> str:
     return next((line for title, line in LINES.items() if title in system), None) or reader.read(request)
 
 
-async def _say(here: Stage, text: str) -> None:
+async def _say(here: Harness, text: str) -> None:
     await _show([Post(text, "You")])
     await _show(await here.say(text))
 

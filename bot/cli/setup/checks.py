@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from bot.cli.setup.findings import Finding
+from bot.cli.setup.findings import CheckResult
 from bot.cli.setup.model_check import check_models
 from bot.config.envfile import ENV_FILE
 from bot.config.layout import AGENTS
@@ -28,116 +28,116 @@ sudo cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d
 sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict"""
 
 
-def env_file(settings: Settings) -> list[Finding]:
+def env_file(settings: Settings) -> list[CheckResult]:
     if not ENV_FILE.is_file():
-        return [Finding("note", "Settings", f"There is no .env in {os.getcwd()}. `kala init` writes one.")]
+        return [CheckResult("note", "Settings", f"There is no .env in {os.getcwd()}. `kala init` writes one.")]
     if settings.secrets and ENV_FILE.stat().st_mode & 0o044:
-        return [Finding("warn", "Settings", "Other users of this machine can read .env. Run: chmod 600 .env")]
-    return [Finding("ok", "Settings", f"{ENV_FILE.absolute()}, in the time zone {settings.zone}")]
+        return [CheckResult("warn", "Settings", "Other users of this machine can read .env. Run: chmod 600 .env")]
+    return [CheckResult("ok", "Settings", f"{ENV_FILE.absolute()}, in the time zone {settings.zone}")]
 
 
-def telegram(settings: Settings) -> list[Finding]:
+def telegram(settings: Settings) -> list[CheckResult]:
     return introduce(settings)[1]
 
 
-def introduce(settings: Settings) -> tuple[str, list[Finding]]:
+def introduce(settings: Settings) -> tuple[str, list[CheckResult]]:
     """The bot's user name, if Telegram knows the token, and what else it says."""
     if not settings.telegram_token:
-        return "", [Finding("note", "Telegram", "No token, so Kala chats in the terminal. `kala init` adds one.")]
+        return "", [CheckResult("note", "Telegram", "No token, so Kala chats in the terminal. `kala init` adds one.")]
     from bot.frontends.telegram.probe import probe
 
     try:
         facts = asyncio.run(probe(settings.telegram_token.get_secret_value(), settings.telegram_api_url))
     except KalaError as error:
-        return "", [Finding("FAIL", "Telegram", str(error))]
+        return "", [CheckResult("FAIL", "Telegram", str(error))]
     findings = [
-        Finding("ok", "Telegram", f"The token is that of @{facts.username}."),
+        CheckResult("ok", "Telegram", f"The token is that of @{facts.username}."),
         _webhook(settings.webhook_url, facts.webhook_url.rstrip("/"), facts.webhook_error),
         _privacy(facts.privacy_mode),
     ]
     return facts.username, findings
 
 
-def _webhook(wanted: str | None, actual: str, error: str) -> Finding:
+def _webhook(wanted: str | None, actual: str, error: str) -> CheckResult:
     if actual and actual != wanted:
         # Only the host is shown: other programs put secrets in the path.
         text = (
             f"Telegram sends this bot's messages to another address, on {urlsplit(actual).hostname}, and starting Kala "
             "takes them over. Stop the program there, or ask @BotFather for a second bot."
         )
-        return Finding("warn", "Webhook", text)
+        return CheckResult("warn", "Webhook", text)
     if actual and error:
         text = f"Telegram's last failure was: {error}. Check that your proxy forwards to KALA_WEBHOOK_LISTEN."
-        return Finding("warn", "Webhook", text)
+        return CheckResult("warn", "Webhook", text)
     if wanted:
-        return Finding("ok", "Webhook", "It is set." if actual else "Kala sets it when it starts.")
-    return Finding("ok", "Webhook", "None is set, so long polling is free.")
+        return CheckResult("ok", "Webhook", "It is set." if actual else "Kala sets it when it starts.")
+    return CheckResult("ok", "Webhook", "None is set, so long polling is free.")
 
 
-def _privacy(on: bool) -> Finding:
+def _privacy(on: bool) -> CheckResult:
     if not on:
-        return Finding("ok", "Groups", "Privacy mode is off, so @mentions arrive.")
+        return CheckResult("ok", "Groups", "Privacy mode is off, so @mentions arrive.")
     text = (
         "Privacy mode is on, so in a group only commands and replies reach Kala. For @mentions too, make the bot "
         "an admin there, or send /setprivacy to @BotFather and add the bot again."
     )
-    return Finding("note", "Groups", text)
+    return CheckResult("note", "Groups", text)
 
 
-def vault(settings: Settings) -> list[Finding]:
+def vault(settings: Settings) -> list[CheckResult]:
     from bot.vault.snapshot.loader import read_snapshot
 
     root = settings.vault
     try:
         check_place(root)
     except KalaError as error:
-        return [Finding("FAIL", "Vault", str(error))]
+        return [CheckResult("FAIL", "Vault", str(error))]
     if not os.access(root if root.is_dir() else root.parent, os.W_OK):
-        return [Finding("FAIL", "Vault", f"Kala can't write to {root}. Give it to the user who runs Kala.")]
+        return [CheckResult("FAIL", "Vault", f"Kala can't write to {root}. Give it to the user who runs Kala.")]
     if not has_team(root):
-        return [Finding("note", "Vault", f"{root} has no team yet. `kala run` copies the starter notes there.")]
+        return [CheckResult("note", "Vault", f"{root} has no team yet. `kala run` copies the starter notes there.")]
     snapshot = read_snapshot(root)
     problems = sorted(snapshot.problems, key=lambda problem: problem.severity)
-    findings = [Finding("FAIL" if p.severity == "error" else "warn", "Vault", str(p)) for p in problems]
+    findings = [CheckResult("FAIL" if p.severity == "error" else "warn", "Vault", str(p)) for p in problems]
     if len(findings) > SHOWN_PROBLEMS:
-        findings[SHOWN_PROBLEMS:] = [Finding("note", "Vault", "There are more. `kala check` lists them all.")]
+        findings[SHOWN_PROBLEMS:] = [CheckResult("note", "Vault", "There are more. `kala check` lists them all.")]
     if not snapshot.personas and not findings:
         fix = f"Add notes to {root / AGENTS}, or copy the starters from {starter_vault() / AGENTS}."
-        findings.append(Finding("warn", "Vault", f"No persona is on the team. {fix}"))
+        findings.append(CheckResult("warn", "Vault", f"No persona is on the team. {fix}"))
     if is_template(root):
-        findings.append(Finding("warn", "Vault", TEMPLATE_WARNING))
-    return findings or [Finding("ok", "Vault", f"{root} has {len(snapshot.personas)} persona(s) on the team.")]
+        findings.append(CheckResult("warn", "Vault", TEMPLATE_WARNING))
+    return findings or [CheckResult("ok", "Vault", f"{root} has {len(snapshot.personas)} persona(s) on the team.")]
 
 
-def watcher(settings: Settings) -> list[Finding]:
+def watcher(settings: Settings) -> list[CheckResult]:
     from bot.vault.snapshot.watch import BLIND_RESCAN_SECONDS, events_arrive
 
     if not settings.vault.is_dir():
         return []
     if events_arrive(settings.vault):
-        return [Finding("ok", "Watcher", "Edits announce themselves.")]
+        return [CheckResult("ok", "Watcher", "Edits announce themselves.")]
     text = (
         f"Edits here don't announce themselves. Personas still apply at once, but search may lag by "
         f"{BLIND_RESCAN_SECONDS:g} s. Keep the vault on a local disk, or raise the fs.inotify limits."
     )
-    return [Finding("warn", "Watcher", text)]
+    return [CheckResult("warn", "Watcher", text)]
 
 
-def sandbox(settings: Settings) -> list[Finding]:
+def sandbox(settings: Settings) -> list[CheckResult]:
     from bot.integrations.sandbox.bubblewrap import probe_sandbox
 
     problem = probe_sandbox().problem
     if problem and _stopped_by_apparmor(problem):
         problem += f"\n{_APPARMOR_CURE}"
     if not problem:
-        state = Finding("ok", "Sandbox", "bubblewrap starts, so commands run in it.")
+        state = CheckResult("ok", "Sandbox", "bubblewrap starts, so commands run in it.")
     elif settings.terminal_unsandboxed:
-        state = Finding("warn", "Sandbox", f"Commands run unconfined, after a tap, because {problem}")
+        state = CheckResult("warn", "Sandbox", f"Commands run unconfined, after a tap, because {problem}")
     else:
-        state = Finding("warn", "Sandbox", f"The terminal tool is off, because {problem}")
+        state = CheckResult("warn", "Sandbox", f"The terminal tool is off, because {problem}")
     missing = (mount.path for mount in settings.terminal_mounts if not os.access(mount.path, os.R_OK))
     fix = "is missing or unreadable. Correct it in KALA_TERMINAL_MOUNTS."
-    return [state, *(Finding("warn", "Sandbox", f"{path} {fix}") for path in missing)]
+    return [state, *(CheckResult("warn", "Sandbox", f"{path} {fix}") for path in missing)]
 
 
 def _stopped_by_apparmor(problem: str) -> bool:
@@ -147,18 +147,18 @@ def _stopped_by_apparmor(problem: str) -> bool:
         return any(symptom in problem for symptom in _APPARMOR_SYMPTOMS)
 
 
-def database(settings: Settings) -> list[Finding]:
+def database(settings: Settings) -> list[CheckResult]:
     if settings.database_address.startswith(POSTGRES) and not find_spec("psycopg"):
-        return [Finding("FAIL", "Database", str(MissingExtra("PostgreSQL", "postgres")))]
+        return [CheckResult("FAIL", "Database", str(MissingExtra("PostgreSQL", "postgres")))]
     try:
-        return [Finding("ok", "Database", f"{asyncio.run(_open(settings))} opens and takes writes.")]
+        return [CheckResult("ok", "Database", f"{asyncio.run(_open(settings))} opens and takes writes.")]
     except KalaError as error:
         text = str(error)
     except TimeoutError:
         text = f"It took no write in {DATABASE_SECONDS} s. Free some disk space, or stop the program that locks it."
     except OSError as error:
         text = f"Can't use {settings.data_dir}: {error.strerror}. Set KALA_DATA_DIR to a folder that Kala may write to."
-    return [Finding("FAIL", "Database", text)]
+    return [CheckResult("FAIL", "Database", text)]
 
 
 async def _open(settings: Settings) -> str:

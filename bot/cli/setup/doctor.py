@@ -6,12 +6,12 @@ import typer
 def doctor() -> None:
     """Check Telegram, the model, the vault, the sandbox and the database."""
     from bot.cli.setup import checks
-    from bot.cli.setup.findings import Finding, show
+    from bot.cli.setup.findings import CheckResult, show
     from bot.config.secrets import set_up_logging
     from bot.config.settings import read_settings, settings_from
 
     variables, warnings = read_settings()
-    show([Finding("warn", "Settings", warning) for warning in warnings], ())
+    show([CheckResult("warn", "Settings", warning) for warning in warnings], ())
     settings = settings_from(variables)
     set_up_logging(settings)
     passed = [show(check(settings), settings.secrets) for check in checks.EVERY_CHECK]

@@ -13,14 +13,14 @@ _COLOURS = {"ok": "green", "note": "blue", "warn": "yellow", "FAIL": "red"}
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class CheckResult:
     status: Status
     subject: str
     text: str
     """Unless all is well, the cause and the fix."""
 
 
-def show(findings: Sequence[Finding], secrets: Iterable[str]) -> bool:
+def show(findings: Sequence[CheckResult], secrets: Iterable[str]) -> bool:
     """Print them, and tell whether none is a failure."""
     redact = Redactor(secrets)
     for finding in findings:

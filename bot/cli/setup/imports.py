@@ -12,7 +12,7 @@ from bot.cli.setup.scrub import SECRET_FILE, Scrubber, configured_secrets
 from bot.config import layout
 from bot.config.folder import save
 from bot.config.secrets import REDACTED
-from bot.core.decoding import MAX_NOTE_BYTES, Text, decode
+from bot.core.decoding import MAX_NOTE_BYTES, Decoded, decode
 from bot.core.errors import KalaError
 from bot.vault.snapshot.loader import read_snapshot
 from bot.vault.starter import has_team, starter_vault
@@ -44,7 +44,7 @@ ASSISTANTS = {
 class Change:
     path: str
     """In the vault."""
-    before: Text
+    before: Decoded
     after: str
 
     @property
@@ -149,7 +149,7 @@ class Plan:
         self.skipped[path] = reason
         return ""
 
-    def _current(self, path: str) -> Text:
+    def _current(self, path: str) -> Decoded:
         """What the note holds now, or will hold once the starter notes are copied."""
         for root in filter(None, (self._vault, self._starter)):
             try:
@@ -158,7 +158,7 @@ class Plan:
                 continue
             except OSError as error:
                 raise KalaError(f"Can't read {root / path}: {error.strerror}. Mend that, then try again.") from None
-        return Text()
+        return Decoded()
 
 
 def _refusal(file: Path) -> str:

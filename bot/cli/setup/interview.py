@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import typer
 
 from bot.cli.setup import checks
-from bot.cli.setup.findings import Finding, show
+from bot.cli.setup.findings import CheckResult, show
 from bot.cli.setup.model_check import check_models
 from bot.cli.setup.providers import PROVIDERS
 from bot.config.envfile import QUOTES, absolute
@@ -62,7 +62,7 @@ class Interview:
             asked = self._asks and (retry or zone is None)
             return {ZONE: _ask("\nTime zone, such as Asia/Jakarta or WIB", known) if asked else zone or known}
 
-        settings = self._settle((ZONE,), answer, lambda settings: [Finding("ok", "Time zone", settings.zone)])
+        settings = self._settle((ZONE,), answer, lambda settings: [CheckResult("ok", "Time zone", settings.zone)])
         # UTC that nobody chose is only a server's default. While it is unset, Kala offers a choice in the chat.
         unchosen = settings.zone.endswith("UTC") and not (self._asks or zone or ZONE in self._current)
         self.answers[ZONE] = "" if unchosen else settings.zone
@@ -75,14 +75,14 @@ class Interview:
             asked = self._asks and (retry or folder is None)
             return {VAULT: _ask("\nVault: a new folder, or your Obsidian vault", known) if asked else folder or known}
 
-        def check(settings: Settings) -> list[Finding]:
+        def check(settings: Settings) -> list[CheckResult]:
             check_own_vault(settings.vault)
             return []
 
         self._settle((VAULT,), answer, check)
 
     def _settle(
-        self, keys: Iterable[str], answer: Callable[[bool], Answers], check: Callable[[Settings], list[Finding]]
+        self, keys: Iterable[str], answer: Callable[[bool], Answers], check: Callable[[Settings], list[CheckResult]]
     ) -> Settings:
         """Ask until the answer works. Kala's other settings are left out, so that a bad one can't stop this step."""
         others = KEYS.keys() - keys
@@ -108,13 +108,13 @@ class Interview:
             raise KalaError("Nothing was written. Mend that, or pass --no-check to save the settings untested.")
         return not typer.confirm("Answer again? (n saves this answer although it failed)", default=True)
 
-    def _check_token(self, settings: Settings) -> list[Finding]:
+    def _check_token(self, settings: Settings) -> list[CheckResult]:
         if not (self._goes_online and settings.telegram_token):
             return []
         self.username, findings = checks.introduce(settings)
         return findings
 
-    def _check_model(self, settings: Settings) -> list[Finding]:
+    def _check_model(self, settings: Settings) -> list[CheckResult]:
         return check_models(settings, thorough=False) if self._goes_online else []
 
     def _ask_model(self, flags: ModelChoice) -> ModelChoice:

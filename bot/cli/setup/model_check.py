@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 
-from bot.cli.setup.findings import Finding
+from bot.cli.setup.findings import CheckResult
 from bot.cli.setup.providers import PROVIDERS
 from bot.config.settings import Settings
 from bot.core.errors import KalaError, MissingExtra
@@ -55,7 +55,7 @@ _FIXES: dict[Fault, str] = {
 }
 
 
-def check_models(settings: Settings, *, thorough: bool = True) -> list[Finding]:
+def check_models(settings: Settings, *, thorough: bool = True) -> list[CheckResult]:
     """Unless `thorough`, each model gets one request, which shows that its name and key work."""
     names = dict.fromkeys((settings.model or "local", *filter(None, (settings.fast_model, *settings.fallback_models))))
     alone = settings.model_copy(update={"fallback_models": ()})  # or a fallback would answer for a broken model
@@ -67,7 +67,7 @@ def check_models(settings: Settings, *, thorough: bool = True) -> list[Finding]:
     return findings
 
 
-async def _hosted(name: str, settings: Settings, thorough: bool) -> list[Finding]:
+async def _hosted(name: str, settings: Settings, thorough: bool) -> list[CheckResult]:
     from bot.models import Models
 
     models = Models(settings)
@@ -95,7 +95,7 @@ class _Trial:
     model: Model
     spent: Usage = field(default_factory=Usage)
 
-    async def converse(self, thorough: bool) -> Finding:
+    async def converse(self, thorough: bool) -> CheckResult:
         name, step = self.model.name, ""
         try:
             made = (await self._ask([_ASK_FOR_A_CALL], _TOOLS)).message
@@ -112,14 +112,14 @@ class _Trial:
             # After one answer, the name and the address are known to be right.
             otherwise = "Choose another model." if step else "Check its name, KALA_MODEL_API_BASE and the network."
             problem = f"{name} answers, but failed on {step}: {error.detail}" if step else str(error)
-            return Finding("FAIL", "Model", f"{problem.rstrip('.')}. {_FIXES.get(error.fault, otherwise)}")
+            return CheckResult("FAIL", "Model", f"{problem.rstrip('.')}. {_FIXES.get(error.fault, otherwise)}")
         if not any(call.name == "ping" for call in made.calls):
             text = f"{name} answers, but made no tool call. Notes, reminders and the web need a model that does."
-            return Finding("warn", "Model", text)
+            return CheckResult("warn", "Model", text)
         more = " It takes their results, and history that another model wrote." if thorough else ""
-        return Finding("ok", "Model", f"{name} answers, and calls tools.{more}")
+        return CheckResult("ok", "Model", f"{name} answers, and calls tools.{more}")
 
-    async def read_long_prompt(self) -> Finding:
+    async def read_long_prompt(self) -> CheckResult:
         """A cut shows in the server's token count, and in the loss of a word from the prompt's beginning."""
         name, prompt = self.model.name, [Message("user", _LONG_PROMPT)]
         size = f"a prompt of about {FILLER_WORDS:,} tokens"
@@ -127,23 +127,23 @@ class _Trial:
             reply = await self._ask(prompt, seconds=LONG_PROMPT_SECONDS)
         except ModelError as error:
             fix = _FIXES.get(error.fault, _CONTEXT_FIX)
-            return Finding("warn", "Context", f"{name} failed on {size}: {error.detail.rstrip('.')}. {fix}")
+            return CheckResult("warn", "Context", f"{name} failed on {size}: {error.detail.rstrip('.')}. {fix}")
         if _PASSWORD not in reply.message.text.lower():
             if reply.usage.prompt < FILLER_WORDS:
                 text = (
                     f"{name} silently cut {size} to {reply.usage.prompt:,}, so it will lose instructions and history."
                 )
-                return Finding("warn", "Context", f"{text} {_CONTEXT_FIX}")
+                return CheckResult("warn", "Context", f"{text} {_CONTEXT_FIX}")
             if reply.usage.prompt == Request(prompt).estimate():  # Kala's own figure: the server gave none
                 text = f"{name} missed the beginning of {size}, which its server may have cut."
-                return Finding("warn", "Context", f"{text} {_CONTEXT_FIX}")
-        return Finding("ok", "Context", f"{name} took all of {size}.")
+                return CheckResult("warn", "Context", f"{text} {_CONTEXT_FIX}")
+        return CheckResult("ok", "Context", f"{name} took all of {size}.")
 
-    def cost(self) -> Finding:
+    def cost(self) -> CheckResult:
         from bot.features.usage.report import dollars
 
         price = "at a price that Kala doesn't know" if self.spent.usd is None else f"for {dollars(self.spent.usd)}"
-        return Finding("note", "Cost", f"Trying {self.model.name} took {self.spent.tokens:,} tokens, {price}.")
+        return CheckResult("note", "Cost", f"Trying {self.model.name} took {self.spent.tokens:,} tokens, {price}.")
 
     async def _ask(
         self, messages: Sequence[Message], tools: Sequence[ToolSpec] = (), seconds: float = MODEL_SECONDS
@@ -159,14 +159,16 @@ class _Trial:
         return reply
 
 
-def _local(name: str) -> Finding:
+def _local(name: str) -> CheckResult:
     from bot.models.local.chat import DEFAULT, DEFAULTS, HOSTED
     from bot.models.local.hub import fitting
 
     try:
         source = fitting(DEFAULTS)[0] if name in ("local", DEFAULT) else name
     except KalaError as error:
-        return Finding("warn", "Model", f"No hosted model is set, and {error}. {HOSTED}")
+        return CheckResult("warn", "Model", f"No hosted model is set, and {error}. {HOSTED}")
     if not find_spec("mistralrs"):
-        return Finding("warn", "Model", f"{MissingExtra('A local model', 'local')} {HOSTED}")
-    return Finding("note", "Model", f"{source} is to run on this machine, and was not tried. A hosted model is better.")
+        return CheckResult("warn", "Model", f"{MissingExtra('A local model', 'local')} {HOSTED}")
+    return CheckResult(
+        "note", "Model", f"{source} is to run on this machine, and was not tried. A hosted model is better."
+    )

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True, slots=True)
-class Provider:
+class Preset:
     about: str
     prefix: str = "openai/"
     suggested: str = ""
@@ -22,29 +22,29 @@ class Provider:
 
 
 PROVIDERS = {
-    "openrouter": Provider(
+    "openrouter": Preset(
         "many models on one key",
         suggested="deepseek/deepseek-v4-flash",
         base="https://openrouter.ai/api/v1",
         hosts_others=True,
     ),
-    "deepseek": Provider("DeepSeek", suggested="deepseek-flash", base="https://api.deepseek.com/v1"),
-    "groq": Provider(
+    "deepseek": Preset("DeepSeek", suggested="deepseek-flash", base="https://api.deepseek.com/v1"),
+    "groq": Preset(
         "open models, served fast",
         suggested="openai/gpt-oss-120b",
         base="https://api.groq.com/openai/v1",
         hosts_others=True,
     ),
-    "openai": Provider("GPT", suggested="gpt-6-luna"),
-    "anthropic": Provider("Claude", prefix="anthropic/", suggested="claude-sonnet-5-5"),
-    "gemini": Provider(
+    "openai": Preset("GPT", suggested="gpt-6-luna"),
+    "anthropic": Preset("Claude", prefix="anthropic/", suggested="claude-sonnet-5-5"),
+    "gemini": Preset(
         "Google's Gemini",
         suggested="gemini-flash-latest",
         base="https://generativelanguage.googleapis.com/v1beta/openai",
         litellm_prefix="gemini/",
     ),
-    "ollama": Provider("your own Ollama server", base="http://localhost:11434/v1"),
-    "custom": Provider("any other server with OpenAI's format"),
-    "litellm": Provider("any other provider, by its litellm name", prefix=""),
-    "local": Provider("a small model on this machine: free, but slow and weak", prefix="local/"),
+    "ollama": Preset("your own Ollama server", base="http://localhost:11434/v1"),
+    "custom": Preset("any other server with OpenAI's format"),
+    "litellm": Preset("any other provider, by its litellm name", prefix=""),
+    "local": Preset("a small model on this machine: free, but slow and weak", prefix="local/"),
 }

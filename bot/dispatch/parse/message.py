@@ -12,7 +12,7 @@ from bot.dispatch.parse.words import Word
 
 
 @dataclass(frozen=True, slots=True)
-class Message:
+class ParsedMessage:
     text: str
     masked: str
     words: tuple[Word, ...]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from bot.core.snapshot import KALA, Snapshot
 from bot.dispatch.parse.clauses import Clause, Link
-from bot.dispatch.parse.message import Message
+from bot.dispatch.parse.message import ParsedMessage
 from bot.dispatch.parse.phrases import Likeness, Match, PhraseBook
 from bot.dispatch.parse.words import grammar, holds, phrase_at, words_of
 from bot.dispatch.score.scorer import Guess, Scorer
@@ -45,7 +45,7 @@ class Judge:
         self._triggers = PhraseBook((trigger, p.name) for p in snapshot.personas for trigger in p.triggers)
         self._scorer = Scorer(snapshot)
 
-    def requests(self, message: Message) -> list[Clause]:
+    def requests(self, message: ParsedMessage) -> list[Clause]:
         """The message's requests. A clause that only continues the previous one is joined to it."""
         requests: list[Clause] = []
         for clause in message.clauses(self._triggers):
@@ -55,14 +55,14 @@ class Judge:
                 requests.append(clause)
         return [part for request in requests for part in self._split_run_on(request)]
 
-    def is_greeting(self, message: Message) -> bool:
+    def is_greeting(self, message: ParsedMessage) -> bool:
         """Whether it is only a greeting or thanks, which no persona has as a trigger."""
         texts = [word.text for word in message.words]
         plain = words_of("greeting", "courtesy", "filler").issuperset(texts)
         greets = plain and (holds(texts, "greeting") or holds(texts, "courtesy"))
         return greets and not self._triggers.exact(message.words)
 
-    def verdict(self, message: Message, clause: Clause) -> Verdict:
+    def verdict(self, message: ParsedMessage, clause: Clause) -> Verdict:
         guess = self._scorer.guess(clause)
         found = self._triggers.find(clause.words)
         matches = _full_matches(clause, found)

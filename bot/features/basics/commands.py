@@ -23,7 +23,7 @@ async def start(ctx: Context, argument: str) -> str:
 
 @command(msg("List the commands"))
 async def help(ctx: Context, argument: str) -> str:
-    usable = (each for each in ctx.services.registry.commands.values() if ctx.asker.owner or not each.owner_only)
+    usable = (each for each in ctx.services.registry.commands.values() if ctx.requester.owner or not each.owner_only)
     lines = [f"/{each.name} · {plain(ctx.tr(each.description))}" for each in usable]
     personas = ctx.tr("Each persona has a command too: see /team. You can also start with her name, or reply to her.")
     return "\n".join([*lines, "", personas])
@@ -31,7 +31,7 @@ async def help(ctx: Context, argument: str) -> str:
 
 @command(msg("Start a new conversation"))
 async def new(ctx: Context, argument: str) -> str:
-    await ctx.db.write(history.start_anew, ctx.asker.address)
+    await ctx.db.write(history.start_anew, ctx.conversation_id)
     return ctx.tr("🆕 New conversation. Notes and memory stay.")
 
 
@@ -44,13 +44,13 @@ async def stop(ctx: Context, argument: str) -> str:
 
 def _stop_everything(db: Connection, ctx: Context) -> bool:
     """Messages sent after the /stop go on. Only the owner can stop other people's work."""
-    asker, asked = ctx.asker, ctx.run.record.created
+    requester, asked = ctx.requester, ctx.run.row.created
     ids = [
-        record.id
-        for record in runs.unfinished(db, asker.address)
-        if ctx.services.registry.flows[record.flow].order.STOPPABLE
-        and (asker.owner or record.user == asker.user)
-        and (record.flow != Turn.FLOW or record.created <= asked)
+        row.id
+        for row in runs.unfinished(db, requester.conversation_id)
+        if ctx.services.registry.flows[row.flow].input_type.STOPPABLE
+        and (requester.owner or row.user == requester.user)
+        and (row.flow != Turn.FLOW or row.created <= asked)
     ]
     runs.stop(db, *ids)
     return bool(ids)

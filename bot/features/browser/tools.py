@@ -28,11 +28,11 @@ async def browser(
     if action in ("click", "type") and not target.strip():
         raise ToolError("Give the target: the number before a control.")
     opened = [await cleared(ctx, url)] if url and action not in ("click", "type") else []
-    if action == "type" and ctx.exposure.could_leak:
+    if action == "type" and ctx.taint.could_leak:
         await _confirm_typing(ctx, target, text)
     if action in ("click", "type"):
         await ctx.once()
-    async with ctx.services.outside.browser.tab(_user(ctx), opening=bool(opened)) as tab:
+    async with ctx.services.integrations.browser.tab(_user(ctx), opening=bool(opened)) as tab:
         if opened:
             await tab.open(opened[0])
         if action == "click":
@@ -47,21 +47,21 @@ async def browser(
 
 def _user(ctx: Context) -> str:
     """Others in a trusted group don't share the owner's logins."""
-    return ctx.run.id if ctx.brief.depth else f"chat {ctx.asker.address} {ctx.asker.trusted}"
+    return ctx.run.id if ctx.agent.depth else f"chat {ctx.conversation_id} {ctx.requester.trusted}"
 
 
 async def _confirm_typing(ctx: Context, target: str, text: str) -> None:
-    async with ctx.services.outside.browser.tab(_user(ctx)) as tab:
+    async with ctx.services.integrations.browser.tab(_user(ctx)) as tab:
         url = tab.url
     question = ctx.tr("Type this into {target} on {url}?", target=code(target), url=code(url))
     await ctx.confirm(f"{question}\n{block(text)}")
-    async with ctx.services.outside.browser.tab(_user(ctx)) as tab:
+    async with ctx.services.integrations.browser.tab(_user(ctx)) as tab:
         if tab.url != url:
             raise ToolError("The page changed while the user was being asked, so nothing was typed. Read it again.")
 
 
 def _saved(ctx: Context, picture: bytes) -> Output:
-    path = ctx.services.outside.work_folder(ctx.asker.address.chat) / f"screenshot-{digest(ctx.key)[:8]}.png"
+    path = ctx.services.integrations.work_folder(ctx.conversation_id.chat) / f"screenshot-{digest(ctx.key)[:8]}.png"
     path.parent.mkdir(parents=True, exist_ok=True)
     path.unlink(missing_ok=True)
     with path.open("xb") as file:  # never through a symlink that a command left

@@ -5,16 +5,16 @@ import time
 from functools import partial
 
 from bot.agent.config import Budget
-from bot.agent.flow import Errand
+from bot.agent.flow import BackgroundTurn
 from bot.agent.services import Services
-from bot.core.chat import Address, Asker
+from bot.core.chat import ConversationId, Requester
 from bot.core.markup import code
-from bot.core.taint import Exposure, addresses_in
+from bot.core.taint import Taint, addresses_in
 from bot.core.text import as_data, shorten
-from bot.features.channels.subscriptions import Line, lines
+from bot.features.channels.subscriptions import Subscription, subscriptions
 from bot.store import board, events
 from bot.store.events import Event
-from bot.store.runs import Ticket
+from bot.store.runs import NewRun
 
 POLL_SECONDS = 1.0
 """How soon an event is noticed that another process put into SQLite."""
@@ -35,7 +35,7 @@ async def keep_delivering(services: Services) -> None:
     if services.console:
         return
     db, done, next_prune = services.db, 0, 0.0
-    known: tuple[Line, ...] = ()
+    known: tuple[Subscription, ...] = ()
     async for _ in db.changes(events.PUBLISHED, every=POLL_SECONDS):
         if (now := time.time()) > next_prune:
             next_prune = now + PRUNE_SECONDS
@@ -44,31 +44,37 @@ async def keep_delivering(services: Services) -> None:
         if not (latest := await db.read(events.latest)) or (owner := await services.access.owner()) is None:
             continue
         snapshot = await services.vault.snapshot()
-        if (current := lines(snapshot)) != known:
+        if (current := subscriptions(snapshot)) != known:
             known, done = current, 0
-        if latest > done and (asker := await services.access.asker(owner, Address(owner))):
-            for line in known:
-                await _deliver(services, asker, line, done, snapshot.policy.run_tokens)
+        if latest > done and (requester := await services.access.requester(owner, ConversationId(owner))):
+            for subscription in known:
+                await _deliver(services, requester, subscription, done, snapshot.policy.run_tokens)
             done = latest
 
 
-async def _deliver(services: Services, asker: Asker, line: Line, after: int, tokens: int) -> None:
-    if line.direct and len(line.subscribers) != 1:
+async def _deliver(
+    services: Services, requester: Requester, subscription: Subscription, after: int, tokens: int
+) -> None:
+    if subscription.direct and len(subscription.subscribers) != 1:
         return
-    for persona in line.subscribers:
-        recipient = "" if line.direct else persona.casefold()  # a direct message is not sent again to a successor
-        ticket = partial(_errand, asker, line, persona, tokens)
-        while await services.db.write(events.deliver, line.id, recipient, after, BATCH, ticket) == BATCH:
+    for persona in subscription.subscribers:
+        recipient = (
+            "" if subscription.direct else persona.casefold()
+        )  # a direct message is not sent again to a successor
+        new_run = partial(_background_turn, requester, subscription, persona, tokens)
+        while await services.db.write(events.deliver, subscription.id, recipient, after, BATCH, new_run) == BATCH:
             await asyncio.sleep(0)
 
 
-def _errand(asker: Asker, line: Line, persona: str, tokens: int, seq: int, event: Event) -> Ticket:
+def _background_turn(
+    requester: Requester, subscription: Subscription, persona: str, tokens: int, seq: int, event: Event
+) -> NewRun:
     """A persona takes one channel's events in order."""
-    waking = WAKING.format(channel=line.name, language=asker.language_name)
+    waking = WAKING.format(channel=subscription.name, language=requester.language_name)
     text = f"{waking}\n\n{as_data('The event', event.payload)}"
-    heading = f"📨 {code(line.name)} {code(shorten(event.payload, 80))}"
+    heading = f"📨 {code(subscription.name)} {code(shorten(event.payload, 80))}"
     # An address in a persona's event may be one that her model composed.
-    exposure = Exposure(tainted=True, addresses=frozenset() if event.tree else addresses_in(event.payload))
+    taint = Taint(tainted=True, addresses=frozenset() if event.tree else addresses_in(event.payload))
     budget = Budget(tree=event.tree or f"event:{seq}", tree_tokens=tokens)
-    order = Errand(asker, persona, text, heading, exposure, budget, event.hops + 1)
-    return order.ticket(f"event:{seq}:{persona}", lane=f"channel:{line.id}:{persona}")
+    inputs = BackgroundTurn(requester, persona, text, heading, taint, budget, event.hops + 1)
+    return inputs.new_run(f"event:{seq}:{persona}", lane=f"channel:{subscription.id}:{persona}")

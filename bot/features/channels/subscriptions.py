@@ -13,7 +13,7 @@ MAX_HOPS = 4
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class Subscription:
     """A channel and those who subscribe to it."""
 
     name: str
@@ -26,27 +26,28 @@ class Line:
         return _folded(self.name)
 
 
-def lines(snapshot: Snapshot) -> tuple[Line, ...]:
+def subscriptions(snapshot: Snapshot) -> tuple[Subscription, ...]:
     return tuple(
-        Line(name, channel.type == "direct", channel.durability, _subscribers(snapshot, name))
+        Subscription(name, channel.type == "direct", channel.durability, _subscribers(snapshot, name))
         for name, channel in snapshot.policy.channels.items()
     )
 
 
-def line_for(snapshot: Snapshot, name: str) -> Line:
+def subscription_for(snapshot: Snapshot, name: str) -> Subscription:
     """The channel to publish on, or a ToolError that says why it takes nothing."""
-    line = next((each for each in lines(snapshot) if each.id == _folded(name)), None)
-    if line is None:
+    subscription = next((each for each in subscriptions(snapshot) if each.id == _folded(name)), None)
+    if subscription is None:
         raise ToolError(
             f"There is no channel called {shorten(name, 80)!r}. SOUL.md declares: "
             f"{', '.join(snapshot.policy.channels) or 'none'}. Add it there, under `channels`."
         )
-    if line.direct and len(line.subscribers) != 1:
+    if subscription.direct and len(subscription.subscribers) != 1:
         raise ToolError(
-            f"The direct channel {line.name!r} needs exactly one subscriber, and has "
-            f"{' and '.join(line.subscribers) or 'none'}. Put `subscribes: [{line.name}]` in one persona's note only."
+            f"The direct channel {subscription.name!r} needs exactly one subscriber, and has "
+            f"{' and '.join(subscription.subscribers) or 'none'}. "
+            f"Put `subscribes: [{subscription.name}]` in one persona's note only."
         )
-    return line
+    return subscription
 
 
 def checked(event: str) -> str:

@@ -4,7 +4,7 @@ from bot.agent.feature import Feature, Toolset
 from bot.features.delegation.batch import batch, fan_out, spawn
 from bot.features.delegation.commands import steer_task, steer_with, stop_process, stop_task, tasks
 from bot.features.delegation.merge import merge
-from bot.features.delegation.subagent import child
+from bot.features.delegation.subagent import subagent
 from bot.features.delegation.tools import delegate_task, offer_delegation, offer_subagents, subagents
 
 FEATURE = Feature(
@@ -14,6 +14,6 @@ FEATURE = Feature(
     ],
     commands=[tasks],
     actions=[stop_task, steer_task, steer_with, stop_process],
-    flows=[batch, child, merge, spawn],
+    flows=[batch, subagent, merge, spawn],
     fan_out=fan_out,
 )

@@ -23,11 +23,11 @@ async def tasks(ctx: Context, argument: str) -> Answer:
             return await _steer(ctx, id, message)
         case [_, *_]:
             return "`/tasks`, `/tasks stop ID`, `/tasks steer ID …`"
-    nodes = await ctx.db.read(status.visible, ctx.asker)
-    processes = ctx.services.outside.background(ctx.asker.address) if ctx.may_use("terminal") else []
+    nodes = await ctx.db.read(status.visible, ctx.requester)
+    processes = ctx.services.integrations.background(ctx.conversation_id) if ctx.may_use("terminal") else []
     if not nodes and not processes:
         return ctx.tr("No tasks are running.")
-    post = render(nodes, ctx.asker) if nodes else Post("")
+    post = render(nodes, ctx.requester) if nodes else Post("")
     lines = [f"⚙️ {code(str(each.id))} {code(shorten(each.command, 60))}" for each in processes]
     buttons = [Button(f"⏹ Stop {each.id}", stop_process.name, str(each.id), reusable=True) for each in processes]
     return replace(post, text="\n".join([post.text, *lines]).strip(), buttons=(*post.buttons, *buttons))
@@ -63,5 +63,5 @@ async def _steer(ctx: Context, id: str, message: str) -> str:
 
 @action
 async def stop_process(ctx: Context, argument: str, source: str) -> str:
-    await ctx.services.outside.stop_background(ctx.asker.address, argument)
+    await ctx.services.integrations.stop_background(ctx.conversation_id, argument)
     return ctx.tr("⏹ Stopped.")

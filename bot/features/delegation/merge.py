@@ -10,16 +10,16 @@ from bot.agent.claims.correction import facts_of
 from bot.agent.context import Context
 from bot.agent.explain import explain
 from bot.agent.flow import flow
-from bot.chat.answer import deliver, effects_of, paragraphs, think_aloud, told
-from bot.chat.prompt import Opening, opening
+from bot.chat.answer import deliver, effects_of, paragraphs, reply_text, stream_answer
+from bot.chat.prompt import PreparedPrompt, prepare_prompt
 from bot.core.halt import Halt, Halted
 from bot.core.loop import Outcome
 from bot.core.markup import code, plain
 from bot.core.messages import Message
 from bot.core.snapshot import KALA
-from bot.core.taint import Exposure
+from bot.core.taint import Taint
 from bot.core.text import shorten
-from bot.features.delegation.types import Merge, Result, as_json, exposure_after
+from bot.features.delegation.types import Merge, TaskResult, as_json, taint_after
 from bot.features.files.tools import send_file
 from bot.store import history
 
@@ -31,59 +31,63 @@ MAX_FAILURES_SHOWN = 10
 
 
 @flow
-async def merge(ctx: Context, order: Merge) -> None:
-    ctx = replace(ctx, exposure=exposure_after(order.results, Exposure(private=True)))
+async def merge(ctx: Context, inputs: Merge) -> None:
+    ctx = replace(ctx, taint=taint_after(inputs.results, Taint(private=True)))
     speaker, outcome = KALA, Outcome(halt=Halt("stopped"))
-    if not order.stopped:
+    if not inputs.stopped:
         try:
-            start = await ctx.run.step("prepare", Opening, lambda: _prepare(ctx, order))
-            speaker, outcome = start.brief.label, (await think_aloud(ctx, start)).outcome
+            start = await ctx.run.step("prepare", PreparedPrompt, lambda: _prepare(ctx, inputs))
+            speaker, outcome = start.agent.label, (await stream_answer(ctx, start)).outcome
         except Halted as halted:
             outcome = Outcome(halt=halted.halt)
-    own_words = _summaries(order.results) if outcome.halt else ""
-    flags = _unverified(ctx, order.results), "" if order.stopped else _failures(ctx, order.results)
-    text = paragraphs(own_words, told(ctx, outcome), *flags)
+    own_words = _summaries(inputs.results) if outcome.halt else ""
+    flags = _unverified(ctx, inputs.results), "" if inputs.stopped else _failures(ctx, inputs.results)
+    text = paragraphs(own_words, reply_text(ctx, outcome), *flags)
     await deliver(ctx, speaker, text)
-    await ctx.db.write(_keep, ctx, order, text, outcome)
+    await ctx.db.write(_save_answer, ctx, inputs, text, outcome)
 
 
-def _keep(db: Connection, ctx: Context, order: Merge, text: str, outcome: Outcome) -> None:
+def _save_answer(db: Connection, ctx: Context, inputs: Merge, text: str, outcome: Outcome) -> None:
     """If the turn that delegated is still the last, /trace counts all this as part of it."""
-    address = ctx.asker.address
-    facts = effects_of([*facts_of(outcome), *(fact for result in order.results for fact in result.facts)])
+    conversation_id = ctx.conversation_id
+    facts = effects_of([*facts_of(outcome), *(fact for result in inputs.results for fact in result.facts)])
     answer = Message("assistant", text or "(They were stopped.)", facts=facts)
     kept = [Message("user", "(The subagents have ended.)"), answer]
-    last = history.get(db, address).last_turn
-    if history.add(db, ctx.run.id, address, order.speaker, text, kept) and last and "delegate_task" in last.tools:
-        usage = sum((result.usage for result in order.results), start=last.usage + outcome.usage)
+    last = history.get(db, conversation_id).last_turn
+    if (
+        history.add(db, ctx.run.id, conversation_id, inputs.speaker, text, kept)
+        and last
+        and "delegate_task" in last.tools
+    ):
+        usage = sum((result.usage for result in inputs.results), start=last.usage + outcome.usage)
         history.set_last_turn(
-            db, address, replace(last, usage=usage, model=outcome.model, seconds=time.time() - last.at)
+            db, conversation_id, replace(last, usage=usage, model=outcome.model, seconds=time.time() - last.at)
         )
 
 
-async def _prepare(ctx: Context, order: Merge) -> Opening:
-    snapshot, conversation = await ctx.services.vault.snapshot(), await ctx.db.read(history.get, ctx.asker.address)
-    message = Message("user", f"{INSTRUCTION.format(ctx.asker.language_name)}\n{as_json(order.results)}")
-    start = await opening(ctx, snapshot, order.speaker, conversation, message, (send_file.name,))
-    return replace(start, brief=replace(start.brief, hops=order.hops))
+async def _prepare(ctx: Context, inputs: Merge) -> PreparedPrompt:
+    snapshot, conversation = await ctx.services.vault.snapshot(), await ctx.db.read(history.get, ctx.conversation_id)
+    message = Message("user", f"{INSTRUCTION.format(ctx.requester.language_name)}\n{as_json(inputs.results)}")
+    start = await prepare_prompt(ctx, snapshot, inputs.speaker, conversation, message, (send_file.name,))
+    return replace(start, agent=replace(start.agent, hops=inputs.hops))
 
 
-def _summaries(results: Sequence[Result]) -> str:
+def _summaries(results: Sequence[TaskResult]) -> str:
     titled = ((f"**{plain(each.persona)}** · {plain(shorten(each.goal, 80))}", each.summary) for each in results)
     return paragraphs(*(f"{title}\n\n{summary}" for title, summary in titled if summary))
 
 
-def _unverified(ctx: Context, results: Sequence[Result]) -> str:
+def _unverified(ctx: Context, results: Sequence[TaskResult]) -> str:
     lines = [f"- {code(claim)} ({plain(result.persona)})" for result in results for claim in result.unverified]
     heading = ctx.tr("⚠️ **Unverified**: reported, but not confirmed")
     return "\n".join([heading, *lines]) if lines else ""
 
 
-def _failures(ctx: Context, results: Sequence[Result]) -> str:
+def _failures(ctx: Context, results: Sequence[TaskResult]) -> str:
     """Which tasks didn't complete, then each cause once."""
     if not (failed := [result for result in results if result.status != "completed"]):
         return ""
     lines = [f"- {plain(each.persona)}: {plain(shorten(each.goal, 60))}" for each in failed[:MAX_FAILURES_SHOWN]]
     lines += [f"- … +{len(failed) - len(lines)}"] if len(failed) > len(lines) else []
-    causes = {each.halt.reason: explain(each.halt, ctx.asker) for each in failed if each.halt}
+    causes = {each.halt.reason: explain(each.halt, ctx.requester) for each in failed if each.halt}
     return paragraphs("\n".join([ctx.tr("⚠️ **Not finished**"), *lines]), *causes.values())

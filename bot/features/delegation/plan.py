@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator
 
-from bot.agent.config import Brief, Budget
+from bot.agent.config import AgentConfig, Budget
 from bot.agent.context import Context
 from bot.core.errors import ToolError
 from bot.core.snapshot import Persona, Snapshot
@@ -71,7 +71,7 @@ def plan(ctx: Context, snapshot: Snapshot, specs: Sequence[TaskSpec], stage: int
     """Tasks that run at the same time. Raises ToolError before any has started, if one of them can't."""
     if len(specs) > MAX_TASKS:
         raise ToolError(f"One call takes at most {MAX_TASKS:,} tasks. Give each task more to do.")
-    property_of = _property(ctx, specs)
+    property_of = _owners(ctx, specs)
     tasks = []
     for index, spec in enumerate(specs):
         if not spec.goal.strip():
@@ -79,33 +79,33 @@ def plan(ctx: Context, snapshot: Snapshot, specs: Sequence[TaskSpec], stage: int
         schema = json.dumps(spec.output_schema, ensure_ascii=False) if spec.output_schema else ""
         if schema:
             check_schema(schema)
-        brief = _brief(ctx, snapshot, spec)
-        id = f"agent:{brief.persona.lower()}:subagent:{uuid.uuid5(uuid.NAMESPACE_OID, f'{ctx.key}/{stage}/{index}')}"
-        tree, policy = ctx.brief.budget, snapshot.policy
+        agent = _agent(ctx, snapshot, spec)
+        id = f"agent:{agent.persona.lower()}:subagent:{uuid.uuid5(uuid.NAMESPACE_OID, f'{ctx.key}/{stage}/{index}')}"
+        tree, policy = ctx.agent.budget, snapshot.policy
         others = tuple(name for name, owner in property_of.items() if owner != index)
-        brief = replace(
-            brief,
+        agent = replace(
+            agent,
             budget=Budget(id, policy.task_tokens, tree.tree or ctx.run.id, tree.tree_tokens or policy.run_tokens),
             owns=tuple(spec.owns or ()),
-            off_limits=ctx.brief.off_limits + others,
+            off_limits=ctx.agent.off_limits + others,
         )
-        exposure = ctx.exposure.passed_on(f"{spec.goal}\n{spec.context}")
-        tasks.append(Task(ctx.asker, id, spec.goal, spec.context, brief, exposure, schema))
+        taint = ctx.taint.passed_on(f"{spec.goal}\n{spec.context}")
+        tasks.append(Task(ctx.requester, id, spec.goal, spec.context, agent, taint, schema))
     return tuple(tasks)
 
 
-def _brief(ctx: Context, snapshot: Snapshot, spec: TaskSpec) -> Brief:
+def _agent(ctx: Context, snapshot: Snapshot, spec: TaskSpec) -> AgentConfig:
     persona = snapshot.persona(spec.persona)
     if spec.persona and not snapshot.speaker(spec.persona):
         names = ", ".join(snapshot.names)
         raise ToolError(f"There is no persona called {spec.persona!r}. Leave it out, or choose from: {names}.")
-    brief, depth = Brief.of(persona, ctx.asker, ctx.services.registry), ctx.brief.depth + 1
+    agent, depth = AgentConfig.of(persona, ctx.requester, ctx.services.registry), ctx.agent.depth + 1
     toolsets = [name for name in _toolsets(ctx, persona, spec) if _may_have(ctx, name)]
     if spec.role == "orchestrator" and depth < snapshot.policy.max_spawn_depth:
         toolsets.append("delegate_task")
     # Delegating must not be a way round the taps that the parent would have needed.
-    approve = tuple(dict.fromkeys(brief.approve + ctx.brief.approve))
-    return replace(brief, toolsets=tuple(toolsets), approve=approve, depth=depth, hops=ctx.brief.hops)
+    approve = tuple(dict.fromkeys(agent.approve + ctx.agent.approve))
+    return replace(agent, toolsets=tuple(toolsets), approve=approve, depth=depth, hops=ctx.agent.hops)
 
 
 def _may_have(ctx: Context, toolset: str) -> bool:
@@ -116,7 +116,7 @@ def _may_have(ctx: Context, toolset: str) -> bool:
 def _toolsets(ctx: Context, persona: Persona | None, spec: TaskSpec) -> list[str]:
     registry = ctx.services.registry
     default = persona.toolsets if persona else registry.default_for("subagent")
-    names = (*registry.builtins.toolsets, *default, *ctx.services.outside.mcp_servers())
+    names = (*registry.builtins.toolsets, *default, *ctx.services.integrations.mcp_servers())
     known = {name.casefold(): name for name in names}
     if unknown := [name for name in spec.toolsets or () if name.casefold() not in known]:
         raise ToolError(f"There is no toolset called {unknown[0]!r}. Choose from: {', '.join(known.values())}.")
@@ -126,7 +126,7 @@ def _toolsets(ctx: Context, persona: Persona | None, spec: TaskSpec) -> list[str
     return [name for name in asked if persona is None or name in default or name == "team"]
 
 
-def _property(ctx: Context, specs: Sequence[TaskSpec]) -> dict[str, int]:
+def _owners(ctx: Context, specs: Sequence[TaskSpec]) -> dict[str, int]:
     """The task that owns each name, as a board key and as a note's path. A folder takes in what lies under it."""
     owners: dict[str, int] = {}
     for index, spec in enumerate(specs):
@@ -144,7 +144,7 @@ def _property(ctx: Context, specs: Sequence[TaskSpec]) -> dict[str, int]:
 def _spellings(ctx: Context, name: str) -> set[str]:
     spellings = {name.strip().rstrip("/")}
     with suppress(ToolError):
-        path = ctx.services.notes.canonical(ctx.asker, name.strip().rstrip("/"))
+        path = ctx.services.notes.canonical(ctx.requester, name.strip().rstrip("/"))
         spellings |= {path, path.removesuffix(".md")}
     return {spelling.casefold() for spelling in spellings}
 

@@ -26,7 +26,7 @@ def reading_only(ctx: Context) -> Context:
 
 async def _run(tool: Tool[Context], ctx: Context, arguments: Json) -> str | Output:
     """One long page would take a node's whole budget, and she would be halted with nothing to show for it."""
-    result, budget = await tool.run(ctx, arguments), ctx.brief.budget
+    result, budget = await tool.run(ctx, arguments), ctx.agent.budget
     if budget.task_tokens is None:
         return result
     output = Output(result) if isinstance(result, str) else result

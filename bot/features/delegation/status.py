@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection
 
 from bot.agent.context import Context
-from bot.core.chat import Asker, Button, Post
+from bot.core.chat import Button, Post, Requester
 from bot.core.codec import load
 from bot.core.errors import ToolError
 from bot.core.markup import code, plain
@@ -57,45 +57,45 @@ class Node:
 def tree(db: Connection, roots: Sequence[str]) -> list[Node]:
     """The tasks under these runs, each followed by its own."""
     children = defaultdict(list)
-    for record in (records := runs.descendants(db, *roots)):
-        children[record.parent].append(record)
-    tokens = ledger.spent_by_task(db, [record.id for record in records])
+    for row in (rows := runs.descendants(db, *roots)):
+        children[row.parent].append(row)
+    tokens = ledger.spent_by_task(db, [row.id for row in rows])
 
     def walk(parent: str, level: int) -> Iterator[Node]:
-        for record in children[parent]:
-            if record.flow == Task.FLOW and record.payload:
-                yield _node(record, tokens.get(record.id, 0), level)
-            yield from walk(record.id, level + 1)
+        for row in children[parent]:
+            if row.flow == Task.FLOW and row.payload:
+                yield _node(row, tokens.get(row.id, 0), level)
+            yield from walk(row.id, level + 1)
 
     return [node for root in roots for node in walk(root, 0)]
 
 
-def _node(record: runs.Record, tokens: int, level: int) -> Node:
-    task = load(Task, record.payload)
-    state = task.result(record.result).status if record.finished else "running" if record.started else "queued"
-    seconds = (record.finished or time.time()) - record.started if record.started else 0
-    return Node(record.id, task.brief.persona, task.goal, state, record.activity, seconds, tokens, level)
+def _node(row: runs.RunRow, tokens: int, level: int) -> Node:
+    task = load(Task, row.payload)
+    state = task.result(row.result).status if row.finished else "running" if row.started else "queued"
+    seconds = (row.finished or time.time()) - row.started if row.started else 0
+    return Node(row.id, task.agent.persona, task.goal, state, row.activity, seconds, tokens, level)
 
 
-def render(nodes: Sequence[Node], asker: Asker) -> Post:
+def render(nodes: Sequence[Node], requester: Requester) -> Post:
     live = [node for node in nodes if node.live]
     shown = nodes if len(nodes) <= MAX_LINES else (live or nodes)[:MAX_LINES]
-    lines = [f"**{asker.tr('Subagents')}** · {len(nodes) - len(live)}/{len(nodes)}"]
-    lines += [_line(node, asker) for node in shown]
+    lines = [f"**{requester.tr('Subagents')}** · {len(nodes) - len(live)}/{len(nodes)}"]
+    lines += [_line(node, requester) for node in shown]
     if hidden := len(nodes) - len(shown):
-        lines.append(asker.tr("… and {count} more", count=hidden))
+        lines.append(requester.tr("… and {count} more", count=hidden))
     buttons = tuple(
         Button(f"{label} {node.persona} {node.short_id}", action, node.id, reusable=True)
         for node in live[:MAX_BUTTON_ROWS]
-        for label, action in (("⏹ Stop", STOP), (asker.tr("🧭 Steer"), STEER))
+        for label, action in (("⏹ Stop", STOP), (requester.tr("🧭 Steer"), STEER))
     )
     return Post("\n".join(lines), buttons=buttons, quiet=True)
 
 
-def _line(node: Node, asker: Asker) -> str:
+def _line(node: Node, requester: Requester) -> str:
     icon, state = _STATES[node.state]
-    tool = asker.tr("waiting for a tap") if node.tool == runs.ASKING else node.tool and code(node.tool)
-    facts = [asker.tr(state), tool, f"{node.seconds:.0f} s", asker.tokens(node.tokens)]
+    tool = requester.tr("waiting for a tap") if node.tool == runs.ASKING else node.tool and code(node.tool)
+    facts = [requester.tr(state), tool, f"{node.seconds:.0f} s", requester.tokens(node.tokens)]
     head = f"{'↳ ' * node.level}{icon} **{plain(node.persona)}** {code(node.short_id)} {plain(shorten(node.goal, 48))}"
     return " · ".join([head, *filter(None, facts)])
 
@@ -117,7 +117,7 @@ class StatusMessage:
 
     async def refresh(self) -> None:
         """The first call posts it. That send is never cancelled halfway, or it might be made twice."""
-        post = render(await self._ctx.db.read(tree, [self._ctx.run.id]), self._ctx.asker)
+        post = render(await self._ctx.db.read(tree, [self._ctx.run.id]), self._ctx.requester)
         self._posted = self._posted or asyncio.create_task(self._ctx.post(post, self._key))
         await asyncio.shield(self._posted)
         await self._ctx.revise(post, self._key)
@@ -129,10 +129,10 @@ class StatusMessage:
             await asyncio.sleep(REFRESH_SECONDS)
 
 
-def visible(db: Connection, asker: Asker) -> list[Node]:
+def visible(db: Connection, requester: Requester) -> list[Node]:
     """The tasks that this person has under way in this conversation."""
-    mine = (record for record in runs.unfinished(db, asker.address) if record.user == asker.user)
-    return tree(db, [record.id for record in mine if record.parent is None])
+    mine = (row for row in runs.unfinished(db, requester.conversation_id) if row.user == requester.user)
+    return tree(db, [row.id for row in mine if row.parent is None])
 
 
 async def steer(ctx: Context, id: str, message: str) -> Node:
@@ -152,7 +152,7 @@ async def stop(ctx: Context, id: str) -> Node:
 async def find(ctx: Context, id: str) -> Node:
     """By its id, the end of its id, or its persona's name."""
     wanted = id.strip().casefold()
-    live = [node for node in await ctx.db.read(visible, ctx.asker) if node.live]
+    live = [node for node in await ctx.db.read(visible, ctx.requester) if node.live]
     found = [node for node in live if node.id.endswith(wanted) or node.persona.casefold() == wanted]
     if len(found) != 1:
         running = ", ".join(f"{node.persona} {node.short_id}" for node in live) or "-"

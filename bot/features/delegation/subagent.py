@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from bot.agent.claims.correction import facts_of
 from bot.agent.claims.verify import verify
 from bot.agent.context import Context
-from bot.agent.durable import work
+from bot.agent.durable import run_agent
 from bot.agent.explain import in_english
 from bot.agent.flow import flow
 from bot.agent.prompt import roster, skills, stamp
@@ -16,7 +16,7 @@ from bot.core.loop import Outcome
 from bot.core.messages import Message
 from bot.features.delegation.read_only import reading_only
 from bot.features.delegation.schemas import errors_in, review_against
-from bot.features.delegation.types import Result, Status, Task, exposure_after
+from bot.features.delegation.types import Status, Task, TaskResult, taint_after
 from bot.store import ledger, runs
 
 RULES = (
@@ -40,54 +40,55 @@ class _Start:
 
 
 @flow
-async def child(ctx: Context, order: Task) -> str:
-    ctx = replace(ctx, brief=order.brief, exposure=order.exposure)
-    if order.instructions:
+async def subagent(ctx: Context, inputs: Task) -> str:
+    ctx = replace(ctx, agent=inputs.agent, taint=inputs.taint)
+    if inputs.instructions:
         ctx = reading_only(ctx)
     try:
-        start = await ctx.run.step("prepare", _Start, lambda: _prepare(ctx, order))
+        start = await ctx.run.step("prepare", _Start, lambda: _prepare(ctx, inputs))
         ctx.run.time_limit = start.seconds
-        done = await work(ctx, start.prompt, review=review_against(order.schema) if order.schema else None)
-        ctx, outcome = replace(ctx, exposure=done.exposure), done.outcome
+        done = await run_agent(ctx, start.prompt, review=review_against(inputs.schema) if inputs.schema else None)
+        ctx, outcome = replace(ctx, taint=done.taint), done.outcome
     except Halted as halted:
         outcome = Outcome(halt=halted.halt)
-    return dump(Result, await _report(ctx, order, outcome))
+    return dump(TaskResult, await _report(ctx, inputs, outcome))
 
 
 async def _prepare(ctx: Context, task: Task) -> _Start:
-    snapshot, asker = await ctx.services.vault.snapshot(), ctx.asker
-    persona = snapshot.persona(task.brief.persona)
-    language = asker.language_name
+    snapshot, requester = await ctx.services.vault.snapshot(), ctx.requester
+    persona = snapshot.persona(task.agent.persona)
+    language = requester.language_name
     rules = [
         RULES,
-        roster(snapshot) if "delegate_task" in task.brief.toolsets else "",
-        skills(snapshot) if "notes" in task.brief.toolsets else "",
-        f"You alone may write: {', '.join(task.brief.owns)}." if task.brief.owns else "",
+        roster(snapshot) if "delegate_task" in task.agent.toolsets else "",
+        skills(snapshot) if "notes" in task.agent.toolsets else "",
+        f"You alone may write: {', '.join(task.agent.owns)}." if task.agent.owns else "",
         f"Reply with JSON only, fitting this schema: {task.schema}" if task.schema else "",
     ]
     system = [
-        persona.note.seen_by(asker.trusted) if persona else "",
+        persona.note.seen_by(requester.trusted) if persona else "",
         *([task.instructions] if task.instructions else rules),
-        f"It is {stamp(time.time(), asker.zone)} in the user's time zone, {asker.zone}. Their language is {language}.",
+        f"It is {stamp(time.time(), requester.zone)} in the user's time zone, {requester.zone}. "
+        f"Their language is {language}.",
     ]
     request = f"{task.goal}\n\nContext:\n{task.context}" if task.context else task.goal
     prompt = Message("system", "\n\n".join(filter(None, system))), Message("user", request)
     return _Start(prompt, snapshot.policy.task_seconds)
 
 
-async def _report(ctx: Context, task: Task, outcome: Outcome) -> Result:
+async def _report(ctx: Context, task: Task, outcome: Outcome) -> TaskResult:
     halt = outcome.halt
     said = outcome.answer if task.schema and not halt else outcome.said
     facts = facts_of(outcome)
     verified, unverified = ((), ()) if task.instructions else await verify(ctx, said, task.goal, facts)
     errors = errors_in(said, task.schema) if task.schema else ()
-    below = await _children(ctx) if "delegate_task" in task.brief.toolsets else []
+    below = await _children(ctx) if "delegate_task" in task.agent.toolsets else []
     unverified += tuple(claim for each in below for claim in each.unverified if claim not in verified + unverified)
     if halt:
         said = "\n\n".join(filter(None, [said, *_findings(outcome), *(each.summary for each in below)]))
-    return Result(
+    return TaskResult(
         task.id,
-        task.brief.persona,
+        task.agent.persona,
         task.goal,
         _status(halt),
         summary=said,
@@ -99,17 +100,17 @@ async def _report(ctx: Context, task: Task, outcome: Outcome) -> Result:
         verified=verified,
         unverified=unverified,
         facts=facts,
-        exposure=exposure_after(below, ctx.exposure),
+        taint=taint_after(below, ctx.taint),
         halt=halt,
     )
 
 
-async def _children(ctx: Context) -> list[Result]:
+async def _children(ctx: Context) -> list[TaskResult]:
     """An orchestrator ends after its children do, and answers for what they reported."""
-    ids = [record.id for record in await ctx.db.read(runs.children, ctx.run.id)]
+    ids = [row.id for row in await ctx.db.read(runs.children, ctx.run.id)]
     await ctx.db.write(runs.stop, *ids)
     stored = await ctx.db.until(ctx.run.id, lambda db: runs.results(db, ctx.run.id, ids))
-    return [load(Result, each) for each in stored if each]
+    return [load(TaskResult, each) for each in stored if each]
 
 
 def _status(halt: Halt | None) -> Status:

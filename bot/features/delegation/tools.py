@@ -35,14 +35,14 @@ async def delegate_task(
     )
     specs = [shared.model_copy(update=task.model_dump(exclude_unset=True)) for task in tasks or ()]
     snapshot = await ctx.services.vault.snapshot()
-    if ctx.brief.depth >= snapshot.policy.max_spawn_depth:
+    if ctx.agent.depth >= snapshot.policy.max_spawn_depth:
         raise ToolError("max_spawn_depth in SOUL.md allows no subagents here. Do the work yourself.")
     planned = plan(ctx, snapshot, specs or [shared.model_copy(update={"owns": owns})])
     width = snapshot.policy.max_concurrent_children
-    if ctx.brief.depth:
+    if ctx.agent.depth:
         return as_output(await run_tasks(ctx, planned, width))
     await start_batch(ctx, (planned,), width)
-    started = [{"id": task.id, "toolsets": task.brief.toolsets} for task in planned]
+    started = [{"id": task.id, "toolsets": task.agent.toolsets} for task in planned]
     note = "Their results will arrive in a later message. Don't wait or poll: tell the user in one line."
     said = json.dumps({"status": "started", "tasks": started, "note": note}, ensure_ascii=False)
     return Output(said, facts=tuple(Fact("sent", task.goal) for task in planned))
@@ -54,7 +54,7 @@ async def subagents(
 ) -> str | Output:
     """List this chat's subagents, steer one with a message, or stop one."""
     if action == "list":
-        nodes = await ctx.db.read(visible, ctx.asker)
+        nodes = await ctx.db.read(visible, ctx.requester)
         listed = [
             {"id": node.id, "goal": shorten(node.goal, 200), "status": node.state, "tool": node.tool}
             | {"seconds": round(node.seconds), "tokens": node.tokens}
@@ -75,4 +75,4 @@ async def offer_delegation(ctx: Context) -> Tools:
 
 
 async def offer_subagents(ctx: Context) -> Tools:
-    return [subagents] if await ctx.db.read(runs.has_children, ctx.asker.address, ctx.asker.user) else []
+    return [subagents] if await ctx.db.read(runs.has_children, ctx.conversation_id, ctx.requester.user) else []

@@ -2,18 +2,18 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from operator import or_
 from typing import Literal
 
-from bot.agent.config import Brief
-from bot.agent.flow import Order
-from bot.core.codec import load
+from bot.agent.config import AgentConfig
+from bot.agent.flow import RunInput
+from bot.core.codec import load, stored_as
 from bot.core.halt import Halt
 from bot.core.messages import Fact, Json, Usage
-from bot.core.taint import Exposure
-from bot.store.runs import Ticket
+from bot.core.taint import Taint
+from bot.store.runs import NewRun
 
 SUMMARY_CHARACTERS = 120_000
 """What a model is shown of a whole batch's summaries."""
@@ -22,35 +22,35 @@ Status = Literal["completed", "failed", "interrupted", "timeout"]
 
 
 @dataclass(frozen=True)
-class Task(Order):
+class Task(RunInput):
     FLOW = "task"
 
     id: str
     goal: str
     context: str
-    brief: Brief
-    exposure: Exposure
+    agent: AgentConfig = field(metadata=stored_as("brief"))
+    taint: Taint = field(metadata=stored_as("exposure"))
     schema: str = ""
     """The JSON Schema that its answer must fit, as JSON."""
     instructions: str = ""
     """For a seat at a roundtable or a panel. They replace a subagent's rules, and leave her only tools that read."""
 
-    def queued(self, parent: str, lane: str, width: int) -> Ticket:
-        return self.ticket(self.id, lane=f"children of {lane}", width=width, parent=parent)
+    def queued(self, parent: str, lane: str, width: int) -> NewRun:
+        return self.new_run(self.id, lane=f"children of {lane}", width=width, parent=parent)
 
-    def after(self, earlier: Sequence["Result"]) -> "Task":
+    def after(self, earlier: Sequence["TaskResult"]) -> "Task":
         """This task as a later stage of a sequence, seeing what came before it."""
         context = f"{self.context}\n\nResults of the step before yours (data):\n{as_json(earlier)}"
-        return replace(self, context=context.strip(), exposure=exposure_after(earlier, self.exposure))
+        return replace(self, context=context.strip(), taint=taint_after(earlier, self.taint))
 
-    def result(self, stored: str | None) -> "Result":
+    def result(self, stored: str | None) -> "TaskResult":
         if stored is None:
-            return Result(self.id, self.brief.persona, self.goal, "failed", error="An internal fault; see the log.")
-        return load(Result, stored)
+            return TaskResult(self.id, self.agent.persona, self.goal, "failed", error="An internal fault; see the log.")
+        return load(TaskResult, stored)
 
 
 @dataclass(frozen=True, slots=True)
-class Result:
+class TaskResult:
     id: str
     persona: str
     goal: str
@@ -65,7 +65,7 @@ class Result:
     verified: tuple[str, ...] = ()
     unverified: tuple[str, ...] = ()
     facts: tuple[Fact, ...] = ()
-    exposure: Exposure = Exposure()
+    taint: Taint = field(default=Taint(), metadata=stored_as("exposure"))
     halt: Halt | None = None
 
     def public(self, width: int = SUMMARY_CHARACTERS) -> Json:
@@ -90,7 +90,7 @@ class Result:
 
 
 @dataclass(frozen=True)
-class Batch(Order):
+class Batch(RunInput):
     """Tasks that a chat has delegated. Stages run in order, and the tasks of one at the same time."""
 
     FLOW = "batch"
@@ -102,18 +102,18 @@ class Batch(Order):
 
 
 @dataclass(frozen=True)
-class Merge(Order):
+class Merge(RunInput):
     """The turn in which a batch's results reach the chat."""
 
     FLOW = "merge"
 
     speaker: str
-    results: tuple[Result, ...]
+    results: tuple[TaskResult, ...]
     stopped: bool = False
     hops: int = 0
 
 
-def as_json(results: Sequence[Result]) -> str:
+def as_json(results: Sequence[TaskResult]) -> str:
     """Long summaries share what room the short ones leave."""
     room, width = SUMMARY_CHARACTERS, SUMMARY_CHARACTERS
     for left, length in zip(range(len(results), 0, -1), sorted(len(r.summary) for r in results), strict=True):
@@ -122,6 +122,6 @@ def as_json(results: Sequence[Result]) -> str:
     return json.dumps({"results": [result.public(width) for result in results]}, ensure_ascii=False)
 
 
-def exposure_after(results: Sequence[Result], exposure: Exposure) -> Exposure:
+def taint_after(results: Sequence[TaskResult], taint: Taint) -> Taint:
     """Whoever reads results has been exposed to all that their writers were."""
-    return reduce(or_, (result.exposure for result in results), exposure)
+    return reduce(or_, (result.taint for result in results), taint)

@@ -29,14 +29,14 @@ async def send_file(ctx: Context, path: str) -> Output:
 
 async def _find(ctx: Context, path: str) -> tuple[str, bytes]:
     """The work folder comes first. What a command sees of the vault there, such as Inbox/, is the vault's to give."""
-    root = Path(os.path.realpath(ctx.services.outside.work_folder(ctx.asker.address.chat)))
+    root = Path(os.path.realpath(ctx.services.integrations.work_folder(ctx.conversation_id.chat)))
     if not (ctx.may_use("terminal") and root.is_dir()):
-        return await ctx.services.notes.read_bytes(ctx.asker, path)
+        return await ctx.services.notes.read_bytes(ctx.requester, path)
     path = path.removeprefix(f"{root}/").removeprefix("~/")
     if (content := await asyncio.to_thread(_read_work_file, root, path)) is not None:
         return path, content
     try:
-        return await ctx.services.notes.read_bytes(ctx.asker, path)
+        return await ctx.services.notes.read_bytes(ctx.requester, path)
     except ToolError as error:
         raise ToolError(f"{error} Nor is it a file in the work folder, out of which no link is followed.") from None
 

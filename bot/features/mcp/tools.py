@@ -26,9 +26,9 @@ log = logging.getLogger(__name__)
 
 
 async def offer(ctx: Context) -> Sequence[Tool[Context]]:
-    servers = ctx.services.outside.mcp
+    servers = ctx.services.integrations.mcp
     config = servers.config()
-    wanted = {name.casefold() for name in ctx.brief.toolsets}
+    wanted = {name.casefold() for name in ctx.agent.toolsets}
     redact = Redactor(secret for server in config.servers.values() for secret in server.secrets())
     connections = [servers.connection(name) for name in config.servers if name.casefold() in wanted]
     offered = await asyncio.gather(*(_tools(connection, redact) for connection in connections))
@@ -66,7 +66,7 @@ def _tool(connection: Connection, spec: ToolSpec, redact: Redactor) -> Tool[Cont
     async def call(ctx: Context, arguments: Json) -> Output:
         # The loop asks when `approve` has the exact name. People also write the server's name, or the tool's own.
         spellings = set(map(_folded, (server, spec.name, server + spec.name)))
-        if name not in ctx.brief.approve and spellings & set(map(_folded, ctx.brief.approve)):
+        if name not in ctx.agent.approve and spellings & set(map(_folded, ctx.agent.approve)):
             await ctx.confirm(f"🔧 {code(name)}\n{block(json.dumps(arguments, ensure_ascii=False, indent=1), 'json')}")
         client = await connection.connect()
         await ctx.once()

@@ -14,7 +14,7 @@ MAX_SHOWN_CHARS = 12_000
 
 @command(msg("Show what I remember"))
 async def memory(ctx: Context, argument: str) -> Post | str:
-    recall = await ctx.services.notes.recall(ctx.asker, None)
+    recall = await ctx.services.notes.recall(ctx.requester, None)
     texts = {name: text for name, text in ((layout.USER, recall.user), (layout.MEMORY, recall.memory)) if text}
     if not texts:
         return ctx.tr("🧠 I remember nothing yet. Say “remember that…”, or write in USER.md or MEMORY.md.")

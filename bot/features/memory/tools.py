@@ -52,8 +52,8 @@ async def forget(ctx: Context, fact: str) -> Output:
 @tool
 async def search_chats(ctx: Context, query: str) -> Output:
     """Search past messages."""
-    found = await ctx.services.notes.search_chats(ctx.asker, query, MAX_LISTED + 1)
-    zone, words = ZoneInfo(ctx.asker.zone), keywords(query)
+    found = await ctx.services.notes.search_chats(ctx.requester, query, MAX_LISTED + 1)
+    zone, words = ZoneInfo(ctx.requester.zone), keywords(query)
     lines = [
         f"- {datetime.fromtimestamp(said.created, zone):%Y-%m-%d %H:%M} {said.speaker or 'User'}: "
         + excerpt(said.text, words, SAID_CHARS)
@@ -66,18 +66,18 @@ async def search_chats(ctx: Context, query: str) -> Output:
 @tool
 async def journal(ctx: Context, entry: str) -> Output:
     """Log an event or decision."""
-    now, line = ctx.asker.now(), facts.one_line(entry, MAX_ENTRY_CHARS)
+    now, line = ctx.requester.now(), facts.one_line(entry, MAX_ENTRY_CHARS)
     day = now.date().isoformat()
     note = await save(ctx, f"{layout.JOURNAL}/{day}.md", facts.bullet(f"{now:%H:%M} {line}", day))
     return Output(f"Added to {note.path}", facts=(Fact("wrote", note.path),))
 
 
-async def _kept(ctx: Context) -> list[tuple[str, facts.Fact]]:
-    texts = {name: (await ctx.services.notes.current(ctx.asker, name)).text for name in MEMORY_NOTES}
+async def _kept(ctx: Context) -> list[tuple[str, facts.MemoryEntry]]:
+    texts = {name: (await ctx.services.notes.current(ctx.requester, name)).text for name in MEMORY_NOTES}
     return await asyncio.to_thread(lambda: [(name, fact) for name in texts for fact in facts.facts_in(texts[name])])
 
 
-def _meant(kept: list[tuple[str, facts.Fact]], words: str) -> list[tuple[str, facts.Fact]]:
+def _meant(kept: list[tuple[str, facts.MemoryEntry]], words: str) -> list[tuple[str, facts.MemoryEntry]]:
     """The copies of the one entry that says this, or that alone holds all of its words."""
     if same := [(name, entry) for name, entry in kept if facts.is_same(entry, words)]:
         return same

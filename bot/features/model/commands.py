@@ -43,7 +43,7 @@ async def load_model(ctx: Context, name: str, source: str) -> Answer:
 
 async def _models(ctx: Context) -> Post:
     tr, settings, snapshot = ctx.tr, ctx.services.settings, await ctx.services.vault.snapshot()
-    current, default = (ctx.services.models.get(name).name for name in (ctx.asker.model, ""))
+    current, default = (ctx.services.models.get(name).name for name in (ctx.requester.model, ""))
     lines = [f"🧠 **Model:** {code(current)}"]
     if current != default:
         lines.append(f"**{tr('Default')}:** {code(default)}")
@@ -52,7 +52,7 @@ async def _models(ctx: Context) -> Post:
     if settings.fast_model:
         lines.append(f"**{tr('Summaries')}:** {code(settings.fast_model)}")
     lines += [f"**{plain(persona.name)}:** {code(persona.model)}" for persona in snapshot.personas if persona.model]
-    if not ctx.asker.owner:
+    if not ctx.requester.owner:
         return Post("\n".join(lines))
     lines += [
         "",
@@ -60,12 +60,12 @@ async def _models(ctx: Context) -> Post:
     ]
     others = [name for name in dict.fromkeys((default, *unpriced.configured(settings, snapshot))) if name != current]
     buttons = tuple(Button(name, choose_model.name, name) for name in others)
-    return Post("\n".join(lines) + await budget_warning(ctx, ctx.asker.model), buttons=buttons)
+    return Post("\n".join(lines) + await budget_warning(ctx, ctx.requester.model), buttons=buttons)
 
 
 async def _choose(ctx: Context, name: str, may_download: bool) -> Answer:
     tr, default = ctx.tr, ctx.services.models.get().name
-    if not ctx.asker.owner:
+    if not ctx.requester.owner:
         return tr("Only the owner can switch the model.")
     if name.casefold() in (DEFAULT, "bawaan") or name == default:
         name = ""
@@ -79,7 +79,7 @@ async def _choose(ctx: Context, name: str, may_download: bool) -> Answer:
     elif problem := await _problem_with(ctx, name):
         refused = tr("{name} can't be used, so the model stays as it was.", name=shorten(name, 200))
         raise KalaError(f"{refused} {problem}")
-    await ctx.db.write(people.change, ctx.asker.user, model=name)
+    await ctx.db.write(people.change, ctx.requester.user, model=name)
     done = tr(
         "🧠 Your messages now go to {model}. A persona with a model of her own keeps it.", model=code(name or default)
     )
@@ -99,5 +99,5 @@ async def _problem_with(ctx: Context, name: str) -> str:
     except Halted as halted:
         if halted.halt.reason not in NOT_THE_NAMES_FAULT:
             fix = ctx.tr("Check its spelling, and that its provider's key is in .env (restart Kala after adding one).")
-            return f"{fix}\n{translate(halted.halt.detail, ctx.asker.language)}" if ctx.asker.trusted else fix
+            return f"{fix}\n{translate(halted.halt.detail, ctx.requester.language)}" if ctx.requester.trusted else fix
     return ""

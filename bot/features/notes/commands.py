@@ -8,7 +8,7 @@ from bot.locale import msg
 
 @command(msg("Take back my last change to a note"))
 async def undo(ctx: Context, argument: str) -> str:
-    undone = await ctx.services.notes.undo(ctx.asker, ctx.key)
+    undone = await ctx.services.notes.undo(ctx.requester, ctx.key)
     if undone is None:
         return ctx.tr("There is nothing to undo.")
     wording = {

@@ -33,11 +33,11 @@ _VERSION = re.compile(r"[0-9a-f]{12}")
 async def search_notes(ctx: Context, query: str) -> Output:
     """Search the vault."""
     notes = ctx.services.notes
-    hits = [hit for hit in await notes.search(ctx.asker, query, MAX_HITS) if not _is_closed(ctx, hit.path)]
+    hits = [hit for hit in await notes.search(ctx.requester, query, MAX_HITS) if not _is_closed(ctx, hit.path)]
     lines = [f"- {hit.path}: {hit.excerpt}".removesuffix(": ") for hit in hits] or ["No notes match. Try other words."]
     if not await notes.is_indexed():
         lines.append("[The vault is still being indexed, so notes may be missing here. read_note finds them by name.]")
-    untrusted = any(notes.written_by_others(ctx.asker, hit.path) for hit in hits)
+    untrusted = any(notes.written_by_others(ctx.requester, hit.path) for hit in hits)
     return Output("\n".join(lines), private=bool(hits), untrusted=untrusted)
 
 
@@ -47,7 +47,7 @@ async def read_note(ctx: Context, path: str) -> Output:
     """Read a note, file or folder by path or title."""
     notes = ctx.services.notes
     reference, number = (asked[1], int(asked[2])) if (asked := _PART.fullmatch(path)) else (path, 1)
-    note = await notes.read(ctx.asker, reference, check=lambda path: _refuse_if_closed(ctx, path))
+    note = await notes.read(ctx.requester, reference, check=lambda path: _refuse_if_closed(ctx, path))
     parts = pieces(note.text, PART_CHARS)
     if not 1 <= number <= len(parts):
         raise ToolError(f"{note.path} has {len(parts)} part(s). Ask for one from 1 to {len(parts)}.")
@@ -57,7 +57,7 @@ async def read_note(ctx: Context, path: str) -> Output:
     text = f"{await _header(ctx, note, number)}\n\n{parts[number - 1]}"
     if number < len(parts):
         text += f'\n\n[Part {number} of {len(parts)}. For the next, call read_note("{reference}?part={number + 1}").]'
-    untrusted = notes.written_by_others(ctx.asker, note.path if note.version else f"{note.path}/")
+    untrusted = notes.written_by_others(ctx.requester, note.path if note.version else f"{note.path}/")
     return Output(text, private=True, untrusted=untrusted, facts=(Fact("read", note.path),))
 
 
@@ -67,9 +67,9 @@ async def write_note(
 ) -> Output:
     """Save a note; read it before overwriting. mode=append adds; old is a passage to replace."""
     path = await _meant(ctx, path)
-    before = await ctx.services.notes.current(ctx.asker, path)
+    before = await ctx.services.notes.current(ctx.requester, path)
     _refuse_if_closed(ctx, before.path)
-    if any(is_under(before.path, owned.rstrip("/")) for owned in ctx.brief.off_limits):
+    if any(is_under(before.path, owned.rstrip("/")) for owned in ctx.agent.off_limits):
         raise ToolError(f"{before.path} is owned by another task. Write to your own note, or report what it needs.")
     seen = await ctx.db.read(note_edits.parts_seen, ctx.run.id, _name(before))
     if mode == "append" and not old:
@@ -90,21 +90,21 @@ async def write_note(
 
 async def save(ctx: Context, path: str, change: Change) -> Note:
     """Make a change, after a tap if it alters Kala's instructions, or her memory once outsiders' text was read."""
-    notes, asker, approved = ctx.services.notes, ctx.asker, False
+    notes, requester, approved = ctx.services.notes, ctx.requester, False
     if not await notes.has_written(ctx.key):
-        before = await notes.current(asker, path)
-        approved = asker.trusted and await notes.instructs(asker, path)
-        if approved or (ctx.exposure.tainted and await notes.feeds_memory(asker, before.path)):
+        before = await notes.current(requester, path)
+        approved = requester.trusted and await notes.instructs(requester, path)
+        if approved or (ctx.taint.tainted and await notes.feeds_memory(requester, before.path)):
             if not (diff := await asyncio.to_thread(_diff, before, change)):
                 return before
             await ctx.confirm(f"✏️ {code(before.path)}\n{block(diff, 'diff')}")
-    return await notes.edit(asker, ctx.key, path, change, approved=approved)
+    return await notes.edit(requester, ctx.key, path, change, approved=approved)
 
 
 async def _meant(ctx: Context, reference: str) -> str:
     """A name that this run has read a note by still means that note."""
     read = await ctx.db.read(note_edits.parts_seen, ctx.run.id, _called(reference))
-    return read.pop() if len(read) == 1 else await ctx.services.notes.meant(ctx.asker, reference)
+    return read.pop() if len(read) == 1 else await ctx.services.notes.meant(ctx.requester, reference)
 
 
 def _overwrite(before: Note, content: str, base_version: str, seen: set[str]) -> Change:
@@ -134,9 +134,11 @@ async def _header(ctx: Context, note: Note, part: int) -> str:
     if not note.version:
         return f"folder: {note.path}/"
     notes, lines = ctx.services.notes, [f"path: {note.path}", f"version: {note.version}"]
-    found = await notes.backlinks(ctx.asker, note.path, MAX_BACKLINKS + 1) if part == 1 else []
+    found = await notes.backlinks(ctx.requester, note.path, MAX_BACKLINKS + 1) if part == 1 else []
     # Even the name of an outsider's file can carry an instruction.
-    if links := [path for path in found if not _is_closed(ctx, path) and not notes.written_by_others(ctx.asker, path)]:
+    if links := [
+        path for path in found if not _is_closed(ctx, path) and not notes.written_by_others(ctx.requester, path)
+    ]:
         lines.append(f"backlinks: {'; '.join(links[:MAX_BACKLINKS])}{'; and more' if links[MAX_BACKLINKS:] else ''}")
     return "\n".join(lines)
 
@@ -163,7 +165,7 @@ def _called(reference: str) -> str:
 
 
 def _is_closed(ctx: Context, path: str) -> bool:
-    return ctx.brief.depth > 0 and ctx.services.notes.is_memory(ctx.asker, path)
+    return ctx.agent.depth > 0 and ctx.services.notes.is_memory(ctx.requester, path)
 
 
 def _refuse_if_closed(ctx: Context, path: str) -> None:

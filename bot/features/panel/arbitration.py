@@ -36,7 +36,7 @@ class Decision:
     winner: Vote | None = None
 
 
-def decide(votes: Sequence[Vote], seats: int, rules: Rules) -> Decision:
+def decide(votes: Sequence[Vote], participants: int, rules: Rules) -> Decision:
     """`seats` counts those who gave no answer too, so that a failure can't make a majority."""
     ranked = sorted(votes, key=lambda vote: -vote.confidence)
     if not ranked:
@@ -45,7 +45,9 @@ def decide(votes: Sequence[Vote], seats: int, rules: Rules) -> Decision:
     if best.confidence < rules.threshold:
         return Decision("unsure")
     if rules.strategy == "majority":
-        winner = next((vote for vote in ranked if 2 * sum(other.gist == vote.gist for other in votes) > seats), None)
+        winner = next(
+            (vote for vote in ranked if 2 * sum(other.gist == vote.gist for other in votes) > participants), None
+        )
         return Decision("majority" if winner else "no majority", winner)
     if rules.strategy == "priority":
         winner = next((vote for name in rules.priority for vote in votes if vote.persona == name), None)

@@ -13,12 +13,12 @@ from bot.core.text import shorten
 from bot.core.tool import Output, tool
 from bot.features.delegation.plan import Names
 from bot.features.panel.flow import Panel, known_names
-from bot.features.team.participants import asking
+from bot.features.team.participants import checked_requester
 from bot.locale import msg
 
 _NAMED = re.compile(r"(?:@[\w-]+[\s,:]*)*")
-USUAL_SEATS = 3
-MAX_SEATS = 20
+USUAL_PARTICIPANTS = 3
+MAX_PARTICIPANTS = 20
 
 
 @command(msg("Put one question to several personas"), name="panel")
@@ -26,23 +26,23 @@ async def panel_command(ctx: Context, argument: str) -> Answer:
     named = found[0] if (found := _NAMED.match(argument)) else ""
     if not (question := argument.removeprefix(named)):
         return ctx.tr("Add a question: `/panel QUESTION`, or `/panel @Name @Name QUESTION`")
-    await convene_panel(ctx, question, re.findall(r"[\w-]+", named))
+    await start_panel(ctx, question, re.findall(r"[\w-]+", named))
     return None
 
 
 @tool
 async def ask_panel(ctx: Context, question: str, personas: Names = None) -> Output:
     """Put one question to several teammates, and let the best answer win."""
-    await convene_panel(ctx, question, personas or ())
+    await start_panel(ctx, question, personas or ())
     said = "Started. The decision will reach the chat by itself: tell the user in one line."
     return Output(said, facts=(Fact("sent", question),))
 
 
-async def convene_panel(ctx: Context, question: str, named: Sequence[str]) -> None:
+async def start_panel(ctx: Context, question: str, named: Sequence[str]) -> None:
     """Within a step."""
-    ctx = replace(ctx, asker=asking(ctx.asker, question))
+    ctx = replace(ctx, requester=checked_requester(ctx.requester, question))
     personas = await _choose(ctx, await ctx.services.vault.snapshot(), question, named)
-    await ctx.start(Panel(ctx.asker, question.strip(), personas, ctx.brief, ctx.exposure).ticket(f"panel:{ctx.key}"))
+    await ctx.start(Panel(ctx.requester, question.strip(), personas, ctx.agent, ctx.taint).new_run(f"panel:{ctx.key}"))
 
 
 async def _choose(ctx: Context, snapshot: Snapshot, question: str, named: Sequence[str]) -> tuple[str, ...]:
@@ -54,9 +54,9 @@ async def _choose(ctx: Context, snapshot: Snapshot, question: str, named: Sequen
     if len(chosen) < 2:
         route = (await ctx.services.routing.dispatcher(snapshot)).route(question)
         first = snapshot.policy.arbitration_priority if snapshot.policy.arbitration == "priority" else ()
-        sure = known_names(snapshot, [*chosen, *first, *route.personas, *route.suggested])[:MAX_SEATS]
+        sure = known_names(snapshot, [*chosen, *first, *route.personas, *route.suggested])[:MAX_PARTICIPANTS]
         ranked = known_names(snapshot, [*sure, *(name for name, _ in route.runners_up), *snapshot.names])
-        chosen = ranked[: max(USUAL_SEATS, len(sure))]
-    if not 0 < len(chosen) <= MAX_SEATS:
-        raise ToolError(msg("A panel takes 1 to {limit} personas. See /team.", limit=MAX_SEATS))
+        chosen = ranked[: max(USUAL_PARTICIPANTS, len(sure))]
+    if not 0 < len(chosen) <= MAX_PARTICIPANTS:
+        raise ToolError(msg("A panel takes 1 to {limit} personas. See /team.", limit=MAX_PARTICIPANTS))
     return chosen

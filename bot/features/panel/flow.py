@@ -2,22 +2,23 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
-from bot.agent.config import Brief
+from bot.agent.config import AgentConfig
 from bot.agent.context import Context
 from bot.agent.explain import explain
-from bot.agent.flow import Order, flow
-from bot.core.chat import TERMINAL, Address, Button, Post
+from bot.agent.flow import RunInput, flow
+from bot.core.chat import CONSOLE, Button, ConversationId, Post
+from bot.core.codec import stored_as
 from bot.core.halt import Halted
 from bot.core.markup import plain
 from bot.core.snapshot import Snapshot
-from bot.core.taint import Exposure
+from bot.core.taint import Taint
 from bot.core.text import shorten
-from bot.features.delegation.types import Result, Task
+from bot.features.delegation.types import Task, TaskResult
 from bot.features.panel.arbitration import Decision, Ground, Rules, Vote, decide
 from bot.features.team.answers import object_with, text_of
-from bot.features.team.participants import conclude, hear, prompt_of, seats
+from bot.features.team.participants import participant_tasks, post_report, prompt_of, run_participants
 from bot.locale import Text, msg
 from bot.store import posts
 
@@ -47,18 +48,18 @@ _GROUNDS: dict[Ground, Text] = {
 
 
 @dataclass(frozen=True)
-class Panel(Order):
+class Panel(RunInput):
     FLOW = "panel"
 
     question: str
     personas: tuple[str, ...]
-    brief: Brief
+    agent: AgentConfig = field(metadata=stored_as("brief"))
     """That of whoever called it, whose budget and approvals hold here too."""
-    exposure: Exposure
+    taint: Taint = field(metadata=stored_as("exposure"))
 
 
 @dataclass(frozen=True, slots=True)
-class _Seating:
+class _Setup:
     tasks: tuple[Task, ...]
     rules: Rules
     escalate_to: int | None
@@ -69,41 +70,43 @@ def known_names(snapshot: Snapshot, names: Sequence[str]) -> tuple[str, ...]:
 
 
 @flow
-async def panel(ctx: Context, order: Panel) -> None:
-    ctx = replace(ctx, brief=order.brief, exposure=order.exposure)
+async def panel(ctx: Context, inputs: Panel) -> None:
+    ctx = replace(ctx, agent=inputs.agent, taint=inputs.taint)
     try:
-        await _sit(ctx, order)
+        await _run(ctx, inputs)
     except Halted as halted:
         if halted.halt.reason != "stopped":
-            await ctx.post(explain(halted.halt, ctx.asker), f"{ctx.run.id}:halt")
+            await ctx.post(explain(halted.halt, ctx.requester), f"{ctx.run.id}:halt")
 
 
-async def _sit(ctx: Context, order: Panel) -> None:
-    seating = await ctx.run.step("seat", _Seating, lambda: _seat(ctx, order))
-    results = await hear(ctx, seating.tasks)
+async def _run(ctx: Context, inputs: Panel) -> None:
+    setup = await ctx.run.step("seat", _Setup, lambda: _set_up(ctx, inputs))
+    results = await run_participants(ctx, setup.tasks)
     votes = [vote for result in results if (vote := _vote(result))]
-    decisions = [decide(votes, len(results), seating.rules)]
+    decisions = [decide(votes, len(results), setup.rules)]
     if votes and not decisions[0].winner:
-        question = _undecided(ctx, order.question, votes, decisions[0])
-        chosen = await ctx.run.step("escalate", str, lambda: _escalate(ctx, question, seating.escalate_to))
+        question = _undecided(ctx, inputs.question, votes, decisions[0])
+        chosen = await ctx.run.step("escalate", str, lambda: _escalate(ctx, question, setup.escalate_to))
         winner = next((vote for vote in votes if vote.persona == chosen), None)
         decisions.append(Decision("person" if winner else "nobody", winner))
     text = _outcome(ctx, results, votes, decisions)
-    rules = f"`arbitration: {seating.rules.strategy}` · `arbitration_threshold: {seating.rules.threshold:g}`"
-    heading = f"⚖️ **Panel** · {plain(shorten(order.question, 200))}"
-    await conclude(ctx, "Panel", order.question, f"{heading}\n\n{text}", f"{text}\n\n{rules}")
+    rules = f"`arbitration: {setup.rules.strategy}` · `arbitration_threshold: {setup.rules.threshold:g}`"
+    heading = f"⚖️ **Panel** · {plain(shorten(inputs.question, 200))}"
+    await post_report(ctx, "Panel", inputs.question, f"{heading}\n\n{text}", f"{text}\n\n{rules}")
 
 
-async def _seat(ctx: Context, order: Panel) -> _Seating:
+async def _set_up(ctx: Context, inputs: Panel) -> _Setup:
     snapshot = await ctx.services.vault.snapshot()
-    policy, instructions = snapshot.policy, f"{prompt_of(__package__, 'panel', snapshot, ctx.asker)}\n{FORMAT}"
-    tasks = seats(ctx, snapshot, [(name, order.question) for name in order.personas], instructions, SCHEMA)
+    policy, instructions = snapshot.policy, f"{prompt_of(__package__, 'panel', snapshot, ctx.requester)}\n{FORMAT}"
+    tasks = participant_tasks(
+        ctx, snapshot, [(name, inputs.question) for name in inputs.personas], instructions, SCHEMA
+    )
     rules = Rules(policy.arbitration, policy.arbitration_threshold, known_names(snapshot, policy.arbitration_priority))
-    here = ctx.asker.address.chat in (TERMINAL, policy.arbitration_chat)
-    return _Seating(tasks, rules, None if here else policy.arbitration_chat)
+    here = ctx.conversation_id.chat in (CONSOLE, policy.arbitration_chat)
+    return _Setup(tasks, rules, None if here else policy.arbitration_chat)
 
 
-def _vote(result: Result) -> Vote | None:
+def _vote(result: TaskResult) -> Vote | None:
     """An answer whose confidence can't be read has none. A person may still choose it."""
     if result.halt or not result.summary:
         return None
@@ -127,12 +130,12 @@ def _share(written: str) -> float:
 async def _escalate(ctx: Context, question: Post, chat: int | None) -> str:
     """The name of the persona whose answer a person chose. A chat that can't be reached is not waited for."""
     if chat is not None:
-        await ctx.post(question, to=Address(chat))
+        await ctx.post(question, to=ConversationId(chat))
         if await ctx.db.read(posts.parts, ctx.key):
             waiting = ctx.tr("⚖️ The panel has no winner, so I have escalated it to the arbitration chat.")
             await ctx.post(waiting, f"{ctx.key}:told")
-            chosen = await ctx.ask(question, to=Address(chat))
-            await ctx.post(f"⚖️ ✅ {plain(chosen.label)}", f"{ctx.key}:chosen", to=Address(chat))
+            chosen = await ctx.ask(question, to=ConversationId(chat))
+            await ctx.post(f"⚖️ ✅ {plain(chosen.label)}", f"{ctx.key}:chosen", to=ConversationId(chat))
             return chosen.argument
     return (await ctx.ask(question, f"{ctx.key}:here")).argument
 
@@ -144,7 +147,7 @@ def _undecided(ctx: Context, question: str, votes: Sequence[Vote], decision: Dec
     return Post("\n\n".join(parts), buttons=(*choices, Button(ctx.tr("None of these"))))
 
 
-def _outcome(ctx: Context, results: Sequence[Result], votes: Sequence[Vote], decisions: Sequence[Decision]) -> str:
+def _outcome(ctx: Context, results: Sequence[TaskResult], votes: Sequence[Vote], decisions: Sequence[Decision]) -> str:
     winner, grounds = decisions[-1].winner, " → ".join(ctx.tr(_GROUNDS[each.ground]) for each in decisions)
     top = f"**{ctx.tr('No decision')}** ({grounds})"
     winners = [vote for vote in votes if winner and vote.gist == winner.gist]
@@ -152,7 +155,7 @@ def _outcome(ctx: Context, results: Sequence[Result], votes: Sequence[Vote], dec
         top = f"**{ctx.tr('Decision')}**: {plain(winner.answer)} ({grounds})"
         top = "\n".join([top, *map(_line, sorted(winners, key=lambda vote: vote != winner))])
     others = [_line(vote) for vote in votes if vote not in winners]
-    others += [f"- **{plain(each.persona)}**: {_silence(ctx, each)}" for each in results if not _vote(each)]
+    others += [f"- **{plain(each.persona)}**: {_why_no_answer(ctx, each)}" for each in results if not _vote(each)]
     return "\n".join([top, "", f"**{ctx.tr('Other answers')}**", *others]) if others else top
 
 
@@ -161,7 +164,7 @@ def _line(vote: Vote) -> str:
     return f"- **{plain(vote.persona)}** ({vote.confidence:g}): {plain(vote.answer)}{reason}"
 
 
-def _silence(ctx: Context, result: Result) -> str:
+def _why_no_answer(ctx: Context, result: TaskResult) -> str:
     if result.halt:
-        return explain(result.halt, ctx.asker).replace("\n", " ")
+        return explain(result.halt, ctx.requester).replace("\n", " ")
     return ctx.tr("no answer")

@@ -20,7 +20,7 @@ USAGE = "`/people invite`, `/people add|remove ID`, `/people grant|revoke ID TOO
 
 @command(msg("Let people in, or remove them"), owner_only=True, name="people")
 async def manage_people(ctx: Context, argument: str) -> Answer:
-    if ctx.asker.address.is_group:
+    if ctx.conversation_id.is_group:
         return ctx.tr("Ask me this in private.")
     match argument.split():
         case []:
@@ -40,7 +40,7 @@ async def manage_people(ctx: Context, argument: str) -> Answer:
 async def _listed(ctx: Context) -> Post:
     known = {id: Person(id) for id in ctx.services.settings.allowed_users}
     known |= {person.id: person for person in await ctx.db.read(people.everyone)}
-    others = [each for each in known.values() if ctx.services.access.admits(each) and each.id != ctx.asker.user]
+    others = [each for each in known.values() if ctx.services.access.admits(each) and each.id != ctx.requester.user]
     lines = [f"{code(str(each.id))} {plain(each.name)} {plain(', '.join(each.grants.splitlines()))}" for each in others]
     remove = ctx.tr("Remove")
     buttons = [
@@ -54,7 +54,7 @@ async def _listed(ctx: Context) -> Post:
 async def invite(ctx: Context, argument: str, source: str) -> str:
     secret = pairing.new_code()
     await ctx.db.write(people.invite, secret, time.time() + INVITATION_SECONDS)
-    link = plain(pairing.link(name, secret)) if (name := ctx.services.surface.username) else ""
+    link = plain(pairing.link(name, secret)) if (name := ctx.services.frontend.username) else ""
     return ctx.tr(
         "Within a day, one person can send me {command} or open this link.\n{link}",
         command=code(f"/start {secret}"),
@@ -73,12 +73,12 @@ async def remove_person(ctx: Context, argument: str, source: str) -> str:
 
 def _remove(db: Connection, user: int) -> None:
     people.change(db, user, role="removed", grants="")
-    runs.stop(db, *(record.id for record in runs.unfinished(db) if record.user == user))
+    runs.stop(db, *(row.id for row in runs.unfinished(db) if row.user == user))
 
 
 async def _grant(ctx: Context, user: int, toolset: str, *, granted: bool) -> str:
     grantable = (each.name for each in ctx.services.registry.toolsets if each.is_listed and each.access == "granted")
-    closed = (*grantable, *ctx.services.outside.mcp_servers())
+    closed = (*grantable, *ctx.services.integrations.mcp_servers())
     if granted and toolset not in closed:
         raise KalaError(msg("Choose from: {toolsets}.", toolsets=", ".join(closed)))
     held = set((await ctx.db.read(people.get, user)).grants.splitlines())
@@ -88,17 +88,17 @@ async def _grant(ctx: Context, user: int, toolset: str, *, granted: bool) -> str
 
 
 def _other(ctx: Context, id: str) -> int:
-    if not (id.isascii() and id.isdigit() and len(id) < 19) or int(id) == ctx.asker.user:
+    if not (id.isascii() and id.isdigit() and len(id) < 19) or int(id) == ctx.requester.user:
         raise KalaError(msg("Give another person's numeric Telegram id, or use /people invite."))
     return int(id)
 
 
 @command(msg("Trust this group with your notes"), owner_only=True)
 async def trust(ctx: Context, argument: str) -> Answer:
-    if not ctx.asker.address.is_group:
+    if not ctx.conversation_id.is_group:
         return ctx.tr("Send this in the group that you mean.")
     if argument.casefold() in ("off", "no", "tidak"):
-        await ctx.db.write(_distrust, ctx.asker.address.chat)
+        await ctx.db.write(_distrust, ctx.conversation_id.chat)
         return ctx.tr("This group is no longer trusted.")
     warning = ctx.tr(
         "⚠️ In a trusted group I answer you from your whole vault and memory, with all your tools. "
@@ -110,12 +110,12 @@ async def trust(ctx: Context, argument: str) -> Answer:
 
 @action
 async def trust_group(ctx: Context, argument: str, source: str) -> str:
-    await ctx.db.write(people.set_trusted, ctx.asker.address.chat, True)
+    await ctx.db.write(people.set_trusted, ctx.conversation_id.chat, True)
     return ctx.tr("This group is trusted. `/trust off` undoes it.")
 
 
 def _distrust(db: Connection, chat: int) -> None:
     """Its conversations hold what tools read for the owner, so they start anew."""
     people.set_trusted(db, chat, False)
-    for address in history.topics(db, chat):
-        history.start_anew(db, address)
+    for conversation_id in history.topics(db, chat):
+        history.start_anew(db, conversation_id)

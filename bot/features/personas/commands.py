@@ -27,7 +27,7 @@ async def team(ctx: Context, argument: str) -> Answer:
     snapshot = await ctx.services.vault.snapshot()
     lines = [f"**{plain(each.label)}** /{plain(each.command)} · {plain(each.domain)}" for each in snapshot.personas]
     lines = lines or [ctx.tr("Nobody yet: add a note to `Shared/Agents`.")]
-    if not (ctx.asker.trusted and snapshot.disabled):
+    if not (ctx.requester.trusted and snapshot.disabled):
         return "\n".join(lines)
     lines += ["", ctx.tr("Off. Tap one to turn her on:")]
     lines += [f"{plain(each.label)} · {plain(each.domain)}" for each in snapshot.disabled]
@@ -41,15 +41,15 @@ async def turn_on(ctx: Context, argument: str, source: str) -> str:
 
 
 async def _switch(ctx: Context, name: str, *, enabled: bool) -> str:
-    if not ctx.asker.trusted:
+    if not ctx.requester.trusted:
         raise KalaError(msg("Only the owner can change the team."))
     snapshot, notes = await ctx.services.vault.snapshot(), ctx.services.notes
     off = (each for each in snapshot.disabled if name.casefold() in (each.name.casefold(), each.command))
     persona = snapshot.persona(name) or next(off, None) or _nobody(name)
     if persona.enabled != enabled:
-        note = await notes.read(ctx.asker, persona.path)
+        note = await notes.read(ctx.requester, persona.path)
         text = with_property(note.text, "enabled", enabled)
-        await notes.write(ctx.asker, ctx.key, persona.path, text, note.version, approved=True)
+        await notes.write(ctx.requester, ctx.key, persona.path, text, note.version, approved=True)
     name = plain(persona.label)
     return ctx.tr("{name} is on the team.", name=name) if enabled else ctx.tr("{name} is off.", name=name)
 
@@ -58,7 +58,7 @@ async def _switch(ctx: Context, name: str, *, enabled: bool) -> str:
 async def agent(ctx: Context, argument: str) -> Answer:
     if argument:
         return await pin.handle(ctx, argument, "")
-    pinned = await ctx.db.read(history.pinned, ctx.asker.address)
+    pinned = await ctx.db.read(history.pinned, ctx.conversation_id)
     personas = (await ctx.services.vault.snapshot()).personas
     buttons = choices(personas, lambda each: Button(each.label, pin.name, each.name))
     now = plain(pinned) or ctx.tr("whoever fits")
@@ -71,7 +71,7 @@ async def pin(ctx: Context, argument: str, source: str) -> str:
     persona = (await ctx.services.vault.snapshot()).persona(argument)
     if persona is None and argument.casefold() not in _OFF:
         _nobody(argument)
-    await ctx.db.write(history.pin, ctx.asker.address, persona.name if persona else "")
+    await ctx.db.write(history.pin, ctx.conversation_id, persona.name if persona else "")
     if persona is None:
         return ctx.tr("Each message goes to whoever fits it.")
     return ctx.tr("📌 {name} answers here. `/agent off` undoes it.", name=plain(persona.name))

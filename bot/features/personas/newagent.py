@@ -37,7 +37,7 @@ _START = re.compile(r"^(?:---\s*$|#\s)", re.MULTILINE)
 
 @command(msg("Draft a persona from one sentence"), owner_only=True)
 async def newagent(ctx: Context, argument: str) -> Answer:
-    if not ctx.asker.trusted:
+    if not ctx.requester.trusted:
         return ctx.tr("Ask me this in private.")
     if not argument:
         await ctx.await_text(draft_persona.name, "")
@@ -50,14 +50,16 @@ async def draft_persona(ctx: Context, argument: str, source: str) -> Post:
     snapshot = await ctx.services.vault.snapshot()
     taken = [KALA, *(each.name for each in snapshot.everyone)]
     prompt = [Message("system", INSTRUCTION.format(taken=", ".join(taken))), Message("user", source)]
-    reply = await call_model(ctx, ctx.services.models.get(ctx.asker.model), Request(prompt))
+    reply = await call_model(ctx, ctx.services.models.get(ctx.requester.model), Request(prompt))
     note = _note_in(reply.message.text)
     persona, problems = parse_persona(f"{AGENTS}/draft.md", note, ctx.services.registry.builtins)
     if persona is None or persona.name.casefold() in (*map(str.casefold, taken), *ctx.services.registry.commands):
         raise KalaError(msg("The model's draft was no persona, or took a name in use. Try again, and give her a name."))
     path = f"{AGENTS}/Agent-{_UNSAFE.sub('', persona.name)}.md"
     warnings = [problem.message for problem in problems] + await _overlaps(ctx, snapshot, replace(persona, path=path))
-    checked = [f"⚠️ {plain(translate(each, ctx.asker.language))}" for each in warnings] or [ctx.tr("No overlap found.")]
+    checked = [f"⚠️ {plain(translate(each, ctx.requester.language))}" for each in warnings] or [
+        ctx.tr("No overlap found.")
+    ]
     save = Button(ctx.tr("💾 Save"), save_persona.name, json.dumps([path, note]))
     text = "\n\n".join([code(path), block(note.strip(), "markdown"), *checked])
     return Post(text, buttons=(save, Button(ctx.tr("Cancel"))))
@@ -80,7 +82,7 @@ async def _overlaps(ctx: Context, snapshot: Snapshot, persona: Persona) -> list[
 @action
 async def save_persona(ctx: Context, argument: str, source: str) -> str:
     path, note = json.loads(argument)
-    if ctx.run.record.entries == 1 and await ctx.services.notes.exists(ctx.asker, path):
+    if ctx.run.row.entries == 1 and await ctx.services.notes.exists(ctx.requester, path):
         raise KalaError(msg("{path} exists already, so nothing was saved.", path=path))
-    await ctx.services.notes.write(ctx.asker, ctx.key, path, note, approved=True)
+    await ctx.services.notes.write(ctx.requester, ctx.key, path, note, approved=True)
     return ctx.tr("Saved {path}. She is on the team.", path=code(path))

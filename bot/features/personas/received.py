@@ -33,14 +33,14 @@ class _Offer:
 
 
 async def offer_persona(ctx: Context, key: str, name: str, content: bytes) -> str | None:
-    if not (ctx.asker.trusted and re.fullmatch(r"agent-.+\.md", name, re.IGNORECASE)):
+    if not (ctx.requester.trusted and re.fullmatch(r"agent-.+\.md", name, re.IGNORECASE)):
         return None
     text = decode(content).text
     persona = await asyncio.to_thread(_as_persona, name, text, ctx.services.registry.builtins)
     snapshot, notes = await ctx.services.vault.snapshot(), ctx.services.notes
     namesakes = (p.path for p in snapshot.everyone if p.name.casefold() == persona.name.casefold())
     path = next(namesakes, persona.path)
-    version = (await notes.read(ctx.asker, path)).version if await notes.exists(ctx.asker, path) else None
+    version = (await notes.read(ctx.requester, path)).version if await notes.exists(ctx.requester, path) else None
     offer = _Offer(persona.name, path, text, version)
     yes = ctx.tr("✅ Replace") if version else ctx.tr("✅ Add to the team")
     buttons = (
@@ -88,7 +88,7 @@ async def add_persona(ctx: Context, argument: str, post_key: str) -> str:
         return ctx.tr("Nothing was added.")
     offer = load(_Offer, argument)
     try:
-        await ctx.services.notes.write(ctx.asker, ctx.key, offer.path, offer.text, offer.replaces, approved=True)
+        await ctx.services.notes.write(ctx.requester, ctx.key, offer.path, offer.text, offer.replaces, approved=True)
     except KalaError as error:
         return ctx.tr("⚠️ Nothing was saved, so send the file again. {cause}", cause=plain(ctx.cause(error)))
     done = ctx.tr("✅ {name} has joined the team, as {path}.", name=plain(offer.name), path=code(offer.path))

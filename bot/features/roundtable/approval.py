@@ -11,7 +11,7 @@ from bot.core.codec import load
 from bot.core.errors import KalaError
 from bot.core.markup import plain
 from bot.core.text import shorten
-from bot.features.roundtable.nodes import Table
+from bot.features.roundtable.nodes import Nodes
 from bot.features.roundtable.report import trouble
 from bot.features.roundtable.types import Step
 from bot.locale import msg, translate
@@ -20,19 +20,19 @@ from bot.store import buttons, people
 APPROVE, CANCEL, CHANGE = "yes", "no", "change:"
 
 
-async def approval(table: Table, steps: Sequence[Step]) -> str:
+async def approval(nodes: Nodes, steps: Sequence[Step]) -> str:
     """APPROVE, CANCEL, or CHANGE followed by what the person typed."""
-    ctx = table.ctx
+    ctx = nodes.ctx
 
     async def wait() -> str:
         # Edit leaves the other two open, so that a plan is not stuck if no change is ever typed.
         choices = (
             Button(ctx.tr("✅ Approve"), argument=APPROVE),
-            Button(ctx.tr("✏️ Edit"), edit_plan.name, ctx.asker.language, reusable=True),
+            Button(ctx.tr("✏️ Edit"), edit_plan.name, ctx.requester.language, reusable=True),
             Button(ctx.tr("❌ Cancel"), argument=CANCEL),
         )
-        answer = await ctx.ask(Post(_shown(table, steps), buttons=choices))
-        await ctx.db.write(_await_no_change, ctx.asker.user, ctx.key)
+        answer = await ctx.ask(Post(_shown(nodes, steps), buttons=choices))
+        await ctx.db.write(_await_no_change, ctx.requester.user, ctx.key)
         return answer.argument
 
     return await ctx.run.step("approval", str, wait)
@@ -48,15 +48,15 @@ async def edit_plan(ctx: Context, language: str, post: str) -> str:
 async def change_plan(ctx: Context, post: str, typed: str) -> None:
     if not await ctx.db.write(_answer, ctx, post, Button("", argument=f"{CHANGE}{typed}")):
         raise KalaError(msg("That plan is no longer open."))
-    await ctx.services.surface.close_buttons(post, ctx.asker.address)
+    await ctx.services.frontend.close_buttons(post, ctx.conversation_id)
 
 
 def _answer(db: Connection, ctx: Context, post: str, typed: Button) -> bool:
     """What was typed reaches the waiting run as a tap on a button that says it."""
-    chat = ctx.asker.address.chat
+    chat = ctx.conversation_id.chat
     if not buttons.find(db, button_data(post, Button("", argument=APPROVE)), chat):
         return buttons.chosen(db, post) == typed
-    buttons.offer(db, post, chat, ctx.asker.user, (typed,), post.rpartition("#")[0])
+    buttons.offer(db, post, chat, ctx.requester.user, (typed,), post.rpartition("#")[0])
     buttons.choose(db, post, button_data(post, typed))
     return True
 
@@ -67,19 +67,19 @@ def _await_no_change(db: Connection, user: int, post: str) -> None:
         people.change(db, user, awaited="")
 
 
-def _shown(table: Table, steps: Sequence[Step]) -> str:
-    ctx, terms = table.ctx, table.terms
-    heading = f"🗺 **{ctx.tr('Roundtable plan')}** · {plain(shorten(terms.question, 200))}"
+def _shown(nodes: Nodes, steps: Sequence[Step]) -> str:
+    ctx, config = nodes.ctx, nodes.config
+    heading = f"🗺 **{ctx.tr('Roundtable plan')}** · {plain(shorten(config.question, 200))}"
     lines = [
         f"{number}. {plain(step.question)}" + (f" · **{plain(step.persona)}**" if step.persona else "")
         for number, step in enumerate(steps, 1)
     ]
-    spent = sum(visit.usage.tokens for visit in table.visits)
+    spent = sum(node.usage.tokens for node in nodes.node_results)
     budget = ctx.tr(
         "Budget: {run_tokens} tokens, and {node_tokens} for each node. Spent so far: {spent}.",
-        run_tokens=ctx.asker.number(terms.run_tokens),
-        node_tokens=ctx.asker.number(terms.node_tokens),
-        spent=ctx.asker.number(spent),
+        run_tokens=ctx.requester.number(config.run_tokens),
+        node_tokens=ctx.requester.number(config.node_tokens),
+        spent=ctx.requester.number(spent),
     )
-    fault = trouble(ctx.asker, terms, table.visits[-1])
+    fault = trouble(ctx.requester, config, nodes.node_results[-1])
     return "\n\n".join(filter(None, [heading, "\n".join(lines), fault and f"⚠️ planner: {fault}", budget]))

@@ -4,7 +4,7 @@ from bot.agent.context import Context
 from bot.agent.feature import Answer, command
 from bot.core.messages import Fact
 from bot.core.tool import Output, tool
-from bot.features.roundtable.flow import convene
+from bot.features.roundtable.flow import start_roundtable
 from bot.locale import msg
 
 
@@ -12,13 +12,13 @@ from bot.locale import msg
 async def roundtable_command(ctx: Context, argument: str) -> Answer:
     if not argument:
         return ctx.tr("Add a question: `/roundtable QUESTION`")
-    await convene(ctx, argument)
+    await start_roundtable(ctx, argument)
     return None
 
 
 @tool
 async def roundtable(ctx: Context, question: str) -> Output:
     """Have the team research and debate a hard question. Costly: use it when sources may conflict."""
-    await convene(ctx, question)
+    await start_roundtable(ctx, question)
     said = "Started. The user gets a plan to approve, then the report: tell them in one line."
     return Output(said, facts=(Fact("sent", question),))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from bot.core.messages import Json
-from bot.features.roundtable.types import Claim, Status
+from bot.features.roundtable.types import Finding, Status
 from bot.features.team.answers import text_of
 
 MIN_LIKENESS = 80
@@ -15,16 +15,16 @@ _NUMBERED = re.compile(r"[#\[(]?(\d{1,4})[]).:] ")
 _STATUSES: dict[str, Status] = {"agreed": "agreed", "dropped": "dropped"}
 
 
-def distinct(claims: Iterable[Claim]) -> tuple[Claim, ...]:
+def distinct(claims: Iterable[Finding]) -> tuple[Finding, ...]:
     """Workers who find the same thing in the same place have found one thing."""
-    kept: dict[tuple[str, str], Claim] = {}
+    kept: dict[tuple[str, str], Finding] = {}
     for claim in claims:
         first = kept.setdefault(key := (_gist(claim.text), claim.source.casefold()), claim)
         kept[key] = replace(first, read=first.read or claim.read)
     return tuple(kept.values())
 
 
-def challenged(claims: Sequence[Claim], challenges: Iterable[Json]) -> tuple[tuple[Claim, ...], tuple[str, ...]]:
+def challenged(claims: Sequence[Finding], challenges: Iterable[Json]) -> tuple[tuple[Finding, ...], tuple[str, ...]]:
     """The claims with their objections, and the objections that fit no claim."""
     result, stray = list(claims), []
     for challenge in challenges:
@@ -36,7 +36,7 @@ def challenged(claims: Sequence[Claim], challenges: Iterable[Json]) -> tuple[tup
     return tuple(result), tuple(stray)
 
 
-def judged(claims: Sequence[Claim], verdicts: Iterable[Json]) -> tuple[Claim, ...]:
+def judged(claims: Sequence[Finding], verdicts: Iterable[Json]) -> tuple[Finding, ...]:
     """A claim with no verdict, an unknown one or two that differ is contested."""
     result = list(claims)
     for verdict in verdicts:
@@ -49,7 +49,7 @@ def judged(claims: Sequence[Claim], verdicts: Iterable[Json]) -> tuple[Claim, ..
     return tuple(result)
 
 
-def _meant(claims: Sequence[Claim], reference: str) -> list[int]:
+def _meant(claims: Sequence[Finding], reference: str) -> list[int]:
     """By its text, its number, a part of its text, or nearly its text. A reference in doubt means none."""
     gists, wanted = [_gist(claim.text) for claim in claims], _gist(reference)
     if wanted in gists:

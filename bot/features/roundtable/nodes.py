@@ -3,69 +3,69 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from bot.agent.config import Brief, Budget
+from bot.agent.config import AgentConfig, Budget
 from bot.agent.context import Context
-from bot.agent.durable import work
+from bot.agent.durable import run_agent
 from bot.core.events import Emit, ignore
 from bot.core.halt import Halt, Halted
 from bot.core.messages import Fact, Json, Message
 from bot.core.model import LITTLE
 from bot.core.snapshot import KALA
 from bot.features.delegation.schemas import review_against
-from bot.features.delegation.types import Result, Task
+from bot.features.delegation.types import Task, TaskResult
 from bot.features.roundtable.judging import challenged, distinct, judged
 from bot.features.roundtable.sources import passages, source_read
-from bot.features.roundtable.types import SHAPES, Claim, Role, Step, Terms, Visit
+from bot.features.roundtable.types import FORMATS, Finding, NodeResult, Role, RoundtableConfig, Step
 from bot.features.team.answers import items_of, text_of
-from bot.features.team.participants import hear, seats
+from bot.features.team.participants import participant_tasks, run_participants
 
 MAX_STEPS = 20
 
 
 @dataclass(frozen=True, slots=True)
-class _Seat:
+class _Worker:
     task: Task
     given: tuple[Fact, ...]
     """The passages in her prompt."""
 
 
 @dataclass(frozen=True)
-class Table:
+class Nodes:
     """One roundtable under way."""
 
     ctx: Context
-    terms: Terms
-    visits: list[Visit] = field(default_factory=list)
+    config: RoundtableConfig
+    node_results: list[NodeResult] = field(default_factory=list)
 
     async def planner(self, before: Sequence[Step] = (), change: str = "") -> tuple[Step, ...]:
         """If it fails, the plan stays as it was, or is the question as it stands."""
         listed = [f"{number}. {step.question} ({step.persona or '-'})" for number, step in enumerate(before, 1)]
         redo = ["Your plan was:", *listed, f"The user wants this changed: {change}"] if change else []
-        found = await self._consult("planner", [self.terms.roster, *redo])
+        found = await self._consult("planner", [self.config.roster, *redo])
         steps = (
-            Step(question, self.terms.names.get(text_of(item, "persona").lstrip("@/").casefold(), ""))
+            Step(question, self.config.names.get(text_of(item, "persona").lstrip("@/").casefold(), ""))
             for item in found
             if (question := text_of(item, "question"))
         )
-        return tuple(dict.fromkeys(steps))[:MAX_STEPS] or tuple(before) or (Step(self.terms.question),)
+        return tuple(dict.fromkeys(steps))[:MAX_STEPS] or tuple(before) or (Step(self.config.question),)
 
-    async def workers(self, steps: Sequence[Step]) -> tuple[Claim, ...]:
-        seated = await self.ctx.run.step("seat", tuple[_Seat, ...], lambda: self._seat(steps))
-        results = await hear(self.ctx, [seat.task for seat in seated])
-        claims: list[Claim] = []
-        for number, (seat, result) in enumerate(zip(seated, results, strict=True), 1):
-            found = items_of(SHAPES["worker"].key, result.summary)
-            self.visits.append(_visit(number, result, found))
-            claims += [claim for item in found or () if (claim := _claim(item, seat.given + result.facts)).text]
+    async def workers(self, steps: Sequence[Step]) -> tuple[Finding, ...]:
+        workers = await self.ctx.run.step("seat", tuple[_Worker, ...], lambda: self._prepare_workers(steps))
+        results = await run_participants(self.ctx, [worker.task for worker in workers])
+        claims: list[Finding] = []
+        for number, (worker, result) in enumerate(zip(workers, results, strict=True), 1):
+            found = items_of(FORMATS["worker"].key, result.summary)
+            self.node_results.append(_worker_result(number, result, found))
+            claims += [claim for item in found or () if (claim := _claim(item, worker.given + result.facts)).text]
         return distinct(claims)
 
-    async def critic(self, claims: Sequence[Claim]) -> tuple[tuple[Claim, ...], tuple[str, ...]]:
+    async def critic(self, claims: Sequence[Finding]) -> tuple[tuple[Finding, ...], tuple[str, ...]]:
         return challenged(claims, await self._consult("critic", _numbered(claims)))
 
-    async def consensus(self, claims: Sequence[Claim]) -> tuple[Claim, ...]:
+    async def consensus(self, claims: Sequence[Finding]) -> tuple[Finding, ...]:
         return judged(claims, await self._consult("consensus", _numbered(claims)))
 
-    async def writer(self, claims: Sequence[Claim]) -> str:
+    async def writer(self, claims: Sequence[Finding]) -> str:
         lines = [
             f"- {'Contested: ' if claim.status == 'contested' else ''}{_stated(claim)}"
             for claim in claims
@@ -76,67 +76,67 @@ class Table:
 
     async def _consult(self, role: Role, lines: Sequence[str]) -> list[Json]:
         reply = await self._run(role, lines)
-        if (found := items_of(SHAPES[role].key, reply)) is None:
-            self.visits[-1] = replace(self.visits[-1], garbled=reply)
+        if (found := items_of(FORMATS[role].key, reply)) is None:
+            self.node_results[-1] = replace(self.node_results[-1], garbled=reply)
         return found or []
 
     async def _run(self, role: Role, lines: Sequence[str], emit: Emit = ignore) -> str:
-        ctx, again = self.ctx, sum(visit.role == role for visit in self.visits)
+        ctx, again = self.ctx, sum(node.role == role for node in self.node_results)
         name, began = f"{role} {again + 1}" if again else role, ctx.run.seconds
         effort = LITTLE if role in ("critic", "consensus") else ""
-        brief = Brief(model=ctx.asker.model, effort=effort, budget=self._budget(f"{ctx.run.id}:{name}"))
-        system = f"{self._instructions(role)}\nWrite in {ctx.asker.language_name}."
-        request = "\n".join(filter(None, [f"Question: {self.terms.question}", *lines]))
-        review = review_against(SHAPES[role].schema) if role in SHAPES else None
+        agent = AgentConfig(model=ctx.requester.model, effort=effort, budget=self._budget(f"{ctx.run.id}:{name}"))
+        system = f"{self._instructions(role)}\nWrite in {ctx.requester.language_name}."
+        request = "\n".join(filter(None, [f"Question: {self.config.question}", *lines]))
+        review = review_against(FORMATS[role].schema) if role in FORMATS else None
         prompt = Message("system", system), Message("user", request)
-        outcome = (await work(replace(ctx, brief=brief), prompt, emit, review)).outcome
+        outcome = (await run_agent(replace(ctx, agent=agent), prompt, emit, review)).outcome
         if outcome.halt and outcome.halt.reason == "stopped":
             raise Halted("stopped")
         halt = outcome.halt or (Halt("stream") if outcome.cut_off else None)
-        self.visits.append(Visit(role, name, outcome.usage, ctx.run.seconds - began, halt))
+        self.node_results.append(NodeResult(role, name, outcome.usage, ctx.run.seconds - began, halt))
         return outcome.answer
 
-    async def _seat(self, steps: Sequence[Step]) -> tuple[_Seat, ...]:
+    async def _prepare_workers(self, steps: Sequence[Step]) -> tuple[_Worker, ...]:
         ctx, snapshot = self.ctx, await self.ctx.services.vault.snapshot()
         questions = [(step.persona if snapshot.persona(step.persona) else "", step.question) for step in steps]
-        seated = []
-        for task in seats(ctx, snapshot, questions, self._instructions("worker"), SHAPES["worker"].schema):
-            task = replace(task, brief=replace(task.brief, budget=self._budget(task.id)))
-            if "notes" not in task.brief.toolsets:
-                seated.append(_Seat(task, ()))
+        workers = []
+        for task in participant_tasks(ctx, snapshot, questions, self._instructions("worker"), FORMATS["worker"].schema):
+            task = replace(task, agent=replace(task.agent, budget=self._budget(task.id)))
+            if "notes" not in task.agent.toolsets:
+                workers.append(_Worker(task, ()))
                 continue
-            given = await passages(ctx.services.notes, ctx.asker, snapshot, task.goal)
-            seated.append(_Seat(replace(task, context=given.text, exposure=task.exposure.after(given)), given.facts))
-        return tuple(seated)
+            given = await passages(ctx.services.notes, ctx.requester, snapshot, task.goal)
+            workers.append(_Worker(replace(task, context=given.text, taint=task.taint.after(given)), given.facts))
+        return tuple(workers)
 
     def _instructions(self, role: Role) -> str:
         """The format is always code's, so that an owner's prompt can't break the graph."""
-        shape, prompt = SHAPES.get(role), self.terms.prompts[role]
+        shape, prompt = FORMATS.get(role), self.config.prompts[role]
         return (
             f'{prompt}\nAs the {role}, reply with JSON only: {{"{shape.key}": [{shape.example}]}}' if shape else prompt
         )
 
     def _budget(self, node: str) -> Budget:
-        return Budget(node, self.terms.node_tokens, self.ctx.run.id, self.terms.run_tokens)
+        return Budget(node, self.config.node_tokens, self.ctx.run.id, self.config.run_tokens)
 
 
-def _visit(number: int, result: Result, found: list[Json] | None) -> Visit:
+def _worker_result(number: int, result: TaskResult, found: list[Json] | None) -> NodeResult:
     name = f"worker {number}" if result.persona == KALA else f"worker {number} ({result.persona})"
     garbled = (result.summary or result.error) if found is None else None
-    return Visit("worker", name, result.usage, result.seconds, result.halt, garbled, result.goal)
+    return NodeResult("worker", name, result.usage, result.seconds, result.halt, garbled, result.goal)
 
 
-def _claim(item: Json, facts: Sequence[Fact]) -> Claim:
+def _claim(item: Json, facts: Sequence[Fact]) -> Finding:
     named = text_of(item, "source")
     read = source_read(named, facts)
-    return Claim(text_of(item, "text"), read or named, read is not None)
+    return Finding(text_of(item, "text"), read or named, read is not None)
 
 
-def _stated(claim: Claim) -> str:
+def _stated(claim: Finding) -> str:
     return f"{claim.text} [{claim.source or 'no source'}{'' if claim.read else ', unverified'}]"
 
 
-def _numbered(claims: Sequence[Claim]) -> list[str]:
+def _numbered(claims: Sequence[Finding]) -> list[str]:
     lines = ["Findings:"]
     for number, claim in enumerate(claims, 1):
         lines += [f"{number}. {_stated(claim)}", *(f"   Objection: {reason}" for reason in claim.objections)]

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from itertools import pairwise, product
 
 from bot.agent.explain import explain
-from bot.core.chat import Asker
+from bot.core.chat import Requester
 from bot.core.markup import block, closed, code, plain
 from bot.core.messages import Usage
 from bot.core.text import shorten
-from bot.features.roundtable.types import Claim, Status, Terms, Visit
+from bot.features.roundtable.types import Finding, NodeResult, RoundtableConfig, Status
 
 QUOTED_CHARACTERS = 300
 
@@ -25,11 +25,11 @@ class Gist:
 
 
 @dataclass(frozen=True, slots=True)
-class Report:
-    asker: Asker
-    terms: Terms
-    visits: Sequence[Visit]
-    claims: Sequence[Claim] = ()
+class RoundtableReport:
+    requester: Requester
+    config: RoundtableConfig
+    node_results: Sequence[NodeResult]
+    claims: Sequence[Finding] = ()
     objections: Sequence[str] = ()
     """The critic's, where they fit no claim."""
     written: str = ""
@@ -38,7 +38,7 @@ class Report:
         return _joined(self._body(), f"🧮 {self._spent(self._total)}")
 
     def for_vault(self) -> str:
-        tr = self.asker.tr
+        tr = self.requester.tr
         return _joined(
             self._body(),
             _section(tr("Sources"), self._sources()),
@@ -48,13 +48,13 @@ class Report:
 
     @property
     def _total(self) -> Usage:
-        return sum((visit.usage for visit in self.visits), Usage())
+        return sum((node.usage for node in self.node_results), Usage())
 
     def gist(self) -> Gist:
-        return Gist(self._findings(), sum(visit.role == "worker" for visit in self.visits), len(list(self._gaps())))
+        return Gist(self._findings(), sum(node.role == "worker" for node in self.node_results), len(list(self._gaps())))
 
     def _body(self) -> str:
-        tr, overruled = self.asker.tr, [claim for claim in self._that_are("agreed") if claim.objections]
+        tr, overruled = self.requester.tr, [claim for claim in self._that_are("agreed") if claim.objections]
         return _joined(
             self._findings(),
             _section(tr("Dropped"), map(self._with_reasons, self._that_are("dropped"))),
@@ -63,8 +63,8 @@ class Report:
         )
 
     def _findings(self) -> str:
-        tr, agreed = self.asker.tr, self._that_are("agreed")
-        whole = self.written.strip() and not self.visits[-1].halt
+        tr, agreed = self.requester.tr, self._that_are("agreed")
+        whole = self.written.strip() and not self.node_results[-1].halt
         return _joined(
             closed(self.written.strip()),
             "" if self.claims else tr("The roundtable found nothing to report."),
@@ -76,26 +76,26 @@ class Report:
             _section(tr("Unverified"), (self._line(c) for c in agreed if not c.read)),
         )
 
-    def _that_are(self, status: Status) -> list[Claim]:
+    def _that_are(self, status: Status) -> list[Finding]:
         return [claim for claim in self.claims if claim.status == status]
 
-    def _line(self, claim: Claim) -> str:
-        unread = self.asker.tr("unverified: source not read")
+    def _line(self, claim: Finding) -> str:
+        unread = self.requester.tr("unverified: source not read")
         source = ", ".join(filter(None, [claim.source and code(claim.source), "" if claim.read else unread]))
         return f"{plain(claim.text)} ({source})"
 
-    def _with_reasons(self, claim: Claim) -> str:
-        verdict = self.asker.tr("No verdict was given.") if claim.reason is None else claim.reason
+    def _with_reasons(self, claim: Finding) -> str:
+        verdict = self.requester.tr("No verdict was given.") if claim.reason is None else claim.reason
         reasons = dict.fromkeys(filter(None, [*claim.objections, verdict]))
         return "\n  - ".join([self._line(claim), *map(plain, reasons)])
 
     def _gaps(self) -> Iterable[str]:
-        for visit in self.visits:
-            if fault := trouble(self.asker, self.terms, visit):
-                about = f", “{plain(shorten(visit.question, 120))}”" if visit.question else ""
-                yield f"**{plain(visit.name)}**{about}: {fault}"
-        if self._total.tokens > self.terms.run_tokens and not any(map(hit_run_cap, self.visits)):
-            yield _run_cap(self.asker, self.terms)
+        for node in self.node_results:
+            if fault := trouble(self.requester, self.config, node):
+                about = f", “{plain(shorten(node.question, 120))}”" if node.question else ""
+                yield f"**{plain(node.name)}**{about}: {fault}"
+        if self._total.tokens > self.config.run_tokens and not any(map(hit_run_cap, self.node_results)):
+            yield _run_cap(self.requester, self.config)
 
     def _sources(self) -> Iterable[str]:
         for source in dict.fromkeys(claim.source for claim in self.claims if claim.read):
@@ -103,58 +103,58 @@ class Report:
             yield f"[[{source}]]" if is_note else source if re.fullmatch(r"https?://[^\s<]+", source) else code(source)
 
     def _spent(self, usage: Usage) -> str:
-        return self.asker.tokens(usage.tokens) + (f" · {_usd(usage)}" if usage.usd else "")
+        return self.requester.tokens(usage.tokens) + (f" · {_usd(usage)}" if usage.usd else "")
 
     def _costs(self) -> str:
-        tr, number = self.asker.tr, self.asker.number
+        tr, number = self.requester.tr, self.requester.number
         rows = [("Node", tr("Tokens"), "USD", tr("Seconds")), ("---", "--:", "--:", "--:")]
-        rows += [(plain(v.name), number(v.usage.tokens), _usd(v.usage), f"{v.seconds:.1f}") for v in self.visits]
+        rows += [(plain(v.name), number(v.usage.tokens), _usd(v.usage), f"{v.seconds:.1f}") for v in self.node_results]
         rows.append(("**Total**", number(self._total.tokens), _usd(self._total), ""))
         return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
     def _picture(self) -> str:
         lines = ["flowchart TD"]
         stages: list[list[str]] = []
-        for number, visit in enumerate(self.visits):
-            mark = " ⚠️" if trouble(self.asker, self.terms, visit) else ""
-            name = re.sub(r"[^\w ()]", lambda found: f"#{ord(found[0])};", visit.name)
-            lines.append(f'n{number}["{name}{mark} · {self.asker.number(visit.usage.tokens)}"]')
-            before = self.visits[number - 1].role if number else None
+        for number, node in enumerate(self.node_results):
+            mark = " ⚠️" if trouble(self.requester, self.config, node) else ""
+            name = re.sub(r"[^\w ()]", lambda found: f"#{ord(found[0])};", node.name)
+            lines.append(f'n{number}["{name}{mark} · {self.requester.number(node.usage.tokens)}"]')
+            before = self.node_results[number - 1].role if number else None
             if before == "planner":
                 lines.append(f'g{number}{{{{"approval"}}}}')
                 stages.append([f"g{number}"])
-            if before != "worker" or visit.role != "worker":
+            if before != "worker" or node.role != "worker":
                 stages.append([])
             stages[-1].append(f"n{number}")
         lines += [f"{a} --> {b}" for earlier, later in pairwise(stages) for a, b in product(earlier, later)]
         return "\n    ".join(lines)
 
 
-def hit_run_cap(visit: Visit) -> bool:
-    return visit.halt is not None and visit.halt.reason == "tree_budget"
+def hit_run_cap(node: NodeResult) -> bool:
+    return node.halt is not None and node.halt.reason == "tree_budget"
 
 
-def trouble(asker: Asker, terms: Terms, visit: Visit) -> str:
+def trouble(requester: Requester, config: RoundtableConfig, node: NodeResult) -> str:
     """What went wrong at a node, as one line of Markdown. Empty if nothing did."""
-    if hit_run_cap(visit):
-        return _run_cap(asker, terms)
-    if visit.halt and visit.halt.reason != "task_budget":
-        return f"{asker.tr('failed.')} {explain(visit.halt, asker)}".replace("\n", " ")
-    if visit.halt or visit.usage.tokens > terms.node_tokens:
-        return asker.tr(
+    if hit_run_cap(node):
+        return _run_cap(requester, config)
+    if node.halt and node.halt.reason != "task_budget":
+        return f"{requester.tr('failed.')} {explain(node.halt, requester)}".replace("\n", " ")
+    if node.halt or node.usage.tokens > config.node_tokens:
+        return requester.tr(
             "It reached a node's budget cap of {node_tokens}. Raise `roundtable_node_tokens` in SOUL.md.",
-            node_tokens=asker.tokens(terms.node_tokens),
+            node_tokens=requester.tokens(config.node_tokens),
         )
-    if visit.garbled is not None:
-        invalid = asker.tr("failed: its reply was not the JSON asked for.")
-        return f"{invalid} “{plain(shorten(visit.garbled, QUOTED_CHARACTERS))}”"
+    if node.garbled is not None:
+        invalid = requester.tr("failed: its reply was not the JSON asked for.")
+        return f"{invalid} “{plain(shorten(node.garbled, QUOTED_CHARACTERS))}”"
     return ""
 
 
-def _run_cap(asker: Asker, terms: Terms) -> str:
-    return asker.tr(
+def _run_cap(requester: Requester, config: RoundtableConfig) -> str:
+    return requester.tr(
         "The run reached its budget cap of {run_tokens}. Raise `roundtable_run_tokens` in SOUL.md.",
-        run_tokens=asker.tokens(terms.run_tokens),
+        run_tokens=requester.tokens(config.run_tokens),
     )
 
 

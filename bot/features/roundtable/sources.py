@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from bot.config import layout
-from bot.core.chat import Asker
+from bot.core.chat import Requester
 from bot.core.errors import KalaError
 from bot.core.messages import Fact
 from bot.core.snapshot import Snapshot
@@ -30,16 +30,16 @@ class Passage:
     text: str
 
 
-async def passages(notes: Notes, asker: Asker, snapshot: Snapshot, question: str) -> Output:
+async def passages(notes: Notes, requester: Requester, snapshot: Snapshot, question: str) -> Output:
     """The vault's best passages for a question, as a tool would give them. This saves a worker a model call or two."""
     found: list[Passage] = []
     with suppress(KalaError):  # she can still search for herself
-        for hit in await notes.search(asker, question, CANDIDATES):
-            if len(found) < PASSAGES and _is_evidence(hit.path, snapshot) and not notes.is_memory(asker, hit.path):
-                found.append(_passage(hit.path, (await notes.read(asker, hit.path)).text, question))
+        for hit in await notes.search(requester, question, CANDIDATES):
+            if len(found) < PASSAGES and _is_evidence(hit.path, snapshot) and not notes.is_memory(requester, hit.path):
+                found.append(_passage(hit.path, (await notes.read(requester, hit.path)).text, question))
     return Output(
         as_data("Passages", "\n".join(f"[{each.path}] {each.text}" for each in found)) if found else "",
-        untrusted=any(notes.written_by_others(asker, each.path) for each in found),
+        untrusted=any(notes.written_by_others(requester, each.path) for each in found),
         private=bool(found),
         facts=tuple(Fact("read", each.path) for each in found),
     )

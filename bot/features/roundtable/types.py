@@ -13,18 +13,18 @@ Status = Literal["agreed", "contested", "dropped"]
 
 
 @dataclass(frozen=True, slots=True)
-class Shape:
+class ReplyFormat:
     key: str
     example: str
     schema: str
 
 
 _REFERENCE = {"claim": {"type": ["string", "integer"]}}
-SHAPES: dict[Role, Shape] = {
-    "planner": Shape("steps", '{"question": "…", "persona": "…"}', list_schema("steps", {"question": TEXT})),
-    "worker": Shape("claims", '{"text": "…", "source": "…"}', list_schema("claims", {"text": TEXT})),
-    "critic": Shape("challenges", '{"claim": 1, "reason": "…"}', list_schema("challenges", _REFERENCE)),
-    "consensus": Shape(
+FORMATS: dict[Role, ReplyFormat] = {
+    "planner": ReplyFormat("steps", '{"question": "…", "persona": "…"}', list_schema("steps", {"question": TEXT})),
+    "worker": ReplyFormat("claims", '{"text": "…", "source": "…"}', list_schema("claims", {"text": TEXT})),
+    "critic": ReplyFormat("challenges", '{"claim": 1, "reason": "…"}', list_schema("challenges", _REFERENCE)),
+    "consensus": ReplyFormat(
         "verdicts",
         '{"claim": 1, "status": "agreed|contested|dropped", "reason": "…"}',
         list_schema("verdicts", _REFERENCE | {"status": TEXT}),
@@ -33,7 +33,7 @@ SHAPES: dict[Role, Shape] = {
 
 
 @dataclass(frozen=True, slots=True)
-class Terms:
+class RoundtableConfig:
     """What the vault said when the roundtable began. The budget that was shown for approval is the one that holds."""
 
     question: str
@@ -52,7 +52,7 @@ class Step:
 
 
 @dataclass(frozen=True, slots=True)
-class Claim:
+class Finding:
     text: str
     source: str
     read: bool
@@ -64,7 +64,7 @@ class Claim:
 
 
 @dataclass(frozen=True, slots=True)
-class Visit:
+class NodeResult:
     """How one node fared."""
 
     role: Role

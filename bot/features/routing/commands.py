@@ -28,10 +28,10 @@ _STEPS: dict[Step, Text] = {
 
 @command(msg("Why did she answer?"))
 async def why(ctx: Context, argument: str) -> Answer:
-    last = (await ctx.db.read(history.get, ctx.asker.address)).last_turn
+    last = (await ctx.db.read(history.get, ctx.conversation_id)).last_turn
     if last is None:
         return ctx.tr("No message has been routed in this conversation.")
-    if last.user != ctx.asker.user or last.called or not last.text:
+    if last.user != ctx.requester.user or last.called or not last.text:
         return _explained(ctx, last)
     likely = [name for name, _ in last.route.runners_up]
     personas = (await ctx.services.vault.snapshot()).personas
@@ -64,13 +64,13 @@ async def reroute(ctx: Context, argument: str, source: str) -> None:
     try:
         if _can_learn(ctx, text):
             notes = ctx.services.notes
-            note = await notes.read(ctx.asker, EXAMPLES) if await notes.exists(ctx.asker, EXAMPLES) else None
+            note = await notes.read(ctx.requester, EXAMPLES) if await notes.exists(ctx.requester, EXAMPLES) else None
             edited = with_example(note.text if note else "", Example(text, persona))
-            await notes.write(ctx.asker, ctx.key, EXAMPLES, edited, note.version if note else None, approved=True)
+            await notes.write(ctx.requester, ctx.key, EXAMPLES, edited, note.version if note else None, approved=True)
     finally:
         await start_turn(ctx, text, persona)
 
 
 def _can_learn(ctx: Context, text: str) -> bool:
     """The examples steer everyone's messages, so only the owner adds to them."""
-    return ctx.asker.trusted and len(text) <= MAX_EXAMPLE_CHARACTERS
+    return ctx.requester.trusted and len(text) <= MAX_EXAMPLE_CHARACTERS

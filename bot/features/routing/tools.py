@@ -11,6 +11,6 @@ async def handoff(ctx: Context, persona: str) -> Output:
     snapshot = await ctx.services.vault.snapshot()
     if not (name := snapshot.speaker(persona)):
         raise ToolError(f"There is no {persona!r}. Choose from: {', '.join(snapshot.names)}.")
-    if name == ctx.brief.persona:
+    if name == ctx.agent.persona:
         raise ToolError(f"You are {name}. Answer the message yourself.")
     return Output(f"{name} takes over.", handoff=name)

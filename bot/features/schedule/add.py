@@ -7,7 +7,7 @@ from datetime import timedelta
 from sqlalchemy import Connection
 
 from bot.agent.context import Context
-from bot.core.chat import Asker, Post
+from bot.core.chat import Post, Requester
 from bot.core.errors import ToolError
 from bot.core.markup import block, plain
 from bot.core.snapshot import KALA
@@ -27,13 +27,13 @@ async def set_reminder(ctx: Context, text: str, at: str, cron: str, persona: str
     """Within a tool: store it, and tell the person exactly when it will come. If they have it, that one is returned."""
     reminder = await ctx.db.read(reminders.by_key, ctx.key)
     if reminder is None:
-        draft = _timed(await _draft(ctx, text, persona), ctx.asker, at.strip(), " ".join(cron.split()))
-        needs_tap = draft.persona and (ctx.exposure.tainted or ctx.brief.hops > 0)
-        if needs_tap and not await ctx.db.read(_twin, ctx.asker, draft):
-            await ctx.db.read(_check_room, ctx.asker, draft)
-            await ctx.confirm(_proposal(ctx.asker, draft, at))
-        reminder = await ctx.db.write(_add, ctx.asker, draft)
-    await ctx.post(_confirmation(ctx.asker, reminder, is_new=reminder.key == ctx.key))
+        draft = _timed(await _draft(ctx, text, persona), ctx.requester, at.strip(), " ".join(cron.split()))
+        needs_tap = draft.persona and (ctx.taint.tainted or ctx.agent.hops > 0)
+        if needs_tap and not await ctx.db.read(_twin, ctx.requester, draft):
+            await ctx.db.read(_check_room, ctx.requester, draft)
+            await ctx.confirm(_proposal(ctx.requester, draft, at))
+        reminder = await ctx.db.write(_add, ctx.requester, draft)
+    await ctx.post(_confirmation(ctx.requester, reminder, is_new=reminder.key == ctx.key))
     return reminder
 
 
@@ -43,7 +43,7 @@ async def _draft(ctx: Context, text: str, persona: str) -> Reminder:
         raise ToolError("`text` is missing. Say what to remind the user of, or what the job is.")
     if len(text) > MAX_TEXT_CHARACTERS:
         raise ToolError(f"`text` is over {MAX_TEXT_CHARACTERS:,} characters. Put the details in a note, and name it.")
-    return Reminder.of(ctx.asker, ctx.key, text, persona=await _persona_name(ctx, persona.strip()))
+    return Reminder.of(ctx.requester, ctx.key, text, persona=await _persona_name(ctx, persona.strip()))
 
 
 async def _persona_name(ctx: Context, name: str) -> str:
@@ -56,52 +56,52 @@ async def _persona_name(ctx: Context, name: str) -> str:
     raise ToolError(f"There is no persona called {name!r}. Leave it out for a plain reminder, or choose from: {names}.")
 
 
-def _timed(draft: Reminder, asker: Asker, at: str, cron: str) -> Reminder:
+def _timed(draft: Reminder, requester: Requester, at: str, cron: str) -> Reminder:
     now = time.time()
     if bool(at) == bool(cron):
         raise ToolError("Give exactly one of `at`, for a single time, and `cron`, to repeat.")
     if at:
-        moment = times.parse_at(at, asker.zone, now)
-        guessed = moment.on_the_clock and not asker.zone_chosen
+        moment = times.parse_at(at, requester.zone, now)
+        guessed = moment.on_the_clock and not requester.zone_chosen
         return replace(draft, due=moment.due, movable_until=moment.due if guessed else 0)
-    due = times.first_firing(cron, asker.zone, now)
+    due = times.first_firing(cron, requester.zone, now)
     if draft.persona and times.shortest_gap(cron, now) < timedelta(minutes=MIN_JOB_MINUTES):
         raise ToolError(f"A job costs tokens, so it may run at most every {MIN_JOB_MINUTES} minutes. Space it out.")
     return replace(draft, due=due, cron=cron)
 
 
-def _add(db: Connection, asker: Asker, draft: Reminder) -> Reminder:
-    if twin := _twin(db, asker, draft):
+def _add(db: Connection, requester: Requester, draft: Reminder) -> Reminder:
+    if twin := _twin(db, requester, draft):
         return twin
-    _check_room(db, asker, draft)
+    _check_room(db, requester, draft)
     return reminders.add(db, draft)
 
 
-def _twin(db: Connection, asker: Asker, draft: Reminder) -> Reminder | None:
+def _twin(db: Connection, requester: Requester, draft: Reminder) -> Reminder | None:
     def gist(reminder: Reminder) -> object:
-        return reminder.address, reminder.due, reminder.cron, reminder.persona, reminder.text.casefold().split()
+        return reminder.conversation_id, reminder.due, reminder.cron, reminder.persona, reminder.text.casefold().split()
 
-    return next((reminder for reminder in reminders.of(db, asker) if gist(reminder) == gist(draft)), None)
+    return next((reminder for reminder in reminders.of(db, requester) if gist(reminder) == gist(draft)), None)
 
 
-def _check_room(db: Connection, asker: Asker, draft: Reminder) -> None:
+def _check_room(db: Connection, requester: Requester, draft: Reminder) -> None:
     limit, kind = (MAX_JOBS, "jobs") if draft.persona else (MAX_REMINDERS, "reminders")
-    alike = [r for r in reminders.of(db, asker) if bool(r.persona) == bool(draft.persona) and r.key != draft.key]
+    alike = [r for r in reminders.of(db, requester) if bool(r.persona) == bool(draft.persona) and r.key != draft.key]
     if len(alike) >= limit:
         raise ToolError(f"The user has {limit} {kind}, which is the limit. Ask which to cancel; /reminders lists them.")
 
 
-def _proposal(asker: Asker, job: Reminder, at: str) -> str:
+def _proposal(requester: Requester, job: Reminder, at: str) -> str:
     """It names no next time, so that it reads the same after a restart and the answer still counts."""
-    heading = asker.tr("A new job for **{name}**", name=plain(job.persona))
-    timing = wording.rhythm(asker, job.cron) if job.cron else plain(at)
-    return f"{heading}\n{timing}, {wording.zone_label(asker.zone, job.due)}\n\n{block(job.text)}"
+    heading = requester.tr("A new job for **{name}**", name=plain(job.persona))
+    timing = wording.rhythm(requester, job.cron) if job.cron else plain(at)
+    return f"{heading}\n{timing}, {wording.zone_label(requester.zone, job.due)}\n\n{block(job.text)}"
 
 
-def _confirmation(asker: Asker, reminder: Reminder, *, is_new: bool) -> Post:
-    kind = asker.tr("Job set") if reminder.persona else asker.tr("Reminder set")
-    heading = kind if is_new else asker.tr("Already set")
-    text = f"🗓 **{heading}:** {wording.summary(reminder)}\n{wording.timing(asker, reminder)}"
-    if asker.zone_chosen:
+def _confirmation(requester: Requester, reminder: Reminder, *, is_new: bool) -> Post:
+    kind = requester.tr("Job set") if reminder.persona else requester.tr("Reminder set")
+    heading = kind if is_new else requester.tr("Already set")
+    text = f"🗓 **{heading}:** {wording.summary(reminder)}\n{wording.timing(requester, reminder)}"
+    if requester.zone_chosen:
         return Post(text, quiet=True)
-    return Post(f"{text}\n\n{zone_offer(asker)}", buttons=zone_buttons(), quiet=True)
+    return Post(f"{text}\n\n{zone_offer(requester)}", buttons=zone_buttons(), quiet=True)

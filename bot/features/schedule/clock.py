@@ -3,11 +3,11 @@
 import logging
 import time
 
-from bot.agent.flow import Errand
+from bot.agent.flow import BackgroundTurn
 from bot.agent.services import Services
-from bot.core.chat import TERMINAL, Address, Asker
+from bot.core.chat import CONSOLE, ConversationId, Requester
 from bot.core.markup import plain
-from bot.core.taint import Exposure, addresses_in
+from bot.core.taint import Taint, addresses_in
 from bot.core.text import shorten
 from bot.core.waiting import happens
 from bot.features.schedule import wording
@@ -16,69 +16,71 @@ from bot.features.schedule.times import next_firing
 from bot.features.schedule.zones import follow
 from bot.store import reminders
 from bot.store.reminders import Reminder
-from bot.store.runs import Ticket
+from bot.store.runs import NewRun
 
 POLL_SECONDS = 3.0
 """How soon a reminder is noticed that another process put into SQLite."""
-TERMINAL_HEAD_START = 1.0
-"""The bot waits this long with a reminder from the terminal, so that a terminal that is still open gets it."""
+CONSOLE_HEAD_START = 1.0
+"""The bot waits this long with a reminder from the console, so that a console that is still open gets it."""
 
 log = logging.getLogger(__name__)
 
 
 async def keep_time(services: Services) -> None:
-    """For ever. A terminal fires only what was set in a terminal; the bot fires everything."""
-    began, terminal = time.time(), services.console
-    if terminal is None:
+    """For ever. A console fires only what was set in a console; the bot fires everything."""
+    began, console = time.time(), services.console
+    if console is None:
         await _follow_settings(services)
     with services.db.signals.listening(reminders.CHANGED) as changed:
         while True:
             changed.clear()
             wake = time.time() + POLL_SECONDS
-            for reminder in await services.db.read(reminders.due_by, wake, only_terminal=terminal is not None):
-                due = reminder.due + (TERMINAL_HEAD_START if reminder.chat == TERMINAL and not terminal else 0)
+            for reminder in await services.db.read(reminders.due_by, wake, only_console=console is not None):
+                due = reminder.due + (CONSOLE_HEAD_START if reminder.chat == CONSOLE and not console else 0)
                 if due > time.time():
                     wake = min(wake, due)
                 else:
-                    await _fire(services, reminder, terminal, began)
+                    await _fire(services, reminder, console, began)
             await happens(changed, within=wake - time.time())
 
 
 async def _follow_settings(services: Services) -> None:
     """KALA_TIMEZONE, or the machine's zone, may have changed since the last start."""
     for user, chat in await services.db.read(reminders.owners):
-        if asker := await services.access.asker(await _whose(services, user, chat), Address(chat)):
-            await services.db.write(follow, asker, time.time())
+        if requester := await services.access.requester(await _whose(services, user, chat), ConversationId(chat)):
+            await services.db.write(follow, requester, time.time())
 
 
-async def _fire(services: Services, reminder: Reminder, terminal: Address | None, began: float) -> None:
-    user, address = await _whose(services, reminder.user, reminder.chat), terminal or reminder.address
-    if address.chat == TERMINAL and not terminal:
+async def _fire(services: Services, reminder: Reminder, console: ConversationId | None, began: float) -> None:
+    user, conversation_id = await _whose(services, reminder.user, reminder.chat), console or reminder.conversation_id
+    if conversation_id.chat == CONSOLE and not console:
         if not await services.access.owner():
-            return  # it waits for a terminal, or for an owner to pair
-        address = Address(user)
-    asker, now = await services.access.asker(user, address, reminder.language), time.time()
-    if asker is None:
+            return  # it waits for a console, or for an owner to pair
+        conversation_id = ConversationId(user)
+    requester, now = await services.access.requester(user, conversation_id, reminder.language), time.time()
+    if requester is None:
         log.info("Reminder %d is not sent, because its user is no longer allowed.", reminder.id)
     late = reminder.due < max(began, now - LATE_AFTER_SECONDS)
     following = next_firing(reminder.cron, reminder.zone, now) if reminder.cron else None
-    await services.db.write(reminders.fire, reminder, following, _ticket(reminder, asker, late) if asker else None)
-    if following and asker and asker.zone != reminder.zone:  # the zone changed while this was overdue
-        await services.db.write(follow, asker, now)
+    await services.db.write(
+        reminders.fire, reminder, following, _new_run(reminder, requester, late) if requester else None
+    )
+    if following and requester and requester.zone != reminder.zone:  # the zone changed while this was overdue
+        await services.db.write(follow, requester, now)
 
 
 async def _whose(services: Services, user: int, chat: int) -> int:
-    """What was set in a terminal is the owner's, even if they paired only later."""
-    return (await services.access.owner() or user) if chat == TERMINAL else user
+    """What was set in a console is the owner's, even if they paired only later."""
+    return (await services.access.owner() or user) if chat == CONSOLE else user
 
 
-def _ticket(reminder: Reminder, asker: Asker, late: bool) -> Ticket:
+def _new_run(reminder: Reminder, requester: Requester, late: bool) -> NewRun:
     """It has a lane of its own, so it neither waits for a busy chat nor holds one up."""
     lane = f"reminder:{reminder.id}"
     id = f"{lane}:{reminder.due:.0f}"
     if not reminder.persona:
-        return Ring(asker, reminder.text, reminder.due, late).ticket(id, lane=lane)
-    remark = f"\n*{wording.lateness(asker, reminder.due)}*" if late else ""
+        return Ring(requester, reminder.text, reminder.due, late).new_run(id, lane=lane)
+    remark = f"\n*{wording.lateness(requester, reminder.due)}*" if late else ""
     heading = f"⏰ {plain(shorten(reminder.text, wording.SUMMARY_CHARACTERS))}{remark}"
-    exposure = Exposure(addresses=addresses_in(reminder.text))
-    return Errand(asker, reminder.persona, reminder.text, heading, exposure, hops=1).ticket(id, lane=lane)
+    taint = Taint(addresses=addresses_in(reminder.text))
+    return BackgroundTurn(requester, reminder.persona, reminder.text, heading, taint, hops=1).new_run(id, lane=lane)

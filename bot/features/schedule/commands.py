@@ -26,7 +26,7 @@ async def reminders(ctx: Context, argument: str) -> Post:
 @action
 async def cancel_reminder(ctx: Context, argument: str, post_key: str) -> None:
     id, start = map(int, argument.split())
-    found = await ctx.db.write(store.cancel, ctx.asker, id)
+    found = await ctx.db.write(store.cancel, ctx.requester, id)
     done = ctx.tr("Cancelled: {reminder}", reminder=wording.summary(found)) if found and not found.ended else ""
     await ctx.revise(await _page(ctx, start, done), post_key)
 
@@ -39,14 +39,16 @@ async def more_reminders(ctx: Context, start: str, post_key: str) -> Post:
 @command(msg("Show or set your time zone"))
 async def timezone(ctx: Context, argument: str) -> Post | str:
     if not argument.strip():
-        now = ctx.tr("🌏 It is {time}.", time=wording.when(ctx.asker, time.time() // 60 * 60))
+        now = ctx.tr("🌏 It is {time}.", time=wording.when(ctx.requester, time.time() // 60 * 60))
         how = ctx.tr("To change your time zone, tap one, or send /timezone and your city.")
-        return Post(f"{now}\n\n{how if ctx.asker.zone_chosen else zone_offer(ctx.asker)}", buttons=zone_buttons())
+        return Post(
+            f"{now}\n\n{how if ctx.requester.zone_chosen else zone_offer(ctx.requester)}", buttons=zone_buttons()
+        )
     try:
         zone = zone_name(argument)
     except ValueError as error:
         name = code(shorten(argument, 60))
-        return f"{name} {plain(translate(error.args[0], ctx.asker.language))}"
+        return f"{name} {plain(translate(error.args[0], ctx.requester.language))}"
     done = await change_zone(ctx, zone)
     if zone not in FIXED_ZONES and not zone.startswith("Etc/GMT"):
         return done
@@ -57,11 +59,11 @@ async def timezone(ctx: Context, argument: str) -> Post | str:
 
 
 async def _page(ctx: Context, start: int, remark: str = "") -> Post:
-    pending = await ctx.db.read(store.visible, ctx.asker)
+    pending = await ctx.db.read(store.visible, ctx.requester)
     start = start if start < len(pending) else 0
     shown, left = pending[start : start + PAGE], len(pending) - start - PAGE
     nothing = ctx.tr("You have no reminders here. Try “remind me tomorrow at 9 to pay the bill”.")
-    entries = [wording.entry(ctx.asker, reminder) for reminder in shown] or [nothing]
+    entries = [wording.entry(ctx.requester, reminder) for reminder in shown] or [nothing]
     cancel = ctx.tr("Cancel", context="a reminder")
     buttons = [Button(f"{cancel} #{r.id}", cancel_reminder.name, f"{r.id} {start}", reusable=True) for r in shown]
     if left > 0:

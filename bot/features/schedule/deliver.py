@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bot.agent.context import Context
 from bot.agent.feature import action
-from bot.agent.flow import Order, flow
+from bot.agent.flow import RunInput, flow
 from bot.core.chat import Button, Post
 from bot.core.markup import plain
 from bot.core.messages import Message
@@ -20,7 +20,7 @@ REVISED_CHARACTERS = 1_000
 
 
 @dataclass(frozen=True)
-class Ring(Order):
+class Ring(RunInput):
     FLOW = "reminder"
     STOPPABLE = False
 
@@ -30,13 +30,13 @@ class Ring(Order):
 
 
 @flow
-async def ring(ctx: Context, order: Ring) -> None:
+async def ring(ctx: Context, inputs: Ring) -> None:
     async def deliver() -> bool:
-        late = order.late or time.time() - order.due > LATE_AFTER_SECONDS
-        remark = f"\n\n*{wording.lateness(ctx.asker, order.due)}*" if late else ""
-        said = Message("assistant", f"⏰ Reminder: {order.text}")
-        await ctx.db.write(history.add, ctx.run.id, ctx.asker.address, KALA, said.text, [said])
-        await ctx.post(Post(f"⏰ {plain(order.text)}{remark}", buttons=_buttons(ctx, order.text)))
+        late = inputs.late or time.time() - inputs.due > LATE_AFTER_SECONDS
+        remark = f"\n\n*{wording.lateness(ctx.requester, inputs.due)}*" if late else ""
+        said = Message("assistant", f"⏰ Reminder: {inputs.text}")
+        await ctx.db.write(history.add, ctx.run.id, ctx.conversation_id, KALA, said.text, [said])
+        await ctx.post(Post(f"⏰ {plain(inputs.text)}{remark}", buttons=_buttons(ctx, inputs.text)))
         return late
 
     await ctx.run.step("ring", bool, deliver, cancellable=False)
@@ -50,8 +50,10 @@ async def reminder_done(ctx: Context, text: str, post_key: str) -> None:
 @action
 async def snooze(ctx: Context, argument: str, post_key: str) -> None:
     minutes, _, text = argument.partition(" ")
-    later = await ctx.db.write(reminders.add, Reminder.of(ctx.asker, ctx.key, text, time.time() + 60 * int(minutes)))
-    until = ctx.tr("Snoozed until {time}.", time=wording.when(ctx.asker, later.due))
+    later = await ctx.db.write(
+        reminders.add, Reminder.of(ctx.requester, ctx.key, text, time.time() + 60 * int(minutes))
+    )
+    until = ctx.tr("Snoozed until {time}.", time=wording.when(ctx.requester, later.due))
     await ctx.revise(f"💤 {_brief(text)}\n\n{until}", post_key)
 
 

@@ -34,7 +34,7 @@ async def schedule(
         return Output(said, facts=(Fact("scheduled", added.text),))
     if action == "cancel":
         return Output(said := await _cancel(ctx, id), facts=(Fact("changed", said),))
-    pending = await ctx.db.read(reminders.visible, ctx.asker)
+    pending = await ctx.db.read(reminders.visible, ctx.requester)
     return Output(
         "\n".join(_line(ctx, reminder) for reminder in pending) or "Nothing is scheduled.", private=bool(pending)
     )
@@ -42,14 +42,14 @@ async def schedule(
 
 async def _cancel(ctx: Context, id: str) -> str:
     number = re.fullmatch(r"#?([0-9]{1,15})", id.strip())
-    found = await ctx.db.write(reminders.cancel, ctx.asker, int(number[1])) if number else None
+    found = await ctx.db.write(reminders.cancel, ctx.requester, int(number[1])) if number else None
     if found is None:
         raise ToolError(f"The user has no reminder with the id {id!r} here. Find its id with the action list.")
     return f"{'Already over' if found.ended else 'Cancelled'}: {_line(ctx, found)}"
 
 
 def _line(ctx: Context, reminder: Reminder) -> str:
-    due = f"{local(reminder.due, ctx.asker.zone):%a %Y-%m-%dT%H:%M} {ctx.asker.zone}"
+    due = f"{local(reminder.due, ctx.requester.zone):%a %Y-%m-%dT%H:%M} {ctx.requester.zone}"
     parts = (
         f"id {reminder.id}",
         due,

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from bot.agent.context import Context
 from bot.agent.feature import action
-from bot.core.chat import Asker, Button
+from bot.core.chat import Button, Requester
 from bot.features.schedule import wording
 from bot.features.schedule.times import next_firing, same_clock_time
 from bot.store import people, reminders
@@ -23,8 +23,10 @@ def zone_buttons() -> tuple[Button, ...]:
     return tuple(Button(label, choose_zone.name, zone) for label, zone in _OFFERED.items())
 
 
-def zone_offer(asker: Asker) -> str:
-    return asker.tr("This time zone is only the server's. If yours differs, tap it, or send /timezone and your city.")
+def zone_offer(requester: Requester) -> str:
+    return requester.tr(
+        "This time zone is only the server's. If yours differs, tap it, or send /timezone and your city."
+    )
 
 
 @action
@@ -34,25 +36,25 @@ async def choose_zone(ctx: Context, zone: str, post_key: str) -> str:
 
 async def change_zone(ctx: Context, zone: str) -> str:
     """Returns what to tell the person."""
-    asker, now = replace(ctx.asker, zone=zone), time.time()
+    requester, now = replace(ctx.requester, zone=zone), time.time()
 
     def change(db: Connection) -> list[Reminder]:
-        people.change(db, asker.user, zone=zone)
-        followed = follow(db, asker, now)
-        return [reminder for reminder in reminders.visible(db, asker) if reminder.id in followed]
+        people.change(db, requester.user, zone=zone)
+        followed = follow(db, requester, now)
+        return [reminder for reminder in reminders.visible(db, requester) if reminder.id in followed]
 
     followed = await ctx.db.write(change)
-    done = ctx.tr("🌏 Your time zone is set. It is now {time}.", time=wording.when(asker, now // 60 * 60))
-    return "\n\n".join([done, *(wording.entry(asker, r) for r in followed)])
+    done = ctx.tr("🌏 Your time zone is set. It is now {time}.", time=wording.when(requester, now // 60 * 60))
+    return "\n\n".join([done, *(wording.entry(requester, r) for r in followed)])
 
 
-def follow(db: Connection, asker: Asker, now: float) -> set[int]:
+def follow(db: Connection, requester: Requester, now: float) -> set[int]:
     """Move to this person's zone whatever keeps to their clock, and return the ids. What is overdue stays due."""
-    pending = (reminder for reminder in reminders.of(db, asker) if reminder.due > now)
+    pending = (reminder for reminder in reminders.of(db, requester) if reminder.due > now)
     following = [reminder for reminder in pending if reminder.cron or reminder.movable_until > now]
     for reminder in following:
-        if reminder.zone != asker.zone:
-            reminders.move(db, _in_zone(reminder, asker.zone, now))
+        if reminder.zone != requester.zone:
+            reminders.move(db, _in_zone(reminder, requester.zone, now))
     return {reminder.id for reminder in following}
 
 

@@ -8,7 +8,7 @@ from importlib.resources import files
 
 from bot.agent.context import Context
 from bot.config.layout import REPORTS
-from bot.core.chat import Asker, Post
+from bot.core.chat import Post, Requester
 from bot.core.errors import KalaError, ToolError
 from bot.core.markup import code, plain
 from bot.core.messages import Message
@@ -18,7 +18,7 @@ from bot.dispatch.parse.language import after_writing
 from bot.features.delegation.batch import run_tasks
 from bot.features.delegation.plan import TaskSpec, plan
 from bot.features.delegation.status import StatusMessage
-from bot.features.delegation.types import Result, Task
+from bot.features.delegation.types import Task, TaskResult
 from bot.locale import msg
 from bot.store import history
 
@@ -31,24 +31,24 @@ _ACTIVE = re.compile(
 _OWN_REPORT = re.compile(rf"(?:^|/){REPORTS}/(?:Roundtable|Panel) \d{{4}}-[^/]*$", re.IGNORECASE)
 
 
-def asking(asker: Asker, question: str) -> Asker:
-    """Check a question, and return its asker as one who speaks its language."""
+def checked_requester(requester: Requester, question: str) -> Requester:
+    """Check a question, and return its requester as one who speaks its language."""
     if not question.strip():
         raise ToolError(msg("The question is missing."))
     if len(question) > MAX_QUESTION_CHARACTERS:
         raise ToolError(
             msg("A question has at most {limit:,} characters. Put the rest in a note.", limit=MAX_QUESTION_CHARACTERS)
         )
-    return replace(asker, language=after_writing(question, asker.language))
+    return replace(requester, language=after_writing(question, requester.language))
 
 
-def prompt_of(package: str, role: str, snapshot: Snapshot, asker: Asker) -> str:
+def prompt_of(package: str, role: str, snapshot: Snapshot, requester: Requester) -> str:
     """The owner's note in `Shared/Prompts/`, or else the one that ships in the feature's package."""
-    own = snapshot.prompts[role].seen_by(asker.trusted).strip() if role in snapshot.prompts else ""
+    own = snapshot.prompts[role].seen_by(requester.trusted).strip() if role in snapshot.prompts else ""
     return own or (files(package) / "prompts" / f"{role}.md").read_text("utf-8").strip()
 
 
-def seats(
+def participant_tasks(
     ctx: Context, snapshot: Snapshot, questions: Sequence[tuple[str, str]], instructions: str, schema: str
 ) -> tuple[Task, ...]:
     """Within a step: a task that can only read, for each persona and her question."""
@@ -56,26 +56,26 @@ def seats(
     return tuple(replace(task, instructions=instructions, schema=schema) for task in plan(ctx, snapshot, specs))
 
 
-async def hear(ctx: Context, tasks: Sequence[Task]) -> tuple[Result, ...]:
+async def run_participants(ctx: Context, tasks: Sequence[Task]) -> tuple[TaskResult, ...]:
     """Run the seats at the same time, under a status message."""
     status = StatusMessage(ctx)
 
-    async def run() -> tuple[Result, ...]:
+    async def run() -> tuple[TaskResult, ...]:
         width = (await ctx.services.vault.snapshot()).policy.max_concurrent_children
         async with status.kept_current():
-            results = await run_tasks(ctx, tasks, width, lane=str(ctx.asker.address))
+            results = await run_tasks(ctx, tasks, width, lane=str(ctx.conversation_id))
         await status.refresh()
         return results
 
-    return await ctx.run.step("seats", tuple[Result, ...], run, cancellable=False)
+    return await ctx.run.step("seats", tuple[TaskResult, ...], run, cancellable=False)
 
 
-async def conclude(ctx: Context, kind: str, question: str, text: str, note: str) -> None:
+async def post_report(ctx: Context, kind: str, question: str, text: str, note: str) -> None:
     """Save the note in `Reports/`, post the text, and add it to the chat's history."""
     saved = await ctx.run.step("save", str, lambda: _save(ctx, kind, question, note))
     shown = f"{text}\n\n{saved}"
     kept = [Message("user", f"({kind} on: {shorten(question, 500)})"), Message("assistant", shown)]
-    await ctx.db.write(history.add, ctx.run.id, ctx.asker.address, KALA, shown, kept)
+    await ctx.db.write(history.add, ctx.run.id, ctx.conversation_id, KALA, shown, kept)
     await ctx.post(Post(shown, KALA, is_answer=True), ctx.answer_key)
 
 
@@ -85,13 +85,13 @@ def is_own_report(path: str) -> bool:
 
 async def _save(ctx: Context, kind: str, question: str, note: str) -> str:
     """Returns the line that says where it is, or why it is nowhere."""
-    day = ctx.asker.now().date()
+    day = ctx.requester.now().date()
     title = textwrap.shorten(" ".join(re.findall(r"[^\W_]{1,20}", question)), TITLE_CHARACTERS, placeholder="")
     name = f"{kind} {day} {title}".strip()
     inert = _ACTIVE.sub(lambda mark: f"&#{ord(mark[0])};", f"# {plain(shorten(question, 200))}\n\n{note}\n")
     try:
         content = ctx.services.redact(inert).encode()
-        path = await ctx.services.notes.save_new(ctx.asker, ctx.key, f"{REPORTS}/{name}.md", content)
+        path = await ctx.services.notes.save_new(ctx.requester, ctx.key, f"{REPORTS}/{name}.md", content)
     except KalaError as error:
         return f"⚠️ {ctx.tr('Not saved')}: {plain(ctx.cause(error))}"
     return f"📄 {code(path)}"

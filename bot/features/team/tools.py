@@ -29,20 +29,20 @@ async def board_read(ctx: Context, key: str) -> Output:
 async def board_write(ctx: Context, key: str, value: Text, base_version: int = 0) -> Output:
     """Write a key of the board. base_version is the version that you read."""
     name = _name(key)
-    if any(is_under(name, owned) for owned in ctx.brief.off_limits):
+    if any(is_under(name, owned) for owned in ctx.agent.off_limits):
         raise ToolError(
             f"Another task owns {key!r}, so the write is refused. Use another key, or put it in your report."
         )
     if len(value) > MAX_VALUE_CHARACTERS:
         raise ToolError(f"A value holds at most {MAX_VALUE_CHARACTERS:,} characters. Save it as a note instead.")
-    entry = BoardEntry(base_version + 1, storable(value), ctx.exposure)
+    entry = BoardEntry(base_version + 1, storable(value), ctx.taint)
     if current := await ctx.db.write(board.write, tree_of(ctx), name, entry, ctx.key):
         return _shown(current, "Error: this write is stale, so it is refused. Build on what the key holds now: ")
     return Output(json.dumps({"version": entry.version}), facts=(Fact("changed", name),))
 
 
 def tree_of(ctx: Context) -> str:
-    return ctx.brief.budget.tree or ctx.run.id
+    return ctx.agent.budget.tree or ctx.run.id
 
 
 def _name(key: str) -> str:
@@ -53,7 +53,7 @@ def _name(key: str) -> str:
 
 
 def _shown(entry: BoardEntry, refusal: str = "") -> Output:
-    text, seen = json.dumps({"version": entry.version, "value": entry.value}, ensure_ascii=False), entry.exposure
+    text, seen = json.dumps({"version": entry.version, "value": entry.value}, ensure_ascii=False), entry.taint
     return Output(refusal + text, bool(refusal), untrusted=seen.tainted, private=seen.private, found=seen.addresses)
 
 
@@ -63,7 +63,7 @@ def team_toolset(
     """One feature's part of the `team` toolset."""
 
     async def offer_within_budget(ctx: Context) -> Tools:
-        if ctx.run.record.flow == Merge.FLOW and ctx.brief.hops:
+        if ctx.run.row.flow == Merge.FLOW and ctx.agent.hops:
             return ()  # a merge is outside its event's budget, so work that it started would get a fresh one
         return await offer(ctx) if offer else tools
 

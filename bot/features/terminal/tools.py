@@ -14,7 +14,7 @@ from bot.core.messages import Fact
 from bot.core.model import ToolSpec
 from bot.core.text import shorten
 from bot.core.tool import Output, Tool, tool
-from bot.integrations.sandbox.process import MAX_FILE_BYTES, Result
+from bot.integrations.sandbox.process import MAX_FILE_BYTES, CommandResult
 from bot.integrations.sandbox.shell import check_command
 
 _NEEDS_NETWORK = re.compile(
@@ -29,23 +29,23 @@ _SWEEPS = re.compile(r"[*?]|\b(?:find|rg|tar|zip|walk|glob|xargs)\b|\s-[a-z]{0,8
 
 async def offer(ctx: Context) -> Sequence[Tool[Context]]:
     described = replace(terminal, spec=lambda: _spec(ctx))
-    return [described, processes] if not ctx.brief.depth and _running(ctx) else [described]
+    return [described, processes] if not ctx.agent.depth and _running(ctx) else [described]
 
 
 @tool
 async def terminal(ctx: Context, command: str, background: bool = False) -> Output:
     """Run a bash command in this chat's work folder, which persists. Received files are in Inbox/."""
-    outside = ctx.services.outside
+    integrations = ctx.services.integrations
     check_command(command)
-    if background and ctx.brief.depth:
+    if background and ctx.agent.depth:
         raise ToolError("A task's processes end with it. Run the command in the foreground and wait for it.")
-    sandboxed = await outside.shell.sandboxed(ctx.asker)
+    sandboxed = await integrations.shell.sandboxed(ctx.requester)
     online = ctx.services.settings.terminal_network or not sandboxed
-    if not sandboxed or (online and ctx.exposure.could_leak):
+    if not sandboxed or (online and ctx.taint.could_leak):
         await ctx.confirm(f"{_warning(ctx, sandboxed, background)}\n{block(command, 'bash')}")
     await ctx.once()
-    result = await (outside.backgrounds.start if background else outside.shell.run)(ctx.asker, command)
-    if not isinstance(result, Result):
+    result = await (integrations.backgrounds.start if background else integrations.shell.run)(ctx.requester, command)
+    if not isinstance(result, CommandResult):
         return Output(f"Started as {result.id}. Its output goes to {result.log}.", facts=(Fact("acted", command),))
     hints = _hints(ctx, command, result) if sandboxed else []
     return Output(
@@ -62,7 +62,7 @@ async def processes(ctx: Context, action: Literal["list", "stop"], id: str = "")
     """List this chat's background commands, or stop one."""
     if action == "list":
         return Output("\n".join(_running(ctx)) or "None is running.", private=True)
-    if not await ctx.services.outside.stop_background(ctx.asker.address, id.strip()):
+    if not await ctx.services.integrations.stop_background(ctx.conversation_id, id.strip()):
         raise ToolError("No background command has that id. It may have ended: list them.")
     return Output("Stopped.")
 
@@ -70,7 +70,7 @@ async def processes(ctx: Context, action: Literal["list", "stop"], id: str = "")
 def _running(ctx: Context) -> list[str]:
     return [
         f"{job.id}: {shorten(job.command, 200)} (since {job.started:%Y-%m-%d %H:%M} UTC, output in {job.log})"
-        for job in ctx.services.outside.background(ctx.asker.address)
+        for job in ctx.services.integrations.background(ctx.conversation_id)
     ]
 
 
@@ -79,15 +79,15 @@ def _spec(ctx: Context) -> ToolSpec:
     spec = terminal.spec()
     mounts = ", ".join(
         f"{mount.path}{f' (also ./{name})' if name else ''}{' writable' if mount.writable else ''}"
-        for name, mount in ctx.services.outside.shell.mounts(ctx.asker)
+        for name, mount in ctx.services.integrations.shell.mounts(ctx.requester)
     )
     sentences = (
         spec.description,
         f"Host paths: {mounts}." if mounts else "",
-        "" if ctx.brief.depth else "With background it outlives the turn.",
+        "" if ctx.agent.depth else "With background it outlives the turn.",
     )
     properties = spec.parameters["properties"]
-    shown = {"command": properties["command"]} if ctx.brief.depth else properties
+    shown = {"command": properties["command"]} if ctx.agent.depth else properties
     return ToolSpec(spec.name, " ".join(filter(None, sentences)), {**spec.parameters, "properties": shown})
 
 
@@ -100,13 +100,13 @@ def _warning(ctx: Context, sandboxed: bool, background: bool) -> str:
     return risk + lasting if background else risk
 
 
-def _ending(result: Result) -> str:
+def _ending(result: CommandResult) -> str:
     if result.killed_for:
         return f"Exit status {result.status}: killed on reaching {result.killed_for}."
     return f"Exit status {result.status}"
 
 
-def _hints(ctx: Context, command: str, result: Result) -> list[str]:
+def _hints(ctx: Context, command: str, result: CommandResult) -> list[str]:
     """A pipeline hides the status of its first command, so the output is what tells."""
     hints = []
     unconnected = _NEEDS_NETWORK.search(result.output) or (result.status and _FETCHES.search(command))
@@ -123,12 +123,12 @@ def _hints(ctx: Context, command: str, result: Result) -> list[str]:
     return hints
 
 
-def _touches_inbox(ctx: Context, command: str, result: Result) -> bool:
+def _touches_inbox(ctx: Context, command: str, result: CommandResult) -> bool:
     """A wildcard or a recursive command can read received files without naming their folder."""
     if INBOX.lower() in command.lower() or f"{INBOX}/" in result.output:
         return True
     try:
-        with os.scandir(ctx.services.outside.shell.inbox(ctx.asker)) as entries:
+        with os.scandir(ctx.services.integrations.shell.inbox(ctx.requester)) as entries:
             return bool(_SWEEPS.search(command)) and any(not entry.name.startswith(".") for entry in entries)
     except OSError:
         return False

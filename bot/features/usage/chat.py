@@ -3,29 +3,31 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from bot.core.chat import Asker
+from bot.core.chat import Requester
 from bot.core.markup import plain
-from bot.features.usage.report import Report, added, cost, largest
-from bot.integrations.charts import Panel, Series, compact, draw
+from bot.features.usage.report import UsageReport, added, cost, largest
+from bot.integrations.charts import Plot, Series, compact, draw
 from bot.store.usage import SUBAGENT, Total
 
 ROWS = 6
 ID_CHARACTERS = 4
 
 
-def summary(report: Report, asker: Asker) -> str:
-    tr, number, total = asker.tr, asker.number, report.total
+def summary(report: UsageReport, requester: Requester) -> str:
+    tr, number, total = requester.tr, requester.number, report.total
     spent = tr("{tokens} tokens in {calls} model calls", tokens=number(total.tokens), calls=number(total.calls))
-    lines = [f"📊 **{_title(report, asker)}**", spent]
-    lines.append(f"{tr('Cost')}: {_cost(total, asker)}")
+    lines = [f"📊 **{_title(report, requester)}**", spent]
+    lines.append(f"{tr('Cost')}: {_cost(total, requester)}")
     if total.usd is not None and total.unpriced_calls:
         unpriced = tr("calls with no price")
         lines[-1] += f" ({unpriced}: {number(total.unpriced_calls)})"
     if report.by_day and report.by_day[-1].name == report.last.isoformat():
-        lines.append(f"{tr('Today')}: {_label(report.by_day[-1], asker)}")
+        lines.append(f"{tr('Today')}: {_label(report.by_day[-1], requester)}")
     if report.by_subagent:
         name = tr("Subagents")
-        lines.append(f"{name} ({number(len(report.by_subagent))}): {_label(added(name, report.by_subagent), asker)}")
+        lines.append(
+            f"{name} ({number(len(report.by_subagent))}): {_label(added(name, report.by_subagent), requester)}"
+        )
     if report.code_share is not None:
         routed = tr(
             "Routed by code: {share:.0%} ({routed} of {messages} messages)",
@@ -37,32 +39,32 @@ def summary(report: Report, asker: Asker) -> str:
     return "\n".join([lines[0], *map(plain, lines[1:])])
 
 
-async def chart(report: Report, asker: Asker) -> bytes:
-    tr = asker.tr
+async def chart(report: UsageReport, requester: Requester) -> bytes:
+    tr = requester.tr
     spent = {total.name: total for total in report.by_day}
     days = [report.first + timedelta(days=number) for number in range(report.days)]
     daily, dates = [spent.get(day.isoformat()) for day in days], [f"{day.day}/{day.month}" for day in days]
     tokens = [total.tokens if total else 0 for total in daily]
     series = Series("", tokens, [compact(count) if count else "" for count in tokens])
-    panels = [Panel(tr("Tokens by day"), dates, [series], vertical=True)]
+    panels = [Plot(tr("Tokens by day"), dates, [series], vertical=True)]
     if report.total.usd:
         labels = [cost(total, "?") if total else "" for total in daily]
         series = Series("", [total.usd if total else 0 for total in daily], labels)
-        panels.append(Panel(tr("Cost by day"), dates, [series], vertical=True))
+        panels.append(Plot(tr("Cost by day"), dates, [series], vertical=True))
     groups = {
         tr("By persona"): report.by_persona,
         tr("By model"): report.by_model,
         tr("By subagent"): report.by_subagent,
     }
-    panels += [_ranking(title, totals, asker) for title, totals in groups.items() if totals]
+    panels += [_ranking(title, totals, requester) for title, totals in groups.items() if totals]
     note = tr("Tokens and US dollars. ? is an unknown price.")
-    return await draw(_title(report, asker), panels, note)
+    return await draw(_title(report, requester), panels, note)
 
 
-def _ranking(title: str, totals: Sequence[Total], asker: Asker) -> Panel:
-    rows = largest(totals, ROWS, asker.tr("others"))
+def _ranking(title: str, totals: Sequence[Total], requester: Requester) -> Plot:
+    rows = largest(totals, ROWS, requester.tr("others"))
     labels = [f"{compact(row.tokens)} · {cost(row, '?')}" for row in rows]
-    return Panel(title, [_short(row.name) for row in rows], [Series("", [row.tokens for row in rows], labels)])
+    return Plot(title, [_short(row.name) for row in rows], [Series("", [row.tokens for row in rows], labels)])
 
 
 def _short(name: str) -> str:
@@ -72,14 +74,14 @@ def _short(name: str) -> str:
     return f"{name.split(':')[1].title()} {name[-ID_CHARACTERS:]}"
 
 
-def _title(report: Report, asker: Asker) -> str:
-    whose = asker.tr("Usage") if asker.trusted else asker.tr("Your usage")
-    return asker.tr("{whose}, last {days} days", whose=whose, days=report.days)
+def _title(report: UsageReport, requester: Requester) -> str:
+    whose = requester.tr("Usage") if requester.trusted else requester.tr("Your usage")
+    return requester.tr("{whose}, last {days} days", whose=whose, days=report.days)
 
 
-def _label(total: Total, asker: Asker) -> str:
-    return f"{asker.tokens(total.tokens)} · {_cost(total, asker)}"
+def _label(total: Total, requester: Requester) -> str:
+    return f"{requester.tokens(total.tokens)} · {_cost(total, requester)}"
 
 
-def _cost(total: Total, asker: Asker) -> str:
-    return cost(total, asker.tr("unknown"))
+def _cost(total: Total, requester: Requester) -> str:
+    return cost(total, requester.tr("unknown"))

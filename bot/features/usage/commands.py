@@ -20,24 +20,24 @@ MAX_DAYS = 366
 
 @command(msg("Tokens and cost"))
 async def usage(ctx: Context, argument: str) -> Answer:
-    asker = ctx.asker
+    requester = ctx.requester
     if argument and not (re.fullmatch("[0-9]{1,3}", argument) and 0 < int(argument) <= MAX_DAYS):
         return ctx.tr("Give a number of days from 1 to {limit}: /usage 7", limit=MAX_DAYS)
-    whose = None if asker.trusted else asker.user
+    whose = None if requester.trusted else requester.user
     found = await ctx.db.read(report.read, ctx.services.settings.zone, int(argument or DAYS), whose)
-    text = summary(found, asker) + await budget_warning(ctx, asker.model)
+    text = summary(found, requester) + await budget_warning(ctx, requester.model)
     try:
-        return Post(text, file=File("usage.png", await chart(found, asker)) if found.by_day else None)
+        return Post(text, file=File("usage.png", await chart(found, requester)) if found.by_day else None)
     except KalaError as error:
         return Post(text + "\n\n" + ctx.tr("The chart is missing. {reason}", reason=error.message))
 
 
 @command(msg("The last turn's route, tools, tokens and time"))
 async def trace(ctx: Context, argument: str) -> str:
-    tr, turn = ctx.tr, (await ctx.db.read(history.get, ctx.asker.address)).last_turn
+    tr, turn = ctx.tr, (await ctx.db.read(history.get, ctx.conversation_id)).last_turn
     if turn is None:
         return tr("There is no turn to trace yet.")
-    if ctx.asker.address.is_group and turn.user != ctx.asker.user and not ctx.asker.owner:
+    if ctx.conversation_id.is_group and turn.user != ctx.requester.user and not ctx.requester.owner:
         return tr("The last turn here was someone else's.")
     route, spent = turn.route, turn.usage
     chosen = route.outline("→") if route.stages else turn.speaker
@@ -51,9 +51,9 @@ async def trace(ctx: Context, argument: str) -> str:
     else:
         parts = tr(
             "{tokens} ({prompt} in, {completion} out)",
-            tokens=ctx.asker.number(spent.tokens),
-            prompt=ctx.asker.number(spent.prompt),
-            completion=ctx.asker.number(spent.completion),
+            tokens=ctx.requester.number(spent.tokens),
+            prompt=ctx.requester.number(spent.prompt),
+            completion=ctx.requester.number(spent.completion),
         )
         price = tr("unknown") if spent.usd is None else report.dollars(spent.usd)
         facts |= {

@@ -15,7 +15,7 @@ LEFT_TO_THE_MODEL = "kala"
 
 
 @dataclass(frozen=True, slots=True)
-class Report:
+class UsageReport:
     first: date
     last: date
     by_day: Sequence[Total]
@@ -46,12 +46,12 @@ class Report:
         return self.routed_by_code / self.messages if self.messages else None
 
 
-def read(db: Connection, zone: str, days: int, user: int | None) -> Report:
+def read(db: Connection, zone: str, days: int, user: int | None) -> UsageReport:
     """The last so many days, today included, for one person or for everyone."""
     last = datetime.now(ZoneInfo(zone)).date()
     first = last - timedelta(days=days - 1)
     since = first.isoformat()
-    return Report(
+    return UsageReport(
         first,
         last,
         sorted(usage.totals(db, "day", since, user), key=lambda total: total.name),

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from bot.config.settings import Settings
 from bot.core.messages import Json
 from bot.core.text import harmless
-from bot.features.usage.report import Report, cost, largest, read
+from bot.features.usage.report import UsageReport, cost, largest, read
 from bot.features.usage.unpriced import unbudgeted, warning
 from bot.models import Models
 from bot.store import people
@@ -29,7 +29,7 @@ async def show(settings: Settings, days: int, as_json: bool) -> None:
     print(json.dumps(_json(report, warnings), ensure_ascii=False) if as_json else _text(report, warnings))
 
 
-def _json(report: Report, warnings: list[str]) -> Json:
+def _json(report: UsageReport, warnings: list[str]) -> Json:
     return {
         "days": report.days,
         "from": report.first.isoformat(),
@@ -46,7 +46,7 @@ def _json(report: Report, warnings: list[str]) -> Json:
     }
 
 
-def _text(report: Report, warnings: list[str]) -> str:
+def _text(report: UsageReport, warnings: list[str]) -> str:
     total = report.total
     lines = [f"{report.first} to {report.last}: {total.tokens:,} tokens in {total.calls:,} model calls"]
     lines.append(f"Cost: {cost(total)}")
@@ -62,7 +62,7 @@ def _text(report: Report, warnings: list[str]) -> str:
     return "\n".join([*lines, *(f"\nWarning: {warning}" for warning in warnings)])
 
 
-def _groups(report: Report) -> dict[str, Sequence[Total]]:
+def _groups(report: UsageReport) -> dict[str, Sequence[Total]]:
     return {
         "day": report.by_day,
         "persona": report.by_persona,

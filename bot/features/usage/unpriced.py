@@ -33,4 +33,4 @@ async def unbudgeted(settings: Settings, snapshot: Snapshot, models: Models, *ch
 async def budget_warning(ctx: Context, chosen: str) -> str:
     services = ctx.services
     blind = await unbudgeted(services.settings, await services.vault.snapshot(), services.models, chosen)
-    return f"\n\n⚠️ {plain(ctx.tr(warning(blind)))}" if blind and ctx.asker.trusted else ""
+    return f"\n\n⚠️ {plain(ctx.tr(warning(blind)))}" if blind and ctx.requester.trusted else ""

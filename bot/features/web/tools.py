@@ -29,14 +29,14 @@ async def web_search(ctx: Context, query: str) -> str | Output:
 async def web_fetch(ctx: Context, url: str, part: int = 1) -> Output:
     """Read a web page or PDF as text."""
     url = await cleared(ctx, url)
-    page = await ctx.services.outside.web.read(url, _pdf_text, again=part != 1)
+    page = await ctx.services.integrations.web.read(url, _pdf_text, again=part != 1)
     return page_output(page.text, part, url, page.url)
 
 
 async def cleared(ctx: Context, address: str) -> str:
     """The whole address, once it may be opened. Even looking up its host could carry data out."""
-    url = ctx.services.outside.guard.screen(address)
-    if not ctx.exposure.may_open(url):
+    url = ctx.services.integrations.guard.screen(address)
+    if not ctx.taint.may_open(url):
         question = ctx.tr(
             "Open this address? I wrote it myself after reading outside text, so look for your data in it."
         )

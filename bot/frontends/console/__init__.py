@@ -1,5 +1,5 @@
 """The terminal as a place to chat."""
 
-from bot.frontends.console.frontend import Terminal
+from bot.frontends.console.frontend import Console
 
-__all__ = ["Terminal"]
+__all__ = ["Console"]

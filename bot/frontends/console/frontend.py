@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal
 from uuid import uuid4
 
-from bot.core.chat import Address, Attachment, Door, File, Incoming, Post, Tap, button_data
+from bot.core.chat import Attachment, ConversationId, File, Incoming, Post, Receiver, Tap, button_data
 from bot.core.errors import KalaError
 from bot.core.events import Emit, Event, TextArrived, TextRetracted, ToolStarted
 from bot.core.markup import code, plain
@@ -27,12 +27,14 @@ QUIT = ("/quit", "/exit")
 Settled = Callable[[], Awaitable[None]]
 
 
-class Terminal:
+class Console:
     username = ""
 
-    def __init__(self, address: Address, user: int, history_file: Path, show: Literal["chat", "answer"]) -> None:
+    def __init__(
+        self, conversation_id: ConversationId, user: int, history_file: Path, show: Literal["chat", "answer"]
+    ) -> None:
         self.answered = False
-        self._address, self._user, self._history_file = address, user, history_file
+        self._conversation_id, self._user, self._history_file = conversation_id, user, history_file
         self._only_answer = show == "answer"
         self._locale = os.environ.get("LC_ALL") or os.environ.get("LANG", "")
         self._screen = Screen(sys.stderr if self._only_answer else sys.stdout)
@@ -44,13 +46,13 @@ class Terminal:
         """Printed lines can't be changed, so of a post that keeps changing only the latest state is printed."""
         self._answer: Post | None = None
 
-    async def post(self, key: str, address: Address, post: Post) -> None:
+    async def post(self, key: str, conversation_id: ConversationId, post: Post) -> None:
         if key in self._shown:
             return
         self._shown[key] = hash(post)
         self._streaming.pop(key, None)
         await self._print_revised()
-        self._menus.offer(key, address, post.buttons)
+        self._menus.offer(key, conversation_id, post.buttons)
         self.answered |= post.is_answer
         if self._only_answer and post.is_answer:
             earlier, self._answer = self._answer, post
@@ -61,21 +63,23 @@ class Terminal:
         if (footer := "\n".join(filter(None, [saved, self._menus.listing(key)]))) or post.text:
             await self._screen.show(post, footer)
 
-    async def revise(self, key: str, address: Address, post: Post) -> None:
+    async def revise(self, key: str, conversation_id: ConversationId, post: Post) -> None:
         if self._shown.get(key) != hash(post):
             self._shown[key], self._revised[key] = hash(post), post
-            self._menus.offer(key, address, post.buttons)
+            self._menus.offer(key, conversation_id, post.buttons)
             self._screen.refresh()
 
-    async def close_buttons(self, key: str, address: Address) -> None:
+    async def close_buttons(self, key: str, conversation_id: ConversationId) -> None:
         self._menus.close(key)
 
-    async def discard(self, key: str, address: Address) -> None:
+    async def discard(self, key: str, conversation_id: ConversationId) -> None:
         self._streaming.pop(key, None)
         self._screen.refresh()
 
     @asynccontextmanager
-    async def preview(self, key: str, address: Address, speaker: str, reply_to: int = 0) -> AsyncIterator[Emit]:
+    async def preview(
+        self, key: str, conversation_id: ConversationId, speaker: str, reply_to: int = 0
+    ) -> AsyncIterator[Emit]:
         text = ""
 
         def emit(event: Event) -> None:
@@ -90,37 +94,39 @@ class Terminal:
         try:
             yield emit
         finally:
-            await self.discard(key, address)
+            await self.discard(key, conversation_id)
 
     async def download(self, attachment: Attachment) -> bytes:
         raise KalaError("The terminal takes no attachments. Put the file in the vault, and name it.")
 
-    async def converse(self, door: Door, settled: Settled, completions: Callable[[], Awaitable[Sequence[str]]]) -> None:
+    async def converse(
+        self, intake: Receiver, settled: Settled, completions: Callable[[], Awaitable[Sequence[str]]]
+    ) -> None:
         """Until the end of input, /quit or /exit."""
         if sys.stdin.isatty() and sys.stdout.isatty() and os.environ.get("TERM") != "dumb":
-            await self._run_interactive(door, settled, completions)
+            await self._run_interactive(intake, settled, completions)
             return
         while (line := await self._screen.read()) is not None and line.strip().lower() not in QUIT:
-            await self._enter(door, line)
+            await self._enter(intake, line)
             await self._settle(settled)
 
-    async def ask(self, door: Door, text: str, settled: Settled) -> None:
+    async def ask(self, intake: Receiver, text: str, settled: Settled) -> None:
         """One message, and everything that follows from it."""
-        await self._say(door, text)
-        await self.see_through(door, settled)
+        await self._say(intake, text)
+        await self.see_through(intake, settled)
 
-    async def see_through(self, door: Door, settled: Settled) -> None:
+    async def see_through(self, intake: Receiver, settled: Settled) -> None:
         """Wait for what is under way, asking for its approvals, and print its answer."""
         await self._settle(settled)
         while choices := self._menus.awaited():
-            await self._tap(door, await self._ask_approval(choices))
+            await self._tap(intake, await self._ask_approval(choices))
             await self._settle(settled)
         if self._answer:
             print(unstyled(self._answer).strip("\n"), flush=True)
             self._answer = None
 
     async def _run_interactive(
-        self, door: Door, settled: Settled, completions: Callable[[], Awaitable[Sequence[str]]]
+        self, intake: Receiver, settled: Settled, completions: Callable[[], Awaitable[Sequence[str]]]
     ) -> None:
         """The prompt stays while Kala works, so that one can type ahead, approve or stop."""
         from bot.frontends.console.prompt import Interrupted, Prompt
@@ -139,7 +145,7 @@ class Terminal:
                 if line is None or line.strip().lower() in QUIT:
                     return
                 busy.cancel()
-                await self._enter(door, line)
+                await self._enter(intake, line)
                 busy = asyncio.create_task(self._settle(settled))
         finally:
             busy.cancel()
@@ -160,21 +166,23 @@ class Terminal:
         for key, post in revised.items():
             await self._screen.show(post, self._menus.listing(key))
 
-    async def _enter(self, door: Door, line: str) -> None:
+    async def _enter(self, intake: Receiver, line: str) -> None:
         if choice := self._menus.pick(line.strip()):
-            await self._tap(door, choice)
+            await self._tap(intake, choice)
         elif line.strip():
             self._menus.close_optional()
-            await self._say(door, line.strip())
+            await self._say(intake, line.strip())
 
-    async def _say(self, door: Door, text: str) -> None:
-        await door.receive(Incoming(_new_key(), self._address, self._user, storable(text), locale=self._locale))
+    async def _say(self, intake: Receiver, text: str) -> None:
+        await intake.receive(
+            Incoming(_new_key(), self._conversation_id, self._user, storable(text), locale=self._locale)
+        )
 
-    async def _tap(self, door: Door, choice: Choice) -> None:
+    async def _tap(self, intake: Receiver, choice: Choice) -> None:
         if not choice.button.reusable:
             self._menus.close(choice.post)
         data = button_data(choice.post, choice.button)
-        await self._notify(await door.tap(Tap(_new_key(), choice.address, self._user, data, self._locale)))
+        await self._notify(await intake.tap(Tap(_new_key(), choice.conversation_id, self._user, data, self._locale)))
 
     async def _ask_approval(self, choices: Sequence[Choice]) -> Choice:
         """With nobody to ask, the answer is the last button, which is always the one that declines."""

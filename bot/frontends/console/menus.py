@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import count
 
-from bot.core.chat import Address, Button
+from bot.core.chat import Button, ConversationId
 from bot.core.text import shorten, yes_or_no
 
 ROW_WIDTH = 70
@@ -12,7 +12,7 @@ ROW_WIDTH = 70
 @dataclass(frozen=True, slots=True)
 class Choice:
     post: str
-    address: Address
+    conversation_id: ConversationId
     button: Button
 
 
@@ -22,9 +22,9 @@ class Menus:
     def __init__(self) -> None:
         self._open: dict[int, Choice] = {}
 
-    def offer(self, post: str, address: Address, buttons: tuple[Button, ...]) -> None:
+    def offer(self, post: str, conversation_id: ConversationId, buttons: tuple[Button, ...]) -> None:
         """A button that outlives a revision of its post keeps its number."""
-        offered = [Choice(post, address, button) for button in buttons]
+        offered = [Choice(post, conversation_id, button) for button in buttons]
         numbers = count(max(self._open, default=0) + 1)
         self._open = {n: choice for n, choice in self._open.items() if choice.post != post or choice in offered}
         self._open |= {next(numbers): choice for choice in offered if choice not in self._open.values()}

@@ -6,7 +6,7 @@ An app looks for those in all text but code, so they are sent as code.
 import re
 from collections.abc import Container, Iterator
 
-from bot.frontends.telegram.text import Span, Text
+from bot.frontends.telegram.text import RichText, Span
 
 ESCAPED = "escaped"
 """The style of a slash that had a backslash before it, as in outsiders' text. It never reaches Telegram."""
@@ -21,7 +21,7 @@ _COMMAND = re.compile(r"(?<![\w/<>])/(\w+)(?![\w/<>])")
 _WORD = re.compile(r"[\w.~/\\:@+%?=&#-]+")
 
 
-def without_false_links(text: Text, commands: Container[str] | None) -> Text:
+def without_false_links(text: RichText, commands: Container[str] | None) -> RichText:
     """A command stays tappable if it stands alone, is not escaped, and is one of `commands`. None allows any."""
     escaped = {span.start for span in text.spans if span.style == ESCAPED}
     spans = [span for span in text.spans if span.style != ESCAPED]
@@ -32,10 +32,10 @@ def without_false_links(text: Text, commands: Container[str] | None) -> Text:
         is_path = _FILE_NAME.search(word) or _WINDOWS_FILE.search(word) or _SCOPED_PACKAGE.match(word)
         if (is_path or (looks_like_command and not is_command)) and not _WEB_OR_MAIL.search(word):
             spans.append(Span("code", start, end))
-    return Text(text.text, tuple(sorted(spans, key=lambda span: (span.start, -span.end))))
+    return RichText(text.text, tuple(sorted(spans, key=lambda span: (span.start, -span.end))))
 
 
-def _words(text: Text) -> Iterator[tuple[int, str]]:
+def _words(text: RichText) -> Iterator[tuple[int, str]]:
     """Each word outside code and links, with its position."""
     verbatim = [(span.start, span.end) for span in text.spans if span.style in ("code", "pre", "text_link")]
     done = 0

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bot.frontends.telegram.text import Span, Text
+from bot.frontends.telegram.text import RichText, Span
 
 _UNSTARTED = -1
 
@@ -55,15 +55,15 @@ class TextBuilder:
         if self._applied.pop() and (span := self._open.pop()).start != _UNSTARTED:
             self._spans.append(replace(span, end=self._length))
 
-    def paste(self, text: Text) -> None:
+    def paste(self, text: RichText) -> None:
         self.write(text.text)
         start = self._length - len(text.text)
         moved = (replace(span, start=span.start + start, end=span.end + start) for span in text.spans)
         self._spans += [span for span in moved if not self.has(span.style)]
 
-    def finish(self) -> Text:
+    def finish(self) -> RichText:
         outer_first = sorted(self._spans, key=lambda span: (span.start, -span.end))
-        return Text("".join(self._pieces), tuple(outer_first))
+        return RichText("".join(self._pieces), tuple(outer_first))
 
     def _append(self, text: str) -> None:
         self._pieces.append(text)

@@ -8,12 +8,12 @@ from functools import partial
 
 from telegram.error import ChatMigrated, Forbidden, TelegramError
 
-from bot.core.chat import Address, Post, Undeliverable
+from bot.core.chat import ConversationId, Post, Undeliverable
 from bot.frontends.telegram.autolinks import without_false_links
 from bot.frontends.telegram.client import says
 from bot.frontends.telegram.parts import Part, parts_of
 from bot.frontends.telegram.rate_limit import RateLimitedApi
-from bot.frontends.telegram.text import MAX_LENGTH, Text, split
+from bot.frontends.telegram.text import MAX_LENGTH, RichText, split
 from bot.store import posts
 from bot.store.posts import PREVIEW, Sent
 
@@ -26,8 +26,16 @@ log = logging.getLogger(__name__)
 
 
 class Delivery:
-    def __init__(self, api: RateLimitedApi, key: str, address: Address, post: Post, migrate: Migrate) -> None:
-        self._api, self._key, self._address, self._post, self._migrate = api, key, address, post, migrate
+    def __init__(
+        self, api: RateLimitedApi, key: str, conversation_id: ConversationId, post: Post, migrate: Migrate
+    ) -> None:
+        self._api, self._key, self._conversation_id, self._post, self._migrate = (
+            api,
+            key,
+            conversation_id,
+            post,
+            migrate,
+        )
 
     async def run(self, commands: Container[str]) -> None:
         is_long = len(self._post.text) > MAX_LENGTH
@@ -65,19 +73,21 @@ class Delivery:
                 return  # it holds only characters that don't show
             reason = self._api.client.explain(error)
             if not (part.as_photo or part.body.spans):
-                log.error("Telegram refused a message to chat %s: %s", self._address, reason)
+                log.error("Telegram refused a message to chat %s: %s", self._conversation_id, reason)
                 if part.file:  # its caption and buttons can still go
-                    notice = Text(f"{part.body.text}\n⚠️ {part.file.name}: {reason}".strip(), part.body.spans)
+                    notice = RichText(f"{part.body.text}\n⚠️ {part.file.name}: {reason}".strip(), part.body.spans)
                     notice = without_false_links(notice, ())
                     await self._deliver(number, replace(part, body=notice, file=None))
                 raise Undeliverable(f"Telegram refused the message: {reason}") from None
-            log.warning("Telegram refused a message to chat %s (%s), so it goes in plain form.", self._address, reason)
+            log.warning(
+                "Telegram refused a message to chat %s (%s), so it goes in plain form.", self._conversation_id, reason
+            )
             await self._deliver_plainer(number, part)
 
     async def _deliver_plainer(self, number: int | None, part: Part) -> None:
         if part.as_photo:
             return await self._deliver(number, replace(part, as_photo=False))
-        *first, last = [Text(part.body.text)] if part.file else split(part.body.unstyled())
+        *first, last = [RichText(part.body.text)] if part.file else split(part.body.unstyled())
         for body in first:
             await self._deliver(None, Part(body))
         return await self._deliver(number, replace(part, body=last))
@@ -85,35 +95,43 @@ class Delivery:
     async def _following_chat(self, send: Callable[[], Awaitable[None]]) -> None:
         """Send, following a group that has migrated and leaving a topic that has gone."""
         while True:
-            address = self._address
+            conversation_id = self._conversation_id
             try:
-                return await self._api.with_retries(address.chat, send)
+                return await self._api.with_retries(conversation_id.chat, send)
             except ChatMigrated as moved:
-                log.info("The group %d has migrated to %d, so its messages go there.", address.chat, moved.new_chat_id)
+                log.info(
+                    "The group %d has migrated to %d, so its messages go there.",
+                    conversation_id.chat,
+                    moved.new_chat_id,
+                )
                 self._redirect(moved.new_chat_id)
-                await self._migrate(address.chat, moved.new_chat_id)
+                await self._migrate(conversation_id.chat, moved.new_chat_id)
             except TelegramError as error:
                 reason = self._api.client.explain(error)
                 if isinstance(error, Forbidden) or says(error, *_NO_CHAT):
                     log.warning(
-                        "Chat %d takes no messages: the bot is blocked or not in it (%s).", address.chat, reason
+                        "Chat %d takes no messages: the bot is blocked or not in it (%s).", conversation_id.chat, reason
                     )
-                    raise Undeliverable(f"Chat {address.chat} takes no messages from the bot: {reason}") from None
-                if not (address.topic and says(error, *_NO_TOPIC)):
+                    raise Undeliverable(
+                        f"Chat {conversation_id.chat} takes no messages from the bot: {reason}"
+                    ) from None
+                if not (conversation_id.topic and says(error, *_NO_TOPIC)):
                     raise
-                log.warning("The topic %s is deleted or closed (%s), so the chat gets its reply.", address, reason)
-                self._redirect(address.chat)
+                log.warning(
+                    "The topic %s is deleted or closed (%s), so the chat gets its reply.", conversation_id, reason
+                )
+                self._redirect(conversation_id.chat)
 
     def _redirect(self, chat: int) -> None:
         """The message that asked is not in the new place, so nothing replies to it."""
-        self._address, self._post = Address(chat), replace(self._post, reply_to=0)
+        self._conversation_id, self._post = ConversationId(chat), replace(self._post, reply_to=0)
 
     async def _send(self, number: int | None, part: Part) -> None:
         """A /stop or a shutdown must not come between sending and recording."""
 
         async def send_and_record() -> None:
             quiet, reply_to = (True, 0) if number else (self._post.quiet, self._post.reply_to)
-            sent = await self._api.send(self._address, part, quiet=quiet, reply_to=reply_to)
+            sent = await self._api.send(self._conversation_id, part, quiet=quiet, reply_to=reply_to)
             if number is not None:
                 record = (self._key, number, sent.chat, sent.message_id, self._post.speaker)
                 await self._api.db.write(posts.record, *record)

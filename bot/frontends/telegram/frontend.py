@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager
 from telegram.error import TelegramError
 
 from bot.config.settings import Settings
-from bot.core.chat import Address, Attachment, Door, Post
+from bot.core.chat import Attachment, ConversationId, Post, Receiver
 from bot.core.errors import KalaError
 from bot.core.events import Emit
 from bot.core.text import shorten, storable
@@ -45,18 +45,18 @@ class Telegram:
         self._api = RateLimitedApi(self._client, db)
         self._edits = EditQueue(self._api)
         self._previews: set[Preview] = set()
-        self._door: Door | None = None
+        self._intake: Receiver | None = None
 
     async def connect(self) -> None:
         """Learn who the bot is, waiting for as long as Telegram is out of reach."""
         me = await self._client.until_reachable(lambda: self._client.get_me(read_timeout=CONNECT_SECONDS))
         self.username = me.username or ""
 
-    async def serve(self, door: Door) -> None:
+    async def serve(self, intake: Receiver) -> None:
         """Receive updates until cancelled. A refused token is a KalaError."""
         if not self.username:
             await self.connect()
-        self._door, handler = door, UpdateHandler(self._api, door)
+        self._intake, handler = intake, UpdateHandler(self._api, intake)
         if url := self._settings.webhook_url:
             from bot.frontends.telegram.webhook import serve_webhook
 
@@ -79,24 +79,26 @@ class Telegram:
     async def close(self) -> None:
         await self._api.close(CLOSING_SECONDS)
 
-    async def post(self, key: str, address: Address, post: Post) -> None:
-        await self._settle_previews(key, address)
+    async def post(self, key: str, conversation_id: ConversationId, post: Post) -> None:
+        await self._settle_previews(key, conversation_id)
         for preview in self._previews if post.buttons else ():
-            if preview.address == address:
+            if preview.conversation_id == conversation_id:
                 preview.pause()
-        await Delivery(self._api, key, address, post, self._migrate).run(self.commands)
+        await Delivery(self._api, key, conversation_id, post, self._migrate).run(self.commands)
 
-    async def revise(self, key: str, address: Address, post: Post) -> None:
+    async def revise(self, key: str, conversation_id: ConversationId, post: Post) -> None:
         self._edits.revise(key, post)
 
-    async def close_buttons(self, key: str, address: Address) -> None:
+    async def close_buttons(self, key: str, conversation_id: ConversationId) -> None:
         self._edits.close_buttons(key)
 
     @asynccontextmanager
-    async def preview(self, key: str, address: Address, speaker: str, reply_to: int = 0) -> AsyncIterator[Emit]:
-        await self._settle_previews(key, address)
+    async def preview(
+        self, key: str, conversation_id: ConversationId, speaker: str, reply_to: int = 0
+    ) -> AsyncIterator[Emit]:
+        await self._settle_previews(key, conversation_id)
         preview = Preview(
-            self._api, key, address, Post("…", speaker, reply_to=reply_to), self._settings.telegram_drafts
+            self._api, key, conversation_id, Post("…", speaker, reply_to=reply_to), self._settings.telegram_drafts
         )
         self._previews.add(preview)
         try:
@@ -108,17 +110,17 @@ class Telegram:
             else:
                 self._previews.remove(preview)
 
-    async def discard(self, key: str, address: Address) -> None:
-        await self._settle_previews(key, address)
+    async def discard(self, key: str, conversation_id: ConversationId) -> None:
+        await self._settle_previews(key, conversation_id)
         if preview := (await self._db.read(posts.parts, key)).get(posts.PREVIEW):
             await delete_preview(self._api, key, preview)
 
     async def download(self, attachment: Attachment) -> bytes:
         return await download(self._client, attachment, self._settings.telegram_files_dir)
 
-    async def _settle_previews(self, key: str, address: Address) -> None:
+    async def _settle_previews(self, key: str, conversation_id: ConversationId) -> None:
         """Stop this key's preview, and wait for the last requests of stopped ones, so that none lands later."""
-        for preview in [each for each in self._previews if each.key == key or each.address == address]:
+        for preview in [each for each in self._previews if each.key == key or each.conversation_id == conversation_id]:
             if preview.key == key:
                 preview.stop()
             if preview.stopped and (request := preview.in_flight):
@@ -126,5 +128,5 @@ class Telegram:
 
     async def _migrate(self, old_chat: int, new_chat: int) -> None:
         """A worker receives no updates, and leaves this to the process that does."""
-        if self._door:
-            await self._door.migrate(old_chat, new_chat)
+        if self._intake:
+            await self._intake.migrate(old_chat, new_chat)

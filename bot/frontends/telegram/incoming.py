@@ -13,7 +13,7 @@ from telegram import (
     User,
 )
 
-from bot.core.chat import Address, Attachment, Incoming
+from bot.core.chat import Attachment, ConversationId, Incoming
 from bot.core.markup import block, code
 from bot.core.text import storable
 from bot.frontends.telegram.text import utf16_length
@@ -36,9 +36,9 @@ UNSUPPORTED = (
 _RICH_TEXT_KEYS = ("text", "expression", "url")
 
 
-def address_of(message: Message) -> Address:
+def address_of(message: Message) -> ConversationId:
     """A chain of replies has a thread id too, but is no topic."""
-    return Address(message.chat.id, (message.message_thread_id or 0) if message.is_topic_message else 0)
+    return ConversationId(message.chat.id, (message.message_thread_id or 0) if message.is_topic_message else 0)
 
 
 def read_message(key: str, message: Message, me: User) -> Incoming | None:
@@ -66,7 +66,7 @@ def read_message(key: str, message: Message, me: User) -> Incoming | None:
     addressed = message.chat.id > 0 or replied_to or ((command or mentioned) and not message.forward_origin)
     return Incoming(
         key=key,
-        address=address_of(message),
+        conversation_id=address_of(message),
         user=sender.id,
         text=storable(text if text or attachments or replied else handle),
         name=storable(sender.full_name),

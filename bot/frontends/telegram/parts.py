@@ -10,7 +10,7 @@ from bot.core.chat import Button, File, Post, button_data
 from bot.core.errors import KalaError
 from bot.core.text import shorten, storable
 from bot.frontends.telegram.render import render
-from bot.frontends.telegram.text import MAX_LENGTH, Text, split, utf16_length
+from bot.frontends.telegram.text import MAX_LENGTH, RichText, split, utf16_length
 
 FILE_AFTER_MESSAGES = 3
 MAX_MESSAGES = 30
@@ -29,7 +29,7 @@ THE_REST = "The rest is in this file. · Sisanya ada di berkas ini."
 
 @dataclass(frozen=True, slots=True)
 class Part:
-    body: Text
+    body: RichText
     file: File | None = None
     keyboard: InlineKeyboardMarkup | None = None
     as_photo: bool = False
@@ -56,20 +56,20 @@ def parts_of(key: str, post: Post, commands: Container[str] = ()) -> list[Part]:
     parts = [Part(body) for body in bodies[:MAX_MESSAGES]]
     is_cut = len(bodies) > MAX_MESSAGES or len(source) < len(post.text)
     if is_cut or len(parts) > FILE_AFTER_MESSAGES:
-        parts.append(Part(Text(THE_REST if is_cut else ""), File(REPLY_FILE, storable(post.text).encode())))
+        parts.append(Part(RichText(THE_REST if is_cut else ""), File(REPLY_FILE, storable(post.text).encode())))
     if post.file:
         is_caption = len(parts) == 1 and utf16_length(parts[0].body.text) <= MAX_CAPTION
-        caption = parts.pop().body if is_caption else Text("")
+        caption = parts.pop().body if is_caption else RichText("")
         parts.append(Part(caption, _uploadable(post.file), as_photo=_is_photo(post.file)))
     if post.buttons:
-        last = parts.pop() if parts else Part(Text("…"))
+        last = parts.pop() if parts else Part(RichText("…"))
         parts.append(replace(last, keyboard=_keyboard(key, post.buttons)))
     return parts
 
 
 def single_part(key: str, post: Post) -> Part:
     """As much of a post as one message holds."""
-    body = next(split(render(post.text[: 2 * MAX_LENGTH], post.speaker)), Text("…"))
+    body = next(split(render(post.text[: 2 * MAX_LENGTH], post.speaker)), RichText("…"))
     return Part(body, keyboard=_keyboard(key, post.buttons) if post.buttons else None)
 
 

@@ -12,7 +12,7 @@ from typing import Any
 from telegram.constants import ChatAction
 from telegram.error import BadRequest, ChatMigrated, InvalidToken, RetryAfter, TelegramError
 
-from bot.core.chat import Address, Post
+from bot.core.chat import ConversationId, Post
 from bot.core.events import Event, TextArrived, TextRetracted, ToolFinished, ToolStarted
 from bot.core.markup import code
 from bot.frontends.telegram.client import SHORT_TIMEOUT_SECONDS, is_refusal
@@ -38,11 +38,13 @@ log = logging.getLogger(__name__)
 
 
 class Preview:
-    def __init__(self, api: RateLimitedApi, key: str, address: Address, heading: Post, drafts: bool) -> None:
+    def __init__(
+        self, api: RateLimitedApi, key: str, conversation_id: ConversationId, heading: Post, drafts: bool
+    ) -> None:
         """`heading` is the reply without its text: who speaks, and what it replies to."""
-        self._api, self.key, self.address, self._heading = api, key, address, heading
+        self._api, self.key, self.conversation_id, self._heading = api, key, conversation_id, heading
         self.stopped = False
-        self._drafts = drafts and not address.is_group
+        self._drafts = drafts and not conversation_id.is_group
         self._first_content_at: float | None = None
         self._text: list[str] = []
         self._tools: list[str] = []
@@ -88,11 +90,11 @@ class Preview:
             if has_content and (self._drafts or self._markdown() != self._shown):
                 # A reply that ends just after its first word is one message, with its real text in the notification.
                 await asyncio.sleep((self._first_content_at or 0) + QUIET_SECONDS - time.monotonic())
-                await self._api.wait_for_slot(self.address.chat)
+                await self._api.wait_for_slot(self.conversation_id.chat)
                 self._changed.clear()
                 is_accepted = await self._attempt(self._show(self._markdown() or "…"))
             else:
-                await self._api.wait_for_slot(self.address.chat, per_chat=False)
+                await self._api.wait_for_slot(self.conversation_id.chat, per_chat=False)
                 is_accepted = await self._attempt(self._show_typing())
             await self._until_due(DRAFT_SECONDS if has_content and self._drafts else TYPING_SECONDS)
 
@@ -121,9 +123,9 @@ class Preview:
                 await request
             except TelegramError as error:
                 if isinstance(error, RetryAfter):
-                    await self._api.report_fault(self.address.chat, error)
+                    await self._api.report_fault(self.conversation_id.chat, error)
                 else:
-                    log.info("A preview in chat %s failed: %s", self.address, self._api.client.explain(error))
+                    log.info("A preview in chat %s failed: %s", self.conversation_id, self._api.client.explain(error))
                 return not (is_refusal(error) or isinstance(error, ChatMigrated | InvalidToken))
             return True
 
@@ -131,7 +133,7 @@ class Preview:
         return await asyncio.shield(self._request)
 
     async def _show_typing(self) -> None:
-        chat, topic = self.address.chat, self.address.topic or None
+        chat, topic = self.conversation_id.chat, self.conversation_id.topic or None
         await self._api.client.send_chat_action(chat, ChatAction.TYPING, topic, read_timeout=SHORT_TIMEOUT_SECONDS)
 
     async def _show(self, markdown: str) -> None:
@@ -146,16 +148,18 @@ class Preview:
     async def _show_draft(self, part: Part) -> bool:
         try:
             await self._api.client.send_message_draft(
-                self.address.chat,
+                self.conversation_id.chat,
                 draft_id=draft_id(self.key),
                 text=part.body.text,
                 entities=part.entities,
-                message_thread_id=self.address.topic or None,
+                message_thread_id=self.conversation_id.topic or None,
                 read_timeout=SHORT_TIMEOUT_SECONDS,
                 api_kwargs={"can_stop": True},
             )
         except (BadRequest, InvalidToken) as error:  # an older server answers 404, which comes as InvalidToken
-            log.info("Chat %s takes no drafts (%s), so it gets edits.", self.address, self._api.client.explain(error))
+            log.info(
+                "Chat %s takes no drafts (%s), so it gets edits.", self.conversation_id, self._api.client.explain(error)
+            )
             return False
         return True
 
@@ -174,7 +178,7 @@ class Preview:
     async def _send_placeholder(self) -> Sent:
         """It holds none of the answer: after a crash before its id is recorded, it could never be found again."""
         placeholder = _with_cursor(single_part(self.key, self._heading))
-        sent = await self._api.send(self.address, placeholder, reply_to=self._heading.reply_to)
+        sent = await self._api.send(self.conversation_id, placeholder, reply_to=self._heading.reply_to)
         await self._api.db.write(posts.record, self.key, PREVIEW, sent.chat, sent.message_id, self._heading.speaker)
         return sent
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from telegram import LinkPreviewOptions, Message, ReplyParameters
 from telegram.error import BadRequest, ChatMigrated, InvalidToken, RetryAfter, TelegramError, TimedOut
 
-from bot.core.chat import Address
+from bot.core.chat import ConversationId
 from bot.frontends.telegram.client import Client, is_refusal, pauses, retry_after, says
 from bot.frontends.telegram.parts import Part
 from bot.store import pace
@@ -85,9 +85,11 @@ class RateLimitedApi:
         else:
             log.warning("A request to chat %d failed (%s). Kala tries again.", chat, self.client.explain(error))
 
-    async def send(self, address: Address, part: Part, *, quiet: bool = False, reply_to: int = 0) -> Sent:
+    async def send(
+        self, conversation_id: ConversationId, part: Part, *, quiet: bool = False, reply_to: int = 0
+    ) -> Sent:
         common: dict[str, Any] = {
-            "message_thread_id": address.topic or None,
+            "message_thread_id": conversation_id.topic or None,
             "reply_markup": part.keyboard,
             "disable_notification": quiet or None,
             "reply_parameters": ReplyParameters(reply_to, allow_sending_without_reply=True) if reply_to else None,
@@ -96,12 +98,18 @@ class RateLimitedApi:
         if part.file:
             upload = self.client.send_photo if part.as_photo else self.client.send_document
             caption: dict[str, Any] = {"caption": part.body.text or None, "caption_entities": part.entities}
-            message = await upload(address.chat, part.file.content, filename=part.file.name, **common, **caption)
+            message = await upload(
+                conversation_id.chat, part.file.content, filename=part.file.name, **common, **caption
+            )
         else:
             message = await self.client.send_message(
-                address.chat, part.body.text, entities=part.entities, link_preview_options=NO_LINK_PREVIEW, **common
+                conversation_id.chat,
+                part.body.text,
+                entities=part.entities,
+                link_preview_options=NO_LINK_PREVIEW,
+                **common,
             )
-        return Sent(address.chat, message.message_id)
+        return Sent(conversation_id.chat, message.message_id)
 
     async def edit(self, sent: Sent, part: Part) -> None:
         try:

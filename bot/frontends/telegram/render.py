@@ -11,7 +11,7 @@ from bot.frontends.telegram.builder import TextBuilder
 from bot.frontends.telegram.inline import write_inline
 from bot.frontends.telegram.parser import blocks
 from bot.frontends.telegram.tables import write_table
-from bot.frontends.telegram.text import Text
+from bot.frontends.telegram.text import RichText
 
 BULLETS = "•◦▪"
 INDENT = "    "
@@ -21,14 +21,14 @@ _LANGUAGE = re.compile(r"[A-Za-z][A-Za-z0-9+#_-]{0,19}")
 _CHECKBOXES = {"[ ] ": "☐ ", "[x] ": "☑ ", "[X] ": "☑ "}
 
 
-def render(markdown: str, speaker: str = "", commands: Container[str] = ()) -> Text:
+def render(markdown: str, speaker: str = "", commands: Container[str] = ()) -> RichText:
     """Any command in Kala's own notices is tappable, and in a speaker's text only those in `commands`."""
     markdown = storable(markdown)
     body = _Layout().of(blocks(markdown))
     builder = TextBuilder()
     builder.write_as("bold", " ".join(storable(speaker).split()))
     builder.gap(1)
-    builder.paste(body if body.text.strip() else Text(markdown.strip()))  # a lone "#" is still an answer
+    builder.paste(body if body.text.strip() else RichText(markdown.strip()))  # a lone "#" is still an answer
     return without_false_links(builder.finish(), commands if speaker else None)
 
 
@@ -40,7 +40,7 @@ class _Layout:
         self._numbers: dict[int, tuple[str, int]] = {}
         """At each depth, the last item's number as it was typed and as it is shown."""
 
-    def of(self, tokens: list[Token]) -> Text:
+    def of(self, tokens: list[Token]) -> RichText:
         for token in tokens:
             self._add(token)
         return self._builder.finish()

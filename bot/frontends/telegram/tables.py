@@ -8,7 +8,7 @@ from itertools import zip_longest
 from bot.core.text import table_cells
 from bot.frontends.telegram.builder import TextBuilder
 from bot.frontends.telegram.inline import write_inline
-from bot.frontends.telegram.text import Text
+from bot.frontends.telegram.text import RichText
 
 MAX_GRID_WIDTH = 34
 MAX_LABEL_LENGTH = 60
@@ -17,7 +17,7 @@ MAX_LABEL_LENGTH = 60
 _BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 _BETWEEN_COLUMNS = "  "
 
-Row = Sequence[Text]
+Row = Sequence[RichText]
 
 
 def write_table(builder: TextBuilder, lines: str) -> None:
@@ -28,7 +28,7 @@ def write_table(builder: TextBuilder, lines: str) -> None:
         _write_cards(builder, header, rows)
 
 
-def _cell(markdown: str) -> Text:
+def _cell(markdown: str) -> RichText:
     builder = TextBuilder()
     write_inline(builder, _BREAK.sub("\n", markdown))
     return builder.finish()
@@ -39,7 +39,7 @@ def _grid(rows: Sequence[Row]) -> str:
     is_plain = not any("\n" in cell.text or any(span.url for span in cell.spans) for row in rows for cell in row)
     if not is_plain or max(map(len, rows)) * len(_BETWEEN_COLUMNS) > MAX_GRID_WIDTH:
         return ""
-    widths = [max(_width(cell.text) for cell in column) for column in zip_longest(*rows, fillvalue=Text(""))]
+    widths = [max(_width(cell.text) for cell in column) for column in zip_longest(*rows, fillvalue=RichText(""))]
     ruler = _BETWEEN_COLUMNS.join("─" * width for width in widths)
     if len(ruler) > MAX_GRID_WIDTH:
         return ""
@@ -65,7 +65,7 @@ def _write_cards(builder: TextBuilder, header: Row, rows: Sequence[Row]) -> None
             _write_line(builder, "" if at else "bold", labels.get(at), cell)
 
 
-def _write_line(builder: TextBuilder, style: str, label: Text | None, cell: Text) -> None:
+def _write_line(builder: TextBuilder, style: str, label: RichText | None, cell: RichText) -> None:
     if not cell.text:
         return
     builder.gap(1)

@@ -27,21 +27,21 @@ class Span:
 
 
 @dataclass(frozen=True, slots=True)
-class Text:
+class RichText:
     text: str
     spans: tuple[Span, ...] = ()
     """In order of their start."""
 
-    def unstyled(self) -> "Text":
+    def unstyled(self) -> "RichText":
         """With the links' targets written out, so that they aren't lost with the styles."""
-        return Text("\n".join([self.text, *dict.fromkeys(span.url for span in self.spans if span.url)]))
+        return RichText("\n".join([self.text, *dict.fromkeys(span.url for span in self.spans if span.url)]))
 
 
 def utf16_length(text: str) -> int:
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
-def split(whole: Text) -> Iterator[Text]:
+def split(whole: RichText) -> Iterator[RichText]:
     """The text as messages, cut at the best boundary that the limits allow. A style goes on across a cut."""
     text, spans = whole.text, whole.spans
     start, taken = 0, 0
@@ -102,10 +102,10 @@ def _is_flag_half(char: str) -> bool:
     return "\U0001f1e6" <= char <= "\U0001f1ff"
 
 
-def _excerpt(text: str, start: int, end: int, spans: Sequence[Span]) -> Text:
+def _excerpt(text: str, start: int, end: int, spans: Sequence[Span]) -> RichText:
     """Without the blank edges that Telegram would trim, except for the indent of code."""
     in_code = any(span.style == "pre" and span.start <= start < span.end for span in spans)
     body = text[start:end].lstrip("\n" if in_code else None)
     start, body = end - len(body), body.rstrip()
     moved = (replace(span, start=max(span.start - start, 0), end=min(span.end - start, len(body))) for span in spans)
-    return Text(body, tuple(span for span in moved if span.start < span.end))
+    return RichText(body, tuple(span for span in moved if span.start < span.end))

@@ -10,7 +10,7 @@ from typing import Any
 from telegram import CallbackQuery, Message, Update
 from telegram.error import TelegramError
 
-from bot.core.chat import Address, Door, Incoming, Tap, answer_key
+from bot.core.chat import ConversationId, Incoming, Receiver, Tap, answer_key
 from bot.core.text import shorten, storable
 from bot.frontends.telegram.client import DRAFT_STOPPED, SHORT_TIMEOUT_SECONDS, UPDATE_KINDS
 from bot.frontends.telegram.incoming import address_of, read_message
@@ -26,8 +26,8 @@ log = logging.getLogger(__name__)
 
 
 class UpdateHandler:
-    def __init__(self, api: RateLimitedApi, door: Door) -> None:
-        self._api, self._door = api, door
+    def __init__(self, api: RateLimitedApi, intake: Receiver) -> None:
+        self._api, self._intake = api, intake
 
     async def handle(self, update: dict[str, Any]) -> None:
         """Returns once the update is stored or skipped, and never raises."""
@@ -47,8 +47,8 @@ class UpdateHandler:
         if query := update.callback_query:
             return partial(self._tap, f"{key}-{query.id}", query)
         if stopped := raw.get(DRAFT_STOPPED):  # newer than python-telegram-bot, so it is read from the JSON
-            address = Address(int(stopped["chat"]["id"]), int(stopped.get("message_thread_id", 0)))
-            return partial(self._stop_draft, key, address, int(stopped["draft_id"]))
+            conversation_id = ConversationId(int(stopped["chat"]["id"]), int(stopped.get("message_thread_id", 0)))
+            return partial(self._stop_draft, key, conversation_id, int(stopped["draft_id"]))
         if (message := update.message) is None:
             return None
         if message.migrate_to_chat_id:
@@ -56,23 +56,25 @@ class UpdateHandler:
         if message.migrate_from_chat_id:
             return partial(self._migrate, message.migrate_from_chat_id, message.chat.id)
         incoming = read_message(f"{key}-{int(message.date.timestamp())}", message, me)
-        return partial(self._door.receive, incoming) if incoming else None
+        return partial(self._intake.receive, incoming) if incoming else None
 
     async def _migrate(self, old_chat: int, new_chat: int) -> None:
         log.info("The group %d has migrated to %d.", old_chat, new_chat)
-        await self._door.migrate(old_chat, new_chat)
+        await self._intake.migrate(old_chat, new_chat)
 
-    async def _stop_draft(self, key: str, address: Address, draft: int) -> None:
+    async def _stop_draft(self, key: str, conversation_id: ConversationId, draft: int) -> None:
         """A draft's Stop button is /stop, unless its reply has ended. A private chat's id is its user's."""
-        unfinished = await self._api.db.read(runs.unfinished, address)
+        unfinished = await self._api.db.read(runs.unfinished, conversation_id)
         if any(draft_id(answer_key(run.id)) == draft for run in unfinished):
-            await self._door.receive(Incoming(f"{key}-{draft}", address, address.chat, "/stop"))
+            await self._intake.receive(Incoming(f"{key}-{draft}", conversation_id, conversation_id.chat, "/stop"))
 
     async def _tap(self, key: str, query: CallbackQuery) -> None:
         toast, message, user = "", query.message, query.from_user
         if message and query.data:
-            address = address_of(message) if isinstance(message, Message) else Address(message.chat.id)
-            toast = await self._door.tap(Tap(key, address, user.id, storable(query.data), user.language_code or ""))
+            conversation_id = address_of(message) if isinstance(message, Message) else ConversationId(message.chat.id)
+            toast = await self._intake.tap(
+                Tap(key, conversation_id, user.id, storable(query.data), user.language_code or "")
+            )
         self._api.spawn(self._answer(query, toast))
 
     async def _answer(self, query: CallbackQuery, toast: str) -> None:

@@ -34,7 +34,7 @@ _UNSANDBOXED = "exec 3<&0; ( (read _ <&3; kill -9 0) >/dev/null & ); exec 3<&-"
 
 
 @dataclass(frozen=True, slots=True)
-class Result:
+class CommandResult:
     status: int
     output: str
     killed_for: str = ""
@@ -49,7 +49,9 @@ class Process(asyncio.SubprocessProtocol):
         self._transport: asyncio.SubprocessTransport | None = None
         self._killed_for = ""
 
-    async def run(self, sandbox: Sequence[str], command: str, env: Mapping[str, str], seconds: float | None) -> Result:
+    async def run(
+        self, sandbox: Sequence[str], command: str, env: Mapping[str, str], seconds: float | None
+    ) -> CommandResult:
         """Wait for the command. All its processes are dead when this returns or is cancelled."""
         shell = shutil.which("bash", path="/usr/bin:/bin") or "/bin/sh"
         setup = f"{_LIMITS}; {_SANDBOXED if self._sandboxed else _UNSANDBOXED}"
@@ -72,7 +74,7 @@ class Process(asyncio.SubprocessProtocol):
         finally:
             await self._end()
         status = transport.get_returncode() or 0
-        return Result(128 - status if status < 0 else status, str(self._output), self._killed_for)
+        return CommandResult(128 - status if status < 0 else status, str(self._output), self._killed_for)
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         assert isinstance(transport, asyncio.SubprocessTransport)

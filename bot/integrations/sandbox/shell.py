@@ -9,11 +9,11 @@ from pathlib import Path
 from bot.config.folder import WORK
 from bot.config.layout import CHATS, INBOX
 from bot.config.settings import Mount, Settings
-from bot.core.chat import Asker
+from bot.core.chat import Requester
 from bot.core.errors import ToolError
 from bot.integrations.sandbox.bubblewrap import Sandbox, probe_sandbox
 from bot.integrations.sandbox.mounts import MountPlan, ensure_mount_point, to_host_path
-from bot.integrations.sandbox.process import Process, Result
+from bot.integrations.sandbox.process import CommandResult, Process
 
 COMMAND_SECONDS = 300
 MAX_COMMAND_BYTES = 120_000
@@ -30,25 +30,25 @@ class Shell:
     def work_folder(self, chat: int) -> Path:
         return self._settings.data_dir.resolve() / WORK / str(chat)
 
-    def inbox(self, asker: Asker) -> Path:
+    def inbox(self, requester: Requester) -> Path:
         vault = self._settings.vault
-        return vault / INBOX if asker.trusted else vault / CHATS / str(asker.address.chat) / INBOX
+        return vault / INBOX if requester.trusted else vault / CHATS / str(requester.conversation_id.chat) / INBOX
 
-    def mounts(self, asker: Asker) -> list[tuple[str, Mount]]:
+    def mounts(self, requester: Requester) -> list[tuple[str, Mount]]:
         """The host paths that this person's commands see, each with its name in the work folder, if it has one."""
         names = {mount: name for name, mount in self._mounts.shortcuts().items()}
-        return [(names.get(mount, ""), mount) for mount in self._settings.terminal_mounts if asker.trusted]
+        return [(names.get(mount, ""), mount) for mount in self._settings.terminal_mounts if requester.trusted]
 
-    def host_path(self, asker: Asker, written: str) -> Path | None:
+    def host_path(self, requester: Requester, written: str) -> Path | None:
         """The host's file for a path as a command would write it, or None where commands can't see one."""
-        work = self.work_folder(asker.address.chat)
+        work = self.work_folder(requester.conversation_id.chat)
         try:
-            layers = self._mounts.layers(work, self.inbox(asker), with_mounts=asker.trusted)
+            layers = self._mounts.layers(work, self.inbox(requester), with_mounts=requester.trusted)
             return to_host_path(layers, work / written.removeprefix("~/"))
         except (OSError, ValueError):
             return None
 
-    async def sandboxed(self, asker: Asker) -> bool:
+    async def sandboxed(self, requester: Requester) -> bool:
         """Whether commands run in the sandbox. Raises if there is none and this person may not run without it."""
         problem = (await self._probed()).problem
         if problem and not self._settings.terminal_unsandboxed:
@@ -56,18 +56,20 @@ class Shell:
                 f"The terminal is off, because there is no sandbox: {problem} Or the owner can set "
                 "KALA_TERMINAL_UNSANDBOXED=true, and then approves each command, which can read all of Kala's files."
             )
-        if problem and not asker.trusted:
+        if problem and not requester.trusted:
             raise ToolError("There is no sandbox here, so only the owner can use the terminal, in a trusted chat.")
         return not problem
 
-    async def run(self, asker: Asker, command: str, log: Callable[[bytes], None] | None = None) -> Result:
+    async def run(
+        self, requester: Requester, command: str, log: Callable[[bytes], None] | None = None
+    ) -> CommandResult:
         """A command with a `log` runs in the background, and has no time limit."""
-        sandbox = await self._probed() if await self.sandboxed(asker) else None
-        work = self.work_folder(asker.address.chat)
-        env = {"PATH": PATH, "HOME": str(work), "LANG": "C.UTF-8", "TERM": "dumb", "TZ": asker.zone}
+        sandbox = await self._probed() if await self.sandboxed(requester) else None
+        work = self.work_folder(requester.conversation_id.chat)
+        env = {"PATH": PATH, "HOME": str(work), "LANG": "C.UTF-8", "TERM": "dumb", "TZ": requester.zone}
         try:
             async with self._preparing:
-                prefix = await asyncio.to_thread(self._prepare, asker, work, sandbox)
+                prefix = await asyncio.to_thread(self._prepare, requester, work, sandbox)
             return await Process(work, bool(sandbox), log).run(prefix, command, env, None if log else COMMAND_SECONDS)
         except OSError as error:
             raise ToolError(f"The command could not be started: {error}.") from None
@@ -79,14 +81,16 @@ class Shell:
                 self._sandbox = await asyncio.to_thread(probe_sandbox)
             return self._sandbox
 
-    def _prepare(self, asker: Asker, work: Path, sandbox: Sandbox | None) -> list[str]:
+    def _prepare(self, requester: Requester, work: Path, sandbox: Sandbox | None) -> list[str]:
         work.mkdir(parents=True, exist_ok=True)
         work.chmod(0o700)  # an earlier command may have removed its permissions
-        entries = {INBOX: self.inbox(asker)} | {name: mount.path for name, mount in self._mounts.shortcuts().items()}
+        entries = {INBOX: self.inbox(requester)} | {
+            name: mount.path for name, mount in self._mounts.shortcuts().items()
+        }
         if sandbox:
             for name, target in entries.items():
                 ensure_mount_point(work / name, folder=os.path.isdir(target) or not os.path.exists(target))
-            layers = self._mounts.layers(work, self.inbox(asker), with_mounts=asker.trusted)
+            layers = self._mounts.layers(work, self.inbox(requester), with_mounts=requester.trusted)
             return sandbox.command(layers, work, self._settings.terminal_network)
         for name, target in entries.items():
             with suppress(OSError):  # an empty mount point left by an earlier sandboxed command

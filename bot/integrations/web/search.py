@@ -21,13 +21,13 @@ _ENABLE_JSON = "Check KALA_SEARCH_URL, and that the server's settings.yml lists 
 
 
 @dataclass(frozen=True, slots=True)
-class Hit:
+class SearchResult:
     title: str
     url: str
     snippet: str
 
 
-async def search(query: str, server: str | None) -> list[Hit]:
+async def search(query: str, server: str | None) -> list[SearchResult]:
     query = " ".join(query.split())
     if not 0 < len(query) <= MAX_QUERY_CHARACTERS:
         raise ToolError(f"Give a query of 1 to {MAX_QUERY_CHARACTERS} characters.")
@@ -39,7 +39,7 @@ async def search(query: str, server: str | None) -> list[Hit]:
         raise ToolError(f"The search engines took too long. {_USE_SEARXNG}") from None
 
 
-async def _searxng(query: str, server: str) -> list[Hit]:
+async def _searxng(query: str, server: str) -> list[SearchResult]:
     url = f"{server.removesuffix('/search')}/search?{urlencode({'q': query, 'format': 'json'}, errors='replace')}"
     try:
         download = await fetch(Guard([server]), url)
@@ -61,7 +61,7 @@ async def _searxng(query: str, server: str) -> list[Hit]:
     return hits
 
 
-def _ddgs(query: str) -> list[Hit]:
+def _ddgs(query: str) -> list[SearchResult]:
     """ddgs says "No results" also when engines block it, with an error status or a CAPTCHA page.
 
     A search for a word that always has results tells the two apart.
@@ -79,7 +79,7 @@ def _web_engines() -> str:
     return ",".join(name for name in ENGINES["text"] if not name.endswith("pedia"))
 
 
-def _ask_engines(query: str, engines: str) -> list[Hit]:
+def _ask_engines(query: str, engines: str) -> list[SearchResult]:
     from ddgs import DDGS
     from ddgs.exceptions import DDGSException
 
@@ -91,9 +91,11 @@ def _ask_engines(query: str, engines: str) -> list[Hit]:
         raise ToolError(f"The search engines refused the query, or can't be reached. {_USE_SEARXNG}") from None
 
 
-def _hits(results: Iterable[object], url: str, snippet: str) -> list[Hit]:
+def _hits(results: Iterable[object], url: str, snippet: str) -> list[SearchResult]:
     hits = [
-        Hit(shorten(str(found.get("title") or ""), 150), found[url], shorten(str(found.get(snippet) or ""), 300))
+        SearchResult(
+            shorten(str(found.get("title") or ""), 150), found[url], shorten(str(found.get(snippet) or ""), 300)
+        )
         for found in results
         if isinstance(found, dict) and isinstance(found.get(url), str) and len(found[url]) <= MAX_URL_CHARACTERS
     ]

@@ -14,7 +14,7 @@ from bot.core.errors import KalaError
 from bot.core.messages import Json
 from bot.models.local.hub import CHAT, fetch, load_first, weight_bytes
 from bot.models.local.machine import GB, free_memory
-from bot.models.local.process import Channel
+from bot.models.local.process import Pipe
 
 MAX_TOKENS = 768
 MEMORY_PER_BYTE = 1.4
@@ -67,7 +67,7 @@ class Engine:
 
 
 def main() -> None:
-    channel, inbox = Channel(), SimpleQueue[Json]()
+    channel, inbox = Pipe(), SimpleQueue[Json]()
     threading.Thread(target=_listen, args=(inbox,), daemon=True).start()
     try:
         source, engine = load_first(sys.argv[2:], Engine, Path(sys.argv[1]))

@@ -66,7 +66,7 @@ async def stop(process: Process) -> None:
     await process.wait()
 
 
-class Channel:
+class Pipe:
     """The worker's end. It takes over standard output, so that no library's printing can garble it."""
 
     def __init__(self) -> None:

@@ -16,7 +16,7 @@ from bot.core.errors import KalaError
 from bot.core.messages import Json
 from bot.locale import Text, msg
 from bot.models.local.hub import WHISPER, fetch, load_first
-from bot.models.local.process import Channel
+from bot.models.local.process import Pipe
 from bot.models.local.whisper_weights import converted
 
 MAX_MINUTES = 30
@@ -75,4 +75,4 @@ def answer(asked: Json, folder: Path, sources: list[str]) -> Json:
 
 
 if __name__ == "__main__":
-    Channel().send(answer(json.loads(sys.stdin.readline()), Path(sys.argv[1]), sys.argv[2:]))
+    Pipe().send(answer(json.loads(sys.stdin.readline()), Path(sys.argv[1]), sys.argv[2:]))

@@ -7,7 +7,7 @@ from bot.core.decoding import MAX_NOTE_BYTES, decode
 from bot.core.snapshot import Problem
 from bot.locale import msg
 from bot.vault.markdown.outline import Line, outline
-from bot.vault.markdown.properties import Note, split
+from bot.vault.markdown.properties import ParsedNote, split
 
 TOO_LARGE = msg(
     "This note is over the limit of {limit} MiB. Move the bulk of it to another note.", limit=MAX_NOTE_BYTES // 2**20
@@ -18,12 +18,12 @@ _CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    note: Note
+    note: ParsedNote
     lines: tuple[Line, ...] = ()
 
 
 def refused(path: str, message: str, line: int = 1) -> Document:
-    return Document(Note("", path, problems=(Problem(path, line, "error", message),)))
+    return Document(ParsedNote("", path, problems=(Problem(path, line, "error", message),)))
 
 
 def from_bytes(path: str, raw: bytes) -> Document:

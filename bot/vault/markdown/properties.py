@@ -39,7 +39,7 @@ _BODY_HEADING = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Note:
+class ParsedNote:
     body: str
     path: str = ""
     body_line: int = 1
@@ -77,23 +77,23 @@ class _Refused(KalaError):
     """YAML that would cost too much to expand."""
 
 
-def split(text: str, path: str = "") -> Note:
+def split(text: str, path: str = "") -> ParsedNote:
     """Never fails. Properties that can't be read at all give an error in `problems`, and stay in the body."""
     note = text.lstrip()
     if not _INDENTED_HANDLER.detect(note):
-        return Note(text, path)
+        return ParsedNote(text, path)
     block, body = _block_and_body(note)
     if not _holds_properties(block, closed=body is not None):
-        return Note(text, path)
+        return ParsedNote(text, path)
     line = text.count("\n", 0, len(text) - len(note)) + 1
     try:
         if body is None:
             raise _Refused(msg("The properties are never closed. Put a line of `---` after the last one."))
         properties, key_lines, warnings = _read(block, line + 1)
     except _Refused as refusal:
-        return Note(text, path, problems=(Problem(path, line, "error", refusal.message),))
+        return ParsedNote(text, path, problems=(Problem(path, line, "error", refusal.message),))
     problems = tuple(Problem(path, number, "warning", message) for number, message in warnings)
-    return Note(body, path, text.count("\n") - body.count("\n") + 1, properties, key_lines, problems)
+    return ParsedNote(body, path, text.count("\n") - body.count("\n") + 1, properties, key_lines, problems)
 
 
 def prompt_text(text: str) -> str:

@@ -23,7 +23,7 @@ _STRUCTURE = re.compile(r"%(?=%)|<(?=!--)|-(?=->)|!(?=\[\[)|`(?=``)|~(?=~~)")
 
 
 @dataclass(frozen=True, slots=True)
-class Fact:
+class MemoryEntry:
     text: str
     lines: tuple[tuple[int, str], ...]
     """Each line's number in the note, and what it shows outside comments."""
@@ -73,7 +73,7 @@ def remove(text: str) -> Change:
     return change
 
 
-def facts_in(text: str) -> list[Fact]:
+def facts_in(text: str) -> list[MemoryEntry]:
     """A bullet with the lines that it wraps onto, or a line of prose."""
     note = properties.split(text)
     groups: list[list[tuple[int, str]]] = []
@@ -84,19 +84,21 @@ def facts_in(text: str) -> list[Fact]:
             groups[-1].append((number, line))
         else:
             groups.append([(number, line)])
-    return [Fact(_unmarked(" ".join(" ".join(line for _, line in lines).split())), tuple(lines)) for lines in groups]
+    return [
+        MemoryEntry(_unmarked(" ".join(" ".join(line for _, line in lines).split())), tuple(lines)) for lines in groups
+    ]
 
 
 def is_heading(line: str) -> bool:
     return _HEADING.match(line) is not None
 
 
-def is_same(fact: Fact, text: str) -> bool:
+def is_same(fact: MemoryEntry, text: str) -> bool:
     """Ignores letter case, spacing, emphasis and a full stop. Other signs count: C++ is not C."""
     return _gist(fact.text) == _gist(text)
 
 
-def overlap(fact: Fact, text: str) -> float:
+def overlap(fact: MemoryEntry, text: str) -> float:
     """The share of the text's key words that the fact has."""
     held = {form for word in words_in(fact.text) for form in forms(word)}
     wanted = keywords(text)

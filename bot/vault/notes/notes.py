@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from bot.config.settings import Settings
-from bot.core.chat import Asker
+from bot.core.chat import Requester
 from bot.core.errors import ToolError
 from bot.store.chat_search import ChatMessage
 from bot.store.database import Database
@@ -23,7 +23,7 @@ from bot.vault.snapshot.live import LiveVault
 
 
 class Notes:
-    """Every call keeps to the asker's rights, and raises a ToolError that names the cause and the fix.
+    """Every call keeps to the requester's rights, and raises a ToolError that names the cause and the fix.
 
     A write happens once for its key, however often it is repeated and wherever a crash cut it short.
     """
@@ -45,79 +45,79 @@ class Notes:
 
     # Memory
 
-    async def recall(self, asker: Asker, message: str | None) -> Recall:
+    async def recall(self, requester: Requester, message: str | None) -> Recall:
         """For the prompt that answers this message. With no message, both notes whole."""
-        remembered = await self._memories.of(asker)
+        remembered = await self._memories.of(requester)
         budgets = remembered.user, remembered.memory
         return Recall(*(budget.text if message is None else budget.chosen_for(message) for budget in budgets))
 
-    def is_memory(self, asker: Asker, path: str) -> bool:
-        return self._permissions.is_memory(asker, path)
+    def is_memory(self, requester: Requester, path: str) -> bool:
+        return self._permissions.is_memory(requester, path)
 
-    async def feeds_memory(self, asker: Asker, path: str) -> bool:
+    async def feeds_memory(self, requester: Requester, path: str) -> bool:
         """Whether a note at this canonical path is USER.md or MEMORY.md, or is embedded in theirs."""
-        return self.is_memory(asker, path) or (await self._memories.of(asker)).embeds(path)
+        return self.is_memory(requester, path) or (await self._memories.of(requester)).embeds(path)
 
     # Reading
 
-    async def exists(self, asker: Asker, path: str) -> bool:
+    async def exists(self, requester: Requester, path: str) -> bool:
         with suppress(ToolError):
-            return await asyncio.to_thread(self._reader.file_at, asker, path) is not None
+            return await asyncio.to_thread(self._reader.file_at, requester, path) is not None
         return False
 
-    async def read(self, asker: Asker, reference: str, *, check: Callable[[str], None] | None = None) -> Note:
+    async def read(self, requester: Requester, reference: str, *, check: Callable[[str], None] | None = None) -> Note:
         """A document gives its text, a skill has its embeds resolved, and a folder gives the names in it.
 
         `check` is given the path before anything is read, and may refuse it.
         """
-        target = await self._reader.locate(asker, reference)
+        target = await self._reader.locate(requester, reference)
         if check:
             check(target.place.path)
-        return await asyncio.to_thread(self._reader.note, asker, target)
+        return await asyncio.to_thread(self._reader.note, requester, target)
 
-    async def read_bytes(self, asker: Asker, reference: str) -> tuple[str, bytes]:
-        place = (await self._reader.locate(asker, reference)).place
+    async def read_bytes(self, requester: Requester, reference: str) -> tuple[str, bytes]:
+        place = (await self._reader.locate(requester, reference)).place
         return place.path, await asyncio.to_thread(self._reader.content, place)
 
-    def written_by_others(self, asker: Asker, path: str) -> bool:
-        return self._permissions.written_by_others(asker, path)
+    def written_by_others(self, requester: Requester, path: str) -> bool:
+        return self._permissions.written_by_others(requester, path)
 
     # Searching
 
-    async def search(self, asker: Asker, query: str, limit: int) -> list[Hit]:
-        return await self._index.ask(lambda finder: finder.search(asker, query, limit))
+    async def search(self, requester: Requester, query: str, limit: int) -> list[Hit]:
+        return await self._index.ask(lambda finder: finder.search(requester, query, limit))
 
     async def is_indexed(self) -> bool:
         """False until the whole vault has been read once."""
         return await self._index.is_built()
 
-    async def backlinks(self, asker: Asker, path: str, limit: int) -> list[str]:
+    async def backlinks(self, requester: Requester, path: str, limit: int) -> list[str]:
         """Backlinks are optional, so a faulty index gives none, and no error."""
         with suppress(IndexFault):
-            return await self._index.ask(lambda finder: finder.backlinks(asker, path, limit))
+            return await self._index.ask(lambda finder: finder.backlinks(requester, path, limit))
         return []
 
-    async def search_chats(self, asker: Asker, query: str, limit: int) -> list[ChatMessage]:
-        return await self._index.said(asker.address.chat, query, limit)
+    async def search_chats(self, requester: Requester, query: str, limit: int) -> list[ChatMessage]:
+        return await self._index.said(requester.conversation_id.chat, query, limit)
 
     # Writing
 
-    async def meant(self, asker: Asker, reference: str) -> str:
+    async def meant(self, requester: Requester, reference: str) -> str:
         """The path of the note that a link, a title or an alias names. A path, or a new name, stays as it is."""
-        return await self._reader.meant(asker, reference)
+        return await self._reader.meant(requester, reference)
 
-    def canonical(self, asker: Asker, path: str) -> str:
+    def canonical(self, requester: Requester, path: str) -> str:
         """The vault-relative path that a write would go to."""
-        return self._permissions.to_write(asker, path).path
+        return self._permissions.to_write(requester, path).path
 
-    async def current(self, asker: Asker, path: str) -> Note:
+    async def current(self, requester: Requester, path: str) -> Note:
         """The note that a write to this path would change. One that doesn't exist is empty, and has no version."""
-        return await asyncio.to_thread(lambda: current(self._text_place(asker, path)))
+        return await asyncio.to_thread(lambda: current(self._text_place(requester, path)))
 
-    async def instructs(self, asker: Asker, path: str) -> bool:
+    async def instructs(self, requester: Requester, path: str) -> bool:
         snapshot = await self._vault.snapshot()
         return await asyncio.to_thread(
-            lambda: self._permissions.instructs(self._permissions.to_write(asker, path), snapshot)
+            lambda: self._permissions.instructs(self._permissions.to_write(requester, path), snapshot)
         )
 
     async def has_written(self, key: str) -> bool:
@@ -125,7 +125,7 @@ class Notes:
 
     async def write(
         self,
-        asker: Asker,
+        requester: Requester,
         key: str,
         path: str,
         content: str,
@@ -134,45 +134,49 @@ class Notes:
         approved: bool = False,
     ) -> Note:
         """Create a note, or replace the version that is named."""
-        return await self.edit(asker, key, path, changes.overwrite(content, base_version), approved=approved)
+        return await self.edit(requester, key, path, changes.overwrite(content, base_version), approved=approved)
 
-    async def append(self, asker: Asker, key: str, path: str, text: str, *, approved: bool = False) -> Note:
-        return await self.edit(asker, key, path, changes.append(text), approved=approved)
+    async def append(self, requester: Requester, key: str, path: str, text: str, *, approved: bool = False) -> Note:
+        return await self.edit(requester, key, path, changes.append(text), approved=approved)
 
-    async def edit(self, asker: Asker, key: str, path: str, change: Change, *, approved: bool = False) -> Note:
+    async def edit(self, requester: Requester, key: str, path: str, change: Change, *, approved: bool = False) -> Note:
         """`approved` says that the owner has seen the change, which a note that instructs Kala needs."""
-        place = await asyncio.to_thread(self._text_place, asker, path)
-        if not (approved and asker.trusted) and await self.instructs(asker, path) and not await self.has_written(key):
+        place = await asyncio.to_thread(self._text_place, requester, path)
+        if (
+            not (approved and requester.trusted)
+            and await self.instructs(requester, path)
+            and not await self.has_written(key)
+        ):
             raise _instructs(place)
-        note = await self._writer.edit(asker, key, place, change)
+        note = await self._writer.edit(requester, key, place, change)
         await self._index.refresh(note.path)
         return note
 
-    async def save_new(self, asker: Asker, key: str, path: str, content: bytes) -> str:
+    async def save_new(self, requester: Requester, key: str, path: str, content: bytes) -> str:
         """Save a file of any kind under this name, or under a free one like it. Returns its path."""
         if len(content) > MAX_FILE_BYTES:
             raise ToolError(f"That file is too large: the limit is {MAX_FILE_BYTES // 2**20} MiB. Split it.")
-        wanted = await asyncio.to_thread(self._permissions.to_write, asker, path, text=False)
-        snapshot, remembered = await self._vault.snapshot(), await self._memories.of(asker)
+        wanted = await asyncio.to_thread(self._permissions.to_write, requester, path, text=False)
+        snapshot, remembered = await self._vault.snapshot(), await self._memories.of(requester)
         if self._permissions.instructs(wanted.folder, snapshot):
             raise _instructs(wanted)
 
         def is_harmless(place: VaultPath) -> bool:
-            in_memory = self.is_memory(asker, place.path) or remembered.embeds(place.path)
+            in_memory = self.is_memory(requester, place.path) or remembered.embeds(place.path)
             return not in_memory and not self._permissions.instructs(place, snapshot)
 
-        saved = await self._writer.create(asker, key, wanted, content, is_harmless)
+        saved = await self._writer.create(requester, key, wanted, content, is_harmless)
         await self._index.refresh(saved)
         return saved
 
-    async def undo(self, asker: Asker, key: str) -> Undone | None:
+    async def undo(self, requester: Requester, key: str) -> Undone | None:
         """Take back the last write for this person in this chat. None if there is none."""
-        if undone := await self._writer.undo(asker, key):
+        if undone := await self._writer.undo(requester, key):
             await self._index.refresh(undone.path)
         return undone
 
-    def _text_place(self, asker: Asker, path: str) -> VaultPath:
-        place = self._permissions.to_write(asker, path)
+    def _text_place(self, requester: Requester, path: str) -> VaultPath:
+        place = self._permissions.to_write(requester, path)
         if not place.path.lower().endswith(TEXT_SUFFIXES):
             raise ToolError(f"{place.named} is not a text note. Give a name that ends in {', '.join(TEXT_SUFFIXES)}.")
         return place

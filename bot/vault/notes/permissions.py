@@ -12,7 +12,7 @@ from bot.config import layout
 from bot.config.envfile import ENV_FILE, MCP_FILE
 from bot.config.layout import fold, is_under
 from bot.config.settings import Settings
-from bot.core.chat import Asker
+from bot.core.chat import Requester
 from bot.core.errors import ToolError
 from bot.core.snapshot import Snapshot
 from bot.core.text import shorten
@@ -60,49 +60,49 @@ class Permissions:
     def root(self) -> Path:
         return Path(os.path.realpath(self._settings.vault))
 
-    def to_read(self, asker: Asker, path: str) -> VaultPath:
-        return self.at(asker, self._spelt(asker, path))
+    def to_read(self, requester: Requester, path: str) -> VaultPath:
+        return self.at(requester, self._spelt(requester, path))
 
-    def to_write(self, asker: Asker, path: str, *, text: bool = True) -> VaultPath:
+    def to_write(self, requester: Requester, path: str, *, text: bool = True) -> VaultPath:
         """A text note's name gets `.md` if it has no suffix, and a new one's is made safe to sync."""
-        spelt = self._spelt(asker, path)
+        spelt = self._spelt(requester, path)
         is_folder = path.rstrip().endswith("/") or os.path.isdir(self.root / spelt)
         if text and not is_folder and not _SUFFIX.search(spelt):
             spelt = layout.locate(self.root, f"{spelt}.md")
-        place = self.at(asker, spelt)
-        if not asker.trusted and not all(is_under(name, home(asker)) for name in (place.named, place.path)):
+        place = self.at(requester, spelt)
+        if not requester.trusted and not all(is_under(name, home(requester)) for name in (place.named, place.path)):
             raise ToolError(f"{layout.SHARED}/ is read-only in this chat. Write to a path outside it.")
         if any(map(is_invisible, _JOINER_IN_USE.sub("", spelt))) and not place.is_file():
             raise ToolError(f"The path {spelt!a} holds a character that can't be seen. Leave it out.")
-        return self.at(asker, self._portable(spelt)) if text and not is_folder else place
+        return self.at(requester, self._portable(spelt)) if text and not is_folder else place
 
-    def top(self, asker: Asker, path: str) -> VaultPath | None:
+    def top(self, requester: Requester, path: str) -> VaultPath | None:
         """The root of this person's vault, if that is what the path means."""
         parts = [part for part in path.split("/") if part not in ("", ".")]
-        is_vault = list(map(fold, parts)) == ["vault"] and not self.to_read(asker, "Vault").is_folder()
+        is_vault = list(map(fold, parts)) == ["vault"] and not self.to_read(requester, "Vault").is_folder()
         if not (is_vault or (path and not parts)):
             return None
-        place = VaultPath("", "/", self.root) if asker.trusted else self.at(asker, home(asker))
+        place = VaultPath("", "/", self.root) if requester.trusted else self.at(requester, home(requester))
         if not place.is_folder():
             raise ToolError(f"This chat has no notes of its own yet. It may read {layout.SHARED}/.")
         return place
 
-    def at(self, asker: Asker, named: str) -> VaultPath:
+    def at(self, requester: Requester, named: str) -> VaultPath:
         """The place at a path that is already relative to the vault, if they may read it."""
         path = self.real(named)
         if path == ".." or path.startswith("../"):
             raise ToolError(f"{named} is a link that leads out of the vault, so it is closed to tools.")
-        if not asker.trusted and not any(is_under(path, folder) for folder in folders(asker)):
-            raise _not_theirs(asker)
+        if not requester.trusted and not any(is_under(path, folder) for folder in folders(requester)):
+            raise _not_theirs(requester)
         _refuse_hidden(path, named)
         place = VaultPath(path, named, self.root / path)
         if self._is_kalas_own(place):
             raise ToolError(f"{named} holds Kala's settings or data, so it is closed to tools.")
         return place
 
-    def allows(self, asker: Asker, path: str) -> bool:
+    def allows(self, requester: Requester, path: str) -> bool:
         try:
-            self.at(asker, path)
+            self.at(requester, path)
         except ToolError:
             return False
         return True
@@ -114,15 +114,15 @@ class Permissions:
             is_under(place.path, self.real(layout.locate(self.root, path))) for path in permissions
         )
 
-    def is_memory(self, asker: Asker, path: str) -> bool:
-        """Whether this is anyone's USER.md or MEMORY.md, or what the asker's own link to."""
-        own = (self.real(layout.locate(self.root, posixpath.join(home(asker), name))) for name in MEMORY_NOTES)
+    def is_memory(self, requester: Requester, path: str) -> bool:
+        """Whether this is anyone's USER.md or MEMORY.md, or what the requester's own link to."""
+        own = (self.real(layout.locate(self.root, posixpath.join(home(requester), name))) for name in MEMORY_NOTES)
         return bool(_MEMORY.fullmatch(fold(_skeleton(path)))) or fold(path) in map(fold, own)
 
-    def written_by_others(self, asker: Asker, path: str) -> bool:
+    def written_by_others(self, requester: Requester, path: str) -> bool:
         """Whether it may carry an outsider's instructions: it was received, or other people keep it."""
         received = is_received(path) or is_under(path, self.real(layout.INBOX))
-        return received or (asker.trusted and is_under(path, layout.CHATS))
+        return received or (requester.trusted and is_under(path, layout.CHATS))
 
     def real(self, path: str) -> str:
         root = self.root
@@ -141,21 +141,21 @@ class Permissions:
             path = posixpath.join(path, name)
         return spelt if path == spelt else layout.locate(root, path)
 
-    def _spelt(self, asker: Asker, path: str) -> str:
+    def _spelt(self, requester: Requester, path: str) -> str:
         root, parts = self.root, self._parts(path)
         if (
             len(parts) > 1
             and fold(parts[0]) == "vault"
-            and not (asker.trusted and os.path.exists(root.joinpath(*parts)))
+            and not (requester.trusted and os.path.exists(root.joinpath(*parts)))
         ):
             del parts[0]
-        if asker.trusted or fold(parts[0]) == fold(layout.SHARED):
+        if requester.trusted or fold(parts[0]) == fold(layout.SHARED):
             return layout.locate(root, "/".join(parts))
         if fold(parts[0]) == fold(layout.CHATS):
-            if parts[1:2] != [str(asker.address.chat)]:
-                raise _not_theirs(asker)
+            if parts[1:2] != [str(requester.conversation_id.chat)]:
+                raise _not_theirs(requester)
             del parts[:2]
-        return layout.locate(root, "/".join([home(asker), *parts]))
+        return layout.locate(root, "/".join([home(requester), *parts]))
 
     def _parts(self, typed: str) -> list[str]:
         path = typed.strip().replace("\\", "/")
@@ -197,14 +197,14 @@ def safe_name(given: str) -> str:
     return _DEVICE.sub(r"\g<0>_", stem.encode()[:MAX_STEM_BYTES].decode(errors="ignore").rstrip(". ")) + suffix
 
 
-def home(asker: Asker) -> str:
+def home(requester: Requester) -> str:
     """The folder that holds this person's USER.md, MEMORY.md and notes."""
-    return "" if asker.trusted else f"{layout.CHATS}/{asker.address.chat}"
+    return "" if requester.trusted else f"{layout.CHATS}/{requester.conversation_id.chat}"
 
 
-def folders(asker: Asker) -> tuple[str, ...]:
+def folders(requester: Requester) -> tuple[str, ...]:
     """The only folders that they may read. None are named for the whole vault."""
-    return () if asker.trusted else (home(asker), layout.SHARED)
+    return () if requester.trusted else (home(requester), layout.SHARED)
 
 
 def is_received(path: str) -> bool:
@@ -219,8 +219,8 @@ def _portable_name(name: str) -> str:
     return name if safe == _JOINER_IN_USE.sub("", stem) else safe + name[len(stem) :]
 
 
-def _not_theirs(asker: Asker) -> ToolError:
-    return ToolError(f"This chat has only {home(asker)}/, and {layout.SHARED}/ to read. Use a path there.")
+def _not_theirs(requester: Requester) -> ToolError:
+    return ToolError(f"This chat has only {home(requester)}/, and {layout.SHARED}/ to read. Use a path there.")
 
 
 def _refuse_hidden(path: str, shown: str = "") -> None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from bot.config import layout
 from bot.config.layout import fold
-from bot.core.chat import Asker
+from bot.core.chat import Requester
 from bot.core.decoding import decode
 from bot.core.errors import KalaError, ToolError
 from bot.core.snapshot import Skill
@@ -51,17 +51,17 @@ class Reader:
         self._extracted = "", ""
         """The last document's version and text, since it is read part by part."""
 
-    async def locate(self, asker: Asker, reference: str) -> Target:
+    async def locate(self, requester: Requester, reference: str) -> Target:
         """What is on disk comes first, so a file's name may hold `#` or brackets."""
         reference = reference.strip()
-        if top := await asyncio.to_thread(self._permissions.top, asker, reference):
+        if top := await asyncio.to_thread(self._permissions.top, requester, reference):
             return Target(top)
         link = _LINK.fullmatch(reference)
         whole = link[1].strip() if link else reference
         name, _, section = (text.strip() for text in whole.partition("#"))
-        return await self._find(asker, list(dict.fromkeys([(whole, ""), (name or whole, section)])))
+        return await self._find(requester, list(dict.fromkeys([(whole, ""), (name or whole, section)])))
 
-    async def meant(self, asker: Asker, reference: str) -> str:
+    async def meant(self, requester: Requester, reference: str) -> str:
         """The path to write to. A link or a bare name means the note that has it, and else a new note."""
         name = reference.strip()
         if link := _LINK.fullmatch(name):
@@ -69,39 +69,39 @@ class Reader:
         elif "/" in name or "\\" in name or name.lower().endswith(TEXT_SUFFIXES):
             return name
         with suppress(NoSuchNote):
-            place = (await self._find(asker, [(name, "")])).place
+            place = (await self._find(requester, [(name, "")])).place
             if place.path.lower().endswith(TEXT_SUFFIXES):
                 return place.named
         return name
 
-    async def _find(self, asker: Asker, tries: list[tuple[str, str]]) -> Target:
+    async def _find(self, requester: Requester, tries: list[tuple[str, str]]) -> Target:
         """Each try is a name and a section. The first has the whole reference as its name."""
         (whole, _), (name, section) = tries[0], tries[-1]
         for path, part in tries:
-            if place := await asyncio.to_thread(self.file_at, asker, path):
+            if place := await asyncio.to_thread(self.file_at, requester, path):
                 return Target(place, part, await self._skill(place.named))
         if skill := await self._skill(name):
-            return Target(self._permissions.at(asker, skill.path), section, skill)
-        if (folder := await asyncio.to_thread(self._permissions.to_read, asker, whole)).is_folder():
+            return Target(self._permissions.at(requester, skill.path), section, skill)
+        if (folder := await asyncio.to_thread(self._permissions.to_read, requester, whole)).is_folder():
             return Target(folder)
-        return await self._index.ask(lambda finder: self._by_name(finder, asker, tries))
+        return await self._index.ask(lambda finder: self._by_name(finder, requester, tries))
 
-    def file_at(self, asker: Asker, path: str) -> VaultPath | None:
+    def file_at(self, requester: Requester, path: str) -> VaultPath | None:
         names = [path] if layout.is_note(path) or path.endswith("/") else [path, f"{path}.md"]
-        return next((place for name in names if (place := self._permissions.to_read(asker, name)).is_file()), None)
+        return next((place for name in names if (place := self._permissions.to_read(requester, name)).is_file()), None)
 
-    def note(self, asker: Asker, target: Target) -> Note:
+    def note(self, requester: Requester, target: Target) -> Note:
         """Blocks."""
         place = target.place
         if place.is_folder():
-            return Note(place.path, self._listing(asker, place), "", whole=False)
+            return Note(place.path, self._listing(requester, place), "", whole=False)
         raw = self.content(place)
         version = version_of(raw)
         text = self._text(place.path, raw, version)
         if target.section:
             return Note(place.path, _section(place.path, text, target.section), version, whole=False)
         if target.skill and ("![[" in text or strip_comments(text) != text):
-            return Note(place.path, target.skill.body.seen_by(asker.trusted), version, whole=False)
+            return Note(place.path, target.skill.body.seen_by(requester.trusted), version, whole=False)
         return Note(place.path, text, version)
 
     @staticmethod
@@ -121,12 +121,12 @@ class Reader:
             self._extracted = extracted if len(extracted[1]) <= MAX_KEPT_CHARS else ("", "")
         return extracted[1]
 
-    def _listing(self, asker: Asker, folder: VaultPath) -> str:
+    def _listing(self, requester: Requester, folder: VaultPath) -> str:
         with files.explained(folder, "read"), os.scandir(folder.file) as entries:
             names = sorted(f"{entry.name}/" if entry.is_dir(follow_symlinks=False) else entry.name for entry in entries)
         shown = (name for name in names if not layout.is_debris(name))
         if not folder.path:  # where Kala's own files may lie
-            shown = (name for name in shown if self._permissions.allows(asker, name))
+            shown = (name for name in shown if self._permissions.allows(requester, name))
         return storable("\n".join(shown)) or "This folder is empty."
 
     async def _skill(self, name: str) -> Skill | None:
@@ -134,23 +134,23 @@ class Reader:
         skills = (await self._vault.snapshot()).skills
         return next((s for s in skills if wanted in map(fold, (s.name, s.path, posixpath.dirname(s.path)))), None)
 
-    def _by_name(self, finder: Finder, asker: Asker, tries: list[tuple[str, str]]) -> Target:
+    def _by_name(self, finder: Finder, requester: Requester, tries: list[tuple[str, str]]) -> Target:
         for name, section in tries:
-            for found in finder.named(asker, name):
-                if place := self._only(asker, name, found):
+            for found in finder.named(requester, name):
+                if place := self._only(requester, name, found):
                     return Target(place, section)
         name, section = tries[-1]
-        if "/" not in name and (place := self._only(asker, name, finder.named_on_disk(asker, name))):
+        if "/" not in name and (place := self._only(requester, name, finder.named_on_disk(requester, name))):
             return Target(place, section)
-        near = (hit.path for hit in finder.search(asker, posixpath.splitext(name)[0], MAX_SUGGESTIONS))
-        listed = "; ".join(path for path in near if not self._permissions.is_memory(asker, path))
+        near = (hit.path for hit in finder.search(requester, posixpath.splitext(name)[0], MAX_SUGGESTIONS))
+        listed = "; ".join(path for path in near if not self._permissions.is_memory(requester, path))
         advice = f"Similar notes: {listed}" if listed else "Find it with search_notes."
         raise NoSuchNote(f"There is no note called {shorten(name, 200)!r}. {advice}")
 
-    def _only(self, asker: Asker, name: str, found: list[VaultPath]) -> VaultPath | None:
+    def _only(self, requester: Requester, name: str, found: list[VaultPath]) -> VaultPath | None:
         """The owner's names never mean another chat's note, and a received file yields to one's own."""
-        found = [place for place in found if not (asker.trusted and layout.is_under(place.path, layout.CHATS))]
-        found = [place for place in found if not self._permissions.written_by_others(asker, place.path)] or found
+        found = [place for place in found if not (requester.trusted and layout.is_under(place.path, layout.CHATS))]
+        found = [place for place in found if not self._permissions.written_by_others(requester, place.path)] or found
         if len(found) > 1:
             paths = "; ".join(sorted(place.path for place in found)[:MAX_LISTED])
             raise ToolError(f"{len(found)} notes are called {shorten(name, 200)!r}. Give the path of one: {paths}")

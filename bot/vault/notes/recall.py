@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from bot.config import layout
 from bot.config.layout import fold
-from bot.core.chat import Asker
+from bot.core.chat import Requester
 from bot.core.decoding import decode
 from bot.core.errors import ToolError
 from bot.vault.markdown.document import from_text
@@ -52,18 +52,18 @@ class Memories:
         self._permissions = permissions
         self._readers: dict[str, _Reader] = {}
 
-    async def of(self, asker: Asker) -> Remembered:
+    async def of(self, requester: Requester) -> Remembered:
         """With every edit made before this call."""
-        reader = self._readers.pop(home(asker), None) or _Reader(self._permissions, asker)
-        self._readers[home(asker)] = reader
+        reader = self._readers.pop(home(requester), None) or _Reader(self._permissions, requester)
+        self._readers[home(requester)] = reader
         if len(self._readers) > MAX_PEOPLE_KEPT:
             del self._readers[next(iter(self._readers))]
         return reader.unchanged() or await asyncio.to_thread(reader.read)
 
 
 class _Reader:
-    def __init__(self, permissions: Permissions, asker: Asker) -> None:
-        self._permissions, self._asker = permissions, asker
+    def __init__(self, permissions: Permissions, requester: Requester) -> None:
+        self._permissions, self._requester = permissions, requester
         self._disk = Disk(permissions.root)
         self._lock = threading.Lock()
         self._last: Remembered | None = None
@@ -101,18 +101,18 @@ class _Reader:
         return last if last and last.text == text else MemoryBudget(name, text, SHARE_CHARS[name])
 
     def _text(self, name: str, embeds: Embeds) -> str:
-        path = self._disk.locate(posixpath.join(home(self._asker), name))
+        path = self._disk.locate(posixpath.join(home(self._requester), name))
         if path is None or self._disk.file(path) is None:  # both calls make it a file that `changed` looks at
             return ""
-        text = decode(files.load(self._permissions.at(self._asker, path), files.MAX_TEXT_BYTES) or b"").text
+        text = decode(files.load(self._permissions.at(self._requester, path), files.MAX_TEXT_BYTES) or b"").text
         if "![[" in text and not (document := from_text(path, text)).note.broken:
             return prose(embeds.expand(document).lines).trusted
         return prompt_text(text.replace("\0", ""))
 
     def _may_embed(self, name: str, path: str) -> bool:
         """An outsider's file can't become a memory just by having the name of a missing note."""
-        foreign = self._permissions.written_by_others(self._asker, path) and "/" not in name
-        return not foreign and self._permissions.allows(self._asker, path)
+        foreign = self._permissions.written_by_others(self._requester, path) and "/" not in name
+        return not foreign and self._permissions.allows(self._requester, path)
 
 
 class _GuardedLibrary(NoteCache):

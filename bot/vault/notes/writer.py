@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeVar
 
 from bot.config.layout import fold
-from bot.core.chat import Asker
+from bot.core.chat import Requester
 from bot.core.errors import ToolError
 from bot.store import note_edits
 from bot.store.database import Database
@@ -39,42 +39,42 @@ class Writer:
         edit = await self._db.read(note_edits.get, key)
         return edit is not None and not (edit.state == "begun" and Draft(self._at(edit.path), key).is_waiting())
 
-    async def edit(self, asker: Asker, key: str, place: VaultPath, change: Change) -> Note:
+    async def edit(self, requester: Requester, key: str, place: VaultPath, change: Change) -> Note:
         async def work() -> Note:
-            if earlier := await self._resumed(asker, key, undoable=True):
+            if earlier := await self._resumed(requester, key, undoable=True):
                 now = await asyncio.to_thread(current, self._at(earlier.path))
                 return Note(now.path, now.text, earlier.after_version)
             for _ in range(MAX_ATTEMPTS):
                 before, after, text = await asyncio.to_thread(_changed, place, change)
-                if after == before or await self._commit(asker, key, place, before, after, undoable=True):
+                if after == before or await self._commit(requester, key, place, before, after, undoable=True):
                     return Note(place.path, text, version_of(after))
             raise ToolError(f"{place.path} is being edited right now, so nothing was written. Try again shortly.")
 
         return await self._in_turn(work)
 
     async def create(
-        self, asker: Asker, key: str, wanted: VaultPath, raw: bytes, usable: Callable[[VaultPath], bool]
+        self, requester: Requester, key: str, wanted: VaultPath, raw: bytes, usable: Callable[[VaultPath], bool]
     ) -> str:
         async def work() -> str:
             undoable = not is_received(wanted.path)  # a file that someone sent is not Kala's to take back
-            if earlier := await self._resumed(asker, key, undoable):
+            if earlier := await self._resumed(requester, key, undoable):
                 return earlier.path
             free = filter(usable, map(self._at, await asyncio.to_thread(_free_names, wanted)))
             while place := await asyncio.to_thread(next, free, None):
-                if await self._commit(asker, key, place, None, raw, undoable):
+                if await self._commit(requester, key, place, None, raw, undoable):
                     return place.path
             raise ToolError(f"No free name like {wanted.path} is left. Choose another name or folder.")
 
         return await self._in_turn(work)
 
-    async def undo(self, asker: Asker, key: str) -> Undone | None:
+    async def undo(self, requester: Requester, key: str) -> Undone | None:
         """A write that can't be taken back is passed over from then on, so that it doesn't block earlier ones."""
 
         async def work() -> Undone | None:
-            if (edit := await self._db.write(note_edits.claim_undo, asker, key)) is None:
+            if (edit := await self._db.write(note_edits.claim_undo, requester, key)) is None:
                 return None
             try:
-                return await asyncio.to_thread(_take_back, self._permissions.at(asker, edit.path), edit)
+                return await asyncio.to_thread(_take_back, self._permissions.at(requester, edit.path), edit)
             except ToolError:
                 await self._db.write(note_edits.release_undo, key)
                 raise
@@ -90,28 +90,28 @@ class Writer:
 
         return await asyncio.shield(asyncio.create_task(exclusively()))
 
-    async def _resumed(self, asker: Asker, key: str, undoable: bool) -> Edit | None:
+    async def _resumed(self, requester: Requester, key: str, undoable: bool) -> Edit | None:
         edit = await self._db.read(note_edits.get, key)
         if edit is None or edit.state != "begun":
             return edit
         if (draft := Draft(self._at(edit.path), key)).is_waiting():
             await self._abandon(key, draft)
             return None
-        await self._db.write(note_edits.finish, asker, key, undoable)
+        await self._db.write(note_edits.finish, requester, key, undoable)
         return edit
 
     async def _commit(
-        self, asker: Asker, key: str, place: VaultPath, before: bytes | None, after: bytes, undoable: bool
+        self, requester: Requester, key: str, place: VaultPath, before: bytes | None, after: bytes, undoable: bool
     ) -> bool:
         draft = Draft(place, key)
         try:
             await asyncio.to_thread(draft.prepare, after)
-            await self._db.write(note_edits.begin, asker, Edit(key, place.path, before, version_of(after)))
+            await self._db.write(note_edits.begin, requester, Edit(key, place.path, before, version_of(after)))
             landed = await asyncio.to_thread(draft.land, before)
         except ToolError:
             await self._abandon(key, draft)
             raise
-        await (self._db.write(note_edits.finish, asker, key, undoable) if landed else self._abandon(key, draft))
+        await (self._db.write(note_edits.finish, requester, key, undoable) if landed else self._abandon(key, draft))
         return landed
 
     async def _abandon(self, key: str, draft: Draft) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from bot.core.chat import Asker
+from bot.core.chat import Requester
 from bot.core.errors import ToolError
 from bot.store.search import Match, TextIndex
 from bot.vault.markdown import properties
@@ -34,8 +34,8 @@ class Finder:
     def __init__(self, permissions: Permissions, text_index: TextIndex, scanner: Scanner) -> None:
         self._permissions, self._text_index, self._scanner = permissions, text_index, scanner
 
-    def search(self, asker: Asker, query: str, limit: int) -> list[Hit]:
-        words, scope = keywords(query), _scope(asker)
+    def search(self, requester: Requester, query: str, limit: int) -> list[Hit]:
+        words, scope = keywords(query), _scope(requester)
         scores = ranking.rank(self._text_index, words, scope, max(ranking.POOL, limit))
         name = query[:MAX_QUERY_CHARS].strip(' "[]')
         for path in self._text_index.find([(terms.filed_as(name), terms.titled(name)), *scope], limit):
@@ -48,31 +48,31 @@ class Finder:
         for path, count in zip(leaders, linked, strict=True):
             scores[path] += BACKLINK_SCORE * math.log2(1 + count)
         best.sort(key=scores.__getitem__, reverse=True)
-        return [Hit(place.path, _excerpt(place, words)) for place in islice(self._present(asker, best), limit)]
+        return [Hit(place.path, _excerpt(place, words)) for place in islice(self._present(requester, best), limit)]
 
-    def named(self, asker: Asker, name: str) -> Iterator[list[VaultPath]]:
+    def named(self, requester: Requester, name: str) -> Iterator[list[VaultPath]]:
         """The notes with this file name, then those with this title or alias."""
         for mark in (terms.filed_as(name), terms.titled(name)):
-            yield list(self._present(asker, self._text_index.find([(mark,), *_scope(asker)], MAX_NAMESAKES)))
+            yield list(self._present(requester, self._text_index.find([(mark,), *_scope(requester)], MAX_NAMESAKES)))
 
-    def named_on_disk(self, asker: Asker, name: str) -> list[VaultPath]:
+    def named_on_disk(self, requester: Requester, name: str) -> list[VaultPath]:
         """For when the index doesn't have it yet."""
         wanted = f"/{terms.link_key(name)}"
         title = posixpath.basename(wanted)
-        paths = (path for top in folders(asker) or [""] for path in self._scanner.walk(top))
+        paths = (path for top in folders(requester) or [""] for path in self._scanner.walk(top))
         likely = (path for path in paths if not path.isascii() or title.partition(" ")[0] in path.lower())
-        return list(self._present(asker, (path for path in likely if f"/{terms.link_key(path)}".endswith(wanted))))
+        return list(self._present(requester, (path for path in likely if f"/{terms.link_key(path)}".endswith(wanted))))
 
-    def backlinks(self, asker: Asker, path: str, limit: int) -> list[str]:
+    def backlinks(self, requester: Requester, path: str, limit: int) -> list[str]:
         titles = terms.names_in(properties.split(_text(self._permissions.root / path))).titles
-        found = self._text_index.find([terms.links_to(path, titles), *_scope(asker)], limit + 1)
-        return sorted(place.path for place in self._present(asker, found) if place.path != path)[:limit]
+        found = self._text_index.find([terms.links_to(path, titles), *_scope(requester)], limit + 1)
+        return sorted(place.path for place in self._present(requester, found) if place.path != path)[:limit]
 
-    def _present(self, asker: Asker, paths: Iterable[str]) -> Iterator[VaultPath]:
+    def _present(self, requester: Requester, paths: Iterable[str]) -> Iterator[VaultPath]:
         seen = set()
         for path in paths:
             try:
-                place = self._permissions.at(asker, path)
+                place = self._permissions.at(requester, path)
             except ToolError:
                 continue
             if place.path not in seen and place.is_file():
@@ -80,8 +80,8 @@ class Finder:
                 yield place
 
 
-def _scope(asker: Asker) -> Match:
-    return [] if asker.trusted else [tuple(map(terms.within, folders(asker)))]
+def _scope(requester: Requester) -> Match:
+    return [] if requester.trusted else [tuple(map(terms.within, folders(requester)))]
 
 
 def _excerpt(place: VaultPath, words: list[str]) -> str:

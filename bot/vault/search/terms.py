@@ -52,7 +52,7 @@ def note_terms(path: str, text: str) -> dict[str, int]:
     return terms | dict.fromkeys(marks, 1)
 
 
-def names_in(note: properties.Note) -> Names:
+def names_in(note: properties.ParsedNote) -> Names:
     def listed(*keys: str) -> list[str]:
         values = [note.properties[key] for key in keys if key in note.properties]
         return [name for v in values for name in (v.split(",") if isinstance(v, str) else properties.flatten(v))]

@@ -26,7 +26,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
-class File:
+class DiskFile:
     raw: bytes = b""
     real_path: str = ""
     """Where it is in the vault once links are followed."""
@@ -34,7 +34,7 @@ class File:
 
 
 @dataclass(frozen=True, slots=True)
-class Listing:
+class FolderListing:
     folders: tuple[str, ...] = ()
     linked_folders: tuple[str, ...] = ()
     joined: str = ""
@@ -63,9 +63,9 @@ class _Seen(Generic[T]):
 class Disk:
     def __init__(self, root: Path) -> None:
         self._root = os.path.abspath(root)
-        self._files: dict[str, _Seen[File | None]] = {}
-        self._listings: dict[str, _Seen[Listing]] = {}
-        self._used: dict[str, _Seen[File | None] | _Seen[Listing]] = {}
+        self._files: dict[str, _Seen[DiskFile | None]] = {}
+        self._listings: dict[str, _Seen[FolderListing]] = {}
+        self._used: dict[str, _Seen[DiskFile | None] | _Seen[FolderListing]] = {}
         self._probed: dict[str, int] = {}
 
     @property
@@ -98,13 +98,13 @@ class Disk:
         found = None if folder is None else self.listing(folder).find(name)
         return posixpath.join(folder or "", found) if found else None
 
-    def file(self, path: str) -> File | None:
+    def file(self, path: str) -> DiskFile | None:
         return self._remembered(self._files, path, self._read)
 
-    def listing(self, folder: str) -> Listing:
+    def listing(self, folder: str) -> FolderListing:
         return self._remembered(self._listings, folder, self._list)
 
-    def walk(self, top: str, skip: str = "") -> Iterator[tuple[str, Listing]]:
+    def walk(self, top: str, skip: str = "") -> Iterator[tuple[str, FolderListing]]:
         """Shallow folders first. Hidden and linked folders are not entered."""
         waiting = deque([top])
         while waiting:
@@ -139,29 +139,31 @@ class Disk:
         stamp = self._stamp(path)
         return stat.S_IFMT(stamp[0]) if stamp else 0
 
-    def _read(self, path: str) -> File | None:
+    def _read(self, path: str) -> DiskFile | None:
         try:
             real = os.path.realpath(f"{self._root}/{path}")
             inside = Path(os.path.relpath(real, os.path.realpath(self._root))).as_posix()
             if any(part.startswith(".") for part in inside.split("/")):
-                return File(error=msg("This links out of the vault or into a hidden folder. Put the note itself here."))
+                return DiskFile(
+                    error=msg("This links out of the vault or into a hidden folder. Put the note itself here.")
+                )
             status = os.stat(real)
             if not stat.S_ISREG(status.st_mode):
                 return None
             if status.st_size > MAX_NOTE_BYTES:
-                return File(real_path=inside, error=TOO_LARGE)
+                return DiskFile(real_path=inside, error=TOO_LARGE)
             with open(real, "rb") as file:
-                return File(file.read(MAX_NOTE_BYTES + 1), inside)
+                return DiskFile(file.read(MAX_NOTE_BYTES + 1), inside)
         except (FileNotFoundError, NotADirectoryError, ValueError):
             return None
         except OSError as error:
-            return File(
+            return DiskFile(
                 error=msg(
                     "This note can't be read ({cause}). Check its permissions and its sync.", cause=error.strerror
                 )
             )
 
-    def _list(self, folder: str) -> Listing:
+    def _list(self, folder: str) -> FolderListing:
         folders: list[str] = []
         linked: list[str] = []
         files: list[str] = []
@@ -173,9 +175,9 @@ class Disk:
                     else:
                         (linked if entry.is_symlink() and os.path.isdir(entry) else files).append(entry.name)
         except (OSError, ValueError):
-            return Listing()
+            return FolderListing()
         joined = "/".join(sorted(files))
-        return Listing(tuple(sorted(folders)), tuple(linked), joined, fold(f"/{joined}/"))
+        return FolderListing(tuple(sorted(folders)), tuple(linked), joined, fold(f"/{joined}/"))
 
 
 def _past_tick(stamp: Stamp | None, watched_for: float) -> bool:

@@ -12,7 +12,7 @@ from bot.config.layout import CHATS, SHARED, fold, is_debris, is_note
 from bot.core.snapshot import Problem
 from bot.locale import msg
 from bot.vault.markdown.document import Document, from_bytes, refused
-from bot.vault.snapshot.disk import Disk, File
+from bot.vault.snapshot.disk import Disk, DiskFile
 
 log = logging.getLogger(__name__)
 _EMPTIED = msg("This note is now empty. Write it again, or delete the file if it should go.")
@@ -50,8 +50,8 @@ class LastGood:
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
-    file: File
+class CachedNote:
+    file: DiskFile
     good: Document | None
     problems: tuple[Problem, ...]
     real_path: str
@@ -61,9 +61,9 @@ class Entry:
 class NoteCache:
     def __init__(self, disk: Disk, last_good: LastGood | None = None) -> None:
         self._disk, self._last_good = disk, last_good
-        self._last: dict[str, Entry] = {}
+        self._last: dict[str, CachedNote] = {}
         self._found: dict[str, str] = {}
-        self.entries: dict[str, Entry] = {}
+        self.entries: dict[str, CachedNote] = {}
         """The notes opened during this reload."""
 
     def begin(self) -> None:
@@ -85,10 +85,10 @@ class NoteCache:
             own = ((path, entry) for path, entry in self.entries.items() if entry.real_path == path)
             self._last_good.keep({path: entry.good_raw for path, entry in own if entry.good_raw})
 
-    def _read(self, path: str, file: File, last: Entry | None) -> Entry:
+    def _read(self, path: str, file: DiskFile, last: CachedNote | None) -> CachedNote:
         entry = _entry(path, file, last)
         if not (entry.good or last) and self._last_good and (raw := self._last_good.get(path)):
-            return _entry(path, file, _entry(path, File(raw, real_path=path), None))
+            return _entry(path, file, _entry(path, DiskFile(raw, real_path=path), None))
         return entry
 
     def notes_in(self, top: str | None) -> list[str]:
@@ -120,25 +120,25 @@ class NoteCache:
                 return path
         return None
 
-    def _offloaded(self, path: str) -> File | None:
+    def _offloaded(self, path: str) -> DiskFile | None:
         folder, name = posixpath.split(path)
-        return File(error=_OFFLOADED) if self._disk.exists(posixpath.join(folder, f".{name}.icloud")) else None
+        return DiskFile(error=_OFFLOADED) if self._disk.exists(posixpath.join(folder, f".{name}.icloud")) else None
 
 
-def _entry(path: str, file: File, last: Entry | None) -> Entry:
+def _entry(path: str, file: DiskFile, last: CachedNote | None) -> CachedNote:
     document = refused(path, file.error) if file.error else from_bytes(path, file.raw)
     kept = last if last and last.good and not _is_empty(last.good) else None
     if kept and not document.note.broken and _is_empty(document):
         document = refused(path, _EMPTIED)
     if not document.note.broken:
-        return Entry(file, document, document.note.problems, file.real_path, file.raw)
+        return CachedNote(file, document, document.note.problems, file.real_path, file.raw)
     if not kept:
-        return Entry(file, None, document.note.problems, file.real_path)
+        return CachedNote(file, None, document.note.problems, file.real_path)
     problems = (
         replace(p, message=msg("{problem} Until then its last good version is used.", problem=p.message))
         for p in document.note.problems
     )
-    return Entry(file, kept.good, tuple(problems), kept.real_path, kept.good_raw)
+    return CachedNote(file, kept.good, tuple(problems), kept.real_path, kept.good_raw)
 
 
 def _is_empty(document: Document) -> bool:

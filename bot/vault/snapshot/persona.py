@@ -29,7 +29,7 @@ from bot.vault.markdown.phrases import (
     unmarked,
     unstruck,
 )
-from bot.vault.markdown.properties import Note, flatten
+from bot.vault.markdown.properties import ParsedNote, flatten
 
 MAX_NAME_CHARS = 64
 MAX_DOMAIN_CHARS = 300
@@ -286,7 +286,7 @@ def _is_remark(line: Line, text: str, marked: bool) -> bool:
     return line.kind != "item" and (sentence if marked else len(re.split("[,;]", text)[0].split()) > 6)
 
 
-def _described_triggers(note: Note) -> list[str]:
+def _described_triggers(note: ParsedNote) -> list[str]:
     """Agent files for other tools list theirs in the description: "Triggers on: 'a', 'b'"."""
     return [
         phrase for found in _TRIGGERS_ON.finditer(note.text("description")) for phrase in quoted(unstruck(found[1]))
@@ -301,7 +301,7 @@ def _scope(lines: Sequence[Line], section: Section) -> list[str]:
     return [text for text in map(displayed, [section.inline, *texts]) if text]
 
 
-def _domain(note: Note, scopes: list[tuple[Line, list[str]]], lines: list[Line]) -> str:
+def _domain(note: ParsedNote, scopes: list[tuple[Line, list[str]]], lines: list[Line]) -> str:
     labelled = (scope for head, scope in scopes if head.kind != "heading")
     description = re.split(r"(?:Examples?: ?)?(?:\\n|<example>)", note.text("description"))[0].strip()
     top = takewhile(lambda line: line.level < 2, lines)
@@ -317,11 +317,11 @@ def _domain(note: Note, scopes: list[tuple[Line, list[str]]], lines: list[Line])
     )
 
 
-def _words(note: Note, key: str) -> list[str]:
+def _words(note: ParsedNote, key: str) -> list[str]:
     return _WORD.findall(" ".join(flatten(note.properties.get(key, ""))))
 
 
-def _toolsets(note: Note, builtins: Builtins) -> tuple[str, ...]:
+def _toolsets(note: ParsedNote, builtins: Builtins) -> tuple[str, ...]:
     """An unknown name is kept, as it may be an MCP server's. Another program's `tools` grants nothing."""
     if note.properties.get("toolsets", "") == "":
         return builtins.default_toolsets
@@ -337,13 +337,13 @@ def _toolsets_in(item: str, builtins: Builtins) -> list[str]:
     return [item] if " ".join(words) == item and set(builtins.toolsets).isdisjoint(map(str.lower, words)) else words
 
 
-def _model(note: Note) -> str:
+def _model(note: ParsedNote) -> str:
     model = note.text("model")
     for_another_tool = "/" not in model and any(key in note.properties for key in ("tools", "color"))
     return "" if for_another_tool or " " in model or model.lower().partition("[")[0] in _FOREIGN_MODELS else model
 
 
-def _problems(note: Note, builtins: Builtins) -> list[Problem]:
+def _problems(note: ParsedNote, builtins: Builtins) -> list[Problem]:
     meant_for_kala = set(_words(note, "tools")) & set(builtins.toolsets) or "tool" in note.properties
     synonyms = {**_SYNONYMS, **dict.fromkeys(("tools", "tool") if meant_for_kala else (), "toolsets")}
     problems = note.near_misses(KEYS, synonyms)

@@ -9,7 +9,7 @@ from bot.core.snapshot import Channel, Policy, Problem, Strategy
 from bot.core.text import shorten
 from bot.locale import msg
 from bot.vault.markdown.phrases import link_targets, listed
-from bot.vault.markdown.properties import Note, Value, flatten, normal_key
+from bot.vault.markdown.properties import ParsedNote, Value, flatten, normal_key
 
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,. _'])\d{3}(?:\1\d{3})*")
 _AMOUNT = re.compile(r"(\d[\d,. _']*?|[.,]\d+) ?([a-z%]*)")
@@ -24,7 +24,7 @@ _SECONDS = {
 _NO_LIMIT = ("none", "off", "no", "false", "unlimited")
 
 
-def read_policy(note: Note, last: Policy) -> tuple[Policy, list[Problem]]:
+def read_policy(note: ParsedNote, last: Policy) -> tuple[Policy, list[Problem]]:
     """An invalid property keeps its value from `last`."""
     values, problems = {}, note.near_misses(_FIELDS, {"max_children": "max_concurrent_children"})
     for key, (read, example) in _FIELDS.items():

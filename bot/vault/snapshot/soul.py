@@ -46,10 +46,10 @@ class Soul:
 
 
 def read_soul(document: Document, roster: Roster) -> Soul:
-    return _Reader(document, roster).read()
+    return _SoulReader(document, roster).read()
 
 
-class _Reader:
+class _SoulReader:
     def __init__(self, document: Document, roster: Roster) -> None:
         self._path, self._lines, self._roster = document.note.path, document.lines, roster
         self._soul = Soul()

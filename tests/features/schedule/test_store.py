@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from bot.core.chat import TERMINAL, Address, Asker
+from bot.core.chat import CONSOLE, ConversationId, Requester
 from bot.features.schedule.deliver import Ring
 from bot.features.schedule.times import local, next_firing
 from bot.features.schedule.zones import follow
@@ -11,7 +11,7 @@ from bot.store import reminders, runs
 from bot.store.database import Database
 from bot.store.reminders import Reminder
 
-OWNER = Asker(Address(1), 1, owner=True, trusted=True)
+OWNER = Requester(ConversationId(1), 1, owner=True, trusted=True)
 SOON = Reminder("soon", 1, 0, 1, "pay", "UTC", "en", time.time() + 3600)
 
 
@@ -23,14 +23,14 @@ async def db(request, tmp_path):
         yield database
 
 
-def ticket(id):
-    return Ring(OWNER, "pay", 0).ticket(id)
+def new_run(id):
+    return Ring(OWNER, "pay", 0).new_run(id)
 
 
 async def test_two_processes_that_both_read_a_due_reminder_fire_it_once(db):
     seen = await db.write(reminders.add, SOON)
-    await db.write(reminders.fire, seen, None, ticket("by the bot"))
-    await db.write(reminders.fire, seen, None, ticket("by the terminal"))
+    await db.write(reminders.fire, seen, None, new_run("by the bot"))
+    await db.write(reminders.fire, seen, None, new_run("by the terminal"))
     assert [run.id for run in await db.read(runs.unfinished)] == ["by the bot"]
     assert (await db.write(reminders.add, SOON)).ended, "a replayed step set it again"
 
@@ -38,7 +38,7 @@ async def test_two_processes_that_both_read_a_due_reminder_fire_it_once(db):
 async def test_one_cancelled_at_the_last_moment_does_not_fire(db):
     seen = await db.write(reminders.add, SOON)
     await db.write(reminders.cancel, OWNER, seen.id)
-    await db.write(reminders.fire, seen, seen.due + 60, ticket("run"))
+    await db.write(reminders.fire, seen, seen.due + 60, new_run("run"))
     assert await db.read(runs.unfinished) == []
     assert await db.read(reminders.of, OWNER) == []
 
@@ -46,20 +46,20 @@ async def test_one_cancelled_at_the_last_moment_does_not_fire(db):
 async def test_runs_of_a_slow_job_do_not_pile_up(db):
     for number in range(3):
         job = await db.write(reminders.add, SOON)
-        await db.write(reminders.fire, job, job.due + 300, replace(ticket(f"run {number}"), lane="the job"))
+        await db.write(reminders.fire, job, job.due + 300, replace(new_run(f"run {number}"), lane="the job"))
     assert [run.id for run in await db.read(runs.unfinished)] == ["run 0"]
 
 
 async def test_who_sees_what(db):
-    for key, chat, user in [("private", 1, 1), ("group", -5, 1), ("terminal", TERMINAL, 0), ("guest", -5, 2)]:
+    for key, chat, user in [("private", 1, 1), ("group", -5, 1), ("terminal", CONSOLE, 0), ("guest", -5, 2)]:
         await db.write(reminders.add, replace(SOON, key=key, chat=chat, user=user))
 
-    async def seen_by(asker):
-        return [reminder.key for reminder in await db.read(reminders.visible, asker)]
+    async def seen_by(requester):
+        return [reminder.key for reminder in await db.read(reminders.visible, requester)]
 
     assert await seen_by(OWNER) == ["private", "group", "terminal"]
-    assert await seen_by(replace(OWNER, address=Address(-5))) == ["group"]
-    assert await seen_by(Asker(Address(2), 2)) == ["guest"]
+    assert await seen_by(replace(OWNER, conversation_id=ConversationId(-5))) == ["group"]
+    assert await seen_by(Requester(ConversationId(2), 2)) == ["guest"]
 
 
 async def test_a_change_of_zone_moves_only_what_keeps_to_the_clock(db):

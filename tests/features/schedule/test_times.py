@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.core.chat import Address, Asker
+from bot.core.chat import ConversationId, Requester
 from bot.core.errors import ToolError
 from bot.features.schedule import times, wording
 
@@ -112,12 +112,12 @@ def test_any_cron_is_described_or_a_tool_error(cron):
     except ToolError:
         return
     assert due > NOW
-    assert wording.rhythm(Asker(Address(1), 1), cron)
+    assert wording.rhythm(Requester(ConversationId(1), 1), cron)
 
 
 def test_times_are_said_in_the_persons_language_and_zone():
-    english = Asker(Address(1), 1, zone="Etc/GMT-7")
-    indonesian = Asker(Address(1), 1, language="id", zone=JAKARTA)
+    english = Requester(ConversationId(1), 1, zone="Etc/GMT-7")
+    indonesian = Requester(ConversationId(1), 1, language="id", zone=JAKARTA)
     assert wording.when(english, NOW) == "Thu 10 Jan 2030, 12:00 UTC+07"
     assert wording.when(indonesian, NOW) == "Kamis 10 Jan 2030, 12:00 WIB (Asia/Jakarta)"
     assert wording.rhythm(english, "0 7 * * MON-FRI") == "Every weekday at 07:00"
@@ -136,9 +136,9 @@ def test_times_are_said_in_the_persons_language_and_zone():
     ],
 )
 def test_the_usual_rhythms_are_said_in_both_languages(cron, english, indonesian):
-    assert wording.rhythm(Asker(Address(1), 1), cron) == f"Every {english}"
-    assert wording.rhythm(Asker(Address(1), 1, language="id"), cron) == f"Setiap {indonesian}"
+    assert wording.rhythm(Requester(ConversationId(1), 1), cron) == f"Every {english}"
+    assert wording.rhythm(Requester(ConversationId(1), 1, language="id"), cron) == f"Setiap {indonesian}"
 
 
 def test_a_rare_rhythm_has_right_ordinals_too():
-    assert "23rd" in wording.rhythm(Asker(Address(1), 1), "0 9 23 * 1")
+    assert "23rd" in wording.rhythm(Requester(ConversationId(1), 1), "0 9 23 * 1")

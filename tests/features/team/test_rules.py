@@ -10,11 +10,11 @@ from bot.core.messages import Fact
 from bot.features.panel.arbitration import Rules, Vote, decide
 from bot.features.roundtable.judging import challenged, judged
 from bot.features.roundtable.sources import source_read
-from bot.features.roundtable.types import Claim
+from bot.features.roundtable.types import Finding
 from bot.features.team.answers import items_of
 
 CLAIMS = [
-    Claim(text, "a.md", True) for text in ("Lead time is 12 days.", "Lead time is 21 days.", "Milk is from Lembang")
+    Finding(text, "a.md", True) for text in ("Lead time is 12 days.", "Lead time is 21 days.", "Milk is from Lembang")
 ]
 FACTS = [Fact("read", "Notes/Bean supplier.md"), Fact("fetched", "https://example.com/a"), Fact("wrote", "Made.md")]
 

@@ -4,8 +4,8 @@ import time
 
 import pytest
 
-from bot.core.chat import Address
-from bot.core.taint import Exposure
+from bot.core.chat import ConversationId
+from bot.core.taint import Taint
 from bot.store import board, events, runs
 from bot.store.board import BoardEntry
 from bot.store.database import Database
@@ -20,12 +20,12 @@ async def db(request, tmp_path):
         yield database
 
 
-def ticket(seq, event):
-    return runs.Ticket(f"{seq}:{event.key}", "errand", event.payload, Address(1), 1, "lane")
+def new_run(seq, event):
+    return runs.NewRun(f"{seq}:{event.key}", "errand", event.payload, ConversationId(1), 1, "lane")
 
 
 async def test_a_step_that_runs_again_finds_its_own_write(db):
-    mine, theirs = BoardEntry(1, "mine"), BoardEntry(2, "theirs", Exposure(tainted=True))
+    mine, theirs = BoardEntry(1, "mine"), BoardEntry(2, "theirs", Taint(tainted=True))
     assert await db.write(board.write, "tree", "k", mine, "a#1") is None
     assert await db.write(board.write, "tree", "k", theirs, "b#1") is None
     assert await db.write(board.write, "tree", "k", mine, "a#1") is None
@@ -47,9 +47,9 @@ async def test_an_event_is_delivered_once_until_it_expires(db):
     keys = [("a", now + 60), ("a", now + 60), ("gone", now - 1), ("b", now + 60)]
     stored = [await db.write(events.publish, Event("orders", key, "{}", expires)) for key, expires in keys]
     assert stored == [True, False, True, True]
-    assert [await db.write(events.deliver, "orders", "semar", 0, 1, ticket) for _ in range(3)] == [1, 1, 0]
-    assert [record.id.partition(":")[2] for record in await db.read(runs.unfinished)] == ["a", "b"]
+    assert [await db.write(events.deliver, "orders", "semar", 0, 1, new_run) for _ in range(3)] == [1, 1, 0]
+    assert [row.id.partition(":")[2] for row in await db.read(runs.unfinished)] == ["a", "b"]
     await db.write(events.prune, now + 61)
     assert await db.read(events.latest) == 0
     assert await db.write(events.publish, Event("orders", "a", "{}", now + 60))
-    assert await db.write(events.deliver, "orders", "semar", 0, 9, ticket) == 1
+    assert await db.write(events.deliver, "orders", "semar", 0, 9, new_run) == 1

@@ -3,7 +3,7 @@ import re
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.core.chat import Address, Button, Post
+from bot.core.chat import Button, ConversationId, Post
 from bot.core.markup import block, plain
 from bot.frontends.console.menus import Menus
 from bot.frontends.console.text import labelled, styled, unstyled
@@ -44,18 +44,18 @@ def test_a_notice_loses_its_escapes_in_a_pipe_but_its_code_stays_exact():
 
 def test_a_new_post_never_takes_the_number_of_a_waiting_approval():
     menus = Menus()
-    menus.offer("first", Address(0), APPROVAL)
-    menus.offer("reminder", Address(0), (Button("Done", "done"),))
+    menus.offer("first", ConversationId(0), APPROVAL)
+    menus.offer("reminder", ConversationId(0), (Button("Done", "done"),))
     assert (menus.pick("y").post, menus.pick("3").post) == ("first", "reminder")
     menus.close_optional()
     assert menus.pick("3") is None
-    menus.offer("second", Address(0), APPROVAL)
+    menus.offer("second", ConversationId(0), APPROVAL)
     assert (menus.pick("1").post, menus.listing("second")) == ("first", "[3] Approve   [4] Deny")
     assert menus.pick("y") is None
 
 
 def test_a_revision_does_not_renumber_what_is_left():
     menus, (first, second, third) = Menus(), (Button(label, "stop", label) for label in "abc")
-    menus.offer("tasks", Address(0), (first, second))
-    menus.offer("tasks", Address(0), (second, third))
+    menus.offer("tasks", ConversationId(0), (first, second))
+    menus.offer("tasks", ConversationId(0), (second, third))
     assert menus.listing("tasks") == "[2] b   [3] c"

@@ -24,7 +24,7 @@ async def db(tmp_path):
 
 @pytest.fixture
 async def start(tg, db):
-    """Makes a surface, as each process does."""
+    """Makes a frontend, as each process does."""
     started = []
 
     def make(database=db, **settings):
@@ -33,8 +33,8 @@ async def start(tg, db):
         return started[-1]
 
     yield make
-    for surface in started:
-        await surface.close()
+    for frontend in started:
+        await frontend.close()
 
 
 @pytest.fixture
@@ -44,20 +44,20 @@ def telegram(start):
 
 @pytest.fixture
 async def serve(start):
-    """Serves a door that keeps what it is handed."""
+    """Serves a intake that keeps what it is handed."""
     doors = []
 
     def begin(**settings):
-        door = Door()
-        door.surface = start(**settings)
-        door.serving = asyncio.create_task(door.surface.serve(door))
-        doors.append(door)
-        return door
+        intake = Door()
+        intake.frontend = start(**settings)
+        intake.serving = asyncio.create_task(intake.frontend.serve(intake))
+        doors.append(intake)
+        return intake
 
     yield begin
-    for door in doors:
-        door.serving.cancel()
-        await asyncio.gather(door.serving, return_exceptions=True)
+    for intake in doors:
+        intake.serving.cancel()
+        await asyncio.gather(intake.serving, return_exceptions=True)
 
 
 @pytest.fixture

@@ -1,9 +1,9 @@
 import asyncio
 
-from bot.core.chat import Address
+from bot.core.chat import ConversationId
 
 USER = 7
-PRIVATE, GROUP = Address(USER), Address(-100)
+PRIVATE, GROUP = ConversationId(USER), ConversationId(-100)
 
 
 class Door:

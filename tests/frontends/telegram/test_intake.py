@@ -4,7 +4,7 @@ from contextlib import suppress
 import httpx
 import pytest
 
-from bot.core.chat import Address, Attachment, Button, Post, button_data
+from bot.core.chat import Attachment, Button, ConversationId, Post, button_data
 from bot.core.errors import KalaError
 from bot.frontends.telegram import updates
 from bot.frontends.telegram.probe import probe
@@ -30,12 +30,12 @@ def person(name):
 
 @pytest.fixture
 def read(serve, tg):
-    """What the door is handed for the updates pushed so far."""
+    """What the intake is handed for the updates pushed so far."""
 
     async def handed():
-        door = serve()
+        intake = serve()
         await until(lambda: not tg.unconfirmed)
-        return door.received
+        return intake.received
 
     return handed
 
@@ -47,15 +47,15 @@ def webhook():
 
 @pytest.mark.parametrize("by_webhook", [False, True])
 async def test_an_update_is_confirmed_only_once_it_is_stored(serve, tg, webhook, by_webhook):
-    door = serve(**webhook if by_webhook else {})
-    door.open.clear()
+    intake = serve(**webhook if by_webhook else {})
+    intake.open.clear()
     tg.push_text("hello", USER)
-    await until(lambda: door.knocks)
+    await until(lambda: intake.knocks)
     await asyncio.sleep(0.2)
     assert tg.unconfirmed == 1
-    door.open.set()
+    intake.open.set()
     await until(lambda: not tg.unconfirmed)
-    assert [incoming.text for incoming in door.received] == ["hello"]
+    assert [incoming.text for incoming in intake.received] == ["hello"]
 
 
 async def test_an_offset_is_not_kept_once_it_has_confirmed(serve, tg, monkeypatch):
@@ -114,8 +114,12 @@ async def test_topics_and_threads(read, tg):
     tg.push_text("a", USER, GROUP.chat, message_thread_id=900, is_topic_message=True, reply_to_message=creation)
     tg.push_text("b", USER, GROUP.chat, message_thread_id=900, reply_to_message=earlier(person("Ana"), text="hers"))
     in_topic, in_thread = await read()
-    assert (in_topic.address, in_topic.replied_to, in_topic.continuation_only) == (Address(GROUP.chat, 900), 0, True)
-    assert (in_thread.address, in_thread.replied_to, in_thread.quoted) == (GROUP, 0, "hers")
+    assert (in_topic.conversation_id, in_topic.replied_to, in_topic.continuation_only) == (
+        ConversationId(GROUP.chat, 900),
+        0,
+        True,
+    )
+    assert (in_thread.conversation_id, in_thread.replied_to, in_thread.quoted) == (GROUP, 0, "hers")
 
 
 async def test_quotes_and_forwards(read, tg):
@@ -158,22 +162,24 @@ async def test_each_kind_of_content(read, tg):
 
 
 async def test_a_tap_is_answered_without_holding_up_the_intake(serve, tg):
-    door, button = serve(), Button("Yes")
-    await door.surface.post("k", Address(GROUP.chat, 4), Post("?", buttons=(button,)))
+    intake, button = serve(), Button("Yes")
+    await intake.frontend.post("k", ConversationId(GROUP.chat, 4), Post("?", buttons=(button,)))
     tg.delays["answerCallbackQuery"] = 1
     tg.push_callback(tg.messages(GROUP.chat)[0], button_data("k", button), USER)
     tg.push_text("next", USER)
-    await until(lambda: door.received)
+    await until(lambda: intake.received)
     assert not tg.calls_to("answerCallbackQuery")
     assert (await until(lambda: tg.calls_to("answerCallbackQuery")))[0].params["text"] == "Noted"
-    assert [(tap.address, tap.data) for tap in door.taps] == [(Address(GROUP.chat, 4), button_data("k", button))]
+    assert [(tap.conversation_id, tap.data) for tap in intake.taps] == [
+        (ConversationId(GROUP.chat, 4), button_data("k", button))
+    ]
 
 
 async def test_a_migration_reaches_the_door(serve, tg):
     tg.migrate(GROUP.chat, -200, USER)
-    door = serve()
+    intake = serve()
     await until(lambda: not tg.unconfirmed)
-    assert set(door.migrations) == {(GROUP.chat, -200)}
+    assert set(intake.migrations) == {(GROUP.chat, -200)}
 
 
 async def test_a_wrong_token_names_the_fix(start, tg):
@@ -186,20 +192,20 @@ async def test_a_wrong_token_names_the_fix(start, tg):
 
 
 async def test_a_token_revoked_while_polling_ends_serving(serve, tg):
-    door = serve()
+    intake = serve()
     await until(lambda: tg.calls_to("getUpdates"))
     tg.revoke_token()
     with pytest.raises(KalaError, match="401"):
-        await door.serving
+        await intake.serving
 
 
 async def test_a_token_revoked_under_a_webhook_ends_serving_and_keeps_the_reply(serve, tg, webhook):
-    door = serve(**webhook)
+    intake = serve(**webhook)
     await until(lambda: tg.webhook)
     tg.revoke_token()
-    sending = asyncio.create_task(door.surface.post("k", PRIVATE, Post("hello")))
+    sending = asyncio.create_task(intake.frontend.post("k", PRIVATE, Post("hello")))
     with pytest.raises(KalaError, match="401"):
-        await door.serving
+        await intake.serving
     assert sending.cancel()
 
 
@@ -231,7 +237,7 @@ async def test_polling_removes_an_old_webhook_but_does_not_fight_a_new_one(read,
 
 @pytest.mark.parametrize("secret", [{}, {"KALA_WEBHOOK_SECRET": "my-own-secret"}])
 async def test_the_webhook_takes_only_what_telegram_sends(serve, tg, webhook, secret):
-    door, url = serve(**webhook, **secret), httpx.URL(webhook["KALA_WEBHOOK_URL"])
+    intake, url = serve(**webhook, **secret), httpx.URL(webhook["KALA_WEBHOOK_URL"])
     known = (await until(lambda: tg.webhook))["secret_token"]
     assert known == secret.get("KALA_WEBHOOK_SECRET", known) and tg.token.partition(":")[2] not in known
     update = {"update_id": 1, "message": earlier(person("Ana"), text="hello")}
@@ -244,13 +250,13 @@ async def test_the_webhook_takes_only_what_telegram_sends(serve, tg, webhook, se
         assert (await http.post(url, content="[")).status_code == 400
         with suppress(httpx.TransportError):  # the server may hang up before the body is all sent
             assert (await http.post(url, json=update | {"padding": "x" * MAX_BODY_BYTES})).status_code == 400
-        assert not door.received
+        assert not intake.received
         assert (await http.post(url, json=update)).status_code == 200
-    assert len(door.received) == 1
+    assert len(intake.received) == 1
 
 
 async def test_the_listen_setting_beats_a_loopback_url_and_a_taken_port_names_it(serve, tg, webhook):
-    door = serve(**webhook, KALA_WEBHOOK_LISTEN=tg.url.removeprefix("http://"))
+    intake = serve(**webhook, KALA_WEBHOOK_LISTEN=tg.url.removeprefix("http://"))
     with pytest.raises(KalaError, match="KALA_WEBHOOK_LISTEN"):
-        await door.serving
+        await intake.serving
     assert not tg.webhook

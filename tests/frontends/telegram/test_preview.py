@@ -96,20 +96,20 @@ async def test_a_slow_draft_never_lands_after_the_reply(drafting, tg, hurried):
 
 
 @pytest.mark.parametrize("final", ["A", "A first version", "word " * 1500, "\n".join(["word"] * 5000)], ids=len)
-@pytest.mark.parametrize("address", [PRIVATE, GROUP], ids=str)
-async def test_the_reply_replaces_the_preview_even_after_a_restart(start, tg, hurried, final, address):
+@pytest.mark.parametrize("conversation_id", [PRIVATE, GROUP], ids=str)
+async def test_the_reply_replaces_the_preview_even_after_a_restart(start, tg, hurried, final, conversation_id):
     for text in ("A first try", "A first version"):
-        async with start().preview("k", address, "") as emit:
+        async with start().preview("k", conversation_id, "") as emit:
             emit(TextArrived(text))
-            await until(lambda text=text: showing(tg, address.chat) == [f"{text} ▍"])
+            await until(lambda text=text: showing(tg, conversation_id.chat) == [f"{text} ▍"])
             await asyncio.sleep(0.05)
-    (preview,) = tg.all_messages(address.chat)
+    (preview,) = tg.all_messages(conversation_id.chat)
     restarted = start()
     for _ in range(2):
-        await restarted.post("k", address, Post(final))
-    await restarted.discard("k", address)
-    assert tg.messages(address.chat)[0] is preview
-    assert tg.visible_text(address.chat).split() == final.split()
+        await restarted.post("k", conversation_id, Post(final))
+    await restarted.discard("k", conversation_id)
+    assert tg.messages(conversation_id.chat)[0] is preview
+    assert tg.visible_text(conversation_id.chat).split() == final.split()
 
 
 async def test_a_preview_with_no_reply_is_deleted(telegram, tg, hurried):
@@ -138,18 +138,22 @@ async def test_refused_drafts_become_edits(drafting, tg, hurried, status):
     assert tg.visible_text(USER) == "Hi there"
 
 
-@pytest.mark.parametrize(("address", "drafts"), [(PRIVATE, "true"), (PRIVATE, "false"), (GROUP, "true")], ids=str)
+@pytest.mark.parametrize(
+    ("conversation_id", "drafts"), [(PRIVATE, "true"), (PRIVATE, "false"), (GROUP, "true")], ids=str
+)
 @pytest.mark.parametrize(("status", "pause"), [(429, 1), (502, 0)])
-async def test_a_fault_in_mid_stream_neither_cuts_nor_repeats(start, tg, hurried, address, drafts, status, pause):
+async def test_a_fault_in_mid_stream_neither_cuts_nor_repeats(
+    start, tg, hurried, conversation_id, drafts, status, pause
+):
     telegram = start(KALA_TELEGRAM_DRAFTS=drafts)
-    async with telegram.preview("k", address, "") as emit:
+    async with telegram.preview("k", conversation_id, "") as emit:
         emit(TextArrived("one"))
-        await until(lambda: tg.drafts or showing(tg, address.chat) == ["one ▍"])
+        await until(lambda: tg.drafts or showing(tg, conversation_id.chat) == ["one ▍"])
         tg.fail_next_sends(1, status, pause)
         emit(TextArrived(" two"))
         failed = await until(lambda: next((call for call in tg.calls if call.status == status), None))
-    await telegram.post("k", address, Post("one two three"))
-    assert showing(tg, address.chat) == ["one two three"]
+    await telegram.post("k", conversation_id, Post("one two three"))
+    assert showing(tg, conversation_id.chat) == ["one two three"]
     assert all(call.time - failed.time >= pause for call in tg.calls[tg.calls.index(failed) + 1 :])
 
 

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from bot.core.chat import Address, Attachment, Button, File, Post, Undeliverable, button_data
+from bot.core.chat import Attachment, Button, ConversationId, File, Post, Undeliverable, button_data
 from bot.core.errors import KalaError
 from bot.frontends.telegram import client
 from bot.frontends.telegram.parts import MAX_MESSAGES
@@ -166,19 +166,19 @@ async def test_a_missing_chat_is_undeliverable(telegram, tg):
 
 async def test_a_deleted_topic_falls_back_to_the_chat(telegram, tg, caplog):
     tg.delete_topic(GROUP.chat, 5)
-    await telegram.post("a", Address(GROUP.chat, 4), Post("kept"))
-    await telegram.post("b", Address(GROUP.chat, 5), Post(words(1000)))
+    await telegram.post("a", ConversationId(GROUP.chat, 4), Post("kept"))
+    await telegram.post("b", ConversationId(GROUP.chat, 5), Post(words(1000)))
     assert [message.thread_id for message in tg.messages(GROUP.chat)] == [4, None, None]
     assert ["topic" in record.message for record in caplog.records] == [True]
 
 
 async def test_a_migrated_group_is_followed(serve, tg):
-    door = serve()
+    intake = serve()
     await until(lambda: tg.calls_to("getUpdates"))
     tg.migrate(GROUP.chat, -200)
-    await door.surface.post("k", GROUP, Post("hello"))
+    await intake.frontend.post("k", GROUP, Post("hello"))
     assert tg.visible_text(-200) == "hello"
-    assert door.migrations == [(GROUP.chat, -200)]
+    assert intake.migrations == [(GROUP.chat, -200)]
 
 
 async def test_the_last_revision_lands_through_faults(telegram, tg, hurried):

@@ -6,13 +6,13 @@ import time
 
 from bot.app import REGISTRY
 from bot.config.settings import Settings
-from bot.core.chat import Address, Asker
+from bot.core.chat import ConversationId, Requester
 from bot.store.database import Database
 from bot.vault.notes import Notes
 from bot.vault.snapshot.live import LiveVault
 
-OWNER = Asker(Address(1), 1, owner=True, trusted=True)
-GUEST = Asker(Address(2), 2)
+OWNER = Requester(ConversationId(1), 1, owner=True, trusted=True)
+GUEST = Requester(ConversationId(2), 2)
 
 _keys = itertools.count()
 
@@ -55,8 +55,8 @@ class Desk:
     def files(self):
         return sorted(file.relative_to(self.root).as_posix() for file in self.root.rglob("*") if file.is_file())
 
-    async def found(self, query, asker=OWNER):
-        return [hit.path for hit in await self.notes.search(asker, query, 10)]
+    async def found(self, query, requester=OWNER):
+        return [hit.path for hit in await self.notes.search(requester, query, 10)]
 
     async def comes_to_find(self, query, paths):
         deadline = time.monotonic() + 30

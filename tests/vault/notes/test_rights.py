@@ -9,16 +9,16 @@ from bot.core.errors import ToolError
 from tests.vault.notes.desk import GUEST, OWNER, key
 
 
-async def assert_closed(desk, asker, path):
+async def assert_closed(desk, requester, path):
     for attempt in (
-        desk.notes.read(asker, path),
-        desk.notes.read_bytes(asker, path),
-        desk.notes.append(asker, key(), path, "x"),
-        desk.notes.save_new(asker, key(), path, b"x"),
+        desk.notes.read(requester, path),
+        desk.notes.read_bytes(requester, path),
+        desk.notes.append(requester, key(), path, "x"),
+        desk.notes.save_new(requester, key(), path, b"x"),
     ):
         with pytest.raises(ToolError):
             await attempt
-    assert not await desk.notes.exists(asker, path)
+    assert not await desk.notes.exists(requester, path)
 
 
 async def test_no_path_or_link_leaves_the_vault_or_enters_a_dot_folder(desk):
@@ -53,7 +53,7 @@ async def test_settings_and_data_are_closed_even_inside_the_vault(desk):
 
 
 @pytest.mark.parametrize(
-    "asker, typed, meant",
+    "requester, typed, meant",
     [
         (OWNER, "Vault/Content/Drafts/x.md", "Content/Drafts/x.md"),
         (OWNER, "/content\\DRAFTS//old", "Content/Drafts/Old.md"),
@@ -65,10 +65,10 @@ async def test_settings_and_data_are_closed_even_inside_the_vault(desk):
         (GUEST, "SOUL.md", "Chats/2/SOUL.md"),
     ],
 )
-async def test_a_path_has_one_spelling(desk, asker, typed, meant):
+async def test_a_path_has_one_spelling(desk, requester, typed, meant):
     desk.put("Content/Drafts/Old.md", "old")
-    assert desk.notes.canonical(asker, typed) == meant
-    assert desk.notes.canonical(asker, meant) == meant
+    assert desk.notes.canonical(requester, typed) == meant
+    assert desk.notes.canonical(requester, meant) == meant
 
 
 @settings(derandomize=True, max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])

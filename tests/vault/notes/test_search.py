@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.core.chat import Address
+from bot.core.chat import ConversationId
 from bot.core.errors import ToolError
 from bot.core.text import pieces
 from bot.store import history
@@ -199,22 +199,22 @@ async def test_a_damaged_index_is_built_anew(desk):
 
 
 async def test_a_chat_finds_its_own_past_only(either):
-    async def say(address, text):
-        await either.db.write(history.add, key(), address, "", text, [])
+    async def say(conversation_id, text):
+        await either.db.write(history.add, key(), conversation_id, "", text, [])
 
-    async def found(asker, query):
-        return [said.text for said in await either.notes.search_chats(asker, query, 5)]
+    async def found(requester, query):
+        return [said.text for said in await either.notes.search_chats(requester, query, 5)]
 
-    await say(Address(1, 7), "pembayaran listrik 300 ribu")
-    await say(Address(3), "listrik tetangga")
-    await either.db.write(history.start_anew, Address(1, 7))
-    await say(Address(1), "listrik padam")
+    await say(ConversationId(1, 7), "pembayaran listrik 300 ribu")
+    await say(ConversationId(3), "listrik tetangga")
+    await either.db.write(history.start_anew, ConversationId(1, 7))
+    await say(ConversationId(1), "listrik padam")
     assert await found(OWNER, "berapa bayar listrik?") == ["pembayaran listrik 300 ribu", "listrik padam"]
     assert await found(GUEST, "listrik") == []
     await either.db.write(history.move_chat, 3, 2)
     assert await found(GUEST, "listrik") == ["listrik tetangga"]
     await either.db.write(lambda db: db.execute(rows.delete()))  # as a restored backup would leave it
-    await say(Address(1), "air mati")
+    await say(ConversationId(1), "air mati")
     assert await found(OWNER, "air listrik") == ["air mati"]
 
 
