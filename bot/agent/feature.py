@@ -1,7 +1,7 @@
 """What a feature declares, and the registry that the rest of Kala looks those things up in."""
 
-from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from bot.agent.context import Context
@@ -72,6 +72,19 @@ class Toolset:
         return "turn" not in self.default_for
 
 
+@dataclass(frozen=True, slots=True)
+class Source:
+    """What a routine can watch or be briefed on. Both functions run outside any run, and only for the owner."""
+
+    items: Callable[[Services, Requester], Awaitable[Mapping[str, str]]] | None = None
+    """What is there now, from a stable id to a line of text. A new id or a changed line is a change; an id that has
+    gone is none. It raises a KalaError that names the cause when the source is down or not set up."""
+    digest: Callable[[Services, Requester], Awaitable[str]] | None = None
+    """Today's part of a briefing, in a few short lines. Empty when the source is not set up."""
+    untrusted: bool = True
+    """Outsiders write its text."""
+
+
 @dataclass(frozen=True)
 class Feature:
     toolsets: Sequence[Toolset] = ()
@@ -87,6 +100,8 @@ class Feature:
     """Carries out a message that was routed to several personas."""
     receive_file: Callable[[Context, str, str, bytes], Awaitable[str | None]] | None = None
     """Given a step's key, and a file's name and content. If it takes the file, it returns what to tell the model."""
+    sources: Mapping[str, Source] = field(default_factory=dict)
+    """By the word that a routine's `watch` or `gather` names them with: `mail`, `calendar`, `tasks`."""
 
 
 class Registry:
@@ -96,6 +111,7 @@ class Registry:
         self.commands = {command.name: command for feature in features for command in feature.commands}
         self.actions = {action.name: action for feature in features for action in feature.actions}
         self.flows = {flow.input_type.FLOW: flow for feature in features for flow in feature.flows}
+        self.sources = {name: source for feature in features for name, source in feature.sources.items()}
         listed = _names(toolset for toolset in self.toolsets if toolset.is_listed)
         self.builtins = Builtins(listed, self.default_for("persona"), tuple(self.commands))
 
