@@ -2,7 +2,8 @@
 
 from bot.agent.feature import Feature, Toolset
 from bot.features.notes.commands import undo
-from bot.features.notes.tools import read_note, search_notes, write_note
+from bot.features.notes.search import search_notes
+from bot.features.notes.tools import read_note, write_note
 
 NOTES = Toolset(
     "notes", [search_notes, read_note, write_note], default_for=("kala", "persona", "subagent"), access="everyone"

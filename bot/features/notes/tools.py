@@ -17,7 +17,6 @@ from bot.vault.notes import Note, changes
 from bot.vault.notes.changes import Change
 from bot.vault.notes.permissions import TEXT_SUFFIXES, is_invisible
 
-MAX_HITS = 8
 MAX_BACKLINKS = 10
 PART_CHARS = 20_000
 MAX_DIFF_CHARS = 30_000
@@ -26,19 +25,6 @@ MAX_DIFF_CHARS = 30_000
 _WHOLE, _SECTION = "whole", "section"
 _PART = re.compile(r"(.+)\?part=(\d{1,6})\s*", re.DOTALL)
 _VERSION = re.compile(r"[0-9a-f]{12}")
-
-
-@read_only
-@tool
-async def search_notes(ctx: Context, query: str) -> Output:
-    """Search the vault."""
-    notes = ctx.services.notes
-    hits = [hit for hit in await notes.search(ctx.requester, query, MAX_HITS) if not _is_closed(ctx, hit.path)]
-    lines = [f"- {hit.path}: {hit.excerpt}".removesuffix(": ") for hit in hits] or ["No notes match. Try other words."]
-    if not await notes.is_indexed():
-        lines.append("[The vault is still being indexed, so notes may be missing here. read_note finds them by name.]")
-    untrusted = any(notes.written_by_others(ctx.requester, hit.path) for hit in hits)
-    return Output("\n".join(lines), private=bool(hits), untrusted=untrusted)
 
 
 @read_only
