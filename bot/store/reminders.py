@@ -1,10 +1,11 @@
 """Reminders and jobs. One that has ended keeps its row for a while, so that a replayed step can't set it again."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Self
 
-from sqlalchemy import ColumnElement, Connection, delete, func, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, select, update
 
 from bot.core.chat import CONSOLE, ConversationId, Requester
 from bot.store import runs
@@ -99,11 +100,18 @@ def fire(db: Connection, reminder: Reminder, following: float | None, new_run: r
 
     A job whose last run has not even begun gets no other, so a slow one never piles up.
     """
-    if by_key(db, reminder.key) != reminder:
-        return
-    _change(db, reminder, due=following or reminder.due, ended=following is None)
-    if new_run and not _queued(db, new_run.lane):
+    if advance(db, {reminder: following}) and new_run and not _queued(db, new_run.lane):
         runs.add(db, new_run)
+
+
+def advance(db: Connection, following: Mapping[Reminder, float | None]) -> list[Reminder]:
+    """Move each to its following time, or end it if it has none. Returns those that were still as they were read."""
+    unchanged = [r for r in _where(db, reminders.c.id.in_([r.id for r in following])) if r in following]
+    if unchanged:
+        changes = [{"fired": r.id, "due": following[r] or r.due, "ended": following[r] is None} for r in unchanged]
+        db.execute(update(reminders).where(reminders.c.id == bindparam("fired")), changes)
+        announce(db, CHANGED)
+    return unchanged
 
 
 def _queued(db: Connection, lane: str) -> bool:

@@ -2,6 +2,9 @@
 
 import logging
 import time
+from collections import defaultdict
+
+from sqlalchemy import Connection
 
 from bot.agent.flow import BackgroundTurn
 from bot.agent.services import Services
@@ -11,10 +14,10 @@ from bot.core.taint import Taint, addresses_in
 from bot.core.text import shorten
 from bot.core.waiting import happens
 from bot.features.schedule import wording
-from bot.features.schedule.deliver import LATE_AFTER_SECONDS, Ring
+from bot.features.schedule.deliver import LATE_AFTER_SECONDS, Digest, Ring
 from bot.features.schedule.times import next_firing
 from bot.features.schedule.zones import follow
-from bot.store import reminders
+from bot.store import reminders, runs
 from bot.store.reminders import Reminder
 from bot.store.runs import NewRun
 
@@ -22,6 +25,8 @@ POLL_SECONDS = 3.0
 """How soon a reminder is noticed that another process put into SQLite."""
 CONSOLE_HEAD_START = 1.0
 """The bot waits this long with a reminder from the console, so that a console that is still open gets it."""
+MAX_OVERDUE_ONE_BY_ONE = 4
+"""More overdue reminders than this, for one person in one chat, arrive as a digest."""
 
 log = logging.getLogger(__name__)
 
@@ -35,12 +40,15 @@ async def keep_time(services: Services) -> None:
         while True:
             changed.clear()
             wake = time.time() + POLL_SECONDS
+            by_recipient = defaultdict[tuple[int, ConversationId], list[Reminder]](list)
             for reminder in await services.db.read(reminders.due_by, wake, only_console=console is not None):
                 due = reminder.due + (CONSOLE_HEAD_START if reminder.chat == CONSOLE and not console else 0)
                 if due > time.time():
                     wake = min(wake, due)
                 else:
-                    await _fire(services, reminder, console, began)
+                    by_recipient[reminder.user, reminder.conversation_id].append(reminder)
+            for batch in by_recipient.values():
+                await _fire(services, batch, console, began)
             await happens(changed, within=wake - time.time())
 
 
@@ -51,22 +59,39 @@ async def _follow_settings(services: Services) -> None:
             await services.db.write(follow, requester, time.time())
 
 
-async def _fire(services: Services, reminder: Reminder, console: ConversationId | None, began: float) -> None:
-    user, conversation_id = await _whose(services, reminder.user, reminder.chat), console or reminder.conversation_id
+async def _fire(services: Services, batch: list[Reminder], console: ConversationId | None, began: float) -> None:
+    """Fire what is due for one person in one conversation."""
+    first = batch[0]
+    user, conversation_id = await _whose(services, first.user, first.chat), console or first.conversation_id
     if conversation_id.chat == CONSOLE and not console:
         if not await services.access.owner():
             return  # it waits for a console, or for an owner to pair
         conversation_id = ConversationId(user)
-    requester, now = await services.access.requester(user, conversation_id, reminder.language), time.time()
+    requester, now = await services.access.requester(user, conversation_id, first.language), time.time()
     if requester is None:
-        log.info("Reminder %d is not sent, because its user is no longer allowed.", reminder.id)
-    late = reminder.due < max(began, now - LATE_AFTER_SECONDS)
-    following = next_firing(reminder.cron, reminder.zone, now) if reminder.cron else None
-    await services.db.write(
-        reminders.fire, reminder, following, _new_run(reminder, requester, late) if requester else None
-    )
-    if following and requester and requester.zone != reminder.zone:  # the zone changed while this was overdue
-        await services.db.write(follow, requester, now)
+        log.info("%d reminders are not sent, because user %d is no longer allowed.", len(batch), user)
+    late_before = max(began, now - LATE_AFTER_SECONDS)
+    overdue = {reminder.id: reminder for reminder in batch if reminder.due < late_before and not reminder.persona}
+    digested = overdue if len(overdue) > MAX_OVERDUE_ONE_BY_ONE else {}
+    if digested:
+        await services.db.write(_fire_as_digest, list(digested.values()), requester, now)
+    for reminder in batch:
+        if reminder.id not in digested:
+            new_run = _new_run(reminder, requester, reminder.due < late_before) if requester else None
+            await services.db.write(reminders.fire, reminder, _following(reminder, now), new_run)
+    if requester and any(reminder.cron and reminder.zone != requester.zone for reminder in batch):
+        await services.db.write(follow, requester, now)  # the zone changed while these were overdue
+
+
+def _fire_as_digest(db: Connection, overdue: list[Reminder], requester: Requester | None, now: float) -> None:
+    fired = reminders.advance(db, {reminder: _following(reminder, now) for reminder in overdue})
+    if fired and requester:
+        digest = Digest(requester, tuple((reminder.due, reminder.text) for reminder in fired))
+        runs.add(db, digest.new_run(f"digest:{fired[0].id}:{fired[0].due:.0f}"))
+
+
+def _following(reminder: Reminder, now: float) -> float | None:
+    return next_firing(reminder.cron, reminder.zone, now) if reminder.cron else None
 
 
 async def _whose(services: Services, user: int, chat: int) -> int:

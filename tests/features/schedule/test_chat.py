@@ -209,10 +209,12 @@ def test_the_schemas_stay_small(kala):
     assert tokens["send_file"] < 55
 
 
-def test_what_fell_due_during_a_kill_arrives_once_marked_late_except_for_a_removed_person(bot):
+def test_what_fell_due_during_a_kill_arrives_once_marked_late_or_in_a_digest_except_for_a_removed_person(bot):
     bot.start()
     bot.use(add("daily pill", cron="0 7 * * *"))
     bot.use(add("guest's own", at="P1D"), user=GUEST)
+    for number in range(6):
+        bot.use(add(f"*errand* {number}", at="P1D"), text="Kala, go on", chat=-77)
     bot.use(add("bayar listrik", at="PT4S"))
     bot.kill()
     assert not rung(bot, "bayar listrik")
@@ -227,3 +229,6 @@ def test_what_fell_due_during_a_kill_arrives_once_marked_late_except_for_a_remov
     eventually(lambda: "T07:00 Asia/Jakarta, cron 0 7 * * *: daily pill" in listed(bot))
     assert [len(rung(bot, "bayar listrik")), len(rung(bot, "daily pill"))] == [1, 1]
     assert not rung(bot, "guest's own", GUEST)
+    [digest] = [message.text for message in bot.tg.messages(-77) if "⏰" in message.text]
+    assert "6 reminders are late" in digest
+    assert all(f"*errand* {number}" in digest for number in range(6))
