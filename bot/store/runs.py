@@ -91,7 +91,9 @@ _IN_LANES = (
 def add(db: Connection, *new_runs: NewRun) -> None:
     """A ticket whose id is known already changes nothing. A child of a stopped run is added as stopped."""
     for new_run in new_runs:
-        values = {field.name: getattr(new_run, field.name) for field in fields(new_run) if field.name != "address"}
+        values = {
+            field.name: getattr(new_run, field.name) for field in fields(new_run) if field.name != "conversation_id"
+        }
         stop = bool(new_run.parent and db.scalar(select(runs.c.stop).where(runs.c.id == new_run.parent)))
         place = {"chat": new_run.conversation_id.chat, "topic": new_run.conversation_id.topic}
         insert_new(db, runs, **values, **place, state="queued", stop=stop, created=time.time())
