@@ -18,6 +18,7 @@ from bot.core.snapshot import Persona, Problem, Snapshot
 from bot.core.text import harmless, shorten
 from bot.dispatch import Dispatcher
 from bot.integrations.mcp import mcp_config
+from bot.vault.conventions import conventions_of
 from bot.vault.markdown.comments import uncommented_lines
 from bot.vault.markdown.properties import split
 from bot.vault.snapshot.diagram import write_diagram
@@ -51,6 +52,7 @@ def _problems(root: Path, snapshot: Snapshot) -> Iterator[Problem]:
         return _line_of(phrase, text_of(persona.path))
 
     yield from snapshot.problems
+    yield from conventions_of(root).problems
     yield from Dispatcher(snapshot).overlaps(locate)
     if not (root / layout.locate(root, layout.SOUL)).exists():
         yield Problem(layout.SOUL, 1, "warning", "There is no SOUL.md. Add one that says who Kala is.")

@@ -1,0 +1,305 @@
+"""A note's open checkboxes, read as the Tasks, Dataview, Reminder and Kanban plugins write them."""
+
+import json
+import posixpath
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, datetime, time
+
+from bot.core.text import shorten
+from bot.vault.markdown import moment, properties
+from bot.vault.markdown.comments import CODE_SPAN, uncommented_lines
+
+MAX_LINE_CHARS = 5000
+"""A longer line is not a task."""
+MAX_TEXT_CHARS = 500
+MAX_FIELDS = 40
+NORMAL_PRIORITY = 3
+
+EMOJI = {
+    "id": "🆔",
+    "dependsOn": "⛔",
+    "repeat": "🔁",
+    "onCompletion": "🏁",
+    "created": "➕",
+    "start": "🛫",
+    "scheduled": "⏳⌛",
+    "due": "📅📆🗓",
+    "cancelled": "❌",
+    "completion": "✅",
+}
+"""Each field's Dataview key, and its signs in the Tasks plugin. The first sign is the one to write."""
+
+_PRIORITIES = {"🔺": 0, "⏫": 1, "🔼": 2, "🔽": 4, "⏬": 5, "highest": 0, "high": 1, "medium": 2, "low": 4, "lowest": 5}
+_NAMES = {sign: name for name, signs in EMOJI.items() for sign in signs}
+_DAY = r"[0-9]{4}-[0-9]{2}-[0-9]{2}"
+_CLOCK = r"[0-9]{1,2}[:.][0-9]{2}(?::[0-9]{2})?(?: ?[apAP][mM]\b)?"
+_WHEN = rf"{_DAY}(?:(?:T|\s++){_CLOCK})?"
+
+CHECKBOX = re.compile(r"(?P<indent>[\s>]*+)(?:[-*+]|[0-9]{1,9}[.)])[ \t]++\[(?P<status>.)\](?:\s++|$)")
+_ANY_CHECKBOX = re.compile(r"[-*+.)][ \t]++\[[^x\n]\]")
+_ITEM = re.compile(r"\s*+(?:[-*+]|[0-9]{1,9}[.)])(?:\s|$)")
+_QUOTES = re.compile(r"(?:[ \t]*+> ?)*+")
+_FENCE = re.compile(r"\s*+(?:(?:[-*+]|[0-9]{1,9}[.)]) ++)?(?P<fence>`{3,}+(?!.*`)|~{3,}+)(?P<info>.*)")
+_BLOCK_ID = re.compile(r"\s\^[a-zA-Z0-9-]++\s*+$")
+_CODE_OR_COMMENT = re.compile(rf"{CODE_SPAN}|(?P<comment>%%.*?(?:%%|$)|<!--.*?(?:-->|$))")
+_TAG_AT_END = re.compile(r'(?<!\S)#[^\s!@#$%^&*(),.?":{}|<>]++$')
+_EMOJI_AT_END = re.compile(
+    rf"(?P<sign>[{''.join(_NAMES)}])\ufe0f?\s*+(?P<value>{_WHEN}|[\w, !-]+)$"
+    r"|(?P<priority>[🔺⏫🔼🔽⏬])\ufe0f?$"
+)
+_VALUES = {
+    "id": r"[\w-]+",
+    "dependsOn": r"[\w-]+(?: *, *[\w-]+)*",
+    "repeat": r"[a-zA-Z0-9, !]+",
+    "onCompletion": r"\w+",
+}
+_INLINE_FIELD = re.compile(
+    rf"[\[(] *+(?P<key>{'|'.join(EMOJI)}|priority):: *+(?P<value>\[\[[^\[\]]*+\]\]|[^\[\]()]*?) *+[\])](?: *+,)?",
+    re.IGNORECASE,
+)
+_REMINDERS = (
+    re.compile(rf"⏰\ufe0f?\s*+(?P<value>{_WHEN}|{_CLOCK})"),
+    re.compile(rf"\(@(?P<value>{_WHEN}|\[\[{_DAY}\]\](?: {_CLOCK})?)\)"),
+)
+_BOARD = re.compile(r"^kanban-plugin *:", re.MULTILINE)
+_BOARD_SETTINGS = re.compile(r"^%% kanban:settings\s++`{3}\w*+\s++(\{.*)", re.MULTILINE)
+_COMPLETE_LANE = re.compile(r"\*\*(?:Complete|Selesai)\*\*\s*")
+
+
+@dataclass(frozen=True, slots=True)
+class TaskSettings:
+    """The Tasks plugin's settings, with its defaults."""
+
+    global_filter: str = ""
+    """Only lines with this text are tasks."""
+    dataview: bool = False
+    """New fields are written as `[due:: …]`. Both forms are always read."""
+    set_done_date: bool = True
+    set_created_date: bool = False
+    repeat_below: bool = False
+    repeat_drops_scheduled: bool = False
+    closed: frozenset[str] = frozenset("xX-")
+    """The characters between the brackets that mean done, cancelled or not a task."""
+    date_from_name: bool = False
+    """A task with no date is scheduled for the date in its note's name."""
+    name_format: str = ""
+    name_folders: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Board:
+    """How a Kanban board marks its cards' dates."""
+
+    date_mark: str = "@"
+    time_mark: str = "@@"
+    date_format: str = "YYYY-MM-DD"
+    time_format: str = "HH:mm"
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    line: int
+    """Counted from 1."""
+    source: str
+    """The whole line, as it is in the note."""
+    text: str
+    """Without the checkbox, fields, comments and block id."""
+    due: date | None = None
+    scheduled: date | None = None
+    start: date | None = None
+    ring: datetime | None = None
+    """By the wall clock, with no time zone."""
+    priority: int = NORMAL_PRIORITY
+    """From 0, the highest, to 5."""
+
+    @property
+    def day(self) -> date | None:
+        """The day for which it is listed."""
+        return self.due or (self.ring.date() if self.ring else self.scheduled)
+
+
+@dataclass(frozen=True, slots=True)
+class TaskField:
+    name: str
+    """A key of `EMOJI`, or `priority`, `reminder`, `card_date` or `card_time`."""
+    value: str
+    span: tuple[int, int]
+    """Where the whole field stands in its line."""
+    value_span: tuple[int, int]
+
+
+def tasks_in(text: str, settings: TaskSettings = TaskSettings(), path: str = "") -> list[Task]:
+    """The open tasks. Those in properties, code, comments, and a board's archive or finished lanes are left out."""
+    if not _ANY_CHECKBOX.search(text):
+        return []
+    note, sources = properties.split(text), text.split("\n")
+    board, named_day = board_of(text), _day_in_name(path, settings)
+    lines = _outside_code(uncommented_lines(note.body, note.body_line))
+    found = []
+    for number, shown in _open_lanes(lines) if board else lines:
+        source = sources[number - 1]
+        box = CHECKBOX.match(source) if len(source) <= MAX_LINE_CHARS and CHECKBOX.match(shown) else None
+        if box and box["status"] not in settings.closed and (board or settings.global_filter in source):
+            task = read_task(source, number, board, named_day)
+            found += [task] if task.text not in ("", settings.global_filter) or task.day else []
+    return found
+
+
+def read_task(source: str, line: int = 1, board: Board | None = None, named_day: date | None = None) -> Task:
+    fields = fields_in(source, board)
+    values = {field.name: field.value for field in reversed(fields)}
+    due, scheduled, start, reminder = (day_in(values.get(key, "")) for key in ("due", "scheduled", "start", "reminder"))
+    card_day = card_clock = None
+    if board:
+        card_day = card_date(values.get("card_date", ""), board)
+        card_clock = clock_in(values.get("card_time", ""))
+    due = due or card_day
+    if not (due or scheduled or start):
+        scheduled = reminder or named_day
+    times = [
+        (reminder or due or scheduled or start, clock_in(values.get("reminder", ""))),
+        (card_day or due, card_clock),
+        (due, clock_in(values.get("due", ""))),
+        (scheduled, clock_in(values.get("scheduled", ""))),
+    ]
+    ring = next((datetime.combine(day, clock) for day, clock in times if day and clock is not None), None)
+    priority = _PRIORITIES.get(values.get("priority", "").lower(), NORMAL_PRIORITY)
+    return Task(line, source, _description(source, fields), due, scheduled, start, ring, priority)
+
+
+def fields_in(source: str, board: Board | None = None) -> list[TaskField]:
+    """In the order of the line. Emoji fields count only at its end, among tags and other fields, as in the plugin."""
+    line = _CODE_OR_COMMENT.sub(_masked, source[: end_of_fields(source)])
+    fields = [_field(_key(found["key"]), found) for found in _INLINE_FIELD.finditer(line)]
+    fields += [_field("reminder", found) for pattern in _REMINDERS for found in pattern.finditer(line)]
+    if board:
+        marks = {"card_time": board.time_mark, "card_date": board.date_mark}
+        for name, mark in marks.items():
+            pattern = rf"(?<!\S){re.escape(mark)}(?:\{{|\[\[)(?P<value>[^{{}}\[\]]{{1,80}})(?:\}}|\]\])"
+            fields += [_field(name, found) for found in re.finditer(pattern, line)]
+    fields = fields[:MAX_FIELDS]
+    for start, end in (field.span for field in fields):
+        line = line[:start] + " " * (end - start) + line[end:]
+    for _ in range(MAX_FIELDS):
+        line = line.rstrip()
+        if last := _emoji_at_end(line):
+            fields.append(last)
+            line = line[: last.span[0]]
+        elif tag := _TAG_AT_END.search(line):
+            line = line[: tag.start()]
+        else:
+            break
+    return sorted(fields, key=lambda field: field.span)
+
+
+def end_of_fields(source: str) -> int:
+    """Where the line ends, but for its block id and spaces."""
+    block_id = _BLOCK_ID.search(source)
+    return len(source[: block_id.start() if block_id else None].rstrip())
+
+
+def day_in(value: str) -> date | None:
+    """None also for a day that doesn't exist, such as 30 February."""
+    with suppress(ValueError):
+        return date.fromisoformat(found[0]) if (found := re.search(_DAY, value)) else None
+    return None
+
+
+def clock_in(value: str) -> time | None:
+    found = re.search(r"(?<![0-9])([0-9]{1,2})[:.]([0-9]{2})(?::[0-9]{2})? ?([ap]m)?", value, re.IGNORECASE)
+    if not found:
+        return None
+    hour, minute = int(found[1]), int(found[2])
+    if found[3] and hour <= 12:
+        hour = hour % 12 + (12 if found[3].lower() == "pm" else 0)
+    return time(hour, minute) if hour < 24 and minute < 60 else None
+
+
+def card_date(value: str, board: Board) -> date | None:
+    return (moment.parsed_day(value, board.date_format) or day_in(value)) if value else None
+
+
+def board_of(text: str) -> Board | None:
+    """None unless the note is a Kanban board."""
+    if "kanban-plugin" not in text or not _BOARD.search(text[: len(text) - len(properties.split(text).body)]):
+        return None
+    stored = {}
+    with suppress(ValueError, RecursionError):
+        stored = json.JSONDecoder().raw_decode(found[1])[0] if (found := _BOARD_SETTINGS.search(text)) else {}
+    keys = {"date_mark": "date-trigger", "time_mark": "time-trigger"}
+    keys |= {"date_format": "date-format", "time_format": "time-format"}
+    chosen = {name: stored.get(key) for name, key in keys.items()}
+    return Board(**{name: value for name, value in chosen.items() if isinstance(value, str) and 0 < len(value) < 80})
+
+
+def _outside_code(lines: list[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """Leaves out fenced code, and indented code, which is indented text that belongs to no list or paragraph."""
+    fence, fence_quotes = "", 0
+    in_block = in_list = False
+    for number, line in lines:
+        inner = _QUOTES.sub("", line, count=1) if ">" in line else line
+        quotes, found = line.count(">", 0, len(line) - len(inner)), _FENCE.match(inner)
+        indented = inner.startswith(("    ", "\t"))
+        if fence and quotes >= fence_quotes:
+            if found and found["fence"].startswith(fence) and not found["info"].strip() and quotes == fence_quotes:
+                fence = ""
+        elif found:
+            fence, fence_quotes = found["fence"], quotes
+        elif not inner.strip():
+            fence, in_block = "", in_block and in_list
+        elif in_block or not indented:
+            in_list = bool(_ITEM.match(inner)) or (in_block and in_list and inner[0].isspace())
+            fence, in_block = "", not inner.startswith("#")
+            yield number, line
+
+
+def _open_lanes(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    complete = False
+    for number, line in lines:
+        if line.rstrip() == "***":
+            return
+        complete = not line.startswith("#") and (complete or bool(_COMPLETE_LANE.fullmatch(line)))
+        if not complete:
+            yield number, line
+
+
+def _emoji_at_end(line: str) -> TaskField | None:
+    if line.isascii() or not (found := _EMOJI_AT_END.search(line)):
+        return None
+    if found["priority"]:
+        return TaskField("priority", found["priority"], found.span(), found.span("priority"))
+    name = _NAMES[found["sign"]]
+    return _field(name, found) if re.fullmatch(_VALUES.get(name, _WHEN), found["value"]) else None
+
+
+def _field(name: str, found: re.Match[str]) -> TaskField:
+    return TaskField(name, found["value"], found.span(), found.span("value"))
+
+
+def _key(typed: str) -> str:
+    return next((name for name in EMOJI if name.lower() == typed.lower()), "priority")
+
+
+def _masked(found: re.Match[str]) -> str:
+    """Of the same length. Code stays text, and a comment counts as spaces."""
+    return (" " if found["comment"] else "`") * len(found[0])
+
+
+def _description(source: str, fields: list[TaskField]) -> str:
+    text = source[: end_of_fields(source)]
+    for start, end in (field.span for field in reversed(fields)):
+        text = f"{text[:start]} {text[end:]}"
+    text = _CODE_OR_COMMENT.sub(lambda found: " " if found["comment"] else found[0], text)
+    return shorten(CHECKBOX.sub("", text, count=1), MAX_TEXT_CHARS)
+
+
+def _day_in_name(path: str, settings: TaskSettings) -> date | None:
+    folders = tuple(f"{folder}/" for folder in settings.name_folders)
+    if not settings.date_from_name or (folders and not path.startswith(folders)):
+        return None
+    name = posixpath.splitext(posixpath.basename(path))[0]
+    own = moment.parsed_day(name, settings.name_format) if settings.name_format else None
+    return own or day_in(name) or day_in(re.sub(r"([0-9]{4})([0-9]{2})([0-9]{2})", r"\1-\2-\3", name))
