@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text
 
-REVISION = "0001"
+REVISION = "0002"
 
 metadata = MetaData()
 
@@ -227,6 +227,21 @@ reminders = Table(
     _required("ended", Boolean, False),
     Index("reminders_by_due", "ended", "due"),
     sqlite_autoincrement=True,
+)
+
+task_rings = Table(
+    "task_rings",
+    metadata,
+    Column("key", Text, primary_key=True),
+    _required("path", Text),
+    _required("due", Double),
+)
+
+task_clock = Table(
+    "task_clock",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    _required("looked", Double),
 )
 
 board = Table(
