@@ -2,9 +2,22 @@
 
 from typing import Any
 
-from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    column,
+    false,
+)
 
-REVISION = "0002"
+REVISION = "0003"
 
 metadata = MetaData()
 
@@ -19,6 +32,12 @@ def _required(name: str, kind: Any, default: object = None) -> Column[Any]:
 
 def _conversation_id() -> tuple[Column[int], Column[int]]:
     return _required("chat", BigInteger), _required("topic", BigInteger)
+
+
+def _ready_index(name: str, *columns: str) -> Index:
+    """An index of only the runs that are ready to start."""
+    ready = column("round").is_not(None)
+    return Index(name, *columns, sqlite_where=ready, postgresql_where=ready)
 
 
 runs = Table(
@@ -44,9 +63,25 @@ runs = Table(
     _required("created", Double),
     Column("started", Double),
     Column("finished", Double),
+    Column("background", Boolean, nullable=False, server_default=false()),
+    Column("round", BigInteger),
     Index("runs_by_state", "state", "finished"),
     Index("runs_by_parent", "parent"),
-    Index("runs_by_age", "created"),
+    Index("runs_by_user", "user", "created", "flow"),
+    Index("runs_by_lane", "lane", "state", "round"),
+    Index("runs_by_hold", "state", "not_before"),
+    _ready_index("runs_ready_by_round", "background", "round", "seq"),
+    _ready_index("runs_ready_by_age", "background", "seq"),
+    _ready_index("runs_ready_by_chat", "chat", "background", "round"),
+)
+
+# The notes and board keys that a subagent alone may write, among the tasks that were planned with it.
+owned_names = Table(
+    "owned_names",
+    metadata,
+    Column("plan", Text, primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("run", Text, nullable=False, index=True),
 )
 
 # Only runs that release 979c521 began have rows here. Every other checkpoint is in DBOS.
