@@ -25,6 +25,7 @@ from bot.core.codec import load
 from bot.core.halt import Halt
 from bot.core.model import Model
 from bot.integrations import Integrations
+from bot.integrations.isolation import current_chat
 from bot.models import Models
 from bot.runs.run import Run
 from bot.runs.scheduler import Scheduler
@@ -119,6 +120,7 @@ async def _perform(services: Services, run: Run) -> str | None:
     flow = REGISTRY.flows[run.row.flow]
     inputs = load(flow.input_type, run.row.payload)
     ctx = Context(services, run, inputs.requester)
+    current_chat.set(ctx.conversation_id.chat)
     try:
         return await flow.perform(ctx, inputs)
     except Exception:

@@ -1,6 +1,5 @@
 """What a message means once its voice notes are heard, its files are saved, and its quote or forward is marked."""
 
-import asyncio
 import zlib
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,8 +11,9 @@ from bot.config import layout
 from bot.core.chat import Attachment, Incoming, Post
 from bot.core.errors import KalaError, ToolError
 from bot.core.markup import code, plain
-from bot.core.text import as_data, shorten, storable
-from bot.integrations.documents import pictures
+from bot.core.text import as_data, shorten
+from bot.integrations.documents import extract_text, pictures
+from bot.integrations.isolation import run_isolated
 from bot.locale import msg
 from bot.vault.notes.permissions import safe_name
 
@@ -137,9 +137,7 @@ async def _transcribe(ctx: Context, key: str, name: str, audio: bytes) -> str:
 
 
 async def _document(ctx: Context, key: str, name: str, content: bytes) -> ResolvedMessage:
-    from bot.integrations.documents import extract_text
-
-    text = storable(await asyncio.to_thread(extract_text, name, content)).strip()
+    text = (await extract_text(name, content)).strip()
     label = f"The user sent a file, saved as {await _save(ctx, key, name, content)}"
     if len(text) > EXCERPT_CHARACTERS:
         label += f". It has {len(text):,} characters: here is the start, and read_note reads the rest"
@@ -149,7 +147,7 @@ async def _document(ctx: Context, key: str, name: str, content: bytes) -> Resolv
 async def _picture(ctx: Context, key: str, stem: str, content: bytes, *, from_telegram: bool) -> ResolvedMessage:
     """What Telegram calls a photo it has already checked and reduced."""
     ready = from_telegram and pictures.is_small_jpeg(content)
-    suffix, copy = (".jpg", None) if ready else await asyncio.to_thread(pictures.examine, content)
+    suffix, copy = (".jpg", None) if ready else await run_isolated(pictures.examine, content)
     path = shown = await _save(ctx, key, stem + suffix, content)
     if copy:
         shown = await _save(ctx, f"{key}:copy", f"{stem} (reduced).jpg", copy)

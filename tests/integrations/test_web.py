@@ -24,7 +24,7 @@ pytestmark = pytest.mark.usefixtures("dns")
 
 
 async def read(site, *page, **options):
-    return (await Web(Guard([site.host])).read(site.serve("/a/page", *page, **options), None)).text
+    return (await Web(Guard([site.host])).read(site.serve("/a/page", *page, **options))).text
 
 
 async def test_a_short_page_keeps_its_text_tables_and_links(site):
@@ -95,11 +95,11 @@ async def test_every_redirect_passes_the_guard(site, private_site):
     web = Web(Guard([site.host]))
     for target in (private_site.url, f"http://localhost:{private_site.port}", f"http://127.1:{private_site.port}"):
         with pytest.raises(Refused):
-            await web.read(site.redirect("/away", target), None)
+            await web.read(site.redirect("/away", target))
     with pytest.raises(ToolError, match="only http"):
-        await web.read(site.redirect("/away", "ftp://a.test/"), None)
+        await web.read(site.redirect("/away", "ftp://a.test/"))
     with pytest.raises(ToolError, match="redirects more than"):
-        await web.read(site.redirect("/round", "/round"), None)
+        await web.read(site.redirect("/round", "/round"))
     assert private_site.connections == 0
 
 

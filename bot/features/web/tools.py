@@ -1,7 +1,5 @@
 """The `web` toolset."""
 
-import asyncio
-
 from bot.agent.context import Context
 from bot.core.markup import block
 from bot.core.messages import Fact
@@ -29,7 +27,7 @@ async def web_search(ctx: Context, query: str) -> str | Output:
 async def web_fetch(ctx: Context, url: str, part: int = 1) -> Output:
     """Read a web page or PDF as text."""
     url = await cleared(ctx, url)
-    page = await ctx.services.integrations.web.read(url, _pdf_text, again=part != 1)
+    page = await ctx.services.integrations.web.read(url, again=part != 1)
     return page_output(page.text, part, url, page.url)
 
 
@@ -48,9 +46,3 @@ def page_output(text: str, part: int, *urls: str) -> Output:
     """`urls` were really fetched, and the last is where the text is from."""
     facts = tuple(Fact("fetched", url) for url in dict.fromkeys(urls))
     return Output(as_data(f"From {urls[-1]} on the web", part_of(text, part)), untrusted=True, facts=facts)
-
-
-async def _pdf_text(content: bytes) -> str:
-    from bot.integrations.documents import extract_text
-
-    return await asyncio.to_thread(extract_text, "page.pdf", content)

@@ -1,11 +1,10 @@
 """The text of a file that someone sent or saved."""
 
-import asyncio
 import posixpath
 import re
 
 from bot.core.decoding import decode
-from bot.core.errors import KalaError
+from bot.core.errors import KalaError, ToolError
 from bot.core.text import shorten, storable
 from bot.integrations.documents.limits import ENCRYPTED, MAX_DOCUMENT_BYTES, Unreadable, within_limit
 from bot.integrations.isolation import run_isolated
@@ -26,19 +25,24 @@ _ADVICE = {
 }
 
 
-def extract_text(name: str, content: bytes) -> str:
-    """Call it in a thread. The content decides the kind, since names are often wrong. A KalaError says why not."""
+async def extract_text(name: str, content: bytes) -> str:
+    """It is read in a child process. A ToolError names the file, and says why it can't be read."""
     try:
-        return storable(_extract(posixpath.splitext(name)[1].lower(), content))
+        if len(content) > MAX_DOCUMENT_BYTES:
+            limit = f"{MAX_DOCUMENT_BYTES // 2**20} MiB"
+            raise Unreadable(msg("is too large: the limit is {limit}. Split it.", limit=limit))
+        return await run_isolated(text_of, name, content)
     except KalaError as reason:
         gap = " " if isinstance(reason, Unreadable) else ": "
-        raise KalaError(joined(gap, [shorten(name, 120), reason.message])) from None
+        raise ToolError(joined(gap, [shorten(name, 120), reason.message])) from None
+
+
+def text_of(name: str, content: bytes) -> str:
+    """The child's part. The content decides the kind, since names are often wrong."""
+    return storable(_extract(posixpath.splitext(name)[1].lower(), content))
 
 
 def _extract(suffix: str, content: bytes) -> str:
-    if len(content) > MAX_DOCUMENT_BYTES:
-        limit = f"{MAX_DOCUMENT_BYTES // 2**20} MiB"
-        raise Unreadable(msg("is too large: the limit is {limit}. Split it.", limit=limit))
     if not content:
         raise Unreadable(msg("is empty. Save it again."))
     if content.lstrip().startswith(b"%PDF-") or (suffix == ".pdf" and b"%PDF-" in content[:1024]):
@@ -48,7 +52,7 @@ def _extract(suffix: str, content: bytes) -> str:
     if content.startswith(b"PK\x03\x04") and (suffix == ".docx" or b"word/document" in content):
         from bot.integrations.documents.word import word_text
 
-        return asyncio.run(run_isolated(word_text, content))
+        return word_text(content)
     if content.startswith(_OFFICE_97) and "EncryptedPackage".encode("utf-16-le") in content:
         raise Unreadable(ENCRYPTED)
     if suffix in DOCUMENT_SUFFIXES and not content.startswith(_OFFICE_97):

@@ -7,7 +7,6 @@ MAX_DOCUMENT_BYTES = 50 * 2**20
 MAX_UNPACKED_BYTES = 64 * 2**20
 MAX_TEXT_CHARS = 20 * 2**20
 MAX_PAGES = 2000
-MAX_SECONDS = 60
 
 ENCRYPTED = msg("is encrypted with a password. Save a copy without one.")
 

@@ -1,12 +1,11 @@
 """The text of a PDF."""
 
 import io
-import time
 
 from pypdf import PageObject, PdfReader
 from pypdf.errors import DependencyError, LimitReachedError
 
-from bot.integrations.documents.limits import ENCRYPTED, MAX_PAGES, MAX_SECONDS, Unreadable, within_limit
+from bot.integrations.documents.limits import ENCRYPTED, MAX_PAGES, Unreadable, within_limit
 from bot.locale import msg
 
 MAX_PAGE_BYTES = 4 * 2**20
@@ -19,7 +18,7 @@ _SCAN = msg("has no text, only images: it is probably a scan. Run it through OCR
 def pdf_text(content: bytes) -> str:
     try:
         pages = _pages(PdfReader(io.BytesIO(content)))
-    except Unreadable:
+    except (Unreadable, MemoryError):
         raise
     except DependencyError:
         raise Unreadable(ENCRYPTED) from None
@@ -37,12 +36,10 @@ def _pages(reader: PdfReader) -> list[str | None]:
         raise Unreadable(ENCRYPTED)
     if len(reader.pages) > MAX_PAGES:
         raise Unreadable(msg("is too large: it has over {limit:,} pages. Split it.", limit=MAX_PAGES))
-    deadline, characters, pages = time.thread_time() + MAX_SECONDS, 0, []
+    characters, pages = 0, []
     for page in reader.pages:
         pages.append(text := _page(page))
         within_limit(characters := characters + len(text or ""))
-        if time.thread_time() > deadline:
-            raise Unreadable(msg("is too large: reading it takes over {limit} seconds. Split it.", limit=MAX_SECONDS))
     return pages
 
 
@@ -53,7 +50,7 @@ def _page(page: PageObject) -> str | None:
         if drawing is not None and len(drawing.get_data()) > MAX_PAGE_BYTES:
             return "[This page is too intricate to read.]"
         return page.extract_text().strip()
-    except (DependencyError, LimitReachedError):
+    except (DependencyError, LimitReachedError, MemoryError):
         raise
     except Exception:
         return None

@@ -25,7 +25,7 @@ def is_small_jpeg(content: bytes) -> bool:
 
 
 def examine(content: bytes) -> tuple[str, bytes | None]:
-    """A picture's true suffix, and a JPEG copy if a model would refuse the original."""
+    """A picture's true suffix, and a JPEG copy if a model would refuse the original. Run it isolated."""
     from PIL import Image, ImageOps
 
     try:
@@ -43,7 +43,7 @@ def examine(content: bytes) -> tuple[str, bytes | None]:
             on_white = Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright)
             on_white.convert("RGB").save(copy := io.BytesIO(), "JPEG", quality=85)
             return _FORMATS[kind], copy.getvalue()
-    except Image.DecompressionBombError:
+    except (Image.DecompressionBombError, MemoryError):
         limit = MAX_PICTURE_PIXELS // 10**6
         cause = msg("It is too large: over {limit} megapixels.", limit=limit)
     except Exception:  # each of Pillow's decoders fails in its own way

@@ -1,4 +1,4 @@
-"""The text of a DOCX file. docx2python holds all of its XML in memory, so this is run in a child process."""
+"""The text of a DOCX file."""
 
 import io
 import re

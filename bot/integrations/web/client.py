@@ -1,14 +1,15 @@
 """The web as the tools see it. HTTP and parsing are imported on first use."""
 
-import asyncio
 import time
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
 from bot.core.errors import ToolError
+from bot.integrations.documents import extract_text
+from bot.integrations.isolation import run_isolated
 from bot.integrations.web.guard import Guard
 
 MAX_TEXT_CHARACTERS = 1_000_000
+PAGE_SECONDS = 20
 CACHED_PAGES = 8
 CACHED_SECONDS = 600
 
@@ -26,7 +27,7 @@ class Web:
         self._guard = guard
         self._cache: dict[str, Page] = {}
 
-    async def read(self, url: str, read_pdf: Callable[[bytes], Awaitable[str]], *, again: bool = False) -> Page:
+    async def read(self, url: str, *, again: bool = False) -> Page:
         """The page's text. `again` uses the cached copy, so that the parts of a long page fit together."""
         from bot.integrations.web.fetch import MAX_BYTES, fetch
         from bot.integrations.web.readable import readable
@@ -35,11 +36,11 @@ class Web:
             return page
         download = await fetch(self._guard, url)
         if not download.body.startswith(b"%PDF-") and download.media_type != "application/pdf":
-            text = await asyncio.to_thread(readable, download)
+            text = await run_isolated(readable, download, seconds=PAGE_SECONDS)
         elif download.cut:
             raise ToolError(f"The PDF is over the size limit of {MAX_BYTES // 10**6} MB.")
         else:
-            text = await read_pdf(download.body)
+            text = await extract_text("page.pdf", download.body)
         if download.cut or len(text) > MAX_TEXT_CHARACTERS:
             text = f"[Over the size limit, so the end is left out.]\n{text[:MAX_TEXT_CHARACTERS]}"
         self._cache.pop(url, None)

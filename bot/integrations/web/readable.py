@@ -1,4 +1,4 @@
-"""A downloaded page as text for a model, with its links. This takes CPU time, so run it in a thread."""
+"""A downloaded page as text for a model, with its links. Its cost depends on the page, so run it isolated."""
 
 import codecs
 import re

@@ -73,7 +73,7 @@ class Notes:
         target = await self._reader.locate(requester, reference)
         if check:
             check(target.place.path)
-        return await asyncio.to_thread(self._reader.note, requester, target)
+        return await self._reader.note(requester, target)
 
     async def read_bytes(self, requester: Requester, reference: str) -> tuple[str, bytes]:
         place = (await self._reader.locate(requester, reference)).place

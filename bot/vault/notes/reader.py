@@ -11,7 +11,7 @@ from bot.config import layout
 from bot.config.layout import fold
 from bot.core.chat import Requester
 from bot.core.decoding import decode
-from bot.core.errors import KalaError, ToolError
+from bot.core.errors import ToolError
 from bot.core.snapshot import Skill
 from bot.core.text import shorten, storable
 from bot.integrations.documents import extract_text
@@ -90,14 +90,18 @@ class Reader:
         names = [path] if layout.is_note(path) or path.endswith("/") else [path, f"{path}.md"]
         return next((place for name in names if (place := self._permissions.to_read(requester, name)).is_file()), None)
 
-    def note(self, requester: Requester, target: Target) -> Note:
-        """Blocks."""
+    async def note(self, requester: Requester, target: Target) -> Note:
         place = target.place
-        if place.is_folder():
-            return Note(place.path, self._listing(requester, place), "", whole=False)
-        raw = self.content(place)
-        version = version_of(raw)
-        text = self._text(place.path, raw, version)
+        if await asyncio.to_thread(place.is_folder):
+            return Note(place.path, await asyncio.to_thread(self._listing, requester, place), "", whole=False)
+        raw, version, text = await asyncio.to_thread(self._load, place)
+        if text is None:
+            text = await self._document_text(place.path, raw, version)
+        return await asyncio.to_thread(self._shown, requester, target, text, version)
+
+    @staticmethod
+    def _shown(requester: Requester, target: Target, text: str, version: str) -> Note:
+        place = target.place
         if target.section:
             return Note(place.path, _section(place.path, text, target.section), version, whole=False)
         if target.skill and ("![[" in text or strip_comments(text) != text):
@@ -110,14 +114,15 @@ class Reader:
             raise ToolError(f"{place.named} has just been moved or deleted. Find it with search_notes.")
         return raw
 
-    def _text(self, path: str, raw: bytes, version: str) -> str:
-        if not raw or (layout.is_note(path) and "\0" not in (text := decode(raw).text)):
-            return text if raw else ""
+    def _load(self, place: VaultPath) -> tuple[bytes, str, str | None]:
+        """A file's content, its version, and its text unless it is a document."""
+        raw = self.content(place)
+        text = decode(raw).text if not raw or layout.is_note(place.path) else None
+        return raw, version_of(raw), None if text and "\0" in text else text
+
+    async def _document_text(self, path: str, raw: bytes, version: str) -> str:
         if (extracted := self._extracted)[0] != version:
-            try:
-                extracted = version, extract_text(path, raw)
-            except KalaError as error:
-                raise ToolError(str(error)) from None
+            extracted = version, await extract_text(path, raw)
             self._extracted = extracted if len(extracted[1]) <= MAX_KEPT_CHARS else ("", "")
         return extracted[1]
 

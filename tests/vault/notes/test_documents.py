@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from bot.core.errors import KalaError
-from bot.integrations.documents import extract_text
+from bot.integrations.documents import extract_text, text_of
 from bot.integrations.documents.limits import MAX_DOCUMENT_BYTES, MAX_UNPACKED_BYTES
 from bot.integrations.documents.pdf import pdf_text
 from bot.integrations.documents.word import word_text
@@ -45,16 +45,16 @@ def report(document):
 
 
 def test_a_pdf_comes_page_by_page_and_says_which_have_no_text():
-    text = extract_text("a.pdf", pdf("Faktur 17", "", "Lunas"))
+    text = text_of("a.pdf", pdf("Faktur 17", "", "Lunas"))
     assert text == "[Page 1]\nFaktur 17\n\n[Page 2 has no text; it may be an image]\n\n[Page 3]\nLunas"
 
 
 def test_a_pdf_that_opens_without_a_password_is_read():
-    assert "Faktur" in extract_text("a.pdf", pdf("Faktur", password=""))
+    assert "Faktur" in text_of("a.pdf", pdf("Faktur", password=""))
 
 
 def test_a_docx_keeps_its_order_tables_tracked_changes_and_footer():
-    assert extract_text("a.docx", word(report)) == (
+    assert text_of("a.docx", word(report)) == (
         "# Anggaran\n- Sewa naik\n| Pos | Jan | Feb |\n| Sewa \\| gudang |  | 12 |\n| Total | | 30 |\n\n"
         "Jatuh tempo Jumat\n\n[Footer]\nRahasia"
     )
@@ -74,15 +74,15 @@ def test_a_docx_gives_text_boxes_once_and_comments_but_no_pictures():
 
 
 def test_the_content_decides_the_kind():
-    assert "Faktur" in extract_text("scan.txt", pdf("Faktur"))
-    assert "Anggaran" in extract_text("download", word(report))
-    assert extract_text("app.log", b"\x1b[31mfatal\x1b[0m\n") == "\x1b[31mfatal\x1b[0m\n"
+    assert "Faktur" in text_of("scan.txt", pdf("Faktur"))
+    assert "Anggaran" in text_of("download", word(report))
+    assert text_of("app.log", b"\x1b[31mfatal\x1b[0m\n") == "\x1b[31mfatal\x1b[0m\n"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_a_csv_reads_the_same_however_it_was_saved(encoding, newline):
-    assert extract_text("a.CSV", SHEET.replace("\n", newline).encode(encoding)) == SHEET
+    assert text_of("a.CSV", SHEET.replace("\n", newline).encode(encoding)) == SHEET
 
 
 REFUSED = {
@@ -106,10 +106,10 @@ REFUSED = {
 
 
 @pytest.mark.parametrize("name", REFUSED)
-def test_a_file_that_cannot_be_read_gets_its_cause(name):
+async def test_a_file_that_cannot_be_read_gets_its_cause(name):
     make, cause = REFUSED[name]
     with pytest.raises(KalaError, match=f"^{name} .*{cause}"):
-        extract_text(name, make())
+        await extract_text(name, make())
 
 
 @pytest.mark.parametrize("read, content", [(pdf_text, pdf("Faktur")), (word_text, word(report))], ids=["pdf", "docx"])
