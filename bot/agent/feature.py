@@ -113,7 +113,13 @@ class Registry:
         self.flows = {flow.input_type.FLOW: flow for feature in features for flow in feature.flows}
         self.sources = {name: source for feature in features for name, source in feature.sources.items()}
         listed = _names(toolset for toolset in self.toolsets if toolset.is_listed)
-        self.builtins = Builtins(listed, self.default_for("persona"), tuple(self.commands))
+        self.builtins = Builtins(
+            listed,
+            self.default_for("persona"),
+            tuple(self.commands),
+            sources=tuple(name for name, source in self.sources.items() if source.items),
+            digests=tuple(name for name, source in self.sources.items() if source.digest),
+        )
 
     def default_for(self, holder: Holder) -> tuple[str, ...]:
         return _names(toolset for toolset in self.toolsets if holder in toolset.default_for)

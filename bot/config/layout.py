@@ -15,11 +15,14 @@ SHARED = "Shared"
 AGENTS = "Shared/Agents"
 SKILLS = "Shared/Skills"
 PROMPTS = "Shared/Prompts"
+ROUTINES = "Shared/Routines"
 EXAMPLES = "Shared/Routing Examples.md"
 JOURNAL = "Journal"
 REPORTS = "Reports"
 INBOX = "Inbox"
 CHATS = "Chats"
+INSTRUCTIONS = (SOUL, EXAMPLES, AGENTS, SKILLS, PROMPTS, ROUTINES)
+"""The notes and folders that instruct Kala."""
 
 _DEBRIS = re.compile(
     r"""
@@ -65,7 +68,7 @@ def locate(root: Path, path: str) -> str:
 def instructs(path: str, snapshot: Snapshot) -> bool:
     """Whether a note at this path, existing or not, would be part of Kala's instructions."""
     path = fold(posixpath.normpath(path.replace("\\", "/")).lstrip("/"))
-    if path in snapshot.embedded or any(is_under(path, place) for place in (SOUL, EXAMPLES, AGENTS, SKILLS, PROMPTS)):
+    if path in snapshot.embedded or any(is_under(path, place) for place in INSTRUCTIONS):
         return True
     # An embed finds its note by title in any folder, except those that other people write to.
     return not is_under(path, CHATS) and any(path.endswith(f"/{name}") for name in snapshot.embedded)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from bot.core.rhythm import Rhythm
 from bot.locale import Text, joined
 
 KALA = "Kala"
@@ -20,6 +21,10 @@ class Builtins:
     """For a persona whose note lists none."""
     commands: tuple[str, ...] = ()
     """No persona's command may shadow one of these."""
+    sources: tuple[str, ...] = ()
+    """The words that a routine may `watch`."""
+    digests: tuple[str, ...] = ()
+    """The words that a routine may `gather`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,6 +93,32 @@ class Skill:
 
 
 @dataclass(frozen=True, slots=True)
+class Routine:
+    """Work that a clock starts: a note in `Shared/Routines/`, or a job that `schedule` set."""
+
+    name: str
+    path: str = ""
+    """Empty for a job."""
+    text: Prose = Prose()
+    rhythm: Rhythm = Rhythm()
+    persona: str = ""
+    """Empty means Kala."""
+    watch: tuple[str, ...] = ()
+    run: tuple[str, ...] = ()
+    gather: tuple[str, ...] = ()
+    allow: tuple[str, ...] = ()
+    enabled: bool = True
+    chat: tuple[int, int] | None = None
+    """A chat and its topic. None is the owner's private chat."""
+    language: str = ""
+    """Empty means that of its text."""
+
+    @property
+    def watches(self) -> bool:
+        return bool(self.watch or self.run)
+
+
+@dataclass(frozen=True, slots=True)
 class Channel:
     type: Literal["topic", "direct"]
     durability: float = 86_400
@@ -145,12 +176,14 @@ class Snapshot:
     prose_rules: tuple[str, ...] = ()
     examples: tuple[Example, ...] = ()
     skills: tuple[Skill, ...] = ()
+    routines: tuple[Routine, ...] = ()
+    """Those that are off too."""
     prompts: Mapping[str, Prose] = field(default_factory=dict)
     """The notes in `Shared/Prompts/` by lower-case file stem. They override Kala's own prompts."""
     policy: Policy = field(default_factory=Policy)
     problems: tuple[Problem, ...] = ()
     embedded: frozenset[str] = frozenset()
-    """Case-folded paths of the notes that SOUL.md, personas, skills and prompts embed."""
+    """Case-folded paths of the notes that SOUL.md, personas, skills, routines and prompts embed."""
 
     @property
     def everyone(self) -> tuple[Persona, ...]:

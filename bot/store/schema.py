@@ -17,7 +17,7 @@ from sqlalchemy import (
     false,
 )
 
-REVISION = "0003"
+REVISION = "0004"
 
 metadata = MetaData()
 
@@ -260,6 +260,7 @@ reminders = Table(
     _required("due", Double),
     _required("movable_until", Double, 0),
     _required("ended", Boolean, False),
+    Column("watch", Text, nullable=False, server_default=""),
     Index("reminders_by_due", "ended", "due"),
     sqlite_autoincrement=True,
 )
@@ -277,6 +278,34 @@ task_clock = Table(
     metadata,
     Column("id", Integer, primary_key=True, autoincrement=False),
     _required("looked", Double),
+)
+
+routines = Table(
+    "routines",
+    metadata,
+    Column("key", Text, primary_key=True),
+    _required("plan", Text, ""),
+    Column("due", Double),
+    _required("paused", Boolean, False),
+    _required("looks", Integer, 0),
+    _required("untold", Text, "[]"),
+    _required("outcome", Text, ""),
+    _required("outcome_at", Double, 0),
+    _required("report", Text, ""),
+    _required("report_at", Double, 0),
+    _required("own", Text, ""),
+    _required("failures", Integer, 0),
+    _required("resting_until", Double, 0),
+)
+
+baselines = Table(
+    "baselines",
+    metadata,
+    Column("routine", Text, primary_key=True),
+    Column("source", Text, primary_key=True),
+    _required("stamp", Text, ""),
+    _required("down", Boolean, False),
+    Column("content", Text),
 )
 
 board = Table(

@@ -10,6 +10,7 @@ from bot.agent.context import Context
 from bot.core.chat import Post, Requester
 from bot.core.errors import ToolError
 from bot.core.markup import block, plain
+from bot.core.rhythm import first_firing, shortest_gap
 from bot.core.snapshot import KALA
 from bot.core.text import storable
 from bot.features.schedule import times, wording
@@ -64,8 +65,8 @@ def _timed(draft: Reminder, requester: Requester, at: str, cron: str) -> Reminde
         moment = times.parse_at(at, requester.zone, now)
         guessed = moment.on_the_clock and not requester.zone_chosen
         return replace(draft, due=moment.due, movable_until=moment.due if guessed else 0)
-    due = times.first_firing(cron, requester.zone, now)
-    if draft.persona and times.shortest_gap(cron, now) < timedelta(minutes=MIN_JOB_MINUTES):
+    due = first_firing(cron, requester.zone, now)
+    if draft.persona and shortest_gap(cron, now) < timedelta(minutes=MIN_JOB_MINUTES):
         raise ToolError(f"A job costs tokens, so it may run at most every {MIN_JOB_MINUTES} minutes. Space it out.")
     return replace(draft, due=due, cron=cron)
 

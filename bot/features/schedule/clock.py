@@ -10,12 +10,12 @@ from bot.agent.flow import BackgroundTurn
 from bot.agent.services import Services
 from bot.core.chat import CONSOLE, ConversationId, Requester
 from bot.core.markup import plain
+from bot.core.rhythm import next_firing
 from bot.core.taint import Taint, addresses_in
 from bot.core.text import shorten
 from bot.core.waiting import happens
 from bot.features.schedule import wording
 from bot.features.schedule.deliver import LATE_AFTER_SECONDS, Digest, Ring
-from bot.features.schedule.times import next_firing
 from bot.features.schedule.zones import follow
 from bot.store import reminders, runs
 from bot.store.reminders import Reminder

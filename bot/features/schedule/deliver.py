@@ -10,10 +10,10 @@ from bot.agent.flow import RunInput, flow
 from bot.core.chat import Button, File, Post
 from bot.core.markup import plain
 from bot.core.messages import Message
+from bot.core.rhythm import local
 from bot.core.snapshot import KALA
 from bot.core.text import shorten
 from bot.features.schedule import wording
-from bot.features.schedule.times import local
 from bot.store import history, reminders
 from bot.store.reminders import Reminder
 

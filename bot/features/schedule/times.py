@@ -3,16 +3,13 @@
 import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from itertools import islice, pairwise
 from zoneinfo import ZoneInfo
 
-from cronsim import CronSim, CronSimError
-
 from bot.core.errors import ToolError
+from bot.core.rhythm import local
 from bot.core.text import shorten
 
 MAX_YEARS_AHEAD = 50
-MAX_CRON_CHARACTERS = 300
 
 _DURATION = re.compile(r"P(?=.*\d)(?:(\d{1,4})W)?(?:(\d{1,5})D)?(?:T(?:(\d{1,6})H)?(?:(\d{1,7})M)?(?:(\d{1,9})S)?)?")
 _HAS_TIME = re.compile(r"\d[T ]\d")
@@ -25,10 +22,6 @@ class Moment:
     """It was given as a time on the person's own clock, and not as a wait or in another zone."""
 
 
-def local(moment: float, zone: str) -> datetime:
-    return datetime.fromtimestamp(moment, ZoneInfo(zone))
-
-
 def parse_at(at: str, zone: str, now: float) -> Moment:
     text = at.strip().upper()
     moment = _after(wait, now) if (wait := _DURATION.fullmatch(text)) else _dated(text, zone)
@@ -38,31 +31,6 @@ def parse_at(at: str, zone: str, now: float) -> Moment:
     if moment.due > now + MAX_YEARS_AHEAD * 366 * 86_400:
         raise ToolError(f"{at} is over {MAX_YEARS_AHEAD} years away. {today} Give an earlier time.")
     return moment
-
-
-def first_firing(cron: str, zone: str, now: float) -> float:
-    form = 'Use five fields, "minute hour day month weekday", such as "0 7 * * 1-5".'
-    if len(cron) > MAX_CRON_CHARACTERS or len(cron.split()) != 5:
-        raise ToolError(f"{shorten(cron, 60)!r} is not a cron expression. {form}")
-    try:
-        due = next_firing(cron, zone, now)
-    except CronSimError as error:
-        raise ToolError(f"The cron expression {cron!r} is wrong: {error}. {form}") from None
-    if due is None:
-        raise ToolError(f"The cron expression {cron!r} never comes round. {form}")
-    return due
-
-
-def next_firing(cron: str, zone: str, after: float) -> float | None:
-    # During the second pass of a repeated hour, cronsim offers a time from the first.
-    moments = (firing.timestamp() for firing in CronSim(cron, local(after, zone)))
-    return next((moment for moment in moments if moment > after), None)
-
-
-def shortest_gap(cron: str, now: float) -> timedelta:
-    """Between two firings, on the clock. The sample is enough to cross an hour however the minutes are chosen."""
-    firings = islice(CronSim(cron, local(now, "UTC")), 64)
-    return min((later - earlier for earlier, later in pairwise(firings)), default=timedelta.max)
 
 
 def same_clock_time(moment: float, old_zone: str, new_zone: str) -> float:

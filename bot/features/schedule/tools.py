@@ -6,10 +6,10 @@ from typing import Literal
 from bot.agent.context import Context
 from bot.core.errors import ToolError
 from bot.core.messages import Fact
+from bot.core.rhythm import local
 from bot.core.text import shorten
 from bot.core.tool import Output, tool
 from bot.features.schedule.add import set_reminder
-from bot.features.schedule.times import local
 from bot.store import reminders
 from bot.store.reminders import Reminder
 

@@ -7,8 +7,8 @@ from cronsim import CronSim
 
 from bot.core.chat import Requester
 from bot.core.markup import code, plain
+from bot.core.rhythm import local
 from bot.core.text import shorten
-from bot.features.schedule.times import local
 from bot.locale import ENGLISH, Text, joined, msg
 from bot.store.reminders import Reminder
 

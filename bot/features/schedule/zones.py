@@ -8,8 +8,9 @@ from sqlalchemy import Connection
 from bot.agent.context import Context
 from bot.agent.feature import action
 from bot.core.chat import Button, Requester
+from bot.core.rhythm import next_firing
 from bot.features.schedule import wording
-from bot.features.schedule.times import next_firing, same_clock_time
+from bot.features.schedule.times import same_clock_time
 from bot.store import people, reminders
 from bot.store.reminders import Reminder
 

@@ -109,9 +109,8 @@ class Permissions:
 
     def instructs(self, place: VaultPath, snapshot: Snapshot) -> bool:
         names = {name for path in (place.path, place.named) for name in (path, _skeleton(path))}
-        permissions = (layout.SOUL, layout.EXAMPLES, layout.AGENTS, layout.SKILLS, layout.PROMPTS)
         return any(layout.instructs(name, snapshot) for name in names) or any(
-            is_under(place.path, self.real(layout.locate(self.root, path))) for path in permissions
+            is_under(place.path, self.real(layout.locate(self.root, path))) for path in layout.INSTRUCTIONS
         )
 
     def is_memory(self, requester: Requester, path: str) -> bool:

@@ -2,10 +2,11 @@
 
 import posixpath
 from dataclasses import fields, replace
+from functools import partial
 from pathlib import Path
 
 from bot.config import layout
-from bot.core.snapshot import Builtins, Example, Persona, Policy, Problem, Prose, Skill, Snapshot
+from bot.core.snapshot import Builtins, Example, Persona, Policy, Problem, Prose, Routine, Skill, Snapshot
 from bot.core.text import shorten
 from bot.locale import msg
 from bot.vault.markdown.document import Document
@@ -16,7 +17,8 @@ from bot.vault.snapshot.examples import read_examples
 from bot.vault.snapshot.note_cache import LastGood, NoteCache
 from bot.vault.snapshot.persona import is_persona, read_persona
 from bot.vault.snapshot.policy import read_policy
-from bot.vault.snapshot.roster import Roster
+from bot.vault.snapshot.roster import Roster, is_kala
+from bot.vault.snapshot.routine import checked, is_routine, read_routine
 from bot.vault.snapshot.soul import Soul, read_soul
 
 MAX_SKILL_DESCRIPTION_CHARS = 1024
@@ -32,6 +34,7 @@ class Loader:
         self._notes = NoteCache(self.disk, last_good)
         self._embeds = Embeds(self._notes)
         self._parsed: dict[str, tuple[Document, Persona | None, list[Problem]]] = {}
+        self._routines: dict[str, tuple[Document, Routine]] = {}
         self._problems: list[Problem] = []
         self._last = Snapshot()
 
@@ -55,10 +58,12 @@ class Loader:
         self._notes.begin()
         self.disk.exists("")
         self._embeds, self._problems = Embeds(self._notes), []
+        routine_notes = self._routine_notes()  # first, since an embed would open one unchecked
         roster = Roster(self._personas(), self._builtins.commands)
         soul, policy = self._soul(roster)
         team = [_with_row(persona, soul.domains.get(persona.name, "")) for persona in roster.personas]
         examples, skills, prompts = self._examples(roster), self._skills(), self._prompts()
+        routines = self._read_routines(routine_notes, roster)
         self._notes.end()
         entries = self._notes.entries
         problems = [*self._problems, *roster.problems, *soul.problems, *self._embeds.problems]
@@ -72,6 +77,7 @@ class Loader:
             prose_rules=tuple(soul.prose_rules),
             examples=tuple(examples),
             skills=tuple(skills),
+            routines=tuple(routines),
             prompts=prompts,
             policy=policy,
             problems=tuple(sorted(set(problems), key=lambda problem: (problem.path, problem.line, problem.message))),
@@ -130,6 +136,31 @@ class Loader:
             if first.path != path:
                 self._problems.append(note.problem("name", f"Duplicate name: {first.path} has it too. Rename one."))
         return list(skills.values())
+
+    def _routine_notes(self) -> list[Document]:
+        check = partial(checked, builtins=self._builtins)
+        documents = (self._notes.open(path, check) for path in self._notes_in(layout.ROUTINES))
+        return [document for document in documents if document and is_routine(document)]
+
+    def _read_routines(self, documents: list[Document], roster: Roster) -> list[Routine]:
+        last, self._routines = self._routines, {}
+        by_name: dict[str, Routine] = {}
+        for document in documents:
+            note = document.note
+            document = self._embeds.expand(document) if "![[" in note.body else document
+            known = last.get(note.path)
+            routine = known[1] if known and known[0] is document else read_routine(document, self._builtins)[0]
+            self._routines[note.path] = document, routine
+            if is_kala(routine.persona):
+                routine = replace(routine, persona="")
+            elif persona := roster.find(routine.persona) if routine.persona else None:
+                routine = replace(routine, persona=persona.name)
+            elif routine.persona:
+                self._problems.append(note.problem("persona", roster.advice(routine.persona), "error"))
+            first = by_name.setdefault(layout.fold(routine.name), routine)
+            if first is not routine:
+                self._problems.append(note.problem("", f"Duplicate name: {first.path} has it too. Rename one."))
+        return sorted(by_name.values(), key=lambda routine: layout.fold(routine.name))
 
     def _prompts(self) -> dict[str, Prose]:
         paths = [path for path in self._notes_in(layout.PROMPTS) if path.count("/") == layout.PROMPTS.count("/") + 1]

@@ -2,7 +2,7 @@
 
 import logging
 import posixpath
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from hashlib import sha256
@@ -13,6 +13,8 @@ from bot.core.snapshot import Problem
 from bot.locale import msg
 from bot.vault.markdown.document import Document, from_bytes, refused
 from bot.vault.snapshot.disk import Disk, DiskFile
+
+Check = Callable[[Document], Document]
 
 log = logging.getLogger(__name__)
 _EMPTIED = msg("This note is now empty. Write it again, or delete the file if it should go.")
@@ -70,13 +72,14 @@ class NoteCache:
         self._disk.begin()
         self._last, self.entries = self.entries, {}
 
-    def open(self, path: str) -> Document | None:
+    def open(self, path: str, check: Check | None = None) -> Document | None:
+        """`check` adds the problems of this kind of note. An error among them counts as a broken note."""
         if path not in self.entries:
             last = self._last.get(path)
             file = self._disk.file(path) or self._offloaded(path)
             if file is None:
                 return None
-            self.entries[path] = last if last and last.file == file else self._read(path, file, last)
+            self.entries[path] = last if last and last.file == file else self._read(path, file, last, check)
         return self.entries[path].good
 
     def end(self) -> None:
@@ -85,10 +88,10 @@ class NoteCache:
             own = ((path, entry) for path, entry in self.entries.items() if entry.real_path == path)
             self._last_good.keep({path: entry.good_raw for path, entry in own if entry.good_raw})
 
-    def _read(self, path: str, file: DiskFile, last: CachedNote | None) -> CachedNote:
-        entry = _entry(path, file, last)
+    def _read(self, path: str, file: DiskFile, last: CachedNote | None, check: Check | None) -> CachedNote:
+        entry = _entry(path, file, last, check)
         if not (entry.good or last) and self._last_good and (raw := self._last_good.get(path)):
-            return _entry(path, file, _entry(path, DiskFile(raw, real_path=path), None))
+            return _entry(path, file, _entry(path, DiskFile(raw, real_path=path), None, check), check)
         return entry
 
     def notes_in(self, top: str | None) -> list[str]:
@@ -125,8 +128,9 @@ class NoteCache:
         return DiskFile(error=_OFFLOADED) if self._disk.exists(posixpath.join(folder, f".{name}.icloud")) else None
 
 
-def _entry(path: str, file: DiskFile, last: CachedNote | None) -> CachedNote:
+def _entry(path: str, file: DiskFile, last: CachedNote | None, check: Check | None) -> CachedNote:
     document = refused(path, file.error) if file.error else from_bytes(path, file.raw)
+    document = check(document) if check else document
     kept = last if last and last.good and not _is_empty(last.good) else None
     if kept and not document.note.broken and _is_empty(document):
         document = refused(path, _EMPTIED)

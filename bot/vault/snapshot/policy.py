@@ -83,12 +83,13 @@ def _dollars(value: Value) -> float:
     return number * {"": 1, "k": 1000}[unit]
 
 
-def _seconds(value: Value) -> float:
+def seconds(value: Value) -> float:
+    """A length of time such as `90m` or `1 jam 30 menit`. Raises ValueError or KeyError for anything else."""
     amounts = [_amount(part) for part in re.split(r"(?<=[a-z]) ?(?=\d)", _text(value))]
-    seconds = sum(number * _SECONDS[unit] for number, unit in amounts)
-    if not seconds:
-        raise ValueError(seconds)
-    return seconds
+    total = sum(number * _SECONDS[unit] for number, unit in amounts)
+    if not total:
+        raise ValueError(total)
+    return total
 
 
 def _share(value: Value) -> float:
@@ -126,7 +127,7 @@ def _channel(value: Value) -> Channel:
     if settings or kind not in ("topic", "direct"):
         raise ValueError(value)
     channel = Channel("topic" if kind == "topic" else "direct")
-    return replace(channel, durability=_seconds(durability)) if durability else channel
+    return replace(channel, durability=seconds(durability)) if durability else channel
 
 
 def _optional(read: Callable[[Value], object]) -> Callable[[Value], object]:
@@ -138,7 +139,7 @@ _FIELDS: dict[str, tuple[Callable[[Value], Any], str]] = {
     "max_concurrent_children": (_count, msg("a whole number from 1 up")),
     "max_spawn_depth": (_count_from_zero, msg("a whole number, such as `1`")),
     "task_tokens": (_count, _TOKENS),
-    "task_seconds": (_seconds, msg("a time, such as `600` or `10m`")),
+    "task_seconds": (seconds, msg("a time, such as `600` or `10m`")),
     "run_tokens": (_count, _TOKENS),
     "daily_usd": (_optional(_dollars), msg("dollars, such as `1.50` or `1500`")),
     "daily_tokens": (_optional(_count_from_zero), _TOKENS),

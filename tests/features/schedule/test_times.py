@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from bot.core.chat import ConversationId, Requester
 from bot.core.errors import ToolError
+from bot.core.rhythm import first_firing, local, next_firing, shortest_gap
 from bot.features.schedule import times, wording
 
 NEW_YORK, JAKARTA = "America/New_York", "Asia/Jakarta"
@@ -22,8 +23,8 @@ NOW = moment("2030-01-10T12:00+07:00")
 def firings(cron, zone, start, count):
     after, found = moment(start), []
     for _ in range(count):
-        after = times.next_firing(cron, zone, after)
-        found.append(times.local(after, zone).isoformat(timespec="minutes"))
+        after = next_firing(cron, zone, after)
+        found.append(local(after, zone).isoformat(timespec="minutes"))
     return found
 
 
@@ -63,7 +64,7 @@ def test_an_impossible_time_names_its_cause(at, cause):
 @pytest.mark.parametrize("cron", ["every day", "* * * * * *", "61 7 * * *", "0 7 31 2 *", "0 7 * * FUN", "1," * 400])
 def test_a_bad_cron_gets_an_example(cron):
     with pytest.raises(ToolError, match="such as"):
-        times.first_firing(cron, JAKARTA, NOW)
+        first_firing(cron, JAKARTA, NOW)
 
 
 def test_a_daily_time_keeps_to_the_clock_across_daylight_saving():
@@ -88,7 +89,7 @@ def test_a_repeated_hour_fires_once():
 
 @pytest.mark.parametrize(("cron", "minutes"), [("*/5 * * * *", 5), ("0,58 0,23 * * *", 2), ("0 7 * * 1-5", 1440)])
 def test_the_shortest_gap_is_found_wherever_it_lies(cron, minutes):
-    assert times.shortest_gap(cron, NOW) == timedelta(minutes=minutes)
+    assert shortest_gap(cron, NOW) == timedelta(minutes=minutes)
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)
@@ -108,7 +109,7 @@ FIELD = st.sampled_from(["*", "1", "7", "31", "*/7", "1-5", "L", "LW", "5L", "1#
 @given(st.tuples(st.sampled_from(["0", "*/7"]), st.sampled_from(["*", "7"]), FIELD, FIELD, FIELD).map(" ".join))
 def test_any_cron_is_described_or_a_tool_error(cron):
     try:
-        due = times.first_firing(cron, NEW_YORK, NOW)
+        due = first_firing(cron, NEW_YORK, NOW)
     except ToolError:
         return
     assert due > NOW
