@@ -1,7 +1,8 @@
 """The journal of Kala's writes to the vault, which makes each happen once and lets it be taken back."""
 
 import time
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from typing import Literal
 
 from sqlalchemy import Connection, delete, select, update
@@ -10,6 +11,7 @@ from bot.core.chat import Requester
 from bot.store.database import upsert
 from bot.store.schema import effects
 from bot.store.schema import note_edits as edits
+from bot.store.schema import note_mends as mends
 
 UNDO_DEPTH = 20
 """For each person in each chat."""
@@ -26,9 +28,24 @@ class Edit:
     """None for a new note."""
     after_version: str
     state: State = "begun"
+    moved_to: str | None = None
+    """Where the file or folder at `path` went, if this is a move."""
+    new_folder: str | None = None
+    """The outermost folder that the move made."""
 
 
-_EDITS = select(*edits.c["key", "path", "before", "after_version", "state"])
+@dataclass(frozen=True, slots=True)
+class Mend:
+    """A note whose links a move concerned."""
+
+    path: str
+    """Before the move."""
+    before: bytes | None
+    """None if it needed no change."""
+    after_version: str
+
+
+_EDITS = select(*edits.c["key", "path", "before", "after_version", "state", "moved_to", "new_folder"])
 
 
 def get(db: Connection, key: str) -> Edit | None:
@@ -36,15 +53,26 @@ def get(db: Connection, key: str) -> Edit | None:
     return Edit(*row) if row else None
 
 
-def begin(db: Connection, requester: Requester, edit: Edit) -> None:
+def begin(db: Connection, requester: Requester, edit: Edit, mended: Sequence[Mend] = ()) -> None:
     drop(db, edit.key)
     who = {"chat": requester.conversation_id.chat, "topic": requester.conversation_id.topic, "user": requester.user}
-    what = {"key": edit.key, "path": edit.path, "before": edit.before, "after_version": edit.after_version}
-    db.execute(edits.insert().values(**who, **what, state="begun", created=time.time()))
+    db.execute(edits.insert().values(**who, **asdict(edit), created=time.time()))
+    if mended:
+        db.execute(mends.insert(), [{"key": edit.key, **asdict(mend)} for mend in mended])
+
+
+def mends_of(db: Connection, key: str) -> list[Mend]:
+    rows = db.execute(select(*mends.c["path", "before", "after_version"]).where(mends.c.key == key))
+    return [Mend(*row) for row in sorted(rows)]
+
+
+def revise_mend(db: Connection, key: str, mend: Mend) -> None:
+    db.execute(update(mends).where(mends.c.key == key, mends.c.path == mend.path).values(**asdict(mend)))
 
 
 def drop(db: Connection, key: str) -> None:
     db.execute(delete(edits).where(edits.c.key == key))
+    db.execute(delete(mends).where(mends.c.key == key))
 
 
 def finish(db: Connection, requester: Requester, key: str, undoable: bool) -> None:
@@ -54,7 +82,10 @@ def finish(db: Connection, requester: Requester, key: str, undoable: bool) -> No
     # The keys of writes that can't be taken back stay, so that a repeat of one is still recognised.
     if final := db.scalars(newest_first.offset(UNDO_DEPTH)).all() if undoable else [key]:
         db.execute(update(edits).where(edits.c.key.in_(final)).values(state="final", before=None))
-    db.execute(delete(edits).where(edits.c.created < time.time() - KEPT_SECONDS))
+        db.execute(delete(mends).where(mends.c.key.in_(final)))
+    if expired := db.scalars(select(edits.c.key).where(edits.c.created < time.time() - KEPT_SECONDS).limit(500)).all():
+        db.execute(delete(edits).where(edits.c.key.in_(expired)))
+        db.execute(delete(mends).where(mends.c.key.in_(expired)))
 
 
 def claim_undo(db: Connection, requester: Requester, undo: str) -> Edit | None:

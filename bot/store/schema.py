@@ -17,7 +17,7 @@ from sqlalchemy import (
     false,
 )
 
-REVISION = "0004"
+REVISION = "0005"
 
 metadata = MetaData()
 
@@ -242,7 +242,18 @@ note_edits = Table(
     _required("state", Text),
     Column("undo", Text),
     Column("created", Double, nullable=False, index=True),
+    Column("moved_to", Text),
+    Column("new_folder", Text),
     Index("note_edits_by_person", "chat", "user", "state"),
+)
+
+note_mends = Table(
+    "note_mends",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("path", Text, primary_key=True),
+    Column("before", LargeBinary),
+    _required("after_version", Text),
 )
 
 reminders = Table(
