@@ -20,15 +20,15 @@ class RunInput:
     """Stored with each run, so it never changes."""
     STOPPABLE: ClassVar[bool] = True
     """Whether /stop ends it. It spares what nobody is waiting for, such as a reminder."""
+    FROM_PERSON: ClassVar[bool] = False
+    """It is a person's own message or tap, so it starts before background work."""
 
     requester: Requester = field(metadata=stored_as("asker"))
 
     def new_run(self, id: str, *, lane: str = "", width: int = 1, parent: str | None = None) -> NewRun:
         """With no lane it starts at once."""
-        payload = dump(type(self), self)
-        return NewRun(
-            id, self.FLOW, payload, self.requester.conversation_id, self.requester.user, lane or id, width, parent
-        )
+        payload, here, user = dump(type(self), self), self.requester.conversation_id, self.requester.user
+        return NewRun(id, self.FLOW, payload, here, user, lane or id, width, parent, background=not self.FROM_PERSON)
 
     def in_turn(self, id: str) -> NewRun:
         """It starts after what is already under way in the conversation."""

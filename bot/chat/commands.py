@@ -16,6 +16,7 @@ from bot.core.markup import plain
 @dataclass(frozen=True)
 class Call(RunInput):
     FLOW = "command"
+    FROM_PERSON = True
     STOPPABLE = False
 
     name: str
@@ -25,6 +26,7 @@ class Call(RunInput):
 @dataclass(frozen=True)
 class Press(RunInput):
     FLOW = "press"
+    FROM_PERSON = True
     STOPPABLE = False
 
     action: str

@@ -34,6 +34,7 @@ MAX_HANDOFFS = 2
 @dataclass(frozen=True)
 class Turn(RunInput):
     FLOW = "turn"
+    FROM_PERSON = True
 
     incoming: Incoming
     persona: str = ""

@@ -45,6 +45,7 @@ class Run:
         self.seconds = 0.0
         """Time spent working. Waits, and time while Kala was down, don't count."""
         self.time_limit: float | None = None
+        self.after_step: Callable[[], None] = lambda: None
         self._db, self._quarantine = db, quarantine
         self._imported = imported
         """The checkpoints that release 979c521 left, by step number. DBOS records each as the replay reaches it."""
@@ -132,6 +133,7 @@ class Run:
         return dump(_Checkpoint, _Checkpoint(time.monotonic() - began - self._waited, value, halt))
 
     def _result(self, returns: "TypeForm[T]", recorded: str) -> T:
+        self.after_step()
         step = load(_Checkpoint, recorded)
         self.seconds += step.seconds
         if step.halt:

@@ -4,17 +4,25 @@ import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable
+from functools import partial
 
 from sqlalchemy import URL, Connection
 
 from bot.core.chat import ConversationId
 from bot.runs.engine import Workflows
 from bot.runs.run import Run
-from bot.store import buttons, ledger, runs, steps, workers
+from bot.store import buttons, lanes, ledger, runs, steps, workers
 from bot.store.database import Database
 
 POLL_SECONDS = 1.0
 """How soon work is noticed that another process put into SQLite."""
+START_SLOTS, BACKGROUND_START_SLOTS = 3, 2
+"""How many runs may be in their first step at once. So runs start as fast as the processor gets through them, and a
+backlog waits in the database, where a newcomer can pass it. Any number may be waiting for a model."""
+SLOT_SECONDS = 0.1
+"""A first step that takes longer is waiting for something else, and gives up its slot."""
+SHARED_SLOTS_FACTOR = 8
+"""A run that a worker takes keeps its slot for the whole time, so a shared database gets more slots."""
 REVIVE_SECONDS = 10.0
 PRUNE_SECONDS = 10.0
 PRUNE_BATCH = 100
@@ -40,6 +48,9 @@ class Scheduler:
         self._workflows = Workflows(checkpoints, executor, self._execute)
         self._active: dict[asyncio.Task[object] | None, Run] = {}
         self._quarantine = asyncio.Lock()
+        self._slots: dict[str, bool] = {}
+        """The runs that hold a start slot, and whether each is background work."""
+        self._newest_is_next = False
 
     async def launch(self) -> None:
         await self._workflows.launch()
@@ -54,16 +65,18 @@ class Scheduler:
         await self._workflows.close()
 
     async def start_runs(self) -> None:
-        """Start each run when its lane has room. Only the process that takes updates calls this."""
-        revive_at = 0.0
+        """Start each run when its turn comes. Only the process that takes updates calls this."""
+        loop, revive_at = asyncio.get_running_loop(), 0.0
         async for _ in self._db.changes(runs.LANES, every=POLL_SECONDS):
             if time.monotonic() >= revive_at:
                 await self._revive()
                 revive_at = time.monotonic() + REVIVE_SECONDS
-            ready, due = await self._db.write(self._claim)
+            claimed, due = await self._db.write(self._claim, *map(self._free_slots, (False, True)))
             if due and due < time.time() + POLL_SECONDS:
-                asyncio.get_running_loop().call_later(due - time.time(), self._db.signals.fire, runs.LANES)
-            for id in ready:
+                loop.call_later(due - time.time(), self._db.signals.fire, runs.LANES)
+            self._slots |= claimed
+            for id in claimed:
+                loop.call_later(SLOT_SECONDS, self._release_slot, id)
                 await self._workflows.start(id)
 
     async def watch_stops(self) -> None:
@@ -100,17 +113,37 @@ class Scheduler:
     async def _revive(self) -> None:
         """A run without a live workflow would hold its lane for ever. A process may die, or lose its connection,
         between claiming a run and starting it, and a power cut may leave the checkpoints ahead of the database."""
-        begun = (row for row in await self._db.read(runs.unfinished) if row.state != "queued")
-        if ids := [row.id for row in begun if runs.served_here(row.chat, row.topic, self._console)]:
+        await self._db.write(lanes.advance_all)
+        if ids := await self._db.read(runs.begun, self._console):
             if legacy := await self._workflows.legacy_checkpoints(ids):
                 await self._db.write(steps.import_checkpoints, legacy)
             await self._workflows.revive(ids)
 
-    def _claim(self, db: Connection) -> tuple[list[str], float | None]:
-        ready, due = runs.startable(db, self._console)
-        if ready:
-            runs.mark_started(db, ready)
-        return ready, due
+    def _claim(self, db: Connection, for_people: int, for_background: int) -> tuple[dict[str, bool], float | None]:
+        """People go first. Every other start is the newest message, so that a crowd's backlog keeps no newcomer
+        waiting; the rest go by turns, so that nobody waits for ever."""
+        due, claimed = lanes.next_due(db), {}
+        for background, slots in ((False, for_people), (True, for_background)):
+            for _ in range(slots):
+                newest = not background and self._newest_is_next
+                if not (id := lanes.start_next(db, self._console, background=background, newest=newest)):
+                    break
+                claimed[id] = background
+                if not background:
+                    self._newest_is_next = not newest
+        return claimed, due
+
+    def _free_slots(self, background: bool) -> int:
+        slots = BACKGROUND_START_SLOTS if background else START_SLOTS
+        taken = sum(holder == background for holder in self._slots.values())
+        return slots * (SHARED_SLOTS_FACTOR if self._db.shared else 1) - taken
+
+    def _release_slot(self, id: str) -> None:
+        if id in self._slots:
+            was_full = self._free_slots(self._slots[id]) == 0
+            del self._slots[id]
+            if was_full or self._db.shared:  # there, other slots may be being claimed at this moment
+                self._db.signals.fire(runs.LANES)
 
     async def _execute(self, id: str) -> None:
         row = await self._db.write(runs.enter, id)
@@ -121,6 +154,7 @@ class Scheduler:
             imported = await self._db.read(steps.imported_checkpoints, id)
             await self._db.write(ledger.write_off, id)
         self._active[task := asyncio.current_task()] = run = Run(self._db, row, self._quarantine, imported)
+        run.after_step = partial(self._release_slot, id)
         try:
             result = await self._perform(run)
         except Exception:
@@ -128,4 +162,5 @@ class Scheduler:
             result = None
         finally:
             del self._active[task]
+            self._release_slot(id)
         await self._db.write(runs.finish, id, result)

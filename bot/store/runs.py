@@ -1,20 +1,14 @@
-"""Every piece of work, from the moment that it is accepted until it is pruned.
-
-A run waits in a lane, and starts when fewer than `width` runs before it in that lane are unfinished. A conversation is
-a lane of width one, which keeps its order. The children of one parent share a wider lane, so no parent can take the
-place that its own child needs.
-"""
+"""Every piece of work, from the moment that it is accepted until it is pruned. `lanes` says which starts next."""
 
 import time
-from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
 from typing import Literal
 
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, or_, select, update
 
-from bot.core.chat import CONSOLE, ConversationId
-from bot.store import steps
+from bot.core.chat import ConversationId
+from bot.store import lanes, steps
 from bot.store.database import insert_new
 from bot.store.schema import runs
 from bot.store.signals import announce
@@ -43,6 +37,8 @@ class NewRun:
     width: int = 1
     parent: str | None = None
     not_before: float = 0
+    background: bool = False
+    """Nobody is waiting for it at this moment."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,58 +66,36 @@ _RECORD = [runs.c[field.name] for field in fields(RunRow)]
 _THIS = runs.c.id == bindparam("run")
 _UPDATE = update(runs).where(_THIS)
 _ENTER = _UPDATE.values(entries=runs.c.entries + 1).returning(*_RECORD)
-_FINISH = _UPDATE.where(runs.c.finished.is_(None)).values(state="done", activity="").returning(runs.c.parent)
+_FINISH = (
+    _UPDATE.where(runs.c.finished.is_(None))
+    .values(state="done", activity="", round=None)
+    .returning(runs.c.parent, runs.c.lane)
+)
 _EXISTS = select(runs.c.seq).where(_THIS)
-_SAME_PERSON = [runs.c[name] == bindparam(name) for name in ("chat", "topic", "user")]
+_SAME_PERSON = [runs.c[name] + 0 == bindparam(name) for name in ("chat", "topic", "user")]
+"""The `+ 0` keeps the planner from an index that would have it read all of a busy person's runs."""
 _UNFINISHED = or_(*(runs.c.state == state for state in UNFINISHED))
-_A_CHILD = select(runs.c.seq).where(_UNFINISHED, *_SAME_PERSON, runs.c.parent.is_not(None)).limit(1)
+_A_CHILD = select(runs.c.seq).where(runs.c.parent > "", runs.c.finished.is_(None), *_SAME_PERSON).limit(1)
 _HELD = (
     select(*_RECORD)
     .where(runs.c.state == "queued", *_SAME_PERSON, runs.c.not_before > bindparam("since"), ~runs.c.stop)
     .order_by(runs.c.seq.desc())
     .limit(1)
 )
-_IN_LANES = (
-    select(*runs.c["id", "lane", "width", "state", "not_before", "stop", "parent", "chat", "topic"])
-    .where((runs.c.state == "queued") | (runs.c.state == "running"))
-    .order_by(runs.c.seq)
-)
 
 
 def add(db: Connection, *new_runs: NewRun) -> None:
-    """A ticket whose id is known already changes nothing. A child of a stopped run is added as stopped."""
+    """A run whose id is known already changes nothing. A child of a stopped run is added as stopped."""
     for new_run in new_runs:
-        values = {
-            field.name: getattr(new_run, field.name) for field in fields(new_run) if field.name != "conversation_id"
-        }
+        values = {field.name: getattr(new_run, field.name) for field in fields(new_run)}
+        here = values.pop("conversation_id")
         stop = bool(new_run.parent and db.scalar(select(runs.c.stop).where(runs.c.id == new_run.parent)))
-        place = {"chat": new_run.conversation_id.chat, "topic": new_run.conversation_id.topic}
-        insert_new(db, runs, **values, **place, state="queued", stop=stop, created=time.time())
+        insert_new(db, runs, **values, chat=here.chat, topic=here.topic, state="queued", stop=stop, created=time.time())
+        if stop:
+            lanes.release_stopped_children(db, [new_run.id])
+    for lane in dict.fromkeys(new_run.lane for new_run in new_runs):
+        lanes.advance(db, lane)
     announce(db, LANES)
-
-
-def served_here(chat: int, topic: int, console: ConversationId | None) -> bool:
-    """A console serves its own conversation alone, and the bot serves all but the terminals'."""
-    return ConversationId(chat, topic) == console if console else chat != CONSOLE
-
-
-def startable(db: Connection, console: ConversationId | None) -> tuple[list[str], float | None]:
-    """The runs whose turn it is, and when the next one that is being held back falls due."""
-    now, ahead = time.time(), Counter[str]()
-    ready, held = [], []
-    for row in db.execute(_IN_LANES):
-        has_room = ahead[row.lane] < row.width or (row.stop and row.parent)  # a stopped child only reports
-        ahead[row.lane] += 1
-        if row.state == "queued" and has_room and served_here(row.chat, row.topic, console):
-            if row.not_before > now and not row.stop:
-                held.append(row.not_before)
-            else:
-                ready.append(row.id)
-    return ready, min(held, default=None)
-
-
-def mark_started(db: Connection, ids: Sequence[str]) -> None:
-    db.execute(_UPDATE, [{"run": id, "state": "running", "started": time.time()} for id in ids])
 
 
 def enter(db: Connection, id: str) -> RunRow | None:
@@ -131,7 +105,9 @@ def enter(db: Connection, id: str) -> RunRow | None:
 
 def begin_wait(db: Connection, id: str, leave_lane: bool) -> None:
     """Also resets its count of crashes, since restarts during a wait are not the run's fault."""
-    db.execute(_UPDATE, {"run": id, "crashes": 0} | ({"state": "aside"} if leave_lane else {}))
+    changes = {"run": id, "crashes": 0} | ({"state": "aside"} if leave_lane else {})
+    if lane := db.scalar(_UPDATE.returning(runs.c.lane), changes):
+        lanes.advance(db, lane)
     announce(db, LANES)
 
 
@@ -141,8 +117,10 @@ def set_activity(db: Connection, id: str, activity: str) -> None:
 
 def finish(db: Connection, id: str, result: str | None = None) -> None:
     """Signals the parent's id, if it has one."""
-    if parent := db.scalar(_FINISH, {"run": id, "result": result, "finished": time.time()}):
-        announce(db, parent)
+    if row := db.execute(_FINISH, {"run": id, "result": result, "finished": time.time()}).first():
+        lanes.advance(db, row.lane)
+        if row.parent:
+            announce(db, row.parent)
     announce(db, LANES)
 
 
@@ -184,6 +162,11 @@ def unfinished(db: Connection, conversation_id: ConversationId | None = None) ->
     return _where(db, _UNFINISHED, *here)
 
 
+def begun(db: Connection, console: ConversationId | None) -> list[str]:
+    """The unfinished runs of this process that have started."""
+    return list(db.scalars(select(runs.c.id).where(runs.c.state.in_(("running", "aside")), lanes.served_by(console))))
+
+
 def is_settled(db: Connection, conversation_id: ConversationId) -> bool:
     """Whether nothing is under way in a conversation, or it can't go on until someone taps."""
     rows = unfinished(db, conversation_id)
@@ -204,6 +187,7 @@ def stop(db: Connection, *ids: str) -> None:
     """Ask these runs, and everything under them, to stop."""
     everyone = [*ids, *(row.id for row in descendants(db, *ids))]
     db.execute(update(runs).where(runs.c.id.in_(everyone), runs.c.finished.is_(None)).values(stop=True))
+    lanes.release_stopped_children(db, everyone)
     announce(db, STOPS)
     announce(db, LANES)
 
@@ -230,9 +214,10 @@ def count_since(db: Connection, user: int, flows: Collection[str], since: float)
 
 def prunable(db: Connection, before: float, limit: int, console: ConversationId | None) -> list[str]:
     """Finished runs that no unfinished one still needs."""
-    needed = {row.id for row in descendants(db, *(row.id for row in unfinished(db)))}
-    here = (runs.c.chat == CONSOLE) & (runs.c.topic == console.topic) if console else runs.c.chat != CONSOLE
-    old = select(runs.c.id).where(runs.c.state == "done", runs.c.finished < before, here).limit(limit + len(needed))
+    parents = db.scalars(select(runs.c.id).where(runs.c.id.in_(select(runs.c.parent)), runs.c.finished.is_(None)))
+    needed = {row.id for row in descendants(db, *parents)}
+    done = (runs.c.state == "done", runs.c.finished < before, lanes.served_by(console))
+    old = select(runs.c.id).where(*done).limit(limit + len(needed))
     return [id for id in db.scalars(old) if id not in needed]
 
 

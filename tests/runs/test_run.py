@@ -6,7 +6,7 @@ from contextlib import closing
 
 from bot.core.halt import Halted
 from bot.runs.run import MAX_CRASHES
-from bot.store import runs, steps
+from bot.store import lanes, runs, steps
 from tests.harness import PATIENCE
 
 
@@ -86,7 +86,7 @@ async def test_a_run_in_flight_skips_added_steps_behind_it_and_keeps_its_keys(ru
 
 async def test_a_run_from_the_first_release_survives_an_added_step_too(runner):
     await runner.add("r")
-    await runner.db.write(runs.mark_started, ["r"])
+    await runner.db.write(lanes.mark_started, "r")
     await runner.db.write(runs.enter, "r")
     await runner.db.write(steps.import_checkpoints, [("r", 1, r'{"seconds": 0.1, "value": "\"released\""}')])
     await runner.start((after := Steps()).flow("+first", "a", "+second", "b"))
