@@ -4,12 +4,15 @@ Its calls block. They take no lock that the rest of the program waits for.
 """
 
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Protocol
 
+from sqlalchemy import Connection
+
 from bot.core.errors import ToolError
 
-FORMAT = 1
+FORMAT = 2
 """Raise it when tables or terms change, and the index is built anew."""
 MAX_REPEATS = 12
 """A term's further uses add nothing to a rank."""
@@ -34,9 +37,14 @@ class IndexedDocument:
 
 
 class TextIndex(Protocol):
-    """One collection of documents. Any call may raise IndexFault."""
+    """One collection of documents, and any tables that are kept and lost with it. Any call may raise IndexFault."""
 
-    def update(self, documents: Sequence[IndexedDocument], gone: Sequence[str] = ()) -> None: ...
+    def reading(self) -> AbstractContextManager[Connection]: ...
+
+    def writing(self) -> AbstractContextManager[Connection]:
+        """A transaction. There is one at a time, among all processes."""
+
+    def update(self, db: Connection, documents: Sequence[IndexedDocument], gone: Sequence[str] = ()) -> None: ...
 
     def clear(self) -> None: ...
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from sqlalchemy import Connection, Engine, Row
+from sqlalchemy import Connection, Engine, Row, Table
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from bot.store.search import FORMAT, MAX_REPEATS, IndexedDocument, IndexFault, Match
@@ -16,28 +16,39 @@ MIN_GUESS = 200
 MAX_VECTOR_BYTES = 900_000
 """PostgreSQL refuses a `tsvector` of 1 MiB."""
 CREATION_LOCK = 0x4B616C62
+WRITE_LOCK = 0x4B616C63
 
 _POSITIONS = [",".join(map(str, range(1, n + 1))) for n in range(MAX_REPEATS + 1)]
 
 
 class PostgresIndex:
-    def __init__(self, engine: Engine, name: str) -> None:
-        self._engine, self._name = engine, name
+    def __init__(self, engine: Engine, name: str, companions: Sequence[Table] = ()) -> None:
+        self._engine, self._name, self._companions = engine, name, companions
         self._table = f"search_{name}_{FORMAT}"
         self._created = False
 
-    def update(self, documents: Sequence[IndexedDocument], gone: Sequence[str] = ()) -> None:
-        ordered = sorted(documents, key=lambda document: document.name)  # so that two writers can't deadlock
-        columns = [d.name for d in ordered], [d.stamp for d in ordered], [_vector(d.terms) for d in ordered]
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
         with self._using() as db:
-            db.exec_driver_sql("SET LOCAL synchronous_commit = off")
-            db.exec_driver_sql(f"DELETE FROM {self._table} WHERE name = ANY(%s::text[])", (list(gone),))
-            db.exec_driver_sql(
-                f"INSERT INTO {self._table} SELECT name, stamp, terms::tsvector"
-                " FROM unnest(%b::text[], %b::text[], %b::text[]) AS new (name, stamp, terms)"
-                " ON CONFLICT (name) DO UPDATE SET stamp = excluded.stamp, terms = excluded.terms",
-                columns,
-            )
+            db.exec_driver_sql("SET LOCAL jit = off; SET LOCAL max_parallel_workers_per_gather = 0")
+            yield db
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        with self._using() as db:
+            lock = f"pg_advisory_xact_lock({WRITE_LOCK}, hashtext('{self._table}'))"
+            db.exec_driver_sql(f"SET LOCAL synchronous_commit = off; SELECT {lock}")
+            yield db
+
+    def update(self, db: Connection, documents: Sequence[IndexedDocument], gone: Sequence[str] = ()) -> None:
+        columns = [d.name for d in documents], [d.stamp for d in documents], [_vector(d.terms) for d in documents]
+        db.exec_driver_sql(f"DELETE FROM {self._table} WHERE name = ANY(%s::text[])", (list(gone),))
+        db.exec_driver_sql(
+            f"INSERT INTO {self._table} SELECT name, stamp, terms::tsvector"
+            " FROM unnest(%b::text[], %b::text[], %b::text[]) AS new (name, stamp, terms)"
+            " ON CONFLICT (name) DO UPDATE SET stamp = excluded.stamp, terms = excluded.terms",
+            columns,
+        )
 
     def clear(self) -> None:
         with self._using() as db:
@@ -83,7 +94,8 @@ class PostgresIndex:
     def mark_built(self) -> None:
         if not self.is_built():
             with self._using() as db:
-                db.exec_driver_sql(f"ANALYZE {self._table}")
+                for table in (self._table, *(companion.name for companion in self._companions)):
+                    db.exec_driver_sql(f"ANALYZE {table}")
                 db.exec_driver_sql(f"COMMENT ON TABLE {self._table} IS 'built'")
 
     def close(self) -> None:
@@ -121,14 +133,18 @@ class PostgresIndex:
     def _create(self) -> None:
         with self._engine.begin() as db:
             db.exec_driver_sql(f"SELECT pg_advisory_xact_lock({CREATION_LOCK})")
-            if not db.exec_driver_sql("SELECT to_regclass(%s)", (self._table,)).scalar():
-                for older in range(1, FORMAT):
-                    db.exec_driver_sql(f"DROP TABLE IF EXISTS search_{self._name}_{older}")
+            tables = [self._table, *(companion.name for companion in self._companions)]
+            if not all(db.exec_driver_sql("SELECT to_regclass(%s)", (table,)).scalar() for table in tables):
+                for version in range(1, FORMAT + 1):
+                    for table in tables:
+                        db.exec_driver_sql(f"DROP TABLE IF EXISTS {table.rpartition('_')[0]}_{version}")
                 db.exec_driver_sql(
                     f'CREATE TABLE {self._table} (name text COLLATE "C" PRIMARY KEY, stamp text, terms tsvector);'
                     f"ALTER TABLE {self._table} ALTER terms SET STORAGE MAIN, SET (toast_tuple_target = 8160);"
                     f"CREATE INDEX ON {self._table} USING gin (terms) WITH (gin_pending_list_limit = 512)"
                 )
+                for companion in self._companions:
+                    companion.create(db)
         self._created = True
 
 

@@ -6,7 +6,13 @@ import threading
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
+from typing import cast
+
+from sqlalchemy import URL, Connection, Engine, NullPool, Table, create_engine
+from sqlalchemy.exc import DBAPIError
+from sqlalchemy.schema import CreateIndex, CreateTable
 
 from bot.store.search import FORMAT, MAX_REPEATS, IndexedDocument, IndexFault, Match
 
@@ -30,21 +36,38 @@ log = logging.getLogger(__name__)
 class SqliteIndex:
     """Each thread gets its own connection, so a search never waits for the indexer."""
 
-    def __init__(self, folder: Path, name: str) -> None:
-        self._name = name
+    def __init__(self, folder: Path, name: str, companions: Sequence[Table] = ()) -> None:
+        self._name, self._companions = name, companions
         self._file = folder / f"search-{name}-{FORMAT}.db"
-        self._connections: dict[int, tuple[sqlite3.Connection, int]] = {}
+        self._connections: dict[int, tuple[Connection, int]] = {}
 
-    def update(self, documents: Sequence[IndexedDocument], gone: Sequence[str] = ()) -> None:
-        texts = ["".join([f"{term} " * min(n, MAX_REPEATS) for term, n in d.terms.items()]) for d in documents]
-        with self._using() as db, db:
-            db.execute("BEGIN IMMEDIATE")
-            for name in (*gone, *(document.name for document in documents)):
-                _remove(db, name)
-            for document, text in zip(documents, texts, strict=True):
-                row = db.execute("INSERT INTO documents VALUES (NULL, ?, ?)", (document.name, document.stamp)).lastrowid
-                db.execute("INSERT INTO sources VALUES (?, ?)", (row, zlib.compress(text.encode(), 1)))
-                db.execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", (row, text))
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        try:
+            yield self._connection()
+        except (DBAPIError, sqlite3.Error, zlib.error, OSError) as error:
+            cause = error.orig if isinstance(error, DBAPIError) else error
+            code = getattr(cause, "sqlite_errorname", "")
+            if isinstance(cause, zlib.error) or code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+                log.warning("%s is damaged (%s), so it is built anew", self._file, cause)
+                self._delete_files()
+            raise IndexFault(cause) from None
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        with self.reading() as db, _driver(db) as transaction:
+            transaction.execute("BEGIN IMMEDIATE")
+            yield db
+
+    def update(self, db: Connection, documents: Sequence[IndexedDocument], gone: Sequence[str] = ()) -> None:
+        driver = _driver(db)
+        for name in (*gone, *(document.name for document in documents)):
+            _remove(driver, name)
+        for document in documents:
+            text = "".join([f"{term} " * min(times, MAX_REPEATS) for term, times in document.terms.items()])
+            row = driver.execute("INSERT INTO documents VALUES (NULL, ?, ?)", (document.name, document.stamp)).lastrowid
+            driver.execute("INSERT INTO sources VALUES (?, ?)", (row, zlib.compress(text.encode(), 1)))
+            driver.execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", (row, text))
 
     def clear(self) -> None:
         with self._using() as db, db:
@@ -99,16 +122,10 @@ class SqliteIndex:
 
     @contextmanager
     def _using(self) -> Iterator[sqlite3.Connection]:
-        try:
-            yield self._connection()
-        except (sqlite3.Error, zlib.error, OSError) as error:
-            code = getattr(error, "sqlite_errorname", "")
-            if isinstance(error, zlib.error) or code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-                log.warning("%s is damaged (%s), so it is built anew", self._file, error)
-                self._delete_files()
-            raise IndexFault(error) from None
+        with self.reading() as db:
+            yield _driver(db)
 
-    def _connection(self) -> sqlite3.Connection:
+    def _connection(self) -> Connection:
         """Opened again if the file has been deleted or replaced."""
         db, inode = self._connections.get(threading.get_ident(), (None, 0))
         if db and self._file.exists() and self._file.stat().st_ino == inode:
@@ -119,14 +136,27 @@ class SqliteIndex:
         with _OPENING:
             if not self._file.exists():
                 self._delete_files()
-            db = sqlite3.connect(self._file, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+            db = self._engine.connect()
             try:
-                db.executescript(_SCHEMA)
-            except sqlite3.Error:
+                _driver(db).executescript(_SCHEMA)
+                for table in self._companions:
+                    for statement in (CreateTable(table, if_not_exists=True), *_indexes(table)):
+                        db.execute(statement)
+            except BaseException:
                 db.close()
                 raise
         self._connections[threading.get_ident()] = db, self._file.stat().st_ino
         return db
+
+    @cached_property
+    def _engine(self) -> Engine:
+        return create_engine(
+            URL.create("sqlite", database=str(self._file)),
+            connect_args={"timeout": BUSY_SECONDS, "check_same_thread": False},
+            isolation_level="AUTOCOMMIT",
+            poolclass=NullPool,
+            hide_parameters=True,
+        )
 
     def _delete_files(self) -> None:
         """Those of other formats too."""
@@ -135,6 +165,14 @@ class SqliteIndex:
 
 
 _OPENING = threading.Lock()
+
+
+def _driver(db: Connection) -> sqlite3.Connection:
+    return cast(sqlite3.Connection, db.connection.driver_connection)
+
+
+def _indexes(table: Table) -> list[CreateIndex]:
+    return [CreateIndex(index, if_not_exists=True) for index in table.indexes]
 
 
 def _remove(db: sqlite3.Connection, name: str) -> None:

@@ -1,12 +1,14 @@
 """The interface through which tools and commands read, search and write the vault."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from datetime import date
 
 from bot.config.settings import Settings
 from bot.core.chat import Requester
 from bot.core.errors import ToolError
+from bot.store.catalog import Selection
 from bot.store.chat_search import ChatMessage
 from bot.store.database import Database
 from bot.store.search import IndexFault
@@ -19,6 +21,7 @@ from bot.vault.notes.recall import Memories, Recall
 from bot.vault.notes.writer import Undone, Writer, current
 from bot.vault.search.finder import Hit
 from bot.vault.search.index import Index
+from bot.vault.search.listing import FoundNotes, FoundTask, FoundTasks
 from bot.vault.snapshot.live import LiveVault
 
 
@@ -86,6 +89,25 @@ class Notes:
 
     async def search(self, requester: Requester, query: str, limit: int) -> list[Hit]:
         return await self._index.ask(lambda finder: finder.search(requester, query, limit))
+
+    async def find(self, requester: Requester, selection: Selection, contains: str, limit: int) -> FoundNotes:
+        return await self._index.consult(lambda lister: lister.notes(requester, selection, contains, limit))
+
+    async def open_tasks(
+        self,
+        requester: Requester,
+        limit: int,
+        *,
+        until: date | None = None,
+        undated: bool = True,
+        words: Sequence[str] = (),
+    ) -> FoundTasks:
+        """By day, then priority, with the undated last. Each of `words` must be somewhere in a task's text."""
+        return await self._index.consult(lambda lister: lister.open_tasks(requester, until, undated, words, limit))
+
+    async def ringing_tasks(self) -> list[FoundTask]:
+        """Everyone's open tasks that have a time. The signal `catalog.TASKS_CHANGED` tells when to ask again."""
+        return await self._index.consult(lambda lister: lister.ringing_tasks())
 
     async def is_indexed(self) -> bool:
         """False until the whole vault has been read once."""

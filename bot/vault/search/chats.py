@@ -36,8 +36,13 @@ class Chats:
                 await self._threads.change(self._text_index.clear)
                 return True
             if new := rows[1:] if last else rows:
-                await self._threads.change(lambda: self._text_index.update([_document(said) for said in new]))
+                await self._threads.change(lambda: self._add(new))
             return len(rows) == BATCH
+
+    def _add(self, messages: list[ChatMessage]) -> None:
+        documents = [_document(said) for said in messages]
+        with self._text_index.writing() as db:
+            self._text_index.update(db, documents)
 
     async def _notice_a_move(self, chat: int) -> None:
         """A group that becomes a supergroup takes its history to a new id."""

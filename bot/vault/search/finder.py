@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bot.core.chat import Requester
 from bot.core.errors import ToolError
-from bot.store.search import Match, TextIndex
+from bot.store.search import TextIndex
 from bot.vault.markdown import properties
 from bot.vault.notes.permissions import Permissions, VaultPath, folders
 from bot.vault.search import ranking, terms
@@ -35,7 +35,7 @@ class Finder:
         self._permissions, self._text_index, self._scanner = permissions, text_index, scanner
 
     def search(self, requester: Requester, query: str, limit: int) -> list[Hit]:
-        words, scope = keywords(query), _scope(requester)
+        words, scope = keywords(query), terms.scope(requester)
         scores = ranking.rank(self._text_index, words, scope, max(ranking.POOL, limit))
         name = query[:MAX_QUERY_CHARS].strip(' "[]')
         for path in self._text_index.find([(terms.filed_as(name), terms.titled(name)), *scope], limit):
@@ -48,12 +48,15 @@ class Finder:
         for path, count in zip(leaders, linked, strict=True):
             scores[path] += BACKLINK_SCORE * math.log2(1 + count)
         best.sort(key=scores.__getitem__, reverse=True)
+        best = [path for path in best if not self._scanner.conventions.ignores(path)]
         return [Hit(place.path, _excerpt(place, words)) for place in islice(self._present(requester, best), limit)]
 
     def named(self, requester: Requester, name: str) -> Iterator[list[VaultPath]]:
         """The notes with this file name, then those with this title or alias."""
         for mark in (terms.filed_as(name), terms.titled(name)):
-            yield list(self._present(requester, self._text_index.find([(mark,), *_scope(requester)], MAX_NAMESAKES)))
+            yield list(
+                self._present(requester, self._text_index.find([(mark,), *terms.scope(requester)], MAX_NAMESAKES))
+            )
 
     def named_on_disk(self, requester: Requester, name: str) -> list[VaultPath]:
         """For when the index doesn't have it yet."""
@@ -65,7 +68,7 @@ class Finder:
 
     def backlinks(self, requester: Requester, path: str, limit: int) -> list[str]:
         titles = terms.names_in(properties.split(_text(self._permissions.root / path))).titles
-        found = self._text_index.find([terms.links_to(path, titles), *_scope(requester)], limit + 1)
+        found = self._text_index.find([terms.links_to(path, titles), *terms.scope(requester)], limit + 1)
         return sorted(place.path for place in self._present(requester, found) if place.path != path)[:limit]
 
     def _present(self, requester: Requester, paths: Iterable[str]) -> Iterator[VaultPath]:
@@ -78,10 +81,6 @@ class Finder:
             if place.path not in seen and place.is_file():
                 seen.add(place.path)
                 yield place
-
-
-def _scope(requester: Requester) -> Match:
-    return [] if requester.trusted else [tuple(map(terms.within, folders(requester)))]
 
 
 def _excerpt(place: VaultPath, words: list[str]) -> str:

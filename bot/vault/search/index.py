@@ -6,7 +6,10 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import TypeVar
 
+from sqlalchemy import Table
+
 from bot.config.settings import Settings
+from bot.store import catalog
 from bot.store.chat_search import ChatMessage
 from bot.store.database import Database
 from bot.store.search import IndexFault, TextIndex
@@ -14,8 +17,10 @@ from bot.store.search_postgres import PostgresIndex
 from bot.store.search_sqlite import SqliteIndex
 from bot.vault.notes.permissions import Permissions
 from bot.vault.search.chats import Chats
+from bot.vault.search.documents import Extractor
 from bot.vault.search.finder import Finder
 from bot.vault.search.indexer import Indexer
+from bot.vault.search.listing import Lister
 from bot.vault.search.scan import Scanner
 from bot.vault.search.threads import Threads
 from bot.vault.snapshot.live import LiveVault
@@ -27,15 +32,17 @@ log = logging.getLogger(__name__)
 
 class Index:
     def __init__(self, settings: Settings, db: Database, permissions: Permissions) -> None:
-        def text_index(name: str) -> TextIndex:
-            return PostgresIndex(db.engine, name) if db.shared else SqliteIndex(settings.data_dir, name)
+        def text_index(name: str, *tables: Table) -> TextIndex:
+            return PostgresIndex(db.engine, name, tables) if db.shared else SqliteIndex(settings.data_dir, name, tables)
 
-        self._notes, self._said = text_index("notes"), text_index("chats")
+        self._notes, self._said = text_index("notes", *catalog.TABLES), text_index("chats")
         self._threads = Threads()
         scanner = Scanner(permissions, self._notes)
         self._finder = Finder(permissions, self._notes, scanner)
         self._chats = Chats(db, self._said, self._threads)
-        self._indexer = Indexer(scanner, self._chats, self._threads)
+        self._lister = Lister(permissions, self._notes, scanner)
+        self._extractor = Extractor(permissions, self._notes, scanner, self._threads)
+        self._indexer = Indexer(scanner, self._chats, self._extractor, self._threads, db.signals)
         self._indexing: asyncio.Task[None] | None = None
 
     async def keep(self, vault: LiveVault) -> None:
@@ -47,6 +54,7 @@ class Index:
         if self._indexing:
             self._indexing.cancel()
             await asyncio.wait([self._indexing])
+        await self._extractor.close()
         await asyncio.to_thread(self._threads.close)
         self._notes.close()
         self._said.close()
@@ -60,11 +68,10 @@ class Index:
             self._indexer.start_over()
 
     async def ask(self, question: Callable[[Finder], T]) -> T:
-        async def attempt() -> T:
-            await self._indexer.catch_up()
-            return await self._threads.search(lambda: question(self._finder))
+        return await self._caught_up(lambda: question(self._finder))
 
-        return await self._twice(attempt)
+    async def consult(self, question: Callable[[Lister], T]) -> T:
+        return await self._caught_up(lambda: question(self._lister))
 
     async def is_built(self) -> bool:
         with suppress(IndexFault):
@@ -73,6 +80,13 @@ class Index:
 
     async def said(self, chat: int, query: str, limit: int) -> list[ChatMessage]:
         return await self._twice(lambda: self._chats.search(chat, query, limit))
+
+    async def _caught_up(self, query: Callable[[], T]) -> T:
+        async def attempt() -> T:
+            await self._indexer.catch_up()
+            return await self._threads.search(query)
+
+        return await self._twice(attempt)
 
     async def _twice(self, attempt: Callable[[], Awaitable[T]]) -> T:
         """A damaged index is deleted by the call that finds it so, and the second attempt starts a new one."""

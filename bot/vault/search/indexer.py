@@ -7,8 +7,11 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from bot.core.waiting import happens
+from bot.store.catalog import TASKS_CHANGED
 from bot.store.search import IndexFault
+from bot.store.signals import Signals
 from bot.vault.search.chats import Chats
+from bot.vault.search.documents import Extractor
 from bot.vault.search.scan import Scanner
 from bot.vault.search.threads import Threads
 
@@ -31,8 +34,11 @@ log = logging.getLogger(__name__)
 
 
 class Indexer:
-    def __init__(self, scanner: Scanner, chats: Chats, threads: Threads) -> None:
-        self._scanner, self._chats, self._threads = scanner, chats, threads
+    def __init__(
+        self, scanner: Scanner, chats: Chats, extractor: Extractor, threads: Threads, signals: Signals
+    ) -> None:
+        self._scanner, self._chats, self._extractor = scanner, chats, extractor
+        self._threads, self._signals = threads, signals
         self._pending: dict[str, None] = {}
         self._wake = asyncio.Event()
         self._scan: Iterator[None] | None = None
@@ -54,7 +60,7 @@ class Indexer:
         self._wake.set()
 
     def start_over(self) -> None:
-        """After a fault, the index may be empty or may have missed a change."""
+        """After a fault the index may be empty, and after a change of settings it may hold the wrong notes."""
         self._scan, self._patience = None, FIRST_SCAN_SECONDS
         self.changed(None)
 
@@ -73,9 +79,12 @@ class Indexer:
 
     async def refresh(self, paths: Iterable[str]) -> None:
         await self._threads.change(lambda: list(self._scanner.refresh(filter(self._scanner.wants, paths))))
+        self._pass_on()
 
     async def catch_up(self) -> None:
         """Before a search. This also serves a process in which `run` never runs."""
+        if await self._threads.search(self._scanner.read_conventions):
+            self.start_over()
         await self._refresh_newest()
         while self._patience > 0 and (self._scan or self._scan_due):
             began = time.monotonic()
@@ -112,6 +121,16 @@ class Indexer:
         went_on = await self._threads.change(lambda: list(islice(scan, 1)))
         if not went_on and scan is self._scan:
             self._scan, self._scanned, self._patience = None, True, 0
+            self._scanner.saw_tasks = self._scanner.saw_unread = True  # an earlier process may have left work
+        self._pass_on()
+
+    def _pass_on(self) -> None:
+        if self._scanner.saw_tasks:
+            self._scanner.saw_tasks = False
+            self._signals.fire(TASKS_CHANGED)
+        if self._scanner.saw_unread:
+            self._scanner.saw_unread = False
+            self._extractor.wake()
 
     async def _give_way(self) -> None:
         """Threads share one interpreter, so indexing pauses while the process has other work. A change ends a pause."""

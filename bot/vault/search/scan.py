@@ -6,29 +6,51 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
-from bot.config.layout import is_debris, is_under
+from bot.config.layout import fold, is_debris, is_under
+from bot.core.chat import digest
+from bot.core.codec import dump
 from bot.core.decoding import decode
+from bot.core.text import storable
 from bot.integrations.documents import DOCUMENT_SUFFIXES
+from bot.store import catalog
+from bot.store.catalog import CatalogEntry, TaskRow
 from bot.store.search import IndexedDocument, TextIndex
+from bot.vault.conventions import Conventions, conventions_of
+from bot.vault.markdown import properties
+from bot.vault.markdown.tasks import Task, tasks_in
 from bot.vault.notes.files import MAX_TEXT_BYTES
 from bot.vault.notes.permissions import TEXT_SUFFIXES, Permissions
-from bot.vault.search.terms import note_terms
+from bot.vault.search import terms
+from bot.vault.search.fields import facts_in, fields_of
 
-SLICE_SECONDS = 0.015
+SLICE_SECONDS = 0.025
 """Of CPU time, so that a busy machine doesn't pay for a commit after every few notes."""
 MAX_SLICE_SECONDS = 0.2
 PAGE = 250
+MARKDOWN_SUFFIXES = (".md", ".markdown")
 
 
 class Scanner:
     def __init__(self, permissions: Permissions, text_index: TextIndex) -> None:
         self._permissions, self._text_index = permissions, text_index
+        self.conventions, self._task_rules = Conventions(), _task_rules(Conventions())
+        self.saw_tasks = self.saw_unread = False
+        """Set when a note with tasks, or a document whose text is wanted, is indexed. Whoever acts on it clears it."""
+
+    def read_conventions(self) -> bool:
+        """Whether they have changed. The settings folder is hidden, so no file event tells."""
+        before, self.conventions = self.conventions, conventions_of(self._permissions.root)
+        if changed := before != self.conventions:
+            self._task_rules = _task_rules(self.conventions)
+        return changed
 
     def scan(self) -> Iterator[None]:
         """Yields after each slice of work. Only a page of names is held at a time, and only what changed is read."""
+        self.read_conventions()
         root, after = str(self._permissions.root), ""
         while os.path.isdir(root) and (page := self._text_index.page(after, PAGE)):  # a missing mount empties nothing
-            yield from self.refresh([path for path, stamp in page if _stamp(f"{root}/{path}") != stamp])
+            stale = [path for path, stamp in page if self._stamp(path, _status(f"{root}/{path}")) != stamp]
+            yield from self.refresh(stale)
             after = page[-1][0]
         paths = self.walk()
         while found := list(islice(paths, PAGE)):
@@ -39,20 +61,25 @@ class Scanner:
     def refresh(self, paths: Iterable[str]) -> Iterator[None]:
         """Read these again, whatever their stamps say. Yields after each slice of work."""
         root, is_over = str(self._permissions.root), _slice()
-        documents: list[IndexedDocument] = []
-        gone: list[str] = []
+        read: dict[str, tuple[IndexedDocument, CatalogEntry | None] | None] = {}
         for path in paths:
-            if document := _document(root, path):
-                documents.append(document)
-            else:
-                gone.append(path)
-            if is_over():
-                self._text_index.update(documents, gone)
+            status = _status(f"{root}/{path}")
+            read[path] = self._read(root, path, status) if status else None
+            if is_over() or len(read) == PAGE:
+                self._save(read)
                 yield
-                documents, gone, is_over = [], [], _slice()
-        if documents or gone:
-            self._text_index.update(documents, gone)
+                read, is_over = {}, _slice()
+        if read:
+            self._save(read)
         yield
+
+    def text(self, path: str) -> str:
+        """A note's text as it is now, or what was extracted from this version of a document."""
+        file = f"{self._permissions.root}/{path}"
+        try:
+            return (self._extract(path, os.stat(file)) or "") if is_document(path) else read_text(file)
+        except OSError:
+            return ""
 
     def walk(self, top: str = "") -> Iterator[str]:
         """The files that belong in the index, shallow ones first. A link is left out, since its target is in."""
@@ -76,13 +103,61 @@ class Scanner:
     def _is_open(self, path: str) -> bool:
         return _is_plain(path) and not is_under(path, self._permissions.data_folder)
 
+    def _stamp(self, path: str, status: os.stat_result | None) -> str | None:
+        """Changes with the file, and with any of the vault's settings that bear on how it is indexed."""
+        if status is None:
+            return None
+        conventions = self.conventions
+        rules = "ignored" if conventions.ignores(path) else "template" if conventions.is_template(path) else ""
+        return f"{version(status)}:{status.st_ctime_ns}:{rules or self._task_rules}"
+
+    def _read(self, root: str, path: str, status: os.stat_result) -> tuple[IndexedDocument, CatalogEntry | None]:
+        """Of an ignored note, only the names and links are indexed, so that it can still be read and linked to."""
+        conventions, stamp = self.conventions, self._stamp(path, status) or ""
+        try:
+            text = self._extract(path, status) if is_document(path) else read_text(f"{root}/{path}")
+        except OSError:
+            text, stamp = "", "unread"  # so that the next scan tries again
+        unread, text = text is None, text or ""
+        note = properties.split(text)
+        if conventions.ignores(path):
+            return IndexedDocument(path, stamp, terms.marks(path, text, note)), None
+        is_markdown, template = path.lower().endswith(MARKDOWN_SUFFIXES), conventions.is_template(path)
+        tasks = tasks_in(text, conventions.tasks, path) if is_markdown and not template else []
+        facts = facts_in(fields_of(path, note if is_markdown else properties.ParsedNote("")))
+        entry = CatalogEntry(
+            path, fold(path), terms.area_of(path), status.st_mtime, template, unread, facts, list(map(_task_row, tasks))
+        )
+        return IndexedDocument(path, stamp, terms.note_terms(path, text, note)), entry
+
+    def _extract(self, path: str, status: os.stat_result) -> str | None:
+        with self._text_index.reading() as db:
+            return catalog.extract(db, path, version(status))
+
+    def _save(self, read: dict[str, tuple[IndexedDocument, CatalogEntry | None] | None]) -> None:
+        documents = [each[0] for each in read.values() if each]
+        entries = [each[1] for each in read.values() if each and each[1]]
+        with self._text_index.writing() as db:
+            self._text_index.update(db, documents, [path for path, each in read.items() if not each])
+            saw_tasks = catalog.replace(db, entries, [path for path, each in read.items() if not (each and each[1])])
+        self.saw_tasks |= saw_tasks
+        self.saw_unread |= any(entry.unread for entry in entries)
+
 
 def read_text(file: str) -> str:
-    """Of a document or an outsize text, only the name is searched."""
+    """Of an outsize text, only the name is searched."""
     if not file.lower().endswith(TEXT_SUFFIXES):
         return ""
     with open(file, "rb") as opened:
         return decode(opened.read()).text if os.fstat(opened.fileno()).st_size <= MAX_TEXT_BYTES else ""
+
+
+def is_document(path: str) -> bool:
+    return path.lower().endswith(DOCUMENT_SUFFIXES)
+
+
+def version(status: os.stat_result) -> str:
+    return f"{status.st_size}:{status.st_mtime_ns}"
 
 
 def _slice() -> Callable[[], bool]:
@@ -100,19 +175,22 @@ def _is_plain(path: str) -> bool:
     return not is_debris(path) and (path.isascii() or path.encode(errors="replace").decode() == path)
 
 
-def _stamp(file: str) -> str | None:
+def _status(file: str) -> os.stat_result | None:
+    """None unless it is a regular file."""
     try:
         status = os.lstat(file)
     except OSError:
         return None
-    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}" if stat.S_ISREG(status.st_mode) else None
+    return status if stat.S_ISREG(status.st_mode) else None
 
 
-def _document(root: str, path: str) -> IndexedDocument | None:
-    if (stamp := _stamp(f"{root}/{path}")) is None:
-        return None
-    try:
-        text = read_text(f"{root}/{path}")
-    except OSError:
-        text, stamp = "", "unread"  # so that the next scan tries again
-    return IndexedDocument(path, stamp, note_terms(path, text))
+def _task_rules(conventions: Conventions) -> str:
+    """A digest of the settings that decide what is a task, and its day."""
+    tasks = conventions.tasks
+    deciding = tasks.global_filter, sorted(tasks.closed), tasks.date_from_name, tasks.name_format, tasks.name_folders
+    return digest(ascii(deciding))[:8]
+
+
+def _task_row(task: Task) -> TaskRow:
+    day = task.day.isoformat() if task.day else catalog.NO_DAY
+    return TaskRow(task.line, day, task.priority, task.ring is not None, storable(fold(task.text)), dump(Task, task))

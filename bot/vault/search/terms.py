@@ -11,8 +11,10 @@ from urllib.parse import unquote
 
 from bot.config import layout
 from bot.config.layout import fold
-from bot.store.search import AnyOf
+from bot.core.chat import Requester
+from bot.store.search import AnyOf, Match
 from bot.vault.markdown import properties
+from bot.vault.notes.permissions import folders
 from bot.vault.search.words import count_terms
 
 NAME_WEIGHT = 4
@@ -33,23 +35,30 @@ class Names:
     tags: list[str]
 
 
-def note_terms(path: str, text: str) -> dict[str, int]:
-    note = properties.split(text)
+def note_terms(path: str, text: str, note: properties.ParsedNote) -> dict[str, int]:
     names = names_in(note)
     terms = count_terms(f"{path}\n{text}")
     in_names = count_terms("\n".join([posixpath.splitext(posixpath.basename(path))[0], *names.titles, *names.tags]))
     for weight, found in ((NAME_WEIGHT, in_names), (HEADING_WEIGHT, count_terms("\n".join(_HEADING.findall(text))))):
         for term in found:
             terms[term] = terms.get(term, 0) + weight
+    return terms | dict.fromkeys(map(in_name, in_names), 1) | _marks(path, text, names)
+
+
+def marks(path: str, text: str, note: properties.ParsedNote) -> dict[str, int]:
+    """For its names, links and area, without any of its words."""
+    return _marks(path, text, names_in(note))
+
+
+def _marks(path: str, text: str, names: Names) -> dict[str, int]:
     links = [*_WIKILINK.findall(text), *map(unquote, _MARKDOWN_LINK.findall(text))]
-    marks = [
-        *map(in_name, in_names),
+    found = [
         *map(filed_as, _endings(path)),
         *map(titled, names.titles),
         *map(linking, links),
-        *map(within, _areas(path)),
+        *map(within, filter(None, [area_of(path)])),
     ]
-    return terms | dict.fromkeys(marks, 1)
+    return dict.fromkeys(found, 1)
 
 
 def names_in(note: properties.ParsedNote) -> Names:
@@ -89,6 +98,19 @@ def within(area: str) -> str:
     return _mark("a", fold(area))
 
 
+def scope(requester: Requester) -> Match:
+    """What keeps a search to their part of the vault."""
+    return [] if requester.trusted else [tuple(map(within, folders(requester)))]
+
+
+def area_of(path: str) -> str:
+    """The chat's folder or the shared one that holds it, folded. The rest of the vault is the empty area."""
+    top, *inner = fold(path).split("/", 2)
+    if top == fold(layout.CHATS):
+        return "/".join([top, *inner[:1]])
+    return top if top == fold(layout.SHARED) else ""
+
+
 def link_key(name: str) -> str:
     """One spelling for the ways in which a link may name a note."""
     parts = [part for part in " ".join(fold(name).split()).strip("\\ ").split("/") if part not in ("", ".", "..")]
@@ -98,12 +120,6 @@ def link_key(name: str) -> str:
 def _endings(path: str) -> list[str]:
     parts = path.split("/")
     return ["/".join(parts[start:]) for start in range(len(parts))]
-
-
-def _areas(path: str) -> list[str]:
-    if layout.is_under(path, layout.CHATS):
-        return ["/".join(path.split("/")[:2])]
-    return [layout.SHARED] if layout.is_under(path, layout.SHARED) else []
 
 
 def _mark(kind: str, text: str) -> str:

@@ -1,0 +1,224 @@
+"""Each indexed note's facts and open tasks, and the text of documents. The tables are kept with the index of words."""
+
+import zlib
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from sqlalchemy import (
+    Boolean,
+    Column,
+    ColumnElement,
+    Connection,
+    Double,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Select,
+    Table,
+    Text,
+    and_,
+    func,
+    or_,
+    select,
+    true,
+)
+
+from bot.store.database import upsert
+from bot.store.search import FORMAT
+
+TASKS_CHANGED = "tasks"
+"""Signalled in the process that indexed a note which has or had open tasks."""
+NO_DAY = "none"
+"""Sorts after every date."""
+LAST_CHARACTER = "\U0010ffff"
+
+_metadata = MetaData()
+_BYTEWISE = Text().with_variant(Text(collation="C"), "postgresql")
+
+
+def _table(name: str, *columns: Column[Any], indexes: Sequence[tuple[str, ...]] = ()) -> Table:
+    indexed = [Index(f"search_{name}_{FORMAT}_by_{names[0]}", *names) for names in indexes]
+    return Table(f"search_{name}_{FORMAT}", _metadata, *columns, *indexed)
+
+
+files = _table(
+    "files",
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("name", _BYTEWISE, unique=True),
+    Column("folded", _BYTEWISE),
+    Column("area", Text),
+    Column("modified", Double),
+    Column("template", Boolean),
+    Column("unread", Boolean),
+    indexes=[("folded",), ("area", "modified"), ("modified", "template"), ("unread",)],
+)
+facts = _table(
+    "facts",
+    Column("file", Integer),
+    Column("key", _BYTEWISE),
+    Column("value", _BYTEWISE),
+    indexes=[("file",), ("key", "value", "file")],
+)
+tasks = _table(
+    "tasks",
+    Column("name", _BYTEWISE),
+    Column("line", Integer),
+    Column("area", Text),
+    Column("day", _BYTEWISE),
+    Column("priority", Integer),
+    Column("rings", Boolean),
+    Column("folded", Text),
+    Column("task", Text),
+    indexes=[("name",), ("day", "priority", "name", "line", "area"), ("area", "day"), ("rings",)],
+)
+extracts = _table(
+    "extracts", Column("name", _BYTEWISE, primary_key=True), Column("stamp", Text), Column("text", LargeBinary)
+)
+TABLES = (files, facts, tasks, extracts)
+
+
+class TaskRow(NamedTuple):
+    line: int
+    day: str
+    priority: int
+    rings: bool
+    folded: str
+    """Its text, for matching."""
+    task: str
+    """As JSON."""
+
+
+@dataclass(frozen=True, slots=True)
+class CatalogEntry:
+    name: str
+    folded: str
+    area: str
+    modified: float
+    template: bool = False
+    unread: bool = False
+    """A document whose text has yet to be extracted."""
+    facts: Collection[tuple[str, str]] = ()
+    """Keys, and values that sort as they should compare."""
+    tasks: Sequence[TaskRow] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Condition:
+    """A note has a value under this key in one of the ranges, each from its start to just before its end."""
+
+    key: str
+    ranges: tuple[tuple[str, str], ...] = (("", LAST_CHARACTER),)
+    containing: str = ""
+    negated: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    areas: Sequence[str] = ()
+    """Empty for all."""
+    folder: str = ""
+    since: float | None = None
+    conditions: Sequence[Condition] = ()
+    templates: bool = False
+
+
+def replace(db: Connection, entries: Sequence[CatalogEntry], gone: Sequence[str]) -> bool:
+    """Tells whether any of these notes has or had tasks."""
+    names = [*gone, *(entry.name for entry in entries)]
+    had_tasks = False
+    if old := db.scalars(select(files.c.id).where(files.c.name.in_(names))).all():
+        db.execute(facts.delete().where(facts.c.file.in_(old)))
+        db.execute(files.delete().where(files.c.id.in_(old)))
+        had_tasks = db.execute(tasks.delete().where(tasks.c.name.in_(names))).rowcount > 0
+    if gone:
+        db.execute(extracts.delete().where(extracts.c.name.in_(gone)))
+    numbered = list(enumerate(entries, (db.scalar(select(func.max(files.c.id))) or 0) + 1))
+    _insert(db, files, [(n, e.name, e.folded, e.area, e.modified, e.template, e.unread) for n, e in numbered])
+    _insert(db, facts, [(n, key, value) for n, entry in numbered for key, value in entry.facts])
+    new_tasks = [(entry.name, task.line, entry.area, *task[1:]) for entry in entries for task in entry.tasks]
+    _insert(db, tasks, new_tasks)
+    return had_tasks or bool(new_tasks)
+
+
+def count(db: Connection, selection: Selection) -> int:
+    return db.scalar(select(func.count()).select_from(files).where(*_filters(selection))) or 0
+
+
+def newest(db: Connection, selection: Selection, limit: int, among: Sequence[str] | None = None) -> list[str]:
+    query = select(files.c.name).where(*_filters(selection), *([] if among is None else [files.c.name.in_(among)]))
+    return list(db.scalars(query.order_by(files.c.modified.desc(), files.c.name).limit(limit)))
+
+
+def open_tasks(
+    db: Connection, areas: Sequence[str], until: str | None, undated: bool, words: Sequence[str], limit: int
+) -> tuple[list[tuple[str, str]], int]:
+    """The names and tasks that are due first, and how many there are in all."""
+    filters = [tasks.c.area.in_(areas), *(tasks.c.folded.contains(word, autoescape=True) for word in words)]
+    dated = tasks.c.day <= until if until else tasks.c.day < NO_DAY
+    found: list[tuple[str, str]] = []
+    total = 0
+    for days in [dated, tasks.c.day == NO_DAY] if undated else [dated]:
+        total += db.scalar(select(func.count()).select_from(tasks).where(*filters, days)) or 0
+        if len(found) < min(limit, total):
+            order = tasks.c.day, tasks.c.priority, tasks.c.name, tasks.c.line
+            query = select(tasks.c.name, tasks.c.task).where(*filters, days).order_by(*order)
+            found += [(name, task) for name, task in db.execute(query.limit(limit - len(found)))]
+    return found, total
+
+
+def ringing_tasks(db: Connection) -> list[tuple[str, str]]:
+    query = select(tasks.c.name, tasks.c.task).where(tasks.c.rings == true())
+    return [(name, task) for name, task in db.execute(query)]
+
+
+def next_unread(db: Connection) -> str | None:
+    return db.scalar(select(files.c.name).where(files.c.unread == true()).order_by(files.c.id.desc()).limit(1))
+
+
+def extract(db: Connection, name: str, stamp: str) -> str | None:
+    """None if this version of the document has not been tried."""
+    packed = db.scalar(select(extracts.c.text).where(extracts.c.name == name, extracts.c.stamp == stamp))
+    return None if packed is None else zlib.decompress(packed).decode()
+
+
+def save_extract(db: Connection, name: str, stamp: str, text: str) -> None:
+    upsert(db, extracts, name=name, stamp=stamp, text=zlib.compress(text.encode(), 1))
+
+
+def _insert(db: Connection, table: Table, rows: list[tuple[Any, ...]]) -> None:
+    """Straight to the driver, in the order of the columns. PostgreSQL gets one array for each."""
+    if rows and db.dialect.name == "postgresql":
+        kinds = [column.type.compile(db.dialect).partition(" COLLATE")[0] for column in table.columns]
+        arrays = ", ".join(f"%b::{kind}[]" for kind in kinds)
+        columns = tuple(map(list, zip(*rows, strict=True)))
+        db.exec_driver_sql(f"INSERT INTO {table.name} SELECT * FROM unnest({arrays})", columns)
+    elif rows:
+        db.exec_driver_sql(f"INSERT INTO {table.name} VALUES ({', '.join('?' * len(table.columns))})", rows)
+
+
+def _filters(selection: Selection) -> list[ColumnElement[bool]]:
+    filters: list[ColumnElement[bool]] = [] if selection.templates else [~files.c.template]
+    if selection.areas:
+        filters.append(files.c.area.in_(selection.areas))
+    if selection.folder:
+        filters.append(_within(files.c.folded, f"{selection.folder}/", f"{selection.folder}/{LAST_CHARACTER}"))
+    if selection.since is not None:
+        filters.append(files.c.modified >= selection.since)
+    for condition in selection.conditions:
+        meets = files.c.id.in_(_meeting(condition))
+        filters.append(~meets if condition.negated else meets)
+    return filters
+
+
+def _meeting(condition: Condition) -> Select[tuple[int]]:
+    in_range = or_(*(_within(facts.c.value, start, end) for start, end in condition.ranges))
+    query = select(facts.c.file).where(facts.c.key == condition.key, in_range)
+    if condition.containing:
+        return query.where(func.substr(facts.c.value, 2).contains(condition.containing, autoescape=True))
+    return query
+
+
+def _within(column: Column[str], start: str, end: str) -> ColumnElement[bool]:
+    return and_(column >= start, column < end)

@@ -1,0 +1,208 @@
+"""A note's fields (properties, tags and Dataview's inline fields), and conditions on them such as `budget>=500`.
+
+A value is stored as text that sorts as the value compares, after a letter for its kind. So one index serves numbers,
+dates and text, and every condition is a range in it.
+"""
+
+import posixpath
+import re
+import struct
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+from itertools import islice
+
+from bot.config.layout import fold
+from bot.core.errors import ToolError
+from bot.core.text import shorten, storable
+from bot.store.catalog import LAST_CHARACTER, Condition
+from bot.vault.markdown.comments import CODE_SPAN, strip_comments
+from bot.vault.markdown.properties import ParsedNote, Value, normal_key
+
+MAX_FIELDS = 1000
+MAX_KEY_CHARS = 80
+MAX_VALUE_CHARS = 300
+"""Longer text is compared by its start."""
+TAGS = "tags"
+
+_NUMBER, _DATE, _TEXT = "n", "d", "t"
+_FENCED = re.compile(r"^[ \t>]*+(`{3,}+|~{3,}+).*?(?:^[ \t>]*+\1|\Z)", re.MULTILINE | re.DOTALL)
+_CODE_SPAN = re.compile(CODE_SPAN)
+_TAG = re.compile(r"#(?<!\S#)(\d*+[^\W\d][\w/-]*+|\d++[/-][\w/-]*+)")
+_LINK = re.compile(r"!?\[\[([^\[\]|#]*+)[^\[\]]*+\]\]")
+_BRACKETED_FIELD = re.compile(
+    r"[\[(](?P<key>[^\[\]():\n]{1,80}+)::(?P<value>(?:\[\[[^\[\]\n]*+\]\]|\([^()\n]*+\)|[^\[\]()\n])*+)[\])]"
+)
+_LINE_FIELD = re.compile(r"[\s>]*+(?:(?:[-*+]|\d+[.)]) +(?:\[.\] +)?)?(?P<key>[^\[\]():]{1,80}+)::(?P<value>.*)")
+_CONDITION = re.compile(r"(?P<key>[^=!<>~:]+)(?P<operator>[<>!=]=|<>|[=<>~]|::?)(?P<value>.*)", re.DOTALL)
+_MOMENT = re.compile(
+    r"([0-9]{4})[-/]([0-9]{1,2})(?:[-/]([0-9]{1,2})"
+    r"(?:[t ]([0-9]{1,2}):([0-9]{2})(?::([0-9]{2})[.0-9]*)?(?:z|[+-][0-9:]+)?)?)?"
+)
+_DAY_IN_NAME = re.compile(r"(?<![0-9])[0-9]{4}-[0-9]{2}-[0-9]{2}(?![0-9])")
+_AMOUNT = re.compile(r"(?P<sign>[+-]?)(?P<currency>rp\.?|idr|usd|[$€£¥])? ?(?P<digits>[0-9][0-9.,]*+) ?%?")
+_GROUPED = re.compile(
+    r"(?P<whole>[1-9][0-9]{0,2}(?P<mark>[.,])[0-9]{3}(?:(?P=mark)[0-9]{3})*)(?:[.,](?P<part>[0-9]+))?"
+)
+_RELATIVE_DAYS = {"yesterday": -1, "kemarin": -1, "today": 0, "hari ini": 0, "tomorrow": 1, "besok": 1}
+
+
+def fields_of(path: str, note: ParsedNote) -> dict[str, list[str]]:
+    """Values as typed, by key. A note that is named for a day has that `date`, unless it gives its own."""
+    fields: dict[str, list[str]] = {}
+    prose = _prose(note.body)
+    found = (pair for key, value in note.properties.items() for pair in _flattened(key, value))
+    for key, value in (*islice(found, MAX_FIELDS), *islice(_inline_fields(prose), MAX_FIELDS)):
+        if value.strip():
+            fields.setdefault(key, []).append(value.strip())
+    listed = [tag for value in (*fields.pop(TAGS, ()), *fields.pop("tag", ())) for tag in re.split(r"[,\s]+", value)]
+    if tags := dict.fromkeys(filter(None, (tag.strip("#/'\"") for tag in (*listed, *_TAG.findall(prose))))):
+        fields[TAGS] = list(islice(tags, MAX_FIELDS))
+    if day := _DAY_IN_NAME.search(posixpath.basename(path)):
+        fields.setdefault("date", [day[0]])
+    return fields
+
+
+def facts_in(fields: dict[str, list[str]]) -> set[tuple[str, str]]:
+    """As the catalogue stores them. The tag `a/b` also counts as `a`."""
+    tags = [tag.split("/") for tag in fields.get(TAGS, ())]
+    parents = ["/".join(parts[:end]) for parts in tags for end in range(1, min(len(parts), 10))]
+    pairs = [(key, value) for key, values in fields.items() for value in values] + [(TAGS, tag) for tag in parents]
+    return {(key, _sortable(_bare(item))) for key, value in pairs for item in _items(value)}
+
+
+def key_of(typed: str) -> str:
+    """Dataview's keys lose their formatting."""
+    key = normal_key(storable(fold(typed)).strip("*_`~#\"' \t"))[:MAX_KEY_CHARS]
+    return TAGS if key in ("tag", "file.tags") else key.removeprefix("note.")
+
+
+def condition(typed: str, today: date) -> Condition:
+    """`key` alone asks for any value, and `!key` for none."""
+    if not (found := _CONDITION.fullmatch(typed.strip())):
+        if re.fullmatch(r"!?[^=!<>~:]+", typed.strip()):
+            return Condition(key_of(typed.strip().removeprefix("!")), negated=typed.strip().startswith("!"))
+        raise _unreadable(typed)
+    key, operator = key_of(found["key"]), found["operator"]
+    if found["value"].startswith(("<", ">", "=")) or re.search(r" (?:and|or|&&) \S+ ?[=<>]", found["value"], re.I):
+        raise _unreadable(typed)
+    values = [_bare(value) for value in re.split(r"\|(?![^\[]*\]\])", found["value"])]
+    values = [value.removeprefix("#") if key == TAGS else value for value in values]
+    if operator == "~":
+        return Condition(key, containing=values[0])
+    if operator not in ("<", "<=", ">", ">="):
+        negated = operator in ("!=", "<>")
+        ranges = tuple(_range(value, today) for value in values if value)
+        return Condition(key, ranges, negated=negated) if ranges else Condition(key, negated=not negated)
+    start, end = _range(values[0], today)
+    kind = start[0]
+    if kind == _TEXT:
+        raise ToolError(f"{shorten(typed, 80)!r}: `{operator}` needs a number such as 1500, or a date such as {today}.")
+    ranges_by_operator = {
+        "<": (kind, start),
+        "<=": (kind, end),
+        ">": (end, kind + LAST_CHARACTER),
+        ">=": (start, kind + LAST_CHARACTER),
+    }
+    return Condition(key, (ranges_by_operator[operator],))
+
+
+def start_of(typed: str, today: date) -> datetime:
+    """The start of a day, month or minute, or of the day that was so many days or weeks ago."""
+    text = _bare(typed)
+    if ago := re.fullmatch(r"-?([0-9]{1,4}) ?(d|days?|hari|w|weeks?|minggu)(?: ago| lalu)?", text):
+        text = str(today - timedelta(days=int(ago[1]) * (7 if ago[2][0] in "wm" else 1)))
+    if not (moment := _moment(_absolute(text, today))):
+        raise ToolError(f"{shorten(typed, 80)!r} is not a date. Give one such as {today}, or 7d for a week ago.")
+    return moment[0]
+
+
+def _prose(body: str) -> str:
+    """Without code and comments, where nothing is a tag or a field."""
+    if "%%" in body or "<!--" in body:
+        body = strip_comments(body)
+    return _CODE_SPAN.sub("", _FENCED.sub("", body)) if "`" in body or "~~~" in body else body
+
+
+def _flattened(key: str, value: Value) -> Iterator[tuple[str, str]]:
+    if isinstance(value, str):
+        yield key_of(key), value
+    elif isinstance(value, dict):
+        for name, inner in value.items():
+            yield from _flattened(f"{key}.{name}", inner)
+    else:
+        for item in value:
+            yield from _flattened(key, item)
+
+
+def _inline_fields(prose: str) -> Iterator[tuple[str, str]]:
+    for line in prose.split("\n") if "::" in prose else ():
+        if "::" in line:
+            for field in list(_BRACKETED_FIELD.finditer(line)) or filter(None, [_LINE_FIELD.fullmatch(line)]):
+                yield key_of(field["key"]), field["value"].removeprefix("** ")
+
+
+def _items(value: str) -> list[str]:
+    """An inline list, `a, b`, is also each of its items."""
+    return [value, *value.split(", ")[:50]] if ", " in value and len(value) <= MAX_VALUE_CHARS else [value]
+
+
+def _bare(value: str) -> str:
+    """Without case or quotes. A link is the name of its note."""
+    text = " ".join(storable(fold(value[: 2 * MAX_VALUE_CHARS])).split()).strip("\"'")
+    if link := _LINK.fullmatch(text):
+        text = posixpath.basename(link[1]).strip().removesuffix(".md")
+    return text[:MAX_VALUE_CHARS]
+
+
+def _sortable(text: str) -> str:
+    if moment := _moment(text):
+        return _DATE + moment[0].isoformat()
+    if (number := _number(text)) is None:
+        return _TEXT + text
+    bits = int.from_bytes(struct.pack(">d", number + 0.0))  # adding zero turns -0.0 into 0.0
+    return f"{_NUMBER}{bits ^ (2**64 - 1 if number < 0 else 2**63):016x}"
+
+
+def _range(text: str, today: date) -> tuple[str, str]:
+    """The values that equal this one. A day covers its times, and a month its days."""
+    text = _absolute(text, today)
+    if moment := _moment(text):
+        start = _DATE + moment[0].isoformat()[: moment[1]]
+        return start, start + LAST_CHARACTER
+    return _sortable(text), _sortable(text) + "\x01"
+
+
+def _absolute(text: str, today: date) -> str:
+    return str(today + timedelta(days=_RELATIVE_DAYS[text])) if text in _RELATIVE_DAYS else text
+
+
+def _moment(text: str) -> tuple[datetime, int] | None:
+    """With how many characters of its ISO form were given. A time counts as written, whatever its zone."""
+    if found := _MOMENT.fullmatch(text):
+        given = [int(part) for part in found.groups() if part]
+        year, month, day, hour, minute, second = given + [1, 0, 0, 0][len(given) - 2 :]
+        with suppress(ValueError):
+            return datetime(year, month, day, hour, minute, second), 1 + 3 * len(given)
+    return None
+
+
+def _number(text: str) -> float | None:
+    """Also amounts, with either mark for thousands. `1.500` is one and a half, as in YAML, unless it is rupiah."""
+    found = _AMOUNT.fullmatch(text)
+    if not found or sum(map(str.isdigit, found["digits"])) > 15:  # a float would round an account number
+        return None
+    digits, in_rupiah = found["digits"], (found["currency"] or "").startswith(("rp", "idr"))
+    grouped = _GROUPED.fullmatch(digits)
+    if grouped and (in_rupiah or "," in digits or digits.count(".") > 1):
+        digits = f"{grouped['whole'].replace(grouped['mark'], '')}.{grouped['part'] or 0}"
+    with suppress(ValueError):
+        return float(found["sign"] + digits.replace(",", "."))
+    return None
+
+
+def _unreadable(typed: str) -> ToolError:
+    return ToolError(
+        f"{shorten(typed, 80)!r} is not one condition. Give a list such as"
+        ' ["status=active|paused", "budget>=500", "deadline<2031-02-01", "title~part", "!archived"].'
+    )
