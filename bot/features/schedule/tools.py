@@ -26,7 +26,8 @@ async def schedule(
     persona: str = "",
     id: str = "",
 ) -> Output:
-    """Reminders. at: ISO 8601 local time or wait (PT20M). cron repeats. With persona (or Kala), she does text then."""
+    """Set a reminder. at: ISO 8601 local time or wait (PT20M). cron repeats. Omit persona, unless a teammate or Kala
+    must do text as a job."""
     if action == "add":
         added = await set_reminder(ctx, text, at, cron, persona)
         done = "Set" if added.key == ctx.key else "It was set already"
