@@ -41,7 +41,7 @@ class AgentConfig:
 
     @classmethod
     def of(cls, persona: Persona | None, requester: Requester, registry: "Registry") -> "AgentConfig":
-        """A persona's brief, with no toolset that the person asking may not use."""
+        """A persona's configuration, with no toolset that the person asking may not use."""
         wanted = persona.toolsets if persona else registry.default_for("kala")
         toolsets = tuple(name for name in wanted if registry.may_use(requester, name))
         if persona is None:

@@ -48,7 +48,7 @@ class AgentResult:
 async def run_agent(
     ctx: Context, prompt: Sequence[Message], emit: Emit = ignore, review: Review | None = None
 ) -> AgentResult:
-    """Run the loop on `ctx.brief`, outside any step."""
+    """Run the loop on `ctx.agent`, outside any step."""
     durable = _DurableAgent(ctx, emit)
     outcome = await run_loop(durable, prompt, review)
     return AgentResult(outcome, durable.ctx.taint, durable.shrinks > 0)

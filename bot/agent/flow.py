@@ -1,4 +1,4 @@
-"""An order is the stored input of a run. Its class names the flow that carries it out."""
+"""A flow is the function that a run executes. The class of the run's stored input says which one."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
@@ -72,5 +72,5 @@ class Flow(Generic[Input]):
 
 
 def flow(perform: Callable[["Context", Input], Awaitable[str | None]]) -> Flow[Input]:
-    """Make a flow of a function whose `order` argument names the kind of order that it carries out."""
+    """Make a flow of `async def name(ctx, inputs)`. The type of `inputs` says which runs it executes."""
     return Flow(get_type_hints(perform)["inputs"], perform)

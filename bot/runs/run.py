@@ -37,7 +37,7 @@ class _Checkpoint:
 
 class Run:
     """A flow is replayed from its start after a crash. So whatever it does outside a step must be harmless to repeat,
-    and whatever it decides by must come from its order or from a step."""
+    and whatever it decides by must come from its input or from a step."""
 
     def __init__(self, db: Database, row: runs.RunRow, quarantine: asyncio.Lock, imported: dict[int, str]) -> None:
         self.id, self.row = row.id, row

@@ -23,7 +23,7 @@ PRUNE_SECONDS = 3_600
 KEY_SECONDS = 86_400
 """How long an expired event's key still makes a repeat harmless."""
 BOARD_SECONDS = 30 * 86_400
-# The chat's history keeps the start of an errand's text, so the payload must come after this much of Kala's own.
+# The chat's history keeps the start of a background turn's text. This preamble keeps the payload out of it.
 WAKING = (
     "An event has arrived on the channel {channel}, to which you subscribe. Nobody is waiting to answer questions. "
     "Deal with it as your note says, then tell the user briefly, in {language}, what came in and what you did about it."

@@ -1,4 +1,4 @@
-"""The tools of a seat at a roundtable or a panel: only those that read, with results that leave room for an answer."""
+"""The tools of a roundtable's or a panel's participant: those that read, with results cut to fit her budget."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -33,7 +33,7 @@ class Task(RunInput):
     schema: str = ""
     """The JSON Schema that its answer must fit, as JSON."""
     instructions: str = ""
-    """For a seat at a roundtable or a panel. They replace a subagent's rules, and leave her only tools that read."""
+    """For a participant of a roundtable or a panel. They replace a subagent's rules, and she can then only read."""
 
     def queued(self, parent: str, lane: str, width: int) -> NewRun:
         return self.new_run(self.id, lane=f"children of {lane}", width=width, parent=parent)

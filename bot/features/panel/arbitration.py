@@ -37,7 +37,7 @@ class Decision:
 
 
 def decide(votes: Sequence[Vote], participants: int, rules: Rules) -> Decision:
-    """`seats` counts those who gave no answer too, so that a failure can't make a majority."""
+    """`participants` counts those who gave no answer too, so that a failure can't make a majority."""
     ranked = sorted(votes, key=lambda vote: -vote.confidence)
     if not ranked:
         return Decision("no answers")

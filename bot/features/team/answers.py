@@ -1,4 +1,4 @@
-"""The JSON that the seats of a roundtable or a panel answer in, read as generously as is safe."""
+"""The JSON that the participants of a roundtable or a panel answer in, read as leniently as is safe."""
 
 import json
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""What roundtables and panels have in common: their prompts, their seats, and the way that their reports go out."""
+"""What roundtables and panels have in common: their prompts, their participants, and posting their reports."""
 
 import re
 import textwrap
@@ -57,7 +57,7 @@ def participant_tasks(
 
 
 async def run_participants(ctx: Context, tasks: Sequence[Task]) -> tuple[TaskResult, ...]:
-    """Run the seats at the same time, under a status message."""
+    """Run the participants at the same time, under a status message."""
     status = StatusMessage(ctx)
 
     async def run() -> tuple[TaskResult, ...]:
