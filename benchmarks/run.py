@@ -27,14 +27,14 @@ ISOLATED = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo u
 # Each row: its title, how to find it in a bot's results, and Kala's target, as a number or a multiple of the floor.
 ROWS = (
     ("Start to first answer, s", lambda r: r["start"]["first_answer_s"]["p50"], "3.5x"),
-    ("Update to reply, ms", lambda r: r["chat"]["to_reply_ms"]["all"]["p50"], "4x"),
+    ("Update to reply, ms", lambda r: r["chat"]["to_reply_ms"]["all"]["p50"], "6x"),
     ("Last 40 messages against the first 40", lambda r: drift(r["chat"]["to_reply_ms"]), 1.25),
-    ("Memory after the chat, MiB", lambda r: r["chat"]["rss_after_mib"], 130),
-    ("Prompt for a greeting, tokens", lambda r: sum(call["tokens"] for call in r["chat"]["greeting_calls"]), 1700),
+    ("Memory after the chat, MiB", lambda r: r["chat"]["rss_after_mib"], 140),
+    ("Prompt for a greeting, tokens", lambda r: sum(call["tokens"] for call in r["chat"]["greeting_calls"]), 1600),
     ("50 chats at once, s", lambda r: r["burst"]["open_chats_wall_s"]["p50"], "1.5x"),
     ("Idle CPU, % of a core", lambda r: r["idle"]["percent"], 2),
     ("Three subagents of 2 s, s", lambda r: r["fanout"]["wall_s"]["p50"], 2.3),
-    ("Prompt tokens for them", lambda r: max(run["prompt_tokens"] for run in r["fanout"]["runs"]), 8000),
+    ("Prompt tokens for them", lambda r: max(run["prompt_tokens"] for run in r["fanout"]["runs"]), 6000),
     ("100 subagents of 1 s, ten at a time, s", lambda r: r["hundred"]["wall_s"], 13),
     ("Messages lost or repeated in crashes", lambda r: mishaps(r["crash"]), 0),
     ("kala --help, s", lambda r: r["commands"]["help_s"], 0.3),

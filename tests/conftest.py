@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from tests.fakes.fake_telegram import FakeTelegram
@@ -12,6 +14,16 @@ def bot(tmp_path):
     """A bot of this test's own, not yet started."""
     with Bot(tmp_path) as fresh:
         yield fresh
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """An empty folder as the working one, with nothing in the environment that Kala reads."""
+    monkeypatch.chdir(tmp_path)
+    for name in set(os.environ) - {"PATH", "PYTEST_CURRENT_TEST"}:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    return tmp_path
 
 
 @pytest.fixture(scope="module")

@@ -53,6 +53,8 @@ async def _persona_name(ctx: Context, name: str) -> str:
     snapshot = await ctx.services.vault.snapshot()
     if speaker := snapshot.speaker(name):
         return speaker
+    if name.casefold() in ("user", "me", "none", "null"):  # small models fill in every argument
+        return ""
     names = ", ".join([KALA, *snapshot.names])
     raise ToolError(f"There is no persona called {name!r}. Leave it out for a plain reminder, or choose from: {names}.")
 
