@@ -47,6 +47,7 @@ FEATURES = (
     "web",
     "browser",
     "terminal",
+    "host",
     "files",
     "mcp",
     "team",

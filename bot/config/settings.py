@@ -18,6 +18,7 @@ from pydantic_settings import (
 
 from bot.config import values
 from bot.config.envfile import ENV_FILE, absolute, environment, parse_env, read_env, read_text
+from bot.config.host_commands import parse_patterns
 from bot.config.values import Mount
 from bot.config.zones import machine_zone, zone_name
 from bot.core.errors import KalaError
@@ -95,6 +96,7 @@ class Settings(BaseSettings):
     terminal_mounts: Annotated[tuple[Mount, ...], _text(values.mounts)] = ()
     terminal_network: Switch = False
     terminal_unsandboxed: Switch = False
+    host_commands: Annotated[tuple[str, ...], _text(parse_patterns)] = ()
     search_url: Url = None
     web_allow_hosts: Words = ()
     chromium: str | None = None

@@ -21,6 +21,9 @@ def init(
     api_key: Annotated[str | None, typer.Option(help="The provider's key.")] = None,
     timezone: Annotated[str | None, typer.Option(help="Such as Asia/Jakarta or WIB. Default: the machine's.")] = None,
     vault: Annotated[str | None, typer.Option(help="A new folder, or an Obsidian vault.")] = None,
+    host_commands: Annotated[
+        str | None, typer.Option(help="What may run on this server with no tap: `read-only`, or your own list.")
+    ] = None,
     telegram_api_url: Annotated[str | None, typer.Option(help="Your own Bot API server.")] = None,
     check: Annotated[bool, typer.Option(help="Try the token and the model before saving them.")] = True,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing: take the flags and the defaults.")] = False,
@@ -38,6 +41,7 @@ def init(
     interview.model(ModelChoice(provider and provider.lower(), model, api_base, api_key))
     interview.timezone(timezone)
     interview.vault(vault)
+    interview.host_commands(host_commands)
 
     update_env(ENV_FILE, interview.answers)
     typer.echo(f"\nSaved {ENV_FILE.absolute()}, which only you can read.")

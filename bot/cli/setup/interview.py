@@ -10,6 +10,7 @@ from bot.cli.setup.findings import CheckResult, show
 from bot.cli.setup.model_check import check_models
 from bot.cli.setup.providers import PROVIDERS
 from bot.config.envfile import QUOTES, absolute
+from bot.config.host_commands import READ_ONLY
 from bot.config.settings import KEYS, TOKEN_ALIAS, Settings, settings_from
 from bot.config.zones import machine_zone
 from bot.core.errors import KalaError
@@ -21,6 +22,7 @@ Answers = dict[str, str]
 TOKEN, API_URL, USERS = "KALA_TELEGRAM_TOKEN", "KALA_TELEGRAM_API_URL", "KALA_ALLOWED_USERS"
 MODEL, BASE, KEY = "KALA_MODEL", "KALA_MODEL_API_BASE", "KALA_MODEL_API_KEY"
 ZONE, VAULT = "KALA_TIMEZONE", "KALA_VAULT"
+HOST = "KALA_HOST_COMMANDS"
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +82,21 @@ class Interview:
             return []
 
         self._settle((VAULT,), answer, check)
+
+    def host_commands(self, listed: str | None) -> None:
+        """Nothing is opened unless a person says so, and a list that is there already stays."""
+        read_only = ", ".join(READ_ONLY)
+
+        def answer(retry: bool) -> Answers:
+            if listed is not None and not retry:
+                return {HOST: read_only if listed.strip().lower() == "read-only" else listed}
+            if not self._asks or HOST in self._current:
+                return {}
+            typer.echo(f"\nKala can check this server's health with these read-only commands:\n  {read_only}")
+            return {HOST: read_only} if typer.confirm("Let her run them without asking?", default=True) else {}
+
+        if listed is not None or HOST not in self._current:
+            self._settle((HOST,), answer, lambda settings: [])
 
     def _settle(
         self, keys: Iterable[str], answer: Callable[[bool], Answers], check: Callable[[Settings], list[CheckResult]]

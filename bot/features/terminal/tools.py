@@ -49,7 +49,7 @@ async def terminal(ctx: Context, command: str, background: bool = False) -> Outp
         return Output(f"Started as {result.id}. Its output goes to {result.log}.", facts=(Fact("acted", command),))
     hints = _hints(ctx, command, result) if sandboxed else []
     return Output(
-        "\n".join([_ending(result), *filter(None, [result.output.rstrip()]), *hints]),
+        "\n".join([result.ending, *filter(None, [result.output.rstrip()]), *hints]),
         untrusted=online or _touches_inbox(ctx, command, result),
         found=frozenset(),  # `echo` would turn any address into a found one
         private=True,
@@ -98,12 +98,6 @@ def _warning(ctx: Context, sandboxed: bool, background: bool) -> str:
     else:
         risk = ctx.tr("Run this without a sandbox? It can reach all of Kala's files and keys.")
     return risk + lasting if background else risk
-
-
-def _ending(result: CommandResult) -> str:
-    if result.killed_for:
-        return f"Exit status {result.status}: killed on reaching {result.killed_for}."
-    return f"Exit status {result.status}"
 
 
 def _hints(ctx: Context, command: str, result: CommandResult) -> list[str]:

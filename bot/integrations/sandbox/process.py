@@ -40,6 +40,11 @@ class CommandResult:
     killed_for: str = ""
     """The cap that it reached."""
 
+    @property
+    def ending(self) -> str:
+        """For a model."""
+        return f"Exit status {self.status}" + (f": killed on reaching {self.killed_for}." if self.killed_for else "")
+
 
 class Process(asyncio.SubprocessProtocol):
     def __init__(self, folder: Path, sandboxed: bool, copy: Callable[[bytes], None] | None = None) -> None:
@@ -50,16 +55,17 @@ class Process(asyncio.SubprocessProtocol):
         self._killed_for = ""
 
     async def run(
-        self, sandbox: Sequence[str], command: str, env: Mapping[str, str], seconds: float | None
+        self, sandbox: Sequence[str], command: str | Sequence[str], env: Mapping[str, str], seconds: float | None
     ) -> CommandResult:
-        """Wait for the command. All its processes are dead when this returns or is cancelled."""
+        """Wait for a shell command or an argument list. Its processes are dead when this returns or is cancelled."""
         shell = shutil.which("bash", path="/usr/bin:/bin") or "/bin/sh"
         setup = f"{_LIMITS}; {_SANDBOXED if self._sandboxed else _UNSANDBOXED}"
-        script = f'{{ {setup}; }} 2>/dev/null; exec nice {shell} -c "$1" </dev/null'
+        script = f'{{ {setup}; }} 2>/dev/null; exec nice -- "$@" </dev/null'
+        arguments = (shell, "-c", command) if isinstance(command, str) else command
         try:
             transport, _ = await asyncio.get_running_loop().subprocess_exec(
                 lambda: self,
-                *(*sandbox, "/bin/sh", "-c", script, "sh", command),
+                *(*sandbox, "/bin/sh", "-c", script, "sh", *arguments),
                 stderr=subprocess.STDOUT,
                 cwd=self._folder,
                 env=env,

@@ -134,6 +134,7 @@ def test_in_a_terminal_it_asks_and_lets_a_wrong_answer_be_mended(new):
         ("Time zone,", "Jakrata"),
         ("Did you mean Asia/Jakarta", "WIB"),
         ("Obsidian vault", "notes"),
+        ("without asking", "y"),
         ("?start=", None),
     ]
     ours, theirs = pty.openpty()

@@ -1,0 +1,40 @@
+"""The `host` toolset."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.agent.context import Context
+from bot.config.host_commands import listed_arguments
+from bot.core.markup import block
+from bot.core.messages import Fact
+from bot.core.tool import Output, Tool, tool
+from bot.integrations.host import run_on_host
+from bot.integrations.sandbox.shell import check_command
+
+
+async def offer(ctx: Context) -> Sequence[Tool[Context]]:
+    """The description names the listed commands, so that the model can choose those that need no tap."""
+    if not (patterns := ctx.services.settings.host_commands):
+        return []
+    spec = host.spec()
+    listed = f"These run at once, with no pipes: {', '.join(patterns)}. Any other waits for the user's tap."
+    return [replace(host, spec=lambda: replace(spec, description=f"{spec.description} {listed}"))]
+
+
+@tool
+async def host(ctx: Context, command: str) -> Output:
+    """Run a command on the real server, outside the sandbox."""
+    check_command(command)
+    arguments = listed_arguments(command, ctx.services.settings.host_commands)
+    if arguments is None:
+        question = ctx.tr("Run this on the server itself? It is not on your list, and can reach Kala's files and keys.")
+        await ctx.confirm(f"{question}\n{block(command, 'bash')}")
+    await ctx.once()
+    result = await run_on_host(arguments or command, ctx.requester.zone)
+    return Output(
+        f"{result.ending}\n{result.output.rstrip()}".strip(),
+        untrusted=True,  # outsiders write much of what a server logs
+        found=frozenset(),
+        private=True,
+        facts=(Fact("ran", command, result.status),),
+    )
