@@ -18,7 +18,7 @@ from bot.vault.starter import ensure_vault
 
 ROOT = Path(__file__).parents[1]
 README = (ROOT / "README.md").read_text()
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def first_cells(page):
@@ -59,7 +59,7 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
-    assert page.name == "README.md" or f"docs/{page.name}" in README
+    assert page.name == "README.md" or page.relative_to(ROOT).as_posix() in README
 
 
 def test_the_manual_and_kala_check_know_every_tool():
