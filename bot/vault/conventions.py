@@ -194,7 +194,7 @@ def _parsed(folder: str, contents: tuple[bytes | str | None, ...]) -> Convention
 
 def _opened(folder: str, name: str, content: bytes | str | None, problems: list[Problem]) -> _Section:
     """A file that can't be read counts as absent."""
-    path, line, cause = f"{folder}/{name}", 1, content
+    path, line, cause = f"{folder}/{name}", 1, content if isinstance(content, str) else ""
     if isinstance(content, bytes):
         try:
             values = json.loads(decode(content).text)
@@ -206,7 +206,7 @@ def _opened(folder: str, name: str, content: bytes | str | None, problems: list[
         except (ValueError, RecursionError) as error:
             line, cause = getattr(error, "lineno", 1), "it is not valid JSON"
     if cause:
-        message = f"These settings can't be read ({cause!s}), so their defaults apply. Set them again in Obsidian."
+        message = f"These settings can't be read ({cause}), so their defaults apply. Set them again in Obsidian."
         problems.append(Problem(path, line, "warning", message))
     return _Section(path, None, problems)
 
@@ -236,9 +236,9 @@ def _daily_notes(files: dict[str, _Section]) -> DailyNotes | None:
 
 
 def _attachments(app: _Section) -> str | None:
-    if not (given := app.get("attachmentFolderPath", "").strip()):
+    given, path = app.get("attachmentFolderPath", "").strip(), app.path("attachmentFolderPath")
+    if not path and given not in ("/", ".", "./"):
         return None
-    path = app.path("attachmentFolderPath")
     return f"./{path}".rstrip("/") if given.partition("/")[0] == "." else path
 
 

@@ -14,6 +14,8 @@ from bot.core.messages import Fact
 from bot.core.text import shorten
 from bot.core.tool import Output, tool
 from bot.features.notes.tools import save
+from bot.vault.daily import daily_note
+from bot.vault.markdown.lists import with_item
 from bot.vault.notes import facts
 from bot.vault.notes.permissions import MEMORY_NOTES
 from bot.vault.search.words import excerpt, keywords
@@ -21,6 +23,7 @@ from bot.vault.search.words import excerpt, keywords
 MAX_LISTED = 8
 MAX_ENTRY_CHARS = 20_000
 SAID_CHARS = 400
+JOURNAL_HEADING = "journal|jurnal|(?:daily )?log|diary|catatan harian"
 
 
 @tool
@@ -67,8 +70,9 @@ async def search_chats(ctx: Context, query: str) -> Output:
 async def journal(ctx: Context, entry: str) -> Output:
     """Log an event or decision."""
     now, line = ctx.requester.now(), facts.one_line(entry, MAX_ENTRY_CHARS)
-    day = now.date().isoformat()
-    note = await save(ctx, f"{layout.JOURNAL}/{day}.md", facts.bullet(f"{now:%H:%M} {line}", day))
+    daily = await daily_note(ctx.services.vault.root, ctx.services.notes, ctx.requester, now)
+    item = f"- {now:%H:%M} {line}"
+    note = await save(ctx, daily.path, lambda note: with_item(daily.text_of(note), item, JOURNAL_HEADING))
     return Output(f"Added to {note.path}", facts=(Fact("wrote", note.path),))
 
 

@@ -1,0 +1,41 @@
+"""Adding an item to the list under a heading."""
+
+import re
+
+from bot.vault.markdown import properties
+from bot.vault.markdown.outline import Line, outline
+
+_ITEM_OR_INDENTED = re.compile(r"\s|(?:[-*+•]|\d{1,9}[.)])(?:\s|$)")
+
+
+def with_item(text: str, item: str, heading: str = "") -> str:
+    """Under the first heading whose title fits the pattern `heading`. If none does, at the end."""
+    lines = text.removesuffix("\n").split("\n") if text.strip() else []
+    place = (_end_of_section(text, heading) if heading else None) or len(lines)
+    above, below = lines[place - 1] if lines else "", lines[place : place + 1]
+    gap_above = [""] if above.strip() and not _ITEM_OR_INDENTED.match(above) else []
+    gap_below = [""] if below and below[0].strip() else []
+    return "\n".join([*lines[:place], *gap_above, item, *gap_below, *lines[place:]]) + "\n"
+
+
+def has_heading(text: str, heading: str) -> bool:
+    return _end_of_section(text, heading) is not None
+
+
+def _end_of_section(text: str, heading: str) -> int | None:
+    """The number of the last line with text, before the next heading or divider."""
+    note, last = properties.split(text), None
+    for line in outline(note.body, note.body_line):
+        if last is None:
+            last = line.number if _is_titled(line, heading) else None
+        elif line.kind in ("heading", "divider"):
+            break
+        elif line.kind != "blank":
+            last = line.number
+    return last
+
+
+def _is_titled(line: Line, heading: str) -> bool:
+    """Emoji and signs around the title don't count, nor does a Kanban lane's `(limit)`."""
+    pattern = rf"\W*(?:{heading})(?:\s*\(\d+\))?\W*"
+    return line.kind == "heading" and re.fullmatch(pattern, line.title[:200], re.IGNORECASE) is not None
