@@ -1,6 +1,8 @@
-"""The dispatcher for the vault as it is now."""
+"""The dispatcher for the vault as it is now. No turn waits while a large team's router is fitted again."""
 
 import asyncio
+import logging
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from bot.core.snapshot import Snapshot
@@ -8,19 +10,87 @@ from bot.core.snapshot import Snapshot
 if TYPE_CHECKING:
     from bot.dispatch import Dispatcher
 
+QUICK_FIT_SAMPLES = 250
+"""A team with no more triggers, scope lines and examples than this is fitted in about the time of a few replies."""
+QUICK_TRIGGERS = 500
+"""So many new triggers are indexed in about the same time."""
+SETTLE_SECONDS = 1.0
+"""A fit in the background waits this long, since an editor saves again and again while someone types."""
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class _Fit:
+    snapshot: Snapshot
+    dispatcher: "asyncio.Task[Dispatcher]"
+
 
 class Routing:
     def __init__(self) -> None:
-        self._fitted: tuple[object, asyncio.Task[Dispatcher]] | None = None
+        self._snapshot = Snapshot()
+        """The latest that differed from the one before in something that dispatch reads."""
+        self._last_seen: Snapshot | None = None
+        self._fit: _Fit | None = None
+        self._interim: dict[bool, asyncio.Task[Dispatcher]] = {}
+        """For the latest snapshot until it is fitted: one with its new triggers (True), and one without."""
+        self._refit: asyncio.Task[None] | None = None
 
-    async def dispatcher(self, snapshot: Snapshot) -> "Dispatcher":
-        """Fitted once for each change, in a thread, so that replies under way go on."""
-        if self._fitted is None or self._fitted[0] is not snapshot:
-            self._fitted = snapshot, asyncio.create_task(asyncio.to_thread(_fit, snapshot))
-        return await asyncio.shield(self._fitted[1])
+    async def dispatcher(self, snapshot: Snapshot, *, patient: bool = False) -> "Dispatcher":
+        """Until a large team is fitted again, an edited persona is reached by name, rule or trigger, but not by score.
+
+        Only a `patient` caller waits for hundreds of new triggers to be indexed.
+        """
+        if snapshot is not self._last_seen and _inputs(snapshot) != _inputs(self._snapshot):
+            self._snapshot, self._interim = snapshot, {}
+        self._last_seen, snapshot = snapshot, self._snapshot
+        if self._fit is None or (self._fit.snapshot is not snapshot and _samples(snapshot) <= QUICK_FIT_SAMPLES):
+            self._fit = _Fit(snapshot, _build(snapshot))
+        fit, interim = self._fit, self._interim
+        if fit.snapshot is snapshot:
+            return await asyncio.shield(fit.dispatcher)
+        if self._refit is None or self._refit.done():
+            self._refit = asyncio.create_task(self._fit_latest())
+        earlier = await asyncio.shield(fit.dispatcher)
+        with_triggers = patient or _new_triggers(fit.snapshot, snapshot) <= QUICK_TRIGGERS
+        if with_triggers not in interim:
+            interim[with_triggers] = _build(snapshot, earlier, with_triggers)
+        indexed = interim.get(True)
+        return await asyncio.shield(indexed if indexed and indexed.done() else interim[with_triggers])
+
+    async def _fit_latest(self) -> None:
+        while (outdated := self._fit) and outdated.snapshot is not (snapshot := self._snapshot):
+            await asyncio.sleep(SETTLE_SECONDS)
+            if snapshot is self._snapshot:
+                await asyncio.wait([dispatcher := _build(snapshot)])
+                if error := dispatcher.exception():
+                    log.error("The router could not be fitted again", exc_info=error)
+                    return
+                if self._fit is outdated:
+                    self._fit, self._interim = _Fit(snapshot, dispatcher), {}
 
 
-def _fit(snapshot: Snapshot) -> "Dispatcher":
-    from bot.dispatch import Dispatcher
+def _inputs(snapshot: Snapshot) -> object:
+    """What dispatch reads of a snapshot. An edit to anything else, such as a persona's instructions, needs no fit."""
+    team = [(p.name, p.command, p.aliases, p.triggers, p.domain, p.scope) for p in snapshot.personas]
+    return team, snapshot.rules, snapshot.prose_rules, snapshot.examples
 
-    return Dispatcher(snapshot)
+
+def _samples(snapshot: Snapshot) -> int:
+    return len(snapshot.examples) + sum(1 + len(p.triggers) + len(p.scope) for p in snapshot.personas)
+
+
+def _new_triggers(before: Snapshot, after: Snapshot) -> int:
+    known = {persona.name: persona.triggers for persona in before.personas}
+    return sum(len(persona.triggers) for persona in after.personas if persona.triggers != known.get(persona.name))
+
+
+def _build(
+    snapshot: Snapshot, earlier: "Dispatcher | None" = None, with_triggers: bool = True
+) -> "asyncio.Task[Dispatcher]":
+    def build() -> "Dispatcher":
+        from bot.dispatch import Dispatcher
+
+        return Dispatcher(snapshot, earlier, with_triggers)
+
+    return asyncio.create_task(asyncio.to_thread(build))

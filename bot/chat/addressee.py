@@ -31,7 +31,7 @@ async def dispatch(ctx: Context, snapshot: Snapshot, conversation: Conversation,
         label = await ctx.db.read(posts.speaker_of, ctx.conversation_id.chat, replied_to)
         name = next((name for name in snapshot.names if f" {label}".endswith(f" {name}")), "")
         state = replace(state, replied_to=name)
-    return (await ctx.services.routing.dispatcher(snapshot)).route(words, state)
+    return (await ctx.services.routing.dispatcher(snapshot, patient=ctx.requester.owner)).route(words, state)
 
 
 async def is_only_a_command(ctx: Context, snapshot: Snapshot, last: LastTurn) -> bool:

@@ -29,8 +29,8 @@ async def follow_vault(services: Services, set_menu: SetMenu) -> None:
     told: set[tuple[str, str]] = set()
     while True:
         changed.clear()
-        snapshot = await services.vault.snapshot()
-        await services.routing.dispatcher(snapshot)  # ready before the next message needs it
+        snapshot = await services.vault.snapshot(patient=True)
+        await services.routing.dispatcher(snapshot, patient=True)  # ready before the next message needs it
         if (personas := [(each.command, each.domain or each.name) for each in snapshot.personas]) != menu:
             menu = personas
             for language in languages():

@@ -74,7 +74,7 @@ async def _route(ctx: Context, inputs: Turn) -> _Routed | None:
     heard = await resolve_attachments(ctx, inputs.incoming)
     if heard.answered:
         return None
-    snapshot = await ctx.services.vault.snapshot()
+    snapshot = await ctx.services.vault.snapshot(patient=ctx.requester.owner)  # the owner expects to see their edit
     conversation, is_repeat = _before(await ctx.db.read(history.get, conversation_id), heard.text)
     if inputs.persona:
         route = chosen(snapshot, inputs.persona, heard.words)

@@ -20,14 +20,14 @@ from bot.runs.engine import Workflows
 from bot.runs.scheduler import HEARTBEAT_SECONDS
 from bot.store import workers
 from bot.store.database import Database
-from bot.vault.starter import ensure_vault
+from bot.vault.starter import ensure_first_vault
 
 log = logging.getLogger(__name__)
 
 
 async def run_bot(settings: Settings) -> None:
     with exclusively(settings.data_dir / LOCK):
-        ensure_vault(settings.vault)
+        ensure_first_vault(settings.vault, settings.data_dir)
         async with Database.of(settings).opened(wait=True) as db, _connected(Telegram(settings, db)) as telegram:
             # A name that is the same after a restart lets the bot resume its own runs at once.
             name = f"bot-{digest(f'{socket.gethostname()}:{settings.data_dir}')}"

@@ -19,7 +19,8 @@ NEW_CHAT = ChatState()
 class Dispatcher:
     """Immutable, and trained on one snapshot of the vault. Training is slow, so build it off the event loop."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, earlier: "Dispatcher | None" = None, with_triggers: bool = True) -> None:
+        """Given a fully trained `earlier` one, it trains nothing, and is quick to build: see `Judge`."""
         self._snapshot = snapshot
         examples = tuple(Example(e.text, name) for e in snapshot.examples if (name := snapshot.speaker(e.persona)))
         self._corrections = {_normalized(example.text): example for example in examples}
@@ -27,7 +28,9 @@ class Dispatcher:
         self._addresses = AddressBook(snapshot)
         self._rules = RuleBook(snapshot)
         lessons = tuple(example for example in self._corrections.values() if not has_no_subject(example.text))
-        self._router = Router(replace(snapshot, examples=lessons))
+        self._router: Router = Router(
+            replace(snapshot, examples=lessons), earlier._router if earlier else None, with_triggers
+        )
 
     def route(self, text: str, state: ChatState = NEW_CHAT) -> Route:
         message = ParsedMessage.read(text, self._own_words)

@@ -21,8 +21,8 @@ SURE_FOR_QUESTION = 0.95
 
 
 class Router:
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._judge = Judge(snapshot)
+    def __init__(self, snapshot: Snapshot, earlier: "Router | None" = None, with_triggers: bool = True) -> None:
+        self._judge: Judge = Judge(snapshot, earlier._judge if earlier else None, with_triggers)
 
     def route(self, message: ParsedMessage, follows_up: bool) -> Route:
         """A route to personas, or one to Kala with the reason why none was chosen."""

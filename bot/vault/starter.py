@@ -8,8 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from bot.config.envfile import absolute, setting
+from bot.config.folder import LAST_GOOD
 from bot.config.layout import AGENTS, SOUL, is_under, locate
 from bot.core.errors import KalaError
+from bot.vault.snapshot.last_good import LastGood
 from bot.vault.snapshot.loader import read_snapshot
 
 STAGING = ".kala-starter"
@@ -53,6 +55,15 @@ def ensure_vault(root: Path) -> list[Path]:
             f"Can't copy the starter notes to {error.filename or root}: {error.strerror}. "
             "Mend that, or set KALA_VAULT to a folder that Kala may write to."
         ) from None
+
+
+def ensure_first_vault(root: Path, data_dir: Path) -> None:
+    """`ensure_vault`, unless Kala has worked with this vault before. If that one is empty now, its disk is most
+    likely not mounted, and the starter SOUL.md would replace the owner's limits."""
+    if LastGood(data_dir / LAST_GOOD, root).policy() is None:
+        ensure_vault(root)
+    elif is_template(root):
+        print(f"Warning: {TEMPLATE_WARNING}", file=sys.stderr)
 
 
 def has_team(root: Path) -> bool:

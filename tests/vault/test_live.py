@@ -2,12 +2,13 @@ import asyncio
 import os
 import shutil
 import subprocess
+import threading
 
 import pytest
 
 from bot.app import REGISTRY
 from bot.core.decoding import MAX_NOTE_BYTES
-from bot.vault.snapshot import disk, note_cache, watch
+from bot.vault.snapshot import disk, loader, note_cache, watch
 from bot.vault.snapshot.live import LiveVault
 
 
@@ -196,3 +197,32 @@ def test_events_arrive(vault):
     assert watch.events_arrive(vault.root)
     assert not watch.events_arrive(vault.root / "missing")
     assert not list(vault.root.iterdir())
+
+
+async def test_only_a_patient_caller_waits_for_a_large_edit(vault, live, monkeypatch):
+    before, may_parse, parse = await live.snapshot(), threading.Event(), note_cache.from_bytes
+    monkeypatch.setattr(note_cache, "from_bytes", lambda *note: may_parse.wait(20) and parse(*note))
+    vault.persona("Semar", semar("besar") + "\n## Rules\n" + "Be kind.\n" * 20_000)
+    assert [await live.snapshot(), await live.snapshot()] == [before, before]
+    may_parse.set()
+    assert (await live.snapshot(patient=True)).personas[0].triggers == ("besar",)
+
+
+async def test_soul_is_not_read_again_for_an_edit_to_a_persona(vault, live, monkeypatch):
+    vault.write("SOUL.md", "You are Kala.")
+    await live.snapshot()
+    monkeypatch.setattr(loader, "read_soul", None)
+    vault.persona("Semar", semar("lain"))
+    assert await triggers(live) == ["lain"]
+
+
+@pytest.mark.parametrize("soul", [None, "---\ndaily_tokens: lots\n---\nHi", "---\ndaily_tokens: [\n---\nHi"])
+async def test_the_last_good_caps_outlast_a_restart(vault, tmp_path_factory, soul):
+    kept = tmp_path_factory.mktemp("last-good")
+    note = vault.write("SOUL.md", "---\ndaily_tokens: 500\n---\nHi")
+    await LiveVault(vault.root, REGISTRY.builtins, kept).snapshot()
+    note.write_text(soul) if soul else note.unlink()
+    for _ in range(2):
+        snapshot = await LiveVault(vault.root, REGISTRY.builtins, kept).snapshot()
+        assert snapshot.policy.daily_tokens == 500
+        assert [problem.path for problem in snapshot.problems if problem.severity == "error"] == ["SOUL.md"]

@@ -1,7 +1,7 @@
 """Finds triggers and rule phrases in a message, exactly or with changed affixes, spelling or word order."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
@@ -57,7 +57,14 @@ class _Phrase(Generic[Owner]):
 
 
 class PhraseBook(Generic[Owner]):
-    def __init__(self, phrases: Iterable[tuple[str, Owner]]) -> None:
+    def __init__(
+        self,
+        phrases: Iterable[tuple[str, Owner]],
+        earlier: "PhraseBook[Owner] | None" = None,
+        kept: Container[Owner] = (),
+    ) -> None:
+        """It also finds the phrases that the `kept` owners have in an `earlier` book, without indexing them again."""
+        self._earlier, self._kept = earlier, kept
         self._by_opening: dict[tuple[str, ...], list[_Phrase[Owner]]] = defaultdict(list)
         self._by_key_word: dict[str, list[_Phrase[Owner]]] = defaultdict(list)
         self._by_form: dict[str, set[str]] = defaultdict(set)
@@ -82,7 +89,8 @@ class PhraseBook(Generic[Owner]):
 
     def exact(self, words: Sequence[Word]) -> list[Match[Owner]]:
         texts = tuple(word.text for word in words)
-        return [
+        inherited = self._earlier.exact(words) if self._earlier else []
+        return [match for match in inherited if match.owner in self._kept] + [
             Match(phrase.owner, phrase.text, index, index + len(phrase.words), Likeness.EXACT)
             for index in range(len(texts))
             for opening in dict.fromkeys((texts[index : index + 1], texts[index : index + 2]))
@@ -93,15 +101,19 @@ class PhraseBook(Generic[Owner]):
 
     def find(self, words: Sequence[Word]) -> list[Match[Owner]]:
         """Every match within one clause, in order, except those inside a longer or more exact match."""
-        readings = [self._readings(word.text) for word in words]
-        matches = self.exact(words)
-        for index, reading in enumerate(readings):
-            for phrase in (phrase for key in sorted(reading) for phrase in self._by_key_word.get(key, ())):
-                matches += _loose_matches(phrase, index, words, readings)
+        matches = self.exact(words) + list(self._loose(words))
         spans = {(match.first, match.stop, match.likeness) for match in matches}
         best = {span for span in spans if not any(_supersedes(other, span) for other in spans)}
         kept = (match for match in dict.fromkeys(matches) if (match.first, match.stop, match.likeness) in best)
         return sorted(kept, key=lambda match: match.first)
+
+    def _loose(self, words: Sequence[Word]) -> Iterator[Match[Owner]]:
+        if self._earlier:
+            yield from (match for match in self._earlier._loose(words) if match.owner in self._kept)
+        readings = [self._readings(word.text) for word in words]
+        for index, reading in enumerate(readings):
+            for phrase in (phrase for key in sorted(reading) for phrase in self._by_key_word.get(key, ())):
+                yield from _loose_matches(phrase, index, words, readings)
 
     def _read(self, word: str) -> dict[str, Likeness]:
         """The phrase words that this word may be a form or a misspelling of."""

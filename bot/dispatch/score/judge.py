@@ -41,9 +41,21 @@ class Verdict:
 
 
 class Judge:
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._triggers = PhraseBook((trigger, p.name) for p in snapshot.personas for trigger in p.triggers)
-        self._scorer = Scorer(snapshot)
+    def __init__(self, snapshot: Snapshot, earlier: "Judge | None" = None, with_triggers: bool = True) -> None:
+        """Given an `earlier` judge, it keeps what that one knows of the personas who are unchanged. The others get no
+        score, and are found by their triggers alone, if those are wanted."""
+        self._trigger_lists: dict[str, tuple[str, ...]] = {
+            persona.name: persona.triggers for persona in snapshot.personas
+        }
+        known = earlier._trigger_lists if earlier else {}
+        unchanged = {name for name, triggers in self._trigger_lists.items() if triggers == known.get(name)}
+        new = (p for p in snapshot.personas if with_triggers and p.name not in unchanged)
+        self._triggers: PhraseBook[str] = PhraseBook(
+            ((trigger, p.name) for p in new for trigger in p.triggers),
+            earlier._triggers if earlier else None,
+            unchanged,
+        )
+        self._scorer: Scorer = earlier._scorer.limited_to_unchanged(snapshot) if earlier else Scorer(snapshot)
 
     def requests(self, message: ParsedMessage) -> list[Clause]:
         """The message's requests. A clause that only continues the previous one is joined to it."""

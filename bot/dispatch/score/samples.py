@@ -46,6 +46,14 @@ def collect(snapshot: Snapshot) -> dict[str, list[list[Term]]]:
     return {name: [read_terms(words) for words in dict.fromkeys(samples) if words] for name, samples in texts.items()}
 
 
+def sources(snapshot: Snapshot) -> dict[str, list[object]]:
+    """What each persona's samples are made of, to compare with another snapshot's."""
+    found: dict[str, list[object]] = {p.name: [p.triggers, p.domain, p.scope] for p in snapshot.personas}
+    for example in snapshot.examples:
+        found.get(example.persona, []).append(example.text)
+    return found
+
+
 def scope_phrases(persona: Persona) -> Iterator[tuple[str, ...]]:
     """The items listed in a persona's domain and scope, without those that she is said not to do."""
     for line in "\n".join((persona.domain, *persona.scope))[:MAX_SCOPE_CHARS].split("\n"):

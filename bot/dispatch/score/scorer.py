@@ -4,6 +4,7 @@ import math
 import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 
 from bot.core.snapshot import KALA, Snapshot
@@ -46,6 +47,14 @@ class Scorer:
         self._concepts = _Usage(by_persona, lambda term: (term.concept,) if term.is_content else ())
         self._topics = _Usage(by_persona, lambda term: term.topics)
         self._pairs = {(t[0].concept, t[1].concept) for texts in by_persona.values() for t in texts if len(t) == 2}
+        self._sources = samples.sources(snapshot)
+        self._outdated: set[str] = set()
+
+    def limited_to_unchanged(self, snapshot: Snapshot) -> "Scorer":
+        """A copy that never guesses a persona whose samples are not the same in this snapshot."""
+        limited, current = copy(self), samples.sources(snapshot)
+        limited._outdated = {name for name, source in self._sources.items() if source != current.get(name)}
+        return limited
 
     def guess(self, clause: Clause) -> Guess:
         terms = self._terms(clause)
@@ -57,6 +66,9 @@ class Scorer:
         by_word = {term: self._concepts.shares(term.concept).get(best, 0.0) for term in content}
         by_topic = {term: self._topic_votes(term) for term in content}
         telling = [term for term in content if by_word[term] + by_topic[term].get(best, 0) > SUPPORT_SHARE]
+        if best in self._outdated:
+            return Guess(KALA, 0.0)
+        ranking = tuple(pair for pair in ranking if pair[0] not in self._outdated)
         if not ranking or not telling:
             return Guess(KALA, 0.0, ranking=ranking)
         own_topics, rival_topics = _tally(list(by_topic.values()), best)

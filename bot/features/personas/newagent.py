@@ -1,5 +1,6 @@
 """/newagent: a persona from one sentence, saved after a tap."""
 
+import asyncio
 import json
 import re
 from dataclasses import replace
@@ -56,7 +57,7 @@ async def draft_persona(ctx: Context, argument: str, source: str) -> Post:
     if persona is None or persona.name.casefold() in (*map(str.casefold, taken), *ctx.services.registry.commands):
         raise KalaError(msg("The model's draft was no persona, or took a name in use. Try again, and give her a name."))
     path = f"{AGENTS}/Agent-{_UNSAFE.sub('', persona.name)}.md"
-    warnings = [problem.message for problem in problems] + await _overlaps(ctx, snapshot, replace(persona, path=path))
+    warnings = [problem.message for problem in problems] + await _overlaps(snapshot, replace(persona, path=path))
     checked = [f"⚠️ {plain(translate(each, ctx.requester.language))}" for each in warnings] or [
         ctx.tr("No overlap found.")
     ]
@@ -72,11 +73,12 @@ def _note_in(answer: str) -> str:
     return f"{note.strip()}\n"
 
 
-async def _overlaps(ctx: Context, snapshot: Snapshot, persona: Persona) -> list[str]:
+async def _overlaps(snapshot: Snapshot, persona: Persona) -> list[str]:
     """Those who are off count too, since they may be turned on."""
-    everyone = (*(replace(each, enabled=True) for each in snapshot.everyone), persona)
-    with_her = await ctx.services.routing.dispatcher(replace(snapshot, personas=everyone))
-    return [each.message for each in with_her.overlaps() if each.path == persona.path or persona.name in each.message]
+    from bot.dispatch.overlaps import find_overlaps
+
+    overlaps = await asyncio.to_thread(find_overlaps, (*snapshot.everyone, persona), lambda persona, phrase: 1)
+    return [each.message for each in overlaps if each.path == persona.path or persona.name in each.message]
 
 
 @action

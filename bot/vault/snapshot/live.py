@@ -1,11 +1,12 @@
 """The vault of a running bot."""
 
 import asyncio
+from functools import partial
 from pathlib import Path
 
 from bot.core.snapshot import Builtins, Snapshot
+from bot.vault.snapshot.last_good import LastGood
 from bot.vault.snapshot.loader import Loader
-from bot.vault.snapshot.note_cache import LastGood
 from bot.vault.snapshot.watch import Subscriber, Watcher
 
 SAVE_SECONDS = 0.05
@@ -18,10 +19,13 @@ class LiveVault:
 
     def __init__(self, root: Path, builtins: Builtins, last_good: Path | None = None) -> None:
         self.root = root
-        self._loader = Loader(root, builtins, LastGood(last_good) if last_good else None)
+        self._loader = Loader(root, builtins, LastGood(last_good, root) if last_good else None)
         self._watcher = Watcher(root)
         self._snapshot: Snapshot | None = None
         self._reload: asyncio.Task[Snapshot] | None = None
+        self._failed = False
+        self._done_or_large = asyncio.Event()
+        """Set when the reload under way has ended, or has turned out to be a large one."""
 
     async def start(self) -> None:
         await self.snapshot()
@@ -36,28 +40,47 @@ class LiveVault:
         """Call back on the event loop with the paths that changed, or with None when anything may have."""
         self._watcher.subscribe(callback)
 
-    async def snapshot(self) -> Snapshot:
-        """The vault with every edit made before this call. It is the same object for as long as nothing changes."""
-        if self._reload and not self._reload.done():
-            await asyncio.wait([self._reload])  # it began before this call, so it may have missed an edit
+    async def snapshot(self, *, patient: bool = False) -> Snapshot:
+        """The vault with every edit made before this call. It is the same object for as long as nothing changes.
+
+        Only a `patient` caller waits while a large edit is parsed. The others get the vault as it was before.
+        """
+        # A reload that began before this call may have missed an edit, so another follows it.
+        if self._reload and not self._reload.done() and (earlier := await self._wait(self._reload, patient)):
+            return earlier
         if not self._reload or self._reload.done():
             disk = self._loader.disk
-            if self._snapshot and disk.dependencies <= MAX_STATS_ON_LOOP and not disk.changed():
+            if self._snapshot and not self._failed and disk.dependencies <= MAX_STATS_ON_LOOP and not disk.changed():
                 return self._snapshot
-            self._reload = asyncio.create_task(self._refresh())
-        return await asyncio.shield(self._reload)
+            self._done_or_large = asyncio.Event()
+            self._reload = asyncio.create_task(self._refresh(self._done_or_large))
+        reload = self._reload
+        return await self._wait(reload, patient) or reload.result()
 
-    async def _refresh(self) -> Snapshot:
-        last, self._snapshot = self._snapshot, None  # so that a failed reading is tried again
-        if last and not await asyncio.to_thread(self._loader.disk.changed):
-            self._snapshot = last
-            return last
-        snapshot = await asyncio.to_thread(self._loader.load)
-        if last and _newly_broken(last, snapshot):
-            await asyncio.sleep(SAVE_SECONDS)
-            snapshot = await asyncio.to_thread(self._loader.load)
-        self._snapshot = snapshot
-        return snapshot
+    async def _wait(self, reload: asyncio.Task[Snapshot], patient: bool) -> Snapshot | None:
+        """Wait for the reload to end. If it is too large to wait for, return the snapshot from before it."""
+        if self._snapshot and not patient:
+            await self._done_or_large.wait()
+            return None if reload.done() else self._snapshot
+        await asyncio.wait([reload])
+        return None
+
+    async def _refresh(self, done_or_large: asyncio.Event) -> Snapshot:
+        last, failed, loop = self._snapshot, self._failed, asyncio.get_running_loop()
+        load = partial(self._loader.load, on_large=lambda: loop.call_soon_threadsafe(done_or_large.set))
+        self._failed = True  # until it has ended well, so that a failed reading is tried again
+        try:
+            if last and not failed and not await asyncio.to_thread(self._loader.disk.changed):
+                snapshot = last
+            else:
+                snapshot = await asyncio.to_thread(load)
+            if last and snapshot is not last and _newly_broken(last, snapshot):
+                await asyncio.sleep(SAVE_SECONDS)
+                snapshot = await asyncio.to_thread(load)
+            self._snapshot, self._failed = snapshot, False
+            return snapshot
+        finally:
+            done_or_large.set()
 
 
 def _newly_broken(last: Snapshot, snapshot: Snapshot) -> bool:

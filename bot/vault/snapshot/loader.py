@@ -1,9 +1,11 @@
 """Puts a snapshot together from the vault's notes, parsing only those that changed since the last one."""
 
 import posixpath
+from collections.abc import Callable
 from dataclasses import fields, replace
 from functools import partial
 from pathlib import Path
+from typing import Any, TypeVar
 
 from bot.config import layout
 from bot.core.snapshot import Builtins, Example, Persona, Policy, Problem, Prose, Routine, Skill, Snapshot
@@ -14,7 +16,8 @@ from bot.vault.markdown.outline import prose
 from bot.vault.snapshot.disk import Disk
 from bot.vault.snapshot.embeds import Embeds
 from bot.vault.snapshot.examples import read_examples
-from bot.vault.snapshot.note_cache import LastGood, NoteCache
+from bot.vault.snapshot.last_good import LastGood
+from bot.vault.snapshot.note_cache import NoteCache
 from bot.vault.snapshot.persona import is_persona, read_persona
 from bot.vault.snapshot.policy import read_policy
 from bot.vault.snapshot.roster import Roster, is_kala
@@ -23,6 +26,8 @@ from bot.vault.snapshot.soul import Soul, read_soul
 
 MAX_SKILL_DESCRIPTION_CHARS = 1024
 """The Agent Skills format's own limit."""
+
+T = TypeVar("T")
 
 
 class Loader:
@@ -36,11 +41,19 @@ class Loader:
         self._parsed: dict[str, tuple[Document, Persona | None, list[Problem]]] = {}
         self._routines: dict[str, tuple[Document, Routine]] = {}
         self._problems: list[Problem] = []
-        self._last = Snapshot()
+        self._last_good = last_good
+        self._last_policy = last_good.policy() if last_good else None
+        """None until a SOUL.md has been read."""
+        self._last = Snapshot(policy=self._last_policy or Policy())
+        self._readings: dict[tuple[str, str], tuple[object, Any]] = {}
+        self._last_readings = self._readings
 
-    def load(self) -> Snapshot:
-        """The vault as it is now: the same object as last time, if nothing in it has changed."""
-        snapshot = self._read() if self._root.is_dir() else self._without_root()
+    def load(self, on_large: Callable[[], object] | None = None) -> Snapshot:
+        """The vault as it is now: the same object as last time, if nothing in it has changed.
+
+        `on_large` is called as soon as it is clear that there is much to parse.
+        """
+        snapshot = self._read(on_large) if self._root.is_dir() else self._without_root()
         if any(getattr(snapshot, field.name) != getattr(self._last, field.name) for field in fields(Snapshot)):
             self._last = snapshot
         return self._last
@@ -54,8 +67,9 @@ class Loader:
         )
         return replace(self._last, problems=(Problem(".", 1, "error", message),))
 
-    def _read(self) -> Snapshot:
-        self._notes.begin()
+    def _read(self, on_large: Callable[[], object] | None) -> Snapshot:
+        self._notes.begin(on_large)
+        self._last_readings, self._readings = self._readings, {}
         self.disk.exists("")
         self._embeds, self._problems = Embeds(self._notes), []
         routine_notes = self._routine_notes()  # first, since an embed would open one unchecked
@@ -103,7 +117,13 @@ class Loader:
     def _soul(self, roster: Roster) -> tuple[Soul, Policy]:
         document = self._notes.open(self.disk.locate(layout.SOUL) or layout.SOUL)
         if document is None:
-            return Soul(), Policy()
+            if self._last_policy and layout.fold(layout.SOUL) not in map(layout.fold, self._notes.entries):
+                message = msg(
+                    "This note is missing, so its last limits stay in force. "
+                    "If the vault's disk is not mounted, mount it. Otherwise put the note back, or write a new one."
+                )
+                self._problems.append(Problem(layout.SOUL, 1, "error", message))
+            return Soul(), self._last.policy
         policy, problems = read_policy(document.note, self._last.policy)
         self._problems += problems
         if policy.arbitration == "priority" and not policy.arbitration_priority:
@@ -114,11 +134,30 @@ class Loader:
             persona = roster.find(name)
             ranked.append(persona.name if persona else name)
             self._problems += [] if persona else [document.note.problem("arbitration_priority", roster.advice(name))]
-        return read_soul(self._embeds.expand(document), roster), replace(policy, arbitration_priority=tuple(ranked))
+        self._last_policy = policy = replace(policy, arbitration_priority=tuple(ranked))
+        if self._last_good:
+            self._last_good.keep_policy(policy)
+        expanded = self._embeds.expand(document)
+        return self._reading("soul", expanded, roster.signature, lambda: read_soul(expanded, roster)), policy
+
+    def _reading(self, kind: str, document: Document, depends_on: object, read: Callable[[], T]) -> T:
+        """What `read` makes of a note. It is called again only when the note, or what it depends on, has changed."""
+        key, inputs = (kind, document.note.path), (document, depends_on)
+        known = self._last_readings.get(key)
+        if known is None or known[0] != inputs:
+            self._notes.will_parse(len(document.note.body))
+            known = inputs, read()
+        self._readings[key] = known
+        reading: T = known[1]
+        return reading
 
     def _examples(self, roster: Roster) -> list[Example]:
         document = self._notes.open(self.disk.locate(layout.EXAMPLES) or layout.EXAMPLES)
-        examples, problems = read_examples(document, roster) if document else ([], [])
+        if document is None:
+            return []
+        examples, problems = self._reading(
+            "examples", document, roster.signature, lambda: read_examples(document, roster)
+        )
         self._problems += problems
         return examples
 
@@ -169,7 +208,8 @@ class Loader:
         return {name: prompt for name, prompt in prompts.items() if prompt.trusted}
 
     def _prose(self, document: Document) -> Prose:
-        return prose(self._embeds.expand(document).lines)
+        expanded = self._embeds.expand(document)
+        return self._reading("prose", expanded, None, lambda: prose(expanded.lines))
 
     def _notes_in(self, folder: str) -> list[str]:
         top = self.disk.locate(folder)

@@ -1,54 +1,24 @@
 """The notes that a snapshot is made of. Each is parsed once, and a broken one keeps its last good version."""
 
-import logging
 import posixpath
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from hashlib import sha256
-from pathlib import Path
 
 from bot.config.layout import CHATS, SHARED, fold, is_debris, is_note
 from bot.core.snapshot import Problem
 from bot.locale import msg
 from bot.vault.markdown.document import Document, from_bytes, refused
 from bot.vault.snapshot.disk import Disk, DiskFile
+from bot.vault.snapshot.last_good import LastGood
 
 Check = Callable[[Document], Document]
 
-log = logging.getLogger(__name__)
+LARGE_RELOAD_BYTES = 100_000
+BYTES_PER_NOTE = 2_000
+"""Any note takes about as long to parse as this much text does."""
+
 _EMPTIED = msg("This note is now empty. Write it again, or delete the file if it should go.")
 _OFFLOADED = msg("iCloud has taken this note off the disk. Choose Keep Downloaded for the vault.")
-
-
-class LastGood:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._kept: Mapping[str, bytes] | None = None
-
-    def get(self, path: str) -> bytes | None:
-        with suppress(OSError):
-            return self._file(path).read_bytes()
-        return None
-
-    def keep(self, notes: Mapping[str, bytes]) -> None:
-        """Save these notes, and delete the copies of all others."""
-        if notes == self._kept:
-            return
-        try:
-            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            for path, raw in notes.items():
-                if raw != (self._kept.get(path) if self._kept else self.get(path)):
-                    (draft := self._file(path).with_suffix(".new")).write_bytes(raw)
-                    draft.replace(self._file(path))
-            for gone in set(self._folder.glob("*.md")) - set(map(self._file, notes)):
-                gone.unlink(missing_ok=True)
-            self._kept = notes
-        except OSError as error:
-            log.warning("The notes' last good versions can't be saved, so they won't outlast a restart: %s", error)
-
-    def _file(self, path: str) -> Path:
-        return self._folder / f"{sha256(path.encode(errors='replace')).hexdigest()[:32]}.md"
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,10 +37,20 @@ class NoteCache:
         self._found: dict[str, str] = {}
         self.entries: dict[str, CachedNote] = {}
         """The notes opened during this reload."""
+        self._parsed_bytes = 0
+        self._on_large: Callable[[], object] | None = None
 
-    def begin(self) -> None:
+    def begin(self, on_large: Callable[[], object] | None = None) -> None:
+        """`on_large` is called as soon as it is clear that this reload has much to parse."""
         self._disk.begin()
         self._last, self.entries = self.entries, {}
+        self._parsed_bytes, self._on_large = 0, on_large
+
+    def will_parse(self, size: int) -> None:
+        self._parsed_bytes += size + BYTES_PER_NOTE
+        if self._on_large and self._parsed_bytes > LARGE_RELOAD_BYTES:
+            self._on_large()
+            self._on_large = None
 
     def open(self, path: str, check: Check | None = None) -> Document | None:
         """`check` adds the problems of this kind of note. An error among them counts as a broken note."""
@@ -89,6 +69,7 @@ class NoteCache:
             self._last_good.keep({path: entry.good_raw for path, entry in own if entry.good_raw})
 
     def _read(self, path: str, file: DiskFile, last: CachedNote | None, check: Check | None) -> CachedNote:
+        self.will_parse(len(file.raw))
         entry = _entry(path, file, last, check)
         if not (entry.good or last) and self._last_good and (raw := self._last_good.get(path)):
             return _entry(path, file, _entry(path, DiskFile(raw, real_path=path), None, check), check)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import lru_cache
 
 from bot.config.layout import AGENTS
 from bot.core.snapshot import KALA, Persona, Problem
@@ -20,12 +21,17 @@ class Roster:
         self.problems: list[Problem] = []
         self._suggestions = 0
         self.personas = self._with_commands(self._without_duplicates(personas), reserved_commands)
+        self.signature = [(p.name, p.path, p.command, p.aliases, p.enabled) for p in self.personas]
+        """Two rosters with the same signature find the same personas."""
         self._by_key: dict[str, Persona] = {}
-        for persona in self.personas:
-            self._by_key.setdefault(_key(persona.name), persona)
-        for persona in self.personas:
-            for other in (name_in(persona.path), persona.command, *persona.aliases):
-                self._by_key.setdefault(_key(other), persona)
+        keys = [
+            (persona, _keys(persona.name, persona.path, persona.command, *persona.aliases)) for persona in self.personas
+        ]
+        for persona, (name, *_) in keys:
+            self._by_key.setdefault(name, persona)
+        for persona, (_, *others) in keys:
+            for other in others:
+                self._by_key.setdefault(other, persona)
 
     def find(self, mention: str) -> Persona | None:
         """The persona, enabled or not, behind a name, an alias or a link."""
@@ -44,7 +50,7 @@ class Roster:
     def _without_duplicates(self, personas: Iterable[Persona]) -> list[Persona]:
         """The original wins over a copy such as `Agent-Narada 2.md`."""
         chosen: dict[str, Persona] = {}
-        for persona in sorted(personas, key=lambda p: (_key(name_in(p.path)) != _key(p.name), len(p.path), p.path)):
+        for persona in sorted(personas, key=lambda p: (len(set(_keys(p.name, p.path))) > 1, len(p.path), p.path)):
             first = chosen.setdefault(persona.name.casefold(), persona)
             if first is not persona:
                 message = f"Duplicate name: {first.path} is also {first.name}, so this is ignored. Rename or delete it."
@@ -65,6 +71,12 @@ class Roster:
 
 def is_kala(mention: str) -> bool:
     return _key(displayed(mention)) in ("kala", "soul", "kalaherself", "kalasendiri")
+
+
+@lru_cache(maxsize=16_384)  # each reload asks again for every persona
+def _keys(name: str, path: str, *others: str) -> tuple[str, ...]:
+    """The keys of a persona's name, of the name in her file's name, and of her other names."""
+    return tuple(map(_key, (name, name_in(path), *others)))
 
 
 def _key(name: str) -> str:
