@@ -90,7 +90,7 @@ def served_by(console: ConversationId | None) -> ColumnElement[bool]:
 
 
 @cache
-def _next(console: ConversationId | None, background: bool, newest: bool) -> Select[tuple[str]]:
+def _next(console: ConversationId | None, background: bool, newest: bool) -> Select[str]:
     is_due = (runs.c.not_before <= bindparam("now")) | runs.c.stop
     ready = select(runs.c.id).where(runs.c.round.is_not(None), runs.c.background == background, is_due)
     order = [runs.c.seq.desc()] if newest else [runs.c.round, runs.c.seq]

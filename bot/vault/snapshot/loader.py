@@ -118,11 +118,11 @@ class Loader:
         document = self._notes.open(self.disk.locate(layout.SOUL) or layout.SOUL)
         if document is None:
             if self._last_policy and layout.fold(layout.SOUL) not in map(layout.fold, self._notes.entries):
-                message = msg(
+                missing = msg(
                     "This note is missing, so its last limits stay in force. "
                     "If the vault's disk is not mounted, mount it. Otherwise put the note back, or write a new one."
                 )
-                self._problems.append(Problem(layout.SOUL, 1, "error", message))
+                self._problems.append(Problem(layout.SOUL, 1, "error", missing))
             return Soul(), self._last.policy
         policy, problems = read_policy(document.note, self._last.policy)
         self._problems += problems
