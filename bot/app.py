@@ -1,6 +1,7 @@
 """The one place that builds Kala's objects and wires them together."""
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
@@ -29,12 +30,15 @@ from bot.integrations.isolation import current_chat
 from bot.models import Models
 from bot.runs.run import Run
 from bot.runs.scheduler import Scheduler
+from bot.runs.watchdog import blame_file, current_run
 from bot.store import runs
 from bot.store.database import Database
 from bot.vault.notes import Notes
 from bot.vault.snapshot.live import LiveVault
 
 Coro = Coroutine[Any, Any, None]
+
+log = logging.getLogger(__name__)
 
 FEATURES = (
     "basics",
@@ -122,15 +126,26 @@ async def _perform(services: Services, run: Run) -> str | None:
     inputs = load(flow.input_type, run.row.payload)
     ctx = Context(services, run, inputs.requester)
     current_chat.set(ctx.conversation_id.chat)
+    current_run.set(run.id)
     try:
+        if run.row.entries > 1 and (blame := blame_file(services.settings.data_dir, run.id)).exists():
+            log.error("Set aside %s: it held up the whole process", run.id)
+            await services.db.write(runs.stop, run.id)  # and so its children
+            await _report_fault(ctx, Halt("crashed"))
+            blame.unlink(missing_ok=True)
+            return None
         return await flow.perform(ctx, inputs)
     except Exception:
-        if run.row.parent is None:  # a child's parent reports it
-            await services.frontend.discard(ctx.answer_key, ctx.conversation_id)
-            await ctx.post(explain(Halt("error", "an internal fault; see the log"), ctx.requester), f"{run.id}:fault")
+        await _report_fault(ctx, Halt("error", "an internal fault; see the log"))
         raise
     finally:
         await services.integrations.release(run.id)
+
+
+async def _report_fault(ctx: Context, halt: Halt) -> None:
+    if ctx.run.row.parent is None:  # a child's parent reports it
+        await ctx.services.frontend.discard(ctx.answer_key, ctx.conversation_id)
+        await ctx.post(explain(halt, ctx.requester), f"{ctx.run.id}:fault")
 
 
 async def alongside(main: Coro, *background: Coro) -> None:

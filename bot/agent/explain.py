@@ -9,6 +9,9 @@ from bot.locale import Text, msg, translate
 _WORDS: dict[Reason, Text] = {
     "stopped": msg("Stopped."),
     "time": msg("The time limit ran out. Raise `task_seconds` in SOUL.md, or ask for less at once."),
+    "turn_budget": msg(
+        "This turn's token budget is spent. Ask for less at once, or have `turn_tokens` raised in SOUL.md."
+    ),
     "task_budget": msg("This task's token budget is spent. Raise `task_tokens` in SOUL.md to allow more."),
     "tree_budget": msg("This run's token budget is spent. Raise `run_tokens` in SOUL.md to allow more."),
     "day_budget": msg(

@@ -92,6 +92,7 @@ async def _metered(
 async def _reserve(ctx: Context, policy: Policy, model: str, quote: Quote) -> Reservation:
     budget = ctx.agent.budget
     caps = (
+        Cap("turn", None if budget.task_tokens else policy.turn_tokens),
         Cap("task", budget.task_tokens),
         Cap("tree", budget.tree_tokens),
         Cap("day", policy.daily_tokens),

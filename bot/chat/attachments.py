@@ -3,6 +3,7 @@
 import zlib
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import PurePosixPath
 
 from bot.agent.context import Context
@@ -41,7 +42,8 @@ async def resolve_attachments(ctx: Context, incoming: Incoming) -> ResolvedMessa
     if incoming.text or not incoming.attachments:
         parts.append(_said(incoming, incoming.text))
     for number, attachment in enumerate(incoming.attachments):
-        parts.append(await _attached(ctx, f"{ctx.key}:attachment:{number}", incoming, attachment))
+        key = f"{ctx.key}:attachment:{number}"
+        parts.append(await ctx.run.cancellably(partial(_attached, ctx, key, incoming, attachment)))
     return ResolvedMessage(
         words="\n".join(part.words for part in parts if part.words),
         text="\n\n".join(part.text for part in parts if part.text),

@@ -1,4 +1,4 @@
-"""`kala health`: a running process touches a file while its event loop and its database both answer."""
+"""`kala health`: a running process touches a file while all that a turn needs is working."""
 
 import asyncio
 import socket
@@ -18,12 +18,16 @@ STALE_SECONDS = 20
 
 
 async def keep_healthy(settings: Settings, db: "Database") -> None:
+    """A beat needs the event loop, the database and the thread pool to answer, and waiting runs to be taken up."""
+    from bot.store import runs
+
+    before: set[str] = set()
     try:
         while True:
-            await db.write(lambda connection: None)
-            with suppress(OSError):
-                _file(settings).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                _file(settings).touch()
+            waiting = await db.write(runs.awaiting_start)
+            if not before or before - waiting:
+                await asyncio.to_thread(_beat, _file(settings))
+            before = waiting
             await asyncio.sleep(BEAT_SECONDS)
     finally:
         _file(settings).unlink(missing_ok=True)
@@ -32,7 +36,16 @@ async def keep_healthy(settings: Settings, db: "Database") -> None:
 def check_health(settings: Settings) -> None:
     file = _file(settings)
     if not file.exists() or file.stat().st_mtime < time.time() - STALE_SECONDS:
-        raise KalaError("Kala is not running here, or can't reach her database. See her log, or run `kala doctor`.")
+        raise KalaError(
+            "Kala is not running here, can't reach her database, or makes no progress. "
+            "See her log, or run `kala doctor`."
+        )
+
+
+def _beat(file: Path) -> None:
+    with suppress(OSError):
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        file.touch()
 
 
 def _file(settings: Settings) -> Path:

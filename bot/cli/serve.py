@@ -18,6 +18,7 @@ from bot.core.errors import KalaError
 from bot.frontends.telegram import Telegram
 from bot.runs.engine import Workflows
 from bot.runs.scheduler import HEARTBEAT_SECONDS
+from bot.runs.watchdog import Watchdog
 from bot.store import workers
 from bot.store.database import Database
 from bot.vault.starter import ensure_first_vault
@@ -48,6 +49,7 @@ async def run_bot(settings: Settings) -> None:
                     kala.services.notes.keep_indexed(),
                     kala.services.models.warm_up(),
                     keep_healthy(settings, db),
+                    Watchdog(settings.data_dir).watch(),
                 )
 
 
@@ -70,6 +72,7 @@ async def run_worker(settings: Settings) -> None:
                     kala.scheduler.watch_stops(),
                     kala.services.models.warm_up(),
                     keep_healthy(settings, db),
+                    Watchdog(settings.data_dir).watch(),
                 )
         finally:
             await asyncio.wait_for(db.write(workers.retire, name), 1)

@@ -72,6 +72,7 @@ class Settings(BaseSettings):
     telegram_files_dir: Folder | None = None
     telegram_drafts: Switch = False
     allowed_users: Annotated[tuple[int, ...], _text(values.user_ids)] = ()
+    guest_quota_mb: Annotated[int, _text(values.mebibytes)] = 500
     webhook_url: Url = None
     webhook_secret: Annotated[SecretStr | None, _text(values.webhook_secret)] = None
     webhook_listen: Annotated[str, _text(values.listen_address)] = "127.0.0.1:8443"

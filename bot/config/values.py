@@ -109,6 +109,13 @@ def seconds(text: str) -> float:
     return float(match[1])
 
 
+def mebibytes(text: str) -> int:
+    match = re.fullmatch(r"([0-9]{1,9}) ?(?:mi?b?)?", text, re.IGNORECASE)
+    if not match:
+        raise ValueError("takes a whole number of MiB, such as 500.")
+    return int(match[1])
+
+
 def effort(text: str) -> str:
     if text and text.lower() not in EFFORTS:
         raise ValueError(f"takes one of: {', '.join(EFFORTS)}.")

@@ -6,7 +6,10 @@ from typing import Literal
 from bot.core.model import Fault
 from bot.locale import Text
 
-Reason = Literal["stopped", "time", "task_budget", "tree_budget", "day_budget", "looping", "crashed", "error"] | Fault
+Reason = (
+    Literal["stopped", "time", "turn_budget", "task_budget", "tree_budget", "day_budget", "looping", "crashed", "error"]
+    | Fault
+)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,7 @@
 """The agent loop. Chat turns, subagents, jobs and roundtable nodes all run this one."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -45,7 +45,7 @@ class Outcome:
         return "\n\n".join(text.strip() for text in [*self.asides, self.answer] if text.strip())
 
 
-Review = Callable[[str], str | None]
+Review = Callable[[str], Awaitable[str | None]]
 """Judges an answer, and returns what to tell the model if it must answer again."""
 
 
@@ -63,7 +63,7 @@ async def run_loop(agent: Agent, prompt: Sequence[Message], review: Review | Non
             elif reply.cut_off and continuations < MAX_CONTINUATIONS:
                 continuations += 1
                 outcome.messages.append(Message("user", CONTINUE))
-            elif review and (correction := review(outcome.answer)):
+            elif review and (correction := await review(outcome.answer)):
                 review, outcome.cut_off = None, False
                 outcome.messages.append(Message("user", correction))
             else:

@@ -131,6 +131,7 @@ class Policy:
 
     max_concurrent_children: int = 10
     max_spawn_depth: int = 1
+    turn_tokens: int = 1_000_000
     task_tokens: int = 100_000
     task_seconds: float = 600
     run_tokens: int = 500_000

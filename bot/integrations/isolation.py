@@ -139,13 +139,17 @@ def _pool(loop: asyncio.AbstractEventLoop) -> _Pool:
     return _Pool()
 
 
-async def _spawn() -> Process:
+def child_environment() -> dict[str, str]:
     environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
     environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
     environment["OPENBLAS_NUM_THREADS"] = "1"  # NumPy otherwise reserves memory for each core
+    return environment
+
+
+async def _spawn() -> Process:
     command = (sys.executable, "-c", f"from {__name__} import serve; serve()")
     return await asyncio.create_subprocess_exec(
-        *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, cwd="/", env=environment, process_group=0
+        *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, cwd="/", env=child_environment(), process_group=0
     )
 
 

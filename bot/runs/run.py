@@ -122,7 +122,7 @@ class Run:
         try:
             async with self._quarantined:
                 await self._count_crash()
-                value = dump(returns, await (self._cancellably(work) if cancellable else work()))
+                value = dump(returns, await (self.cancellably(work) if cancellable else work()))
         except Halted as halted:
             halt = halted.halt
         except KalaError as error:
@@ -140,7 +140,8 @@ class Run:
             raise Halted(step.halt.reason, step.halt.detail)
         return load(returns, step.value)
 
-    async def _cancellably(self, work: Callable[[], Awaitable[T]]) -> T:
+    async def cancellably(self, work: Callable[[], Awaitable[T]]) -> T:
+        """Within a step that is not cancellable: a part of it that is."""
         left = None if self.time_limit is None else self.time_limit - self.seconds
         if not self.stopped and (left is None or left > 0):
             try:

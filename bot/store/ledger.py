@@ -32,7 +32,7 @@ class LedgerEntry:
 
 @dataclass(frozen=True, slots=True)
 class Cap:
-    scope: Literal["task", "tree", "day", "user"]
+    scope: Literal["turn", "task", "tree", "day", "user"]
     limit: float | None
     unit: Literal["tokens", "usd"] = "tokens"
 
@@ -55,6 +55,7 @@ class Reservation:
 
 
 _TOKENS = ledger.c.prompt + ledger.c.completion
+_SPENT_BY_RUN = select(func.coalesce(func.sum(_TOKENS), 0)).where(ledger.c.run == bindparam("run"), ledger.c.settled)
 _INSERT = insert(ledger).returning(ledger.c.seq)
 _SETTLE = update(ledger).where(ledger.c.seq == bindparam("reservation"))
 
@@ -71,6 +72,10 @@ def reserve(db: Connection, entry: LedgerEntry, quote: Quote, caps: Sequence[Cap
 
 
 def _allowance(db: Connection, entry: LedgerEntry, quote: Quote, cap: Cap, limit: float) -> int | None:
+    if cap.scope == "turn":  # it only refuses the next call, so that no ordinary reply is cut short
+        if db.execute(_SPENT_BY_RUN, {"run": entry.run}).scalar_one() + quote.prompt > limit:
+            raise Halted("turn_budget", f"{limit:,.0f} tokens")
+        return 0
     amount = _TOKENS if cap.unit == "tokens" else ledger.c.usd
     totals = select(func.sum(amount), func.sum(case((ledger.c.settled, amount), else_=0)))
     taken, spent = (float(total or 0) for total in db.execute(totals.where(_within(cap, entry))).one())

@@ -167,6 +167,15 @@ def begun(db: Connection, console: ConversationId | None) -> list[str]:
     return list(db.scalars(select(runs.c.id).where(runs.c.state.in_(("running", "aside")), lanes.served_by(console))))
 
 
+def awaiting_start(db: Connection) -> set[str]:
+    """The bot's runs that only she holds up: claimed but not yet entered, or due while nothing at all runs."""
+    here = select(runs.c.id).where(lanes.served_by(None))
+    running = here.where(runs.c.state == "running")
+    if db.scalar(running.limit(1)):
+        return set(db.scalars(running.where(runs.c.entries == 0)))
+    return set(db.scalars(here.where(runs.c.round.is_not(None), runs.c.not_before <= time.time())))
+
+
 def is_settled(db: Connection, conversation_id: ConversationId) -> bool:
     """Whether nothing is under way in a conversation, or it can't go on until someone taps."""
     rows = unfinished(db, conversation_id)

@@ -75,7 +75,10 @@ async def test_continuations_are_limited():
 
 
 async def test_a_review_gets_one_new_answer_in_place_of_the_first():
-    outcome = await run_loop(agent := Scripted(says("prose"), says("more prose")), PROMPT, lambda _: "Write JSON.")
+    async def review(_):
+        return "Write JSON."
+
+    outcome = await run_loop(agent := Scripted(says("prose"), says("more prose")), PROMPT, review)
     assert outcome.said == "more prose"
     assert agent.prompts[1][-1] == Message("user", "Write JSON.")
 

@@ -3,14 +3,18 @@ import os
 import re
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from bot.core.errors import KalaError
+from bot.integrations import documents, isolation
 from bot.integrations.documents.limits import Unreadable, within_limit
 from bot.integrations.isolation import run_isolated
 from bot.locale import translate
+from tests.features.files.samples import endless_pdf
+from tests.integrations.support import descendants, is_alive, until
 
 
 async def test_a_large_result_comes_back_and_printing_does_not_spoil_it():
@@ -66,3 +70,46 @@ async def test_cancelling_kills_the_child_which_held_no_pool_thread(tmp_path):
     assert task.cancelled()
     with pytest.raises(ProcessLookupError):
         os.kill(int(file.read_text()), 0)
+
+
+async def test_a_child_is_used_again_and_ends_when_idle(monkeypatch):
+    child = await run_isolated(os.getpid)
+    monkeypatch.setattr(isolation, "IDLE_SECONDS", 0.1)
+    assert await run_isolated(os.getpid) == child
+    await until(lambda: not is_alive(child))
+    assert await run_isolated(os.getpid) != child
+
+
+async def test_a_limit_holds_only_for_its_own_call():
+    await run_isolated(int, seconds=0.05, memory_mib=64)
+    assert await run_isolated(eval, "len(bytes(2**27)) + sum(range(10**7))")
+
+
+def as_chat(chat, function, *args):
+    async def work():
+        isolation.current_chat.set(chat)
+        return await run_isolated(function, *args)
+
+    return asyncio.create_task(work())
+
+
+async def test_the_indexer_and_a_busy_chat_leave_room_for_another_chat():
+    hogs = [as_chat(chat, time.sleep, 600) for chat in (None, 1) for _ in range(20)]
+    assert await as_chat(2, abs, -1) == 1
+    assert len(descendants(os.getpid())) <= isolation.MAX_CHILDREN and not any(hog.done() for hog in hogs)
+    for hog in hogs:
+        hog.cancel()
+    await asyncio.wait(hogs)
+
+
+async def test_when_every_child_is_taken_chats_take_turns(monkeypatch):
+    monkeypatch.setattr(isolation, "MAX_CHILDREN", 1)
+    monkeypatch.setattr(isolation, "SHARED_CHILDREN", 1)
+    *backlog, other = await asyncio.gather(*(as_chat(chat, time.monotonic_ns) for chat in [1] * 10 + [2]))
+    assert other < backlog[3]
+
+
+async def test_a_pdf_is_ended_within_its_one_page(monkeypatch):
+    monkeypatch.setattr(documents, "run_isolated", partial(run_isolated, seconds=1))
+    with pytest.raises(KalaError, match=r"plan\.pdf: This took over 1 seconds"):
+        await documents.extract_text("plan.pdf", endless_pdf())

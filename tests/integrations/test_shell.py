@@ -8,12 +8,19 @@ from bot.core.chat import ConversationId, Requester
 from bot.core.errors import ToolError
 from bot.integrations.sandbox import background, mounts, process, shell
 from bot.integrations.sandbox.bubblewrap import Sandbox
+from tests.harness import eventually
 from tests.integrations.support import is_running, nap, needs_sandbox, until
 
 pytestmark = needs_sandbox
 
 OWNER = Requester(ConversationId(1), 1, owner=True, trusted=True)
 GUEST = Requester(ConversationId(2), 2, grants=("terminal",))
+SHARED_MAP = (
+    "import mmap, time; m = mmap.mmap(-1, 48 << 20); [m.write(bytes(1 << 20)) for _ in range(48)]; time.sleep(60)"
+)
+MEMORY_FILE = (
+    'import os, time; f = os.memfd_create("a"); [os.write(f, bytes(1 << 20)) for _ in range(48)]; time.sleep(60)'
+)
 
 
 def put(path, text):
@@ -153,6 +160,9 @@ async def test_long_output_keeps_its_head_and_tail(make):
         (process, "MAX_OUTPUT_BYTES", 2**21, "{nap} & yes", "output limit"),
         (process, "MAX_PROCESSES", 12, "for i in $(seq 20); do {nap} & done; wait", "12 processes"),
         (process, "MAX_MEMORY_BYTES", 2**23, "x=$(head -c 20000000 /dev/zero | tr '\\0' a); {nap}; :", "memory limit"),
+        (process, "MAX_MEMORY_BYTES", 2**25, f"python3 -c '{SHARED_MAP}'", "memory limit"),
+        (process, "MAX_MEMORY_BYTES", 2**25, f"python3 -c '{MEMORY_FILE}'", "memory limit"),
+        (process, "MAX_MEMORY_BYTES", 2**25, "head -c 48M /dev/zero > /dev/shm/a; {nap}; :", "memory limit"),
     ],
 )
 async def test_a_command_is_killed_at_a_cap(make, monkeypatch, module, cap, value, command, named):
@@ -161,6 +171,31 @@ async def test_a_command_is_killed_at_a_cap(make, monkeypatch, module, cap, valu
     result = await make().shell.run(OWNER, "echo begun; " + command.format(nap=sleeper))
     assert named in result.killed_for and result.status == 137 and result.output.startswith("begun")
     await until(lambda: not is_running(sleeper))
+
+
+async def test_the_caps_hold_while_the_event_loop_is_blocked(make, monkeypatch):
+    monkeypatch.setattr(process, "MAX_PROCESSES", 12)
+    outside, sleeper = make(), nap()
+    command = f"{sleeper} & until [ -e go ]; do sleep 0.05; done; for i in $(seq 20); do {sleeper} & done; wait"
+    task = asyncio.create_task(outside.shell.run(OWNER, command))
+    await until(lambda: is_running(sleeper))
+    await asyncio.sleep(0.1)
+    (outside.work_folder(1) / "go").touch()
+    eventually(lambda: not is_running(sleeper))  # this blocks the loop
+    assert "12 processes" in (await task).killed_for
+
+
+@pytest.mark.parametrize(
+    "command", ["head -c 9M /dev/zero > a", "for i in $(seq 600); do head -c 200K /dev/zero > a$i; sleep 0.02; done"]
+)
+async def test_a_guest_is_held_to_the_quota_and_can_still_delete(make, home, command):
+    outside = make(guest_quota_mb=2)
+    put(home / "vault/Chats/2/Inbox/sent.txt", "x" * 2**20)
+    assert "quota of 2 MiB" in (await outside.shell.run(GUEST, command)).killed_for
+    assert "quota of 2 MiB" in (await outside.shell.run(GUEST, "echo more > b")).killed_for
+    assert await output(outside, "rm a*; echo freed", GUEST) == "freed\n"
+    assert await output(outside, "echo more > b; cat b", GUEST) == "more\n"
+    assert (await outside.shell.run(OWNER, "head -c 9M /dev/zero > a")).status == 0
 
 
 async def test_the_kernel_caps_file_size_and_memory(make):

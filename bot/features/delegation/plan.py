@@ -13,7 +13,6 @@ from bot.agent.config import AgentConfig, Budget
 from bot.agent.context import Context
 from bot.core.errors import ToolError
 from bot.core.snapshot import Persona, Snapshot
-from bot.features.delegation.schemas import check_schema
 from bot.features.delegation.types import Task
 
 MAX_TASKS = 1_000
@@ -77,8 +76,6 @@ def plan(ctx: Context, snapshot: Snapshot, specs: Sequence[TaskSpec], stage: int
         if not spec.goal.strip():
             raise ToolError("Give a `goal`, or `tasks` that each have one.")
         schema = json.dumps(spec.output_schema, ensure_ascii=False) if spec.output_schema else ""
-        if schema:
-            check_schema(schema)
         agent = _agent(ctx, snapshot, spec)
         id = f"agent:{agent.persona.lower()}:subagent:{uuid.uuid5(uuid.NAMESPACE_OID, f'{ctx.key}/{stage}/{index}')}"
         tree, policy = ctx.agent.budget, snapshot.policy

@@ -15,7 +15,7 @@ from bot.core.halt import Halt, Halted
 from bot.core.loop import Outcome
 from bot.core.messages import Message
 from bot.features.delegation.read_only import reading_only
-from bot.features.delegation.schemas import errors_in, review_against
+from bot.features.delegation.schemas import SchemaCheck
 from bot.features.delegation.types import Status, Task, TaskResult, taint_after
 from bot.store import ledger, runs
 
@@ -44,14 +44,15 @@ async def subagent(ctx: Context, inputs: Task) -> str:
     ctx = replace(ctx, agent=inputs.agent, taint=inputs.taint)
     if inputs.instructions:
         ctx = reading_only(ctx)
+    check = SchemaCheck(ctx, inputs.schema) if inputs.schema else None
     try:
         start = await ctx.run.step("prepare", _Start, lambda: _prepare(ctx, inputs))
         ctx.run.time_limit = start.seconds
-        done = await run_agent(ctx, start.prompt, review=review_against(inputs.schema) if inputs.schema else None)
+        done = await run_agent(ctx, start.prompt, review=check.review if check else None)
         ctx, outcome = replace(ctx, taint=done.taint), done.outcome
     except Halted as halted:
         outcome = Outcome(halt=halted.halt)
-    return dump(TaskResult, await _report(ctx, inputs, outcome))
+    return dump(TaskResult, await _report(ctx, inputs, outcome, check))
 
 
 async def _prepare(ctx: Context, task: Task) -> _Start:
@@ -76,12 +77,15 @@ async def _prepare(ctx: Context, task: Task) -> _Start:
     return _Start(prompt, snapshot.policy.task_seconds)
 
 
-async def _report(ctx: Context, task: Task, outcome: Outcome) -> TaskResult:
+async def _report(ctx: Context, task: Task, outcome: Outcome, check: SchemaCheck | None) -> TaskResult:
     halt = outcome.halt
     said = outcome.answer if task.schema and not halt else outcome.said
     facts = facts_of(outcome)
     verified, unverified = ((), ()) if task.instructions else await verify(ctx, said, task.goal, facts)
-    errors = errors_in(said, task.schema) if task.schema else ()
+    try:
+        errors = await check.errors(said) if check else ()
+    except Halted:
+        errors = ("not checked: the task ended first",)
     below = await _children(ctx) if "delegate_task" in task.agent.toolsets else []
     unverified += tuple(claim for each in below for claim in each.unverified if claim not in verified + unverified)
     if halt:

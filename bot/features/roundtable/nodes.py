@@ -11,7 +11,7 @@ from bot.core.halt import Halt, Halted
 from bot.core.messages import Fact, Json, Message
 from bot.core.model import LITTLE
 from bot.core.snapshot import KALA
-from bot.features.delegation.schemas import review_against
+from bot.features.delegation.schemas import SchemaCheck
 from bot.features.delegation.types import Task, TaskResult
 from bot.features.roundtable.judging import challenged, distinct, judged
 from bot.features.roundtable.sources import passages, source_read
@@ -87,7 +87,7 @@ class Nodes:
         agent = AgentConfig(model=ctx.requester.model, effort=effort, budget=self._budget(f"{ctx.run.id}:{name}"))
         system = f"{self._instructions(role)}\nWrite in {ctx.requester.language_name}."
         request = "\n".join(filter(None, [f"Question: {self.config.question}", *lines]))
-        review = review_against(FORMATS[role].schema) if role in FORMATS else None
+        review = SchemaCheck(ctx, FORMATS[role].schema).review if role in FORMATS else None
         prompt = Message("system", system), Message("user", request)
         outcome = (await run_agent(replace(ctx, agent=agent), prompt, emit, review)).outcome
         if outcome.halt and outcome.halt.reason == "stopped":

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from bot.integrations.sandbox.mounts import Layer, arguments
 
+SCRATCH = ("/tmp", "/dev/shm")
 SCRATCH_BYTES = 256 * 2**20
 PROBE_SECONDS = 10
 
@@ -24,7 +25,7 @@ class Sandbox:
     def command(self, layers: Iterable[Layer], work: Path, network: bool) -> list[str]:
         """There is no --new-session: the caller starts a session, so that one signal reaches the sandbox's init too."""
         size = ["--size", str(SCRATCH_BYTES)] if self.recent else []
-        scratch = {Path(place): [*size, "--tmpfs", place] for place in ("/tmp", "/dev/shm")}
+        scratch = {Path(place): [*size, "--tmpfs", place] for place in SCRATCH}
         scratch |= {Path("/proc"): ["--proc", "/proc"], Path("/dev"): ["--dev", "/dev"]}
         return [
             *(self.program, "--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--die-with-parent"),

@@ -1,36 +1,36 @@
 """One shell command and everything that it starts, held to caps on time, memory, processes, disk and output."""
 
 import asyncio
-import mmap
 import os
+import pickle
 import shutil
 import signal
 import subprocess
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from bot.config.disk import Quota, room_on_disk
 from bot.core.waiting import happens
 from bot.integrations.excerpts import HeadAndTail
+from bot.integrations.isolation import child_environment
+from bot.integrations.sandbox import watchdog
+from bot.integrations.sandbox.bubblewrap import SCRATCH
 
 MAX_MEMORY_BYTES = 2**30
 MAX_PROCESSES = 256
 MAX_THREADS = 1024
 MAX_FILE_BYTES = 2**30
 MAX_OUTPUT_BYTES = 2**28
-MIN_FREE_DISK_BYTES = 2**28
 HEAD_BYTES, TAIL_BYTES = 6_000, 6_000
-WATCH_SECONDS = 0.1
 
-_LIMITS = (
-    f"ulimit -c 0; ulimit -d {2 * MAX_MEMORY_BYTES // 1024}; ulimit -f {MAX_FILE_BYTES // 512}; "
-    "echo 1000 >/proc/self/oom_score_adj"
-)
+_LIMITS = f"ulimit -c 0; ulimit -d {2 * MAX_MEMORY_BYTES // 1024}; echo 1000 >/proc/self/oom_score_adj"
 """The ulimit on reserved memory is twice the cap on resident memory, since programs reserve more than they use."""
 _SANDBOXED = f"ulimit -u {MAX_THREADS} || ulimit -p {MAX_THREADS}"
 _UNSANDBOXED = "exec 3<&0; ( (read _ <&3; kill -9 0) >/dev/null & ); exec 3<&-"
-"""A watchdog that kills the process group when standard input closes, as it does if Kala dies."""
+"""Kills the process group when standard input closes, as it does if Kala dies."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,8 +47,10 @@ class CommandResult:
 
 
 class Process(asyncio.SubprocessProtocol):
-    def __init__(self, folder: Path, sandboxed: bool, copy: Callable[[bytes], None] | None = None) -> None:
-        self._folder, self._sandboxed, self._copy = folder, sandboxed, copy
+    def __init__(
+        self, folder: Path, sandboxed: bool, copy: Callable[[bytes], None] | None = None, quota: Quota | None = None
+    ) -> None:
+        self._folder, self._sandboxed, self._copy, self._quota = folder, sandboxed, copy, quota
         self._output = HeadAndTail(HEAD_BYTES, TAIL_BYTES)
         self._exited, self._drained = asyncio.Event(), asyncio.Event()
         self._transport: asyncio.SubprocessTransport | None = None
@@ -59,9 +61,13 @@ class Process(asyncio.SubprocessProtocol):
     ) -> CommandResult:
         """Wait for a shell command or an argument list. Its processes are dead when this returns or is cancelled."""
         shell = shutil.which("bash", path="/usr/bin:/bin") or "/bin/sh"
-        setup = f"{_LIMITS}; {_SANDBOXED if self._sandboxed else _UNSANDBOXED}"
+        room, _ = await asyncio.to_thread(self._room)
+        # The watchdog is too late for a quick command, so no file may be larger than the room that is left.
+        file_blocks = -(-max(0, min(MAX_FILE_BYTES, room)) // 512)
+        setup = f"{_LIMITS}; ulimit -f {file_blocks}; {_SANDBOXED if self._sandboxed else _UNSANDBOXED}"
         script = f'{{ {setup}; }} 2>/dev/null; exec nice -- "$@" </dev/null'
         arguments = (shell, "-c", command) if isinstance(command, str) else command
+        watcher = await _start_watchdog()
         try:
             transport, _ = await asyncio.get_running_loop().subprocess_exec(
                 lambda: self,
@@ -72,15 +78,21 @@ class Process(asyncio.SubprocessProtocol):
                 start_new_session=True,
             )
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._watch(transport.get_pid()), seconds)
+                await asyncio.wait_for(self._watch(watcher, transport.get_pid()), seconds)
             if not self._exited.is_set():
                 self._kill(f"the time limit of {seconds:g} s")
             await self._exited.wait()
             await happens(self._drained, within=1)  # without a sandbox, a daemon can leave the group and keep the pipe
         finally:
+            with suppress(ProcessLookupError):
+                watcher.kill()
             await self._end()
-        status = transport.get_returncode() or 0
-        return CommandResult(128 - status if status < 0 else status, str(self._output), self._killed_for)
+            verdict, _ = await watcher.communicate()
+        status, cap = transport.get_returncode() or 0, self._killed_for or verdict.decode()
+        if status and not cap:
+            room, bound = await asyncio.to_thread(self._room)
+            cap = bound if room <= 0 and status == 128 + signal.SIGXFSZ else ""
+        return CommandResult(128 - status if status < 0 else status, str(self._output), cap)
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         assert isinstance(transport, asyncio.SubprocessTransport)
@@ -116,28 +128,25 @@ class Process(asyncio.SubprocessProtocol):
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._transport.get_pid(), signal.SIGKILL)
 
-    async def _watch(self, pid: int) -> None:
-        """Polled here because ulimits apply to each process separately, and root ignores the one on processes."""
-        least_free = min(MIN_FREE_DISK_BYTES, shutil.disk_usage(self._folder).free // 2)
-        while not await happens(self._exited, within=WATCH_SECONDS):
-            if cap := await asyncio.to_thread(_cap_reached, pid, self._folder, least_free):
-                self._kill(cap)
+    async def _watch(self, watcher: asyncio.subprocess.Process, pid: int) -> None:
+        assert watcher.stdin
+        scratch = SCRATCH if self._sandboxed else ()
+        caps = watchdog.Caps(MAX_MEMORY_BYTES, MAX_PROCESSES, self._folder, self._quota, scratch)
+        watcher.stdin.write(pickle.dumps((pid, caps)))
+        await self._exited.wait()
+
+    def _room(self) -> tuple[int, str]:
+        """How many more bytes may be saved, and the cap that sets that."""
+        disk = room_on_disk(self._folder, guest=bool(self._quota)), watchdog.DISK_FULL
+        return min(disk, (self._quota.room(), watchdog.quota_reached(self._quota))) if self._quota else disk
 
 
-def _cap_reached(pid: int, folder: Path, least_free: int) -> str:
-    waiting, count, pages = [str(pid)], 0, 0
-    while waiting and count <= MAX_PROCESSES:
-        process, count = f"/proc/{waiting.pop()}", count + 1
-        with suppress(OSError, ValueError):  # it has just ended, or this system has no /proc
-            _, resident, shared, *_ = map(int, Path(process, "statm").read_bytes().split())
-            pages += resident - shared
-            for thread in os.listdir(f"{process}/task"):
-                waiting += Path(process, "task", thread, "children").read_text().split()
-    if count > MAX_PROCESSES:
-        return f"the limit of {MAX_PROCESSES} processes"
-    if pages * mmap.PAGESIZE > MAX_MEMORY_BYTES:
-        return f"the memory limit of {MAX_MEMORY_BYTES >> 20} MiB"
-    with suppress(OSError):
-        if shutil.disk_usage(folder).free < least_free:
-            return "the last of the disk's free space"
-    return ""
+async def _start_watchdog() -> asyncio.subprocess.Process:
+    return await asyncio.create_subprocess_exec(
+        *(sys.executable, "-c", f"from {watchdog.__name__} import main; main()"),
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        cwd="/",
+        env=child_environment(),
+        process_group=0,
+    )

@@ -11,6 +11,7 @@ from bot.config.layout import CHATS, INBOX
 from bot.config.settings import Mount, Settings
 from bot.core.chat import Requester
 from bot.core.errors import ToolError
+from bot.integrations.quota import quota_of
 from bot.integrations.sandbox.bubblewrap import Sandbox, probe_sandbox
 from bot.integrations.sandbox.mounts import MountPlan, ensure_mount_point, to_host_path
 from bot.integrations.sandbox.process import CommandResult, Process
@@ -70,7 +71,8 @@ class Shell:
         try:
             async with self._preparing:
                 prefix = await asyncio.to_thread(self._prepare, requester, work, sandbox)
-            return await Process(work, bool(sandbox), log).run(prefix, command, env, None if log else COMMAND_SECONDS)
+            process = Process(work, bool(sandbox), log, quota_of(self._settings, requester))
+            return await process.run(prefix, command, env, None if log else COMMAND_SECONDS)
         except OSError as error:
             raise ToolError(f"The command could not be started: {error}.") from None
 

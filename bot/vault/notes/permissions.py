@@ -16,6 +16,7 @@ from bot.core.chat import Requester
 from bot.core.errors import ToolError
 from bot.core.snapshot import Snapshot
 from bot.core.text import shorten
+from bot.integrations.quota import check_room
 
 MAX_PATH_BYTES = 1000
 MAX_NAME_BYTES = 240
@@ -59,6 +60,10 @@ class Permissions:
     @property
     def root(self) -> Path:
         return Path(os.path.realpath(self._settings.vault))
+
+    def check_room(self, requester: Requester, growth: int) -> None:
+        """Raise ToolError unless this person may add so many bytes to the vault. It blocks."""
+        check_room(self._settings, requester, self.root, growth)
 
     def to_read(self, requester: Requester, path: str) -> VaultPath:
         return self.at(requester, self._spelt(requester, path))

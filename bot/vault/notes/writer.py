@@ -103,6 +103,7 @@ class Writer:
     async def _commit(
         self, requester: Requester, key: str, place: VaultPath, before: bytes | None, after: bytes, undoable: bool
     ) -> bool:
+        await asyncio.to_thread(self._permissions.check_room, requester, len(after) - len(before or b""))
         draft = Draft(place, key)
         try:
             await asyncio.to_thread(draft.prepare, after)

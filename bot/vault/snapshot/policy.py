@@ -138,6 +138,7 @@ _TOKENS = msg("a number of tokens, such as `8000` or `8k`")
 _FIELDS: dict[str, tuple[Callable[[Value], Any], str]] = {
     "max_concurrent_children": (_count, msg("a whole number from 1 up")),
     "max_spawn_depth": (_count_from_zero, msg("a whole number, such as `1`")),
+    "turn_tokens": (_count, _TOKENS),
     "task_tokens": (_count, _TOKENS),
     "task_seconds": (seconds, msg("a time, such as `600` or `10m`")),
     "run_tokens": (_count, _TOKENS),

@@ -33,3 +33,18 @@ def word(text):
 def picture(kind, colour="red", size=(40, 30)):
     Image.new("RGB", size, colour).save(out := io.BytesIO(), kind)
     return out.getvalue()
+
+
+def endless_pdf():
+    """One page of a few KB that takes many minutes to read: it draws a form full of text 4,000 times."""
+    writer = PdfWriter(io.BytesIO(pdf("a")))
+    page, form, drawing = writer.pages[0], DecodedStreamObject(), DecodedStreamObject()
+    form.set_data(b"BT /F1 10 Tf " + b"[(kopi) -250 (susu) -250 (gula)] TJ 0 -14 Td " * 1000 + b"ET")
+    form = form.flate_encode()
+    form[NameObject("/Subtype")] = NameObject("/Form")
+    form[NameObject("/Resources")] = DictionaryObject(page["/Resources"])
+    page["/Resources"][NameObject("/XObject")] = DictionaryObject({NameObject("/X"): writer._add_object(form)})
+    drawing.set_data(b"/X Do " * 4000)
+    page.replace_contents(drawing.flate_encode())
+    writer.write(out := io.BytesIO())
+    return out.getvalue()
