@@ -3,7 +3,7 @@
     python -m benchmarks.chaos [--messages 1000 --chats 50 --kills 50] [--workers 3 --kill-for-good]
 
 The model is scripted, so this tests the plumbing. The seed fixes the messages, the faults and the plan of kills, but
-not how they interleave.
+not how they interleave. Progress goes to stderr.
 """
 
 import argparse
@@ -12,27 +12,31 @@ import json
 import random
 import re
 import signal
+import sqlite3
 import sys
 import tempfile
 import threading
 import time
 from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 
 from tests.fakes.fake_llm import Reply
-from tests.harness import OWNER, Bot, buttons, call, eventually
+from tests.fakes.fake_telegram import CURSOR, BotMessage
+from tests.harness import OWNER, PATIENCE, Bot, buttons, call, eventually
 from tests.postgres import Postgres
 
 MIX = {"plain": 60, "note": 15, "reminder": 10, "approval": 8, "fan-out": 7}
 FAULTS = {None: 84, "429": 4, "502": 4, "dropped stream": 4, "refusal": 4}
 """A refusal fails the turn, so the user taps Retry. Kala gets over the others by herself."""
-SEND_SECONDS = 2.0
-"""A kill counts as inside a send if it came at most this long after Telegram took the message."""
-IN_FLIGHT_SECONDS = 0.5
-"""Telegram may take a request that a process wrote just before it died."""
-STALL_SECONDS = 60
+IN_FLIGHT_SECONDS = 10
+"""Telegram may take a request that a process wrote just before it died. On a busy machine it takes it late."""
+STALL_SECONDS = 2 * PATIENCE
+"""A wait ends only when neither Telegram nor the model has heard anything new for this long."""
+LOOK_SECONDS = 0.1
+PROGRESS_SECONDS = 15
 KILLS_FACED = 4
 """Kala sets aside a step that is under way at five deaths in a row. So that a slow machine can't make one of an
 innocent message, kills pause until those that have faced this many are answered."""
@@ -104,8 +108,10 @@ class Model:
 
     def __init__(self, messages):
         self.messages, self.faulted, self.first_heard = messages, {}, {}
+        self.calls = 0
 
     def __call__(self, request):
+        self.calls += 1
         text = request.last_user_text
         if request.text.startswith("Summarise"):
             return "A summary."
@@ -117,7 +123,7 @@ class Model:
             parts = " ".join(sorted(set(re.findall(r"\w+-done", text))))
             return self._fault(message, passing_only=True) or f"answer {message.tag} {parts}"
         self.first_heard.setdefault(message.number, time.monotonic())
-        acted = any(message.tag in json.dumps(each.get("tool_calls")) for each in request.messages)
+        acted = any(message.tag in str(each.get("tool_calls")) for each in request.messages)
         if message.kind == "plain" or acted:
             return self._fault(message) or Reply(f"answer {message.tag}", latency=0.05)
         if not message.after_tool and (fault := self._fault(message)):
@@ -135,6 +141,54 @@ class Model:
         return Reply("injected", status=400 if message.fault == "refusal" else int(message.fault))
 
 
+@dataclass(frozen=True)
+class Post:
+    """A message of the bot's, as it stood when it was first finished. A streamed one is finished by an edit."""
+
+    time: float
+    text: str
+    buttons: dict[str, str]
+    message: BotMessage
+
+
+class Transcript:
+    """What the chats have shown. Each look reads only the chats that have changed, so that a long run stays cheap."""
+
+    def __init__(self, telegram):
+        self.copies = defaultdict(list)
+        """The posts, by their chat, the number of the message that they are about, and their kind."""
+        self._telegram, self._calls_read, self._seen = telegram, 0, set()
+
+    def __len__(self):
+        return len(self._seen)
+
+    def look(self):
+        """Returns the posts that are new."""
+        calls = self._telegram.calls[self._calls_read :]
+        self._calls_read += len(calls)
+        chats = {call.params.get("chat_id") for call in calls if call.method in ("sendMessage", "editMessageText")}
+        shown = (message for chat in chats for message in self._telegram.all_messages(chat))
+        return [self._add(m) for m in shown if m.message_id not in self._seen and not m.text.endswith(CURSOR)]
+
+    def of(self, message, kind):
+        """A copy that the bot has deleted doesn't count."""
+        return [post for post in self.copies.get((message.chat, message.number, kind), ()) if not post.message.deleted]
+
+    def lacks(self, message):
+        return [f"{kind} {message.tag}" for kind in message.posts if not self.of(message, kind)]
+
+    def _add(self, message):
+        finished, text = next(version for version in message.versions if not version[1].endswith(CURSOR))
+        post = Post(finished, text, buttons(message), message)
+        kind = next((name for name, mark in POSTS.items() if mark in text), "other")
+        numbers = [int(number) for number in TAG.findall(text)]
+        subjects = numbers if kind == "ring" else numbers[:1]  # a digest rings for several reminders
+        for subject in subjects or [(text, str(post.buttons))]:
+            self.copies[message.chat_id, subject, kind].append(post)
+        self._seen.add(message.message_id)
+        return post
+
+
 class Chaos:
     def __init__(self, bot, options, database_url=None):
         self.bot, self.options, self.url = bot, options, database_url
@@ -144,29 +198,42 @@ class Chaos:
         self.chats = range(OWNER, OWNER + options.chats)
         self.kills, self.taps, self.executors = [], Counter(), {}
         self.workers, self.doomed, self.held_by_doomed = [], None, None
+        self.transcript, self.users = Transcript(bot.tg), None
+        self.recorded = set()
+        """The ids of the messages that Kala knew she had sent, at any of the kills."""
 
     def run(self):
         began, over = time.monotonic(), threading.Event()
         self._start()
-        user = threading.Thread(target=self._attend, args=(over,))
-        user.start()
+        self.users = ThreadPoolExecutor(1).submit(self._attend, over)
         try:
-            rounds = self.options.kills + 1
-            size = len(self.messages)
-            for number in range(rounds):
-                self._catch_up(self.messages[: size * max(number + 1 - KILLS_FACED, 0) // rounds])
-                self._round(self.messages[size * number // rounds : size * (number + 1) // rounds], number)
-            self._settle()
+            rounds, size = self.options.kills + 1, len(self.messages)
+            batches = [self.messages[size * n // rounds : size * (n + 1) // rounds] for n in range(rounds)]
+            reported = began
+            for number, batch in enumerate(batches):
+                if number >= KILLS_FACED:
+                    self._await_posts(batches[number - KILLS_FACED])
+                self._round(batch, number)
+                if time.monotonic() - reported > PROGRESS_SECONDS:
+                    reported = time.monotonic()
+                    self._print_progress(self.messages[: size * (number + 1) // rounds], reported - began)
+            self._await_posts(self.messages)
+            self._wait_while(self.unfinished)  # a run that is left could still repeat something
         finally:
             over.set()
-            user.join()
+            self.users.result()
         return Verdict(self).report() | {"seconds": round(time.monotonic() - began)}
+
+    def _print_progress(self, sent, seconds):
+        answered = sum(not self.transcript.lacks(message) for message in sent)
+        counts = f"{len(self.kills)} of {self.options.kills} kills, {len(sent)} sent, {answered} answered"
+        print(f"{seconds:.0f} s: {counts}", file=sys.stderr, flush=True)
 
     def _start(self):
         bot = self.bot
         for path, text in VAULT.items():
             bot.write(path, text)
-        bot.set_policy("guest_messages_per_minute: 100000")
+        bot.set_policy("guest_messages_per_minute: 100000\nguest_daily_tokens: 1000M")
         bot.llm.script = self.model
         users = ",".join(map(str, self.chats))
         bot.start(KALA_ALLOWED_USERS=users, KALA_TIMEZONE="UTC", KALA_DATABASE_URL=self.url)
@@ -182,14 +249,26 @@ class Chaos:
         known, process = len(names()), self.bot.spawn("worker")
         return process, eventually(lambda: names()[known:])[0]
 
-    def _catch_up(self, messages):
-        deadline = time.monotonic() + STALL_SECONDS
-        while Verdict(self).lost(messages) and time.monotonic() < deadline:
-            time.sleep(0.2)
+    def _await_posts(self, messages):
+        waiting = list(messages)
+
+        def still_waiting():
+            waiting[:] = filter(self.transcript.lacks, waiting)
+            return waiting
+
+        self._wait_while(still_waiting)
+
+    def _wait_while(self, condition):
+        """Or until nothing more happens. The verdict then names what is missing."""
+        heard, since = None, time.monotonic()
+        while condition() and not self.users.done() and time.monotonic() - since < STALL_SECONDS:
+            time.sleep(LOOK_SECONDS)
+            if (now := (len(self.transcript), self.model.calls)) != heard:
+                heard, since = now, time.monotonic()
 
     def _round(self, messages, number):
         """Most of these messages arrive before the kill, and the rest while the process is down."""
-        bot, chance, sent = self.bot, self.chance, len(self.bot.tg.calls_to("sendMessage"))
+        bot, chance, began = self.bot, self.chance, time.monotonic()
         early = round(len(messages) * 0.8)
         bot.tg.fail_next_sends(chance.randint(1, 2), status=(429, 502)[number % 2])
         for message in messages[:early]:
@@ -199,8 +278,8 @@ class Chaos:
                 self._kill_for_good()
         revive = None
         if number < self.options.kills:
-            replies = sent + chance.randint(1, len(messages) + 1)
-            bot.tg.wait_for(lambda: len(bot.tg.calls_to("sendMessage")) >= replies, 4)
+            replies = chance.randint(1, len(messages) + 1)
+            bot.tg.wait_for(lambda: len(bot.tg.calls_to("sendMessage", began)) >= replies, 4)
             time.sleep(chance.uniform(0, 0.1))
             revive = self._kill_one()
         for message in messages[early:]:
@@ -222,51 +301,50 @@ class Chaos:
         process, name = self.doomed
         held = "SELECT count(*) FROM dbos.workflow_status WHERE status = 'PENDING' AND executor_id = %s"
         process.send_signal(signal.SIGSTOP)
-        paused = time.monotonic()
         if count := self._query(held, name)[0][0]:
-            self.bot.kill(process)
-            self.kills.append(paused)
+            self._kill(process)
             self.doomed, self.held_by_doomed = None, count
         else:
             process.send_signal(signal.SIGCONT)
 
     def _kill(self, process):
         assert process.poll() is None, f"a process ended by itself:\n{self.bot.log[-4000:]}"
-        self.kills.append(time.monotonic())
         self.bot.kill(process)
+        self.kills.append(time.monotonic())
+        self.recorded.update(id for (id,) in self._query("SELECT message_id FROM posts WHERE part >= 0"))
 
     def _attend(self, over):
         """The users, who tap Approve and Retry. It also notes who ran what, before that is pruned."""
         tapped = set()
-        while not over.wait(0.3):
-            for chat in self.chats:
-                for message in self.bot.tg.messages(chat):
-                    for label, data in buttons(message).items():
-                        if (word := label.split()[-1]) in ("Approve", "Retry") and data not in tapped:
-                            tapped.add(data)
-                            self.taps[word] += 1
-                            self.bot.tg.push_callback(message, data, chat)
-            if self.url:
-                done = "SELECT workflow_uuid, executor_id FROM dbos.workflow_status WHERE status = 'SUCCESS'"
-                self.executors.update(self._query(done))
+        for look in itertools.count():
+            if over.wait(LOOK_SECONDS):
+                return
+            self.bot.llm.requests.clear()  # nothing reads them, and a long run's would fill the memory
+            for post in self.transcript.look():
+                for label, data in post.buttons.items():
+                    if (word := label.split()[-1]) in ("Approve", "Retry") and data not in tapped:
+                        tapped.add(data)
+                        self.taps[word] += 1
+                        self.bot.tg.push_callback(post.message, data, post.message.chat_id)
+            if self.url and look % 30 == 0:
+                self._note_executors()
 
-    def _settle(self):
-        """Until all has arrived and no run is left that could repeat something, or until nothing more happens."""
-        left, since = None, time.monotonic()
-        while left != (0, 0) and time.monotonic() - since < STALL_SECONDS:
-            time.sleep(0.5)
-            if (now := (len(Verdict(self).lost(self.messages)), len(self.unfinished()))) != left:
-                left, since = now, time.monotonic()
+    def _note_executors(self):
+        done = "SELECT workflow_uuid, executor_id FROM dbos.workflow_status WHERE status = 'SUCCESS'"
+        self.executors.update(self._query(done))
 
     def unfinished(self):
         return [id for (id,) in self._query("SELECT id FROM runs WHERE finished IS NULL")]
 
     def _query(self, sql, *parameters):
+        """Read-only on SQLite, or closing the connection would tidy up after the crash before Kala met it."""
         if self.url:
-            from psycopg import connect
+            import psycopg
+
+            connection = psycopg.connect(self.url)
         else:
-            from sqlite3 import connect
-        with closing(connect(self.url or self.bot.home / ".kala" / "kala.db")) as db:
+            connection = sqlite3.connect(f"{(self.bot.home / '.kala/kala.db').as_uri()}?mode=ro", PATIENCE, uri=True)
+        with closing(connection) as db:
             return db.execute(sql, parameters).fetchall()
 
 
@@ -274,27 +352,23 @@ class Verdict:
     """Judges by what Telegram and the model received, and by the notes on disk."""
 
     def __init__(self, chaos):
-        self.chaos, self.messages = chaos, chaos.messages
-        self.copies = defaultdict(list)
-        for sent in chaos.bot.tg.text_posts():
-            text, markup = str(sent.params["text"]), json.dumps(sent.params.get("reply_markup"))
-            post = next((name for name, mark in POSTS.items() if mark in text), "other")
-            about = int(tag[1]) if (tag := TAG.search(text)) else (text, markup)
-            self.copies[sent.params["chat_id"], about, post].append(sent)
-
-    def lost(self, messages):
-        return [f"{post} {m.tag}" for m in messages for post in m.posts if not self._copies(m, post)]
+        self.chaos, self.messages, self.transcript = chaos, chaos.messages, chaos.transcript
+        self.transcript.look()
 
     def report(self):
         chaos = self.chaos
-        repeats = [(key, self._since_kill(sent)) for key, copies in self.copies.items() for sent in copies[:-1]]
-        excused = [gap for _, gap in repeats if gap is not None]
+        repeats = [
+            (key, self._was_cut_off(first, second))
+            for key, copies in self.transcript.copies.items()
+            for first, second in itertools.pairwise(post for post in copies if not post.message.deleted)
+        ]
+        shown = (message for chat in chaos.chats for message in chaos.bot.tg.all_messages(chat))
         breaches = {
-            "lost": self.lost(self.messages),
+            "lost": [post for message in self.messages for post in self.transcript.lacks(message)],
             "out_of_order": self._out_of_order(),
             "wrong_effects": self._wrong_effects(),
             "incomplete_merges": self._incomplete_merges(),
-            "repeats_without_a_kill": [str(key) for key, gap in repeats if gap is None],
+            "repeats_without_a_kill": [str(key) for key, excused in repeats if not excused],
             "unfinished_runs": chaos.unfinished(),
         }
         shared = {"runs_by_process": Counter(chaos.executors.values()), "held_by_the_lost_worker": chaos.held_by_doomed}
@@ -306,19 +380,18 @@ class Verdict:
             "telegram_faults": Counter(str(c.status) for c in chaos.bot.tg.calls if c.status in (429, 502)),
             "model_faults": Counter(chaos.model.faulted.values()),
             "taps": chaos.taps,
-            "posts": len(self.copies),
-            "repeats_inside_a_send": len(excused),
-            "longest_send_before_a_kill_seconds": round(max(excused, default=0), 3),
-            "set_aside": sum("set aside" in str(about) for _, about, _ in self.copies),
+            "posts": len(self.transcript.copies),
+            "repeats_inside_a_send": sum(excused for _, excused in repeats),
+            "placeholders_left": sum(message.text.endswith(CURSOR) for message in shown),
+            "set_aside": sum("set aside" in str(subject) for _, subject, _ in self.transcript.copies),
             "breaches": breaches,
         } | (shared if chaos.url else {})
 
-    def _copies(self, message, post):
-        return self.copies.get((message.chat, message.number, post), [])
-
-    def _since_kill(self, sent):
-        gaps = (kill - sent.time for kill in self.chaos.kills)
-        return next((gap for gap in gaps if -IN_FLIGHT_SECONDS <= gap <= SEND_SECONDS), None)
+    def _was_cut_off(self, first, second):
+        """Telegram can't be asked whether a send arrived. So a post may come again if a kill fell between sending it
+        and recording that, however long a busy machine made that gap."""
+        killed = any(first.time - IN_FLIGHT_SECONDS <= kill <= second.time for kill in self.chaos.kills)
+        return killed and first.message.message_id not in self.chaos.recorded
 
     def _out_of_order(self):
         """A turn must reach the model, and the chat, after those before it. A fan-out leaves the chat free, and so
@@ -328,7 +401,7 @@ class Verdict:
             if message.number in model.first_heard:
                 events[message.chat, "model"].append((model.first_heard[message.number], message.number))
             if message.kind != "fan-out" and model.faulted.get(message.number) != "refusal":
-                copies = self._copies(message, "approval" if message.kind == "approval" else "answer")
+                copies = self.transcript.of(message, "approval" if message.kind == "approval" else "answer")
                 events[message.chat, "chat"] += [(sent.time, message.number) for sent in copies]
         return [
             f"m{first}q reached the {where} before m{second}q"
@@ -345,7 +418,7 @@ class Verdict:
                 note = self.chaos.bot.vault / ("" if message.chat == OWNER else f"Chats/{message.chat}") / "MEMORY.md"
                 count = note.read_text().count(f"fact {message.tag}") if note.exists() else 0
             elif message.kind == "reminder":
-                count = len({json.dumps(sent.params["reply_markup"]) for sent in self._copies(message, "ring")})
+                count = len({str(post.buttons or post.text) for post in self.transcript.of(message, "ring")})
             else:
                 continue
             if count != 1:
@@ -353,8 +426,8 @@ class Verdict:
         return wrong
 
     def _incomplete_merges(self):
-        merges = ((m, sent) for m in self.messages if m.kind == "fan-out" for sent in self._copies(m, "answer"))
-        return [message.tag for message, sent in merges if "left-done right-done" not in sent.params["text"]]
+        merges = ((m, sent) for m in self.messages if m.kind == "fan-out" for sent in self.transcript.of(m, "answer"))
+        return [message.tag for message, sent in merges if "left-done right-done" not in sent.text]
 
 
 def main():

@@ -47,13 +47,19 @@ def test_chaos_on_sqlite(bot):
     note = next(m for m in chaos.messages if m.kind == "note" and m.chat != OWNER)
     for _ in range(2):
         bot.tg.call("sendMessage", {"chat_id": first.chat, "text": f"answer {first.tag}"})
-    bot.tg.calls[:] = [sent for sent in bot.tg.calls if f"answer {note.tag}" not in str(sent.params)]
+    for post in chaos.transcript.of(note, "answer"):
+        post.message.deleted = True
     bot.write(f"Chats/{note.chat}/MEMORY.md", f"- fact {note.tag}\n" * 2)
     chaos.kills.clear()
     breaches = Verdict(chaos).report()["breaches"]
     assert breaches["lost"] == [f"answer {note.tag}"]
     assert f"note {note.tag} took effect 2 times" in breaches["wrong_effects"]
     assert breaches["out_of_order"] and breaches["repeats_without_a_kill"]
+
+    # A kill is no excuse for repeating a post that Kala had recorded.
+    chaos.kills[:] = [post.time for post in chaos.transcript.of(first, "answer")]
+    chaos.recorded.update(post.message.message_id for post in chaos.transcript.of(first, "answer"))
+    assert str((first.chat, first.number, "answer")) in Verdict(chaos).report()["breaches"]["repeats_without_a_kill"]
 
 
 def test_chaos_on_postgres_with_a_worker_lost_for_good(bot, postgres):
