@@ -48,6 +48,7 @@ FEATURES = (
     "notes",
     "memory",
     "schedule",
+    "routines",
     "web",
     "browser",
     "terminal",

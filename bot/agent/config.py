@@ -38,6 +38,10 @@ class AgentConfig:
     hops: int = 0
     """How many events have led to this work."""
     effort: str = ""
+    excused: tuple[str, ...] = ()
+    """The tools that need no tap for outside text that was read."""
+    may_be_silent: bool = False
+    """An empty reply is an answer, and is not asked for again."""
 
     @classmethod
     def of(cls, persona: Persona | None, requester: Requester, registry: "Registry") -> "AgentConfig":

@@ -109,7 +109,9 @@ class _DurableAgent:
         model = self.ctx.services.models.get(self.ctx.agent.model)
         shrinks = self.shrinks
         while True:
-            request = Request(shrink(messages, shrinks), tools, effort=self._effort)
+            request = Request(
+                shrink(messages, shrinks), tools, effort=self._effort, may_be_empty=self.ctx.agent.may_be_silent
+            )
             try:
                 return await call_model(self.ctx, model, request, self._relay), shrinks
             except Halted as halted:
@@ -178,7 +180,8 @@ class _DurableAgent:
         arguments = parse_arguments(call.arguments)
         if call.name in self.ctx.agent.approve:
             await self.ctx.confirm(_described(call.name, arguments))
-        return await tools[call.name].run(self.ctx, arguments)
+        taint = replace(self.ctx.taint, excused=call.name in self.ctx.agent.excused)
+        return await tools[call.name].run(replace(self.ctx, taint=taint), arguments)
 
     async def _show(self, activity: str) -> None:
         if self.ctx.agent.depth:

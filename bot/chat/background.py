@@ -19,7 +19,7 @@ from bot.store.history import Conversation
 
 
 @dataclass(frozen=True, slots=True)
-class _Prepared:
+class PreparedTurn:
     prepared: PreparedPrompt = field(metadata=stored_as("opening"))
     seconds: float
     check_claims: bool = False
@@ -30,23 +30,30 @@ class _Prepared:
 async def background_turn(ctx: Context, inputs: BackgroundTurn) -> None:
     ctx = replace(ctx, taint=replace(inputs.taint, private=True))
     try:
-        start = await ctx.run.step("prepare", _Prepared, lambda: _prepare(ctx, inputs))
+        start = await ctx.run.step("prepare", PreparedTurn, lambda: prepare_turn(ctx, inputs))
         ctx.run.time_limit = start.seconds
         done = await stream_answer(ctx, start.prepared, inputs.text if start.check_claims else None)
         speaker, outcome = start.prepared.agent.label, done.outcome
     except Halted as halted:
         speaker, outcome = "", Outcome(halt=halted.halt)
     if text := reply_text(ctx, outcome):
-        answer = Message("assistant", text, facts=effects_of(facts_of(outcome)))
-        kept = [Message("user", f"(This ran by itself: {shorten(inputs.text, 200)})"), answer]
-        await ctx.db.write(history.add, ctx.run.id, ctx.conversation_id, inputs.persona, text, kept)
+        await remember_turn(ctx, inputs.persona, inputs.text, text, outcome)
     await deliver(ctx, speaker, text and paragraphs(inputs.heading, text))
 
 
-async def _prepare(ctx: Context, inputs: BackgroundTurn) -> _Prepared:
+async def remember_turn(ctx: Context, persona: str, task: str, said: str, outcome: Outcome) -> None:
+    """Add it to the conversation, so that the person can ask about it."""
+    answer = Message("assistant", said, facts=effects_of(facts_of(outcome)))
+    kept = [Message("user", f"(This ran by itself: {shorten(task, 200)})"), answer]
+    await ctx.db.write(history.add, ctx.run.id, ctx.conversation_id, persona, said, kept)
+
+
+async def prepare_turn(ctx: Context, inputs: BackgroundTurn) -> PreparedTurn:
     snapshot = await ctx.services.vault.snapshot()
     if not snapshot.speaker(inputs.persona):
-        raise KalaError(f"{inputs.persona} is no longer on the team. Turn her on with /team, or cancel this job.")
+        raise KalaError(
+            f"{inputs.persona} is no longer on the team. Turn her on with /team, or give this work to another."
+        )
     policy, message = snapshot.policy, Message("user", inputs.text)
     start = await prepare_prompt(
         ctx, snapshot, inputs.persona, Conversation(), message, ctx.services.registry.default_for("background")
@@ -54,7 +61,7 @@ async def _prepare(ctx: Context, inputs: BackgroundTurn) -> _Prepared:
     budget = inputs.budget or Budget(tree=ctx.run.id, tree_tokens=policy.run_tokens)
     budget = replace(budget, task=ctx.run.id, task_tokens=budget.task_tokens or policy.task_tokens)
     agent = replace(start.agent, budget=budget, hops=inputs.hops)
-    return _Prepared(replace(start, agent=agent), policy.task_seconds, check_claims=True)
+    return PreparedTurn(replace(start, agent=agent), policy.task_seconds, check_claims=True)
 
 
 @flow

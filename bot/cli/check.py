@@ -12,11 +12,13 @@ from pathlib import Path
 from bot.app import REGISTRY
 from bot.config import layout
 from bot.config.envfile import MCP_FILE
+from bot.core.chat import ConversationId, Requester
 from bot.core.decoding import decode
 from bot.core.errors import KalaError
-from bot.core.snapshot import Persona, Problem, Snapshot
+from bot.core.snapshot import Persona, Problem, Routine, Snapshot
 from bot.core.text import harmless, shorten
 from bot.dispatch import Dispatcher
+from bot.features.schedule.wording import cadence
 from bot.integrations.mcp import mcp_config
 from bot.vault.conventions import conventions_of
 from bot.vault.markdown.comments import uncommented_lines
@@ -63,6 +65,10 @@ def _problems(root: Path, snapshot: Snapshot) -> Iterator[Problem]:
     for persona in snapshot.everyone:
         for key, message in _unknown_names(persona, toolsets, list(snapshot.policy.channels)):
             yield Problem(persona.path, split(text_of(persona.path)).key_lines.get(key, 1), "warning", message)
+    for routine in snapshot.routines:
+        for name in (name for name in routine.allow if name not in toolsets):
+            message = f"There is no toolset called `{name}`. {_meant(name, toolsets)}".strip()
+            yield Problem(routine.path, split(text_of(routine.path)).key_lines.get("allow", 1), "warning", message)
 
 
 def _unknown_names(persona: Persona, toolsets: list[str], channels: list[str]) -> Iterator[tuple[str, str]]:
@@ -96,7 +102,8 @@ def _json(snapshot: Snapshot, problems: list[Problem]) -> str:
         return [{key: getattr(p, key) for key in ("name", "path", "domain", "triggers", "toolsets")} for p in personas]
 
     team = {"personas": described(snapshot.personas), "disabled": described(snapshot.disabled)}
-    return json.dumps({**team, "problems": [asdict(problem) for problem in problems]})
+    routines = [{"name": r.name, "path": r.path, "enabled": r.enabled, "rhythm": _rhythm(r)} for r in snapshot.routines]
+    return json.dumps({**team, "routines": routines, "problems": [asdict(problem) for problem in problems]})
 
 
 def _report(snapshot: Snapshot, problems: list[Problem]) -> str:
@@ -107,6 +114,7 @@ def _report(snapshot: Snapshot, problems: list[Problem]) -> str:
     ]
     if snapshot.disabled:
         team.append(f"Off: {', '.join(persona.name for persona in snapshot.disabled)}")
+    routines = [f"Routine {r.name}: {_rhythm(r)}{'' if r.enabled else ' (off)'}" for r in snapshot.routines]
     listed = [f"{problem.path}:{problem.line}: {problem.severity}: {problem.message}" for problem in problems]
     errors = sum(problem.severity == "error" for problem in problems)
     counts = {
@@ -116,7 +124,11 @@ def _report(snapshot: Snapshot, problems: list[Problem]) -> str:
         "warning": len(problems) - errors,
     }
     summary = ", ".join(_counted(count, noun) for noun, count in counts.items())
-    return harmless("\n\n".join("\n".join(part) for part in (team, listed, [f"{summary}."]) if part))
+    return harmless("\n\n".join("\n".join(part) for part in (team, routines, listed, [f"{summary}."]) if part))
+
+
+def _rhythm(routine: Routine) -> str:
+    return cadence(Requester(ConversationId(0), 0), routine.rhythm)
 
 
 def _counted(count: int, noun: str) -> str:

@@ -36,6 +36,8 @@ class Request:
     max_tokens: int | None = None
     effort: str = ""
     """How much to reason: one of EFFORTS, or LITTLE. Empty means KALA_MODEL_EFFORT."""
+    may_be_empty: bool = False
+    """A reply with no text and no calls is no failure."""
 
     def estimate(self) -> int:
         """The prompt's tokens, erring high: budgets reserve this much before the provider has counted."""

@@ -20,6 +20,8 @@ class Taint:
     """Web addresses that it was given or found, as against those that a model composed."""
     confided: bool = False
     """It has read private data for this very work, so whatever it writes for others may quote that."""
+    excused: bool = False
+    """For one tool call: the routine's `allow` lets this tool act on outside text with no tap."""
 
     def after(self, output: Output) -> "Taint":
         found = output.found
@@ -42,8 +44,13 @@ class Taint:
         return Taint(False, self.confided, self.addresses | addresses_in(words), self.confided)
 
     @property
+    def needs_tap(self) -> bool:
+        """Whether what outside text could have ordered must be approved first."""
+        return self.tainted and not self.excused
+
+    @property
     def could_leak(self) -> bool:
-        return self.tainted and self.private
+        return self.needs_tap and self.private
 
     def may_open(self, address: str) -> bool:
         return not self.could_leak or bare(address) in self.addresses

@@ -35,6 +35,8 @@ class Reminder:
     """Until then a change of zone keeps its time on the clock, because its zone was only a guess."""
     id: int = 0
     ended: bool = False
+    watch: str = ""
+    """What a job watches, one source on a line."""
 
     @classmethod
     def of(cls, requester: Requester, key: str, text: str, due: float = 0, persona: str = "") -> Self:
@@ -48,6 +50,7 @@ class Reminder:
 
 _COLUMNS = [reminders.c[field.name] for field in fields(Reminder)]
 _PENDING = ~reminders.c.ended
+_IS_JOB = reminders.c.persona != ""
 
 
 def add(db: Connection, reminder: Reminder) -> Reminder:
@@ -91,14 +94,25 @@ def owners(db: Connection) -> list[tuple[int, int]]:
 
 
 def due_by(db: Connection, moment: float, *, only_console: bool) -> list[Reminder]:
+    """Plain reminders only."""
     here = [reminders.c.chat == CONSOLE] if only_console else []
-    return _where(db, _PENDING, reminders.c.due <= moment, *here)
+    return _where(db, _PENDING, ~_IS_JOB, reminders.c.due <= moment, *here)
+
+
+def jobs(db: Connection) -> list[Reminder]:
+    return _where(db, _PENDING, _IS_JOB)
+
+
+def due_or_watching(db: Connection, moment: float, *, only_console: bool) -> list[Reminder]:
+    """The jobs that fall due by then, and all that watch something."""
+    here = [reminders.c.chat == CONSOLE] if only_console else []
+    return _where(db, _PENDING, _IS_JOB, (reminders.c.due <= moment) | (reminders.c.watch != ""), *here)
 
 
 def fire(db: Connection, reminder: Reminder, following: float | None, new_run: runs.NewRun | None) -> None:
     """Advance or end it and add its run, unless it was fired, moved or cancelled since it was read.
 
-    A job whose last run has not even begun gets no other, so a slow one never piles up.
+    One whose last run has not even begun gets no other, so that none pile up.
     """
     if advance(db, {reminder: following}) and new_run and not _queued(db, new_run.lane):
         runs.add(db, new_run)

@@ -3,13 +3,16 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from sqlalchemy import Connection, bindparam, func, select, update
+from sqlalchemy import ColumnClause, Connection, bindparam, func, literal_column, select, update
 
+from bot.core.chat import digest
 from bot.store.database import insert_new
 from bot.store.schema import ledger, routes
 
 SUBAGENT = "agent:"
 """How a subagent's task begins."""
+ROUTINE = "routine:"
+"""How the tree of a routine's round begins. With the digest that follows, it is the routine's key."""
 
 _COUNT = (
     update(routes)
@@ -38,12 +41,19 @@ def routes_since(db: Connection, day: str, user: int | None) -> dict[str, int]:
     return {step: int(n) for step, n in db.execute(counts if user is None else counts.where(routes.c.user == user))}
 
 
-def totals(db: Connection, by: Literal["day", "persona", "model", "task"], day: str, user: int | None) -> list[Total]:
+def totals(
+    db: Connection, by: Literal["day", "persona", "model", "task", "routine"], day: str, user: int | None
+) -> list[Total]:
     """From `day` on, for one person or for everyone, largest first. Of tasks, only subagents' are listed."""
     tokens = ledger.c.prompt + ledger.c.completion
-    query = select(ledger.c[by], func.count(), func.sum(tokens), func.sum(ledger.c.usd), func.count(ledger.c.usd))
+    key_length: ColumnClause[int] = literal_column(
+        str(len(ROUTINE + digest("")))
+    )  # PostgreSQL can't group by an expression with parameters
+    name = func.substr(ledger.c.tree, literal_column("1"), key_length) if by == "routine" else ledger.c[by]
+    query = select(name, func.count(), func.sum(tokens), func.sum(ledger.c.usd), func.count(ledger.c.usd))
     query = query.where(ledger.c.day >= day, ledger.c.settled, tokens > 0)
     query = query if user is None else query.where(ledger.c.user == user)
     query = query.where(ledger.c.task.startswith(SUBAGENT)) if by == "task" else query
-    rows = db.execute(query.group_by(ledger.c[by]).order_by(func.sum(tokens).desc(), ledger.c[by]))
+    query = query.where(ledger.c.tree.startswith(ROUTINE)) if by == "routine" else query
+    rows = db.execute(query.group_by(name).order_by(func.sum(tokens).desc(), name))
     return [Total(name, calls, int(spent), usd, calls - priced) for name, calls, spent, usd, priced in rows]

@@ -80,7 +80,7 @@ async def save(ctx: Context, path: str, change: Change) -> Note:
     if not await notes.has_written(ctx.key):
         before = await notes.current(requester, path)
         approved = requester.trusted and await notes.instructs(requester, path)
-        if approved or (ctx.taint.tainted and await notes.feeds_memory(requester, before.path)):
+        if approved or (ctx.taint.needs_tap and await notes.feeds_memory(requester, before.path)):
             if not (diff := await asyncio.to_thread(_diff, before, change)):
                 return before
             await ctx.confirm(f"✏️ {code(before.path)}\n{block(diff, 'diff')}")

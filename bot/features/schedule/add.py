@@ -10,13 +10,14 @@ from bot.agent.context import Context
 from bot.core.chat import Post, Requester
 from bot.core.errors import ToolError
 from bot.core.markup import block, plain
-from bot.core.rhythm import first_firing, shortest_gap
+from bot.core.rhythm import Rhythm, first_firing, shortest_gap
 from bot.core.snapshot import KALA
 from bot.core.text import storable
 from bot.features.schedule import times, wording
 from bot.features.schedule.zones import zone_buttons, zone_offer
 from bot.store import reminders
 from bot.store.reminders import Reminder
+from bot.vault.snapshot.routine import sources_in
 
 MAX_REMINDERS = 500
 MAX_JOBS = 50
@@ -24,12 +25,12 @@ MAX_TEXT_CHARACTERS = 4_000
 MIN_JOB_MINUTES = 5
 
 
-async def set_reminder(ctx: Context, text: str, at: str, cron: str, persona: str) -> Reminder:
+async def set_reminder(ctx: Context, text: str, at: str, cron: str, persona: str, watch: str) -> Reminder:
     """Within a tool: store it, and tell the person exactly when it will come. If they have it, that one is returned."""
     reminder = await ctx.db.read(reminders.by_key, ctx.key)
     if reminder is None:
-        draft = _timed(await _draft(ctx, text, persona), ctx.requester, at.strip(), " ".join(cron.split()))
-        needs_tap = draft.persona and (ctx.taint.tainted or ctx.agent.hops > 0)
+        draft = _timed(await _draft(ctx, text, persona, watch), ctx.requester, at.strip(), " ".join(cron.split()))
+        needs_tap = draft.persona and (ctx.taint.needs_tap or ctx.agent.hops > 0)
         if needs_tap and not await ctx.db.read(_twin, ctx.requester, draft):
             await ctx.db.read(_check_room, ctx.requester, draft)
             await ctx.confirm(_proposal(ctx.requester, draft, at))
@@ -38,13 +39,27 @@ async def set_reminder(ctx: Context, text: str, at: str, cron: str, persona: str
     return reminder
 
 
-async def _draft(ctx: Context, text: str, persona: str) -> Reminder:
+async def _draft(ctx: Context, text: str, persona: str, watch: str) -> Reminder:
     text = ctx.services.redact(storable(text)).strip()
-    if not text:
+    sources = _sources(ctx, watch)
+    if not text and not sources:
         raise ToolError("`text` is missing. Say what to remind the user of, or what the job is.")
     if len(text) > MAX_TEXT_CHARACTERS:
         raise ToolError(f"`text` is over {MAX_TEXT_CHARACTERS:,} characters. Put the details in a note, and name it.")
-    return Reminder.of(ctx.requester, ctx.key, text, persona=await _persona_name(ctx, persona.strip()))
+    doer = await _persona_name(ctx, persona.strip()) or (KALA if sources else "")
+    return replace(Reminder.of(ctx.requester, ctx.key, text, persona=doer), watch="\n".join(sources))
+
+
+def _sources(ctx: Context, watch: str) -> tuple[str, ...]:
+    if ctx.services.redact(watch) != watch:
+        raise ToolError("`watch` holds one of Kala's secrets. Leave it out.")
+    sources = sources_in(storable(watch), ctx.services.registry.builtins)
+    for source in sources:
+        if "://" in source and not source.startswith("[["):
+            ctx.services.integrations.guard.screen(source)
+        elif source in ctx.services.registry.sources and not ctx.requester.trusted:
+            raise ToolError(f"Only the owner can watch `{source}`, in private or in a trusted group.")
+    return sources
 
 
 async def _persona_name(ctx: Context, name: str) -> str:
@@ -61,6 +76,8 @@ async def _persona_name(ctx: Context, name: str) -> str:
 
 def _timed(draft: Reminder, requester: Requester, at: str, cron: str) -> Reminder:
     now = time.time()
+    if draft.watch and not cron:
+        raise ToolError('A watch needs `cron` for how often to look, such as "*/30 * * * *". Looking costs nothing.')
     if bool(at) == bool(cron):
         raise ToolError("Give exactly one of `at`, for a single time, and `cron`, to repeat.")
     if at:
@@ -82,7 +99,8 @@ def _add(db: Connection, requester: Requester, draft: Reminder) -> Reminder:
 
 def _twin(db: Connection, requester: Requester, draft: Reminder) -> Reminder | None:
     def gist(reminder: Reminder) -> object:
-        return reminder.conversation_id, reminder.due, reminder.cron, reminder.persona, reminder.text.casefold().split()
+        words = reminder.text.casefold().split()
+        return reminder.conversation_id, reminder.due, reminder.cron, reminder.persona, reminder.watch, words
 
     return next((reminder for reminder in reminders.of(db, requester) if gist(reminder) == gist(draft)), None)
 
@@ -98,13 +116,17 @@ def _proposal(requester: Requester, job: Reminder, at: str) -> str:
     """It names no next time, so that it reads the same after a restart and the answer still counts."""
     heading = requester.tr("A new job for **{name}**", name=plain(job.persona))
     timing = wording.rhythm(requester, job.cron) if job.cron else plain(at)
-    return f"{heading}\n{timing}, {wording.zone_label(requester.zone, job.due)}\n\n{block(job.text)}"
+    what = "\n".join(filter(None, [job.text, *(f"watch: {source}" for source in job.watch.splitlines())]))
+    return f"{heading}\n{timing}, {wording.zone_label(requester.zone, job.due)}\n\n{block(what)}"
 
 
 def _confirmation(requester: Requester, reminder: Reminder, *, is_new: bool) -> Post:
     kind = requester.tr("Job set") if reminder.persona else requester.tr("Reminder set")
     heading = kind if is_new else requester.tr("Already set")
-    text = f"🗓 **{heading}:** {wording.summary(reminder)}\n{wording.timing(requester, reminder)}"
+    timing = wording.next_times(requester, Rhythm(cron=reminder.cron), reminder.due)
+    text = f"🗓 **{heading}:** {wording.summary(reminder)}\n{timing}"
+    if reminder.watch:
+        text += f"\n{wording.watching(requester, reminder.watch.splitlines())}"
     if requester.zone_chosen:
         return Post(text, quiet=True)
     return Post(f"{text}\n\n{zone_offer(requester)}", buttons=zone_buttons(), quiet=True)

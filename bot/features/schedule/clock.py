@@ -1,4 +1,4 @@
-"""Turning what falls due into runs, each exactly once."""
+"""Turning the reminders that fall due into runs, each exactly once."""
 
 import logging
 import time
@@ -6,15 +6,10 @@ from collections import defaultdict
 
 from sqlalchemy import Connection
 
-from bot.agent.flow import BackgroundTurn
 from bot.agent.services import Services
 from bot.core.chat import CONSOLE, ConversationId, Requester
-from bot.core.markup import plain
 from bot.core.rhythm import next_firing
-from bot.core.taint import Taint, addresses_in
-from bot.core.text import shorten
 from bot.core.waiting import happens
-from bot.features.schedule import wording
 from bot.features.schedule.deliver import LATE_AFTER_SECONDS, Digest, Ring
 from bot.features.schedule.zones import follow
 from bot.store import reminders, runs
@@ -42,14 +37,26 @@ async def keep_time(services: Services) -> None:
             wake = time.time() + POLL_SECONDS
             by_recipient = defaultdict[tuple[int, ConversationId], list[Reminder]](list)
             for reminder in await services.db.read(reminders.due_by, wake, only_console=console is not None):
-                due = reminder.due + (CONSOLE_HEAD_START if reminder.chat == CONSOLE and not console else 0)
+                due = due_here(reminder, console)
                 if due > time.time():
                     wake = min(wake, due)
                 else:
                     by_recipient[reminder.user, reminder.conversation_id].append(reminder)
             for batch in by_recipient.values():
-                await _fire(services, batch, console, began)
+                await _fire(services, batch, began)
             await happens(changed, within=wake - time.time())
+
+
+def due_here(reminder: Reminder, console: ConversationId | None) -> float:
+    return reminder.due + (CONSOLE_HEAD_START if reminder.chat == CONSOLE and not console else 0)
+
+
+async def recipient(services: Services, reminder: Reminder) -> tuple[int, ConversationId] | None:
+    """Who gets it, and where. None while it waits for a console, or for an owner to pair."""
+    user = await _whose(services, reminder.user, reminder.chat)
+    if services.console or reminder.chat != CONSOLE:
+        return user, services.console or reminder.conversation_id
+    return (user, ConversationId(user)) if await services.access.owner() else None
 
 
 async def _follow_settings(services: Services) -> None:
@@ -59,19 +66,17 @@ async def _follow_settings(services: Services) -> None:
             await services.db.write(follow, requester, time.time())
 
 
-async def _fire(services: Services, batch: list[Reminder], console: ConversationId | None, began: float) -> None:
+async def _fire(services: Services, batch: list[Reminder], began: float) -> None:
     """Fire what is due for one person in one conversation."""
     first = batch[0]
-    user, conversation_id = await _whose(services, first.user, first.chat), console or first.conversation_id
-    if conversation_id.chat == CONSOLE and not console:
-        if not await services.access.owner():
-            return  # it waits for a console, or for an owner to pair
-        conversation_id = ConversationId(user)
+    if not (found := await recipient(services, first)):
+        return
+    user, conversation_id = found
     requester, now = await services.access.requester(user, conversation_id, first.language), time.time()
     if requester is None:
         log.info("%d reminders are not sent, because user %d is no longer allowed.", len(batch), user)
     late_before = max(began, now - LATE_AFTER_SECONDS)
-    overdue = {reminder.id: reminder for reminder in batch if reminder.due < late_before and not reminder.persona}
+    overdue = {reminder.id: reminder for reminder in batch if reminder.due < late_before}
     digested = overdue if len(overdue) > MAX_OVERDUE_ONE_BY_ONE else {}
     if digested:
         await services.db.write(_fire_as_digest, list(digested.values()), requester, now)
@@ -102,10 +107,4 @@ async def _whose(services: Services, user: int, chat: int) -> int:
 def _new_run(reminder: Reminder, requester: Requester, late: bool) -> NewRun:
     """It has a lane of its own, so it neither waits for a busy chat nor holds one up."""
     lane = f"reminder:{reminder.id}"
-    id = f"{lane}:{reminder.due:.0f}"
-    if not reminder.persona:
-        return Ring(requester, reminder.text, reminder.due, late).new_run(id, lane=lane)
-    remark = f"\n*{wording.lateness(requester, reminder.due)}*" if late else ""
-    heading = f"⏰ {plain(shorten(reminder.text, wording.SUMMARY_CHARACTERS))}{remark}"
-    taint = Taint(addresses=addresses_in(reminder.text))
-    return BackgroundTurn(requester, reminder.persona, reminder.text, heading, taint, hops=1).new_run(id, lane=lane)
+    return Ring(requester, reminder.text, reminder.due, late).new_run(f"{lane}:{reminder.due:.0f}", lane=lane)

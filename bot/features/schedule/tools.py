@@ -1,7 +1,9 @@
 """The `schedule` toolset."""
 
 import re
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator
 
 from bot.agent.context import Context
 from bot.core.errors import ToolError
@@ -15,6 +17,11 @@ from bot.store.reminders import Reminder
 
 LISTED_CHARACTERS = 200
 
+Sources = Annotated[
+    str, BeforeValidator(lambda given: "\n".join(map(str, given)) if isinstance(given, list) else given)
+]
+"""The schema asks for a string, which costs fewer tokens, but a model may send a list."""
+
 
 @tool
 async def schedule(
@@ -25,14 +32,15 @@ async def schedule(
     cron: str = "",
     persona: str = "",
     id: str = "",
+    watch: Sources = "",
 ) -> Output:
-    """Set a reminder. at: ISO 8601 local time or wait (PT20M). cron repeats. Omit persona, unless a teammate or Kala
-    must do text as a job."""
+    """Reminders. at: ISO 8601 local time or wait (PT20M). cron repeats. With persona (or Kala), she does text then;
+    with watch (URL, [[Note]], Folder/, mail, calendar), only if that changed."""
     if action == "add":
-        added = await set_reminder(ctx, text, at, cron, persona)
+        added = await set_reminder(ctx, text, at, cron, persona, watch)
         done = "Set" if added.key == ctx.key else "It was set already"
         said = f"{done}, and the user has been shown its time: {_line(ctx, added)}"
-        return Output(said, facts=(Fact("scheduled", added.text),))
+        return Output(said, facts=(Fact("scheduled", added.text or added.watch),))
     if action == "cancel":
         return Output(said := await _cancel(ctx, id), facts=(Fact("changed", said),))
     pending = await ctx.db.read(reminders.visible, ctx.requester)
@@ -56,5 +64,6 @@ def _line(ctx: Context, reminder: Reminder) -> str:
         due,
         reminder.cron and f"cron {reminder.cron}",
         reminder.persona and f"job for {reminder.persona}",
+        reminder.watch and f"watches {shorten(reminder.watch, LISTED_CHARACTERS)}",
     )
     return f"{', '.join(filter(None, parts))}: {shorten(reminder.text, LISTED_CHARACTERS)}"

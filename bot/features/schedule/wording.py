@@ -1,30 +1,34 @@
 """Times and reminders in people's words, as Markdown."""
 
-import re
-from itertools import pairwise
+from collections.abc import Iterable
+from itertools import groupby, pairwise
 
 from cronsim import CronSim
 
 from bot.core.chat import Requester
 from bot.core.markup import code, plain
-from bot.core.rhythm import local
+from bot.core.rhythm import Rhythm, local
 from bot.core.text import shorten
-from bot.locale import ENGLISH, Text, joined, msg
+from bot.locale import Text, joined, msg
 from bot.store.reminders import Reminder
 
 SUMMARY_CHARACTERS = 120
 MAX_LISTED_TIMES = 6
+NEXT_TIMES = 3
 
 _DAYS = msg("Mon Tue Wed Thu Fri Sat Sun")
+_FULL_DAYS = msg("Monday Tuesday Wednesday Thursday Friday Saturday Sunday")
+_PLACES = msg("first second third fourth fifth last")
 _MONTHS = msg("Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec")
 
 
-def when(requester: Requester, moment: float) -> str:
+def when(requester: Requester, moment: float, *, zone: bool = True) -> str:
     """Such as "Sat 26 Dec 2026, 09:00 WIB (Asia/Jakarta)"."""
     time = local(moment, requester.zone)
     day, month = requester.tr(_DAYS).split()[time.weekday()], requester.tr(_MONTHS).split()[time.month - 1]
     clock = f"{time:%H:%M:%S}" if time.second else f"{time:%H:%M}"
-    return f"{day} {time.day} {month} {time.year}, {clock} {zone_label(requester.zone, moment)}"
+    shown = f"{day} {time.day} {month} {time.year}, {clock}"
+    return f"{shown} {zone_label(requester.zone, moment)}" if zone else shown
 
 
 def zone_label(zone: str, moment: float) -> str:
@@ -34,39 +38,78 @@ def zone_label(zone: str, moment: float) -> str:
     return short if zone == short or zone.startswith("Etc/") else f"{short} ({plain(zone)})"
 
 
+def cadence(requester: Requester, repeats: Rhythm) -> str:
+    """An interval or a cron line in words, with its hours. Empty for what doesn't repeat."""
+    if repeats.every:
+        words = requester.tr("Every {step}", step=_length(requester, round(repeats.every)))
+    else:
+        words = rhythm(requester, repeats.cron) if repeats.cron else ""
+    if repeats.hours:
+        first, last = f"{repeats.hours.start:%H:%M}", f"{repeats.hours.end:%H:%M}"
+        return requester.tr("{rhythm}, between {first} and {last}", rhythm=words, first=first, last=last)
+    return words
+
+
+def next_times(requester: Requester, repeats: Rhythm, due: float | None) -> str:
+    """The rhythm in words, and the times at which it comes next."""
+    words, times = cadence(requester, repeats), repeats.times_from(due, requester.zone, NEXT_TIMES)
+    if not times or not words:
+        return when(requester, times[0]) if times else words
+    first, *later = (moment // 60 * 60 if repeats.every >= 60 else moment for moment in times)
+    shown = f"{words}; {requester.tr('next')} {when(requester, first)}"
+    listed = "; ".join(when(requester, moment, zone=False) for moment in later)
+    return f"{shown}\n{requester.tr('Then {times}', times=listed)}" if later else shown
+
+
 def rhythm(requester: Requester, cron: str) -> str:
-    """A schedule in words. cronsim explains the rare forms, but only in English."""
+    """Any cron line in words. cronsim's own explanation is only in English."""
     sim = CronSim(cron, local(0, "UTC"))
     days, clock = _days(requester, cron, sim), _clock(requester, sim)
-    if days and clock:
-        return requester.tr("Every {days} {clock}", days=days, clock=clock)
-    if requester.language != ENGLISH:
-        return requester.tr("Repeats {cron}", cron=code(cron))
-    return plain(re.sub(r"\b(\d+)th\b", lambda found: _ordinal(int(found[1])), sim.explain()))
+    return requester.tr("Every {days} {clock}", days=days, clock=clock)
 
 
 def _days(requester: Requester, cron: str, sim: CronSim) -> str:
-    """What follows "Every". Empty for a rare form, such as the second Monday."""
-    _, _, dates, _, weekdays = cron.upper().split()
-    months = [name for number, name in enumerate(requester.tr(_MONTHS).split(), 1) if number in sim.months]
-    if dates == "*" and len(months) == 12 and not re.search("[#L]", weekdays):
-        names = requester.tr(_DAYS).split()
-        days = [name for number, name in enumerate(names, 1) if sim.weekdays & {number, number % 7}]
-        usual = {tuple(names): requester.tr("day"), tuple(names[:5]): requester.tr("weekday")}
-        return usual.get(tuple(days), ", ".join(days))
-    if weekdays != "*" or not re.fullmatch(r"L|[\d,/-]+|\*/\d+", dates):
-        return ""
-    which = requester.tr("month") if len(months) == 12 else ", ".join(months)
-    if dates == "L":
-        return requester.tr("{months} on the last day", months=which)
-    numbers = sorted(day for day in sim.days if isinstance(day, int))
-    ordinals = joined(", ", map(_ordinal, numbers))
-    skips = requester.tr(" (if it has one)") if len(months) == 12 and numbers[-1] > 28 else ""
-    return requester.tr("{months} on the {ordinals}", months=which, ordinals=ordinals) + skips
+    """What follows "Every". Only a line from version 0.1.0 can fire on either its dates or its weekdays."""
+    _, _, dates, _, weekdays = cron.split()
+    names = [name for number, name in enumerate(requester.tr(_MONTHS).split(), 1) if number in sim.months]
+    months = ", ".join(names) if len(names) < 12 else ""
+    if dates == "*":
+        return _weekdays(requester, sim, months)
+    if weekdays == "*":
+        return _dates(requester, sim, months)
+    both = {"dates": _dates(requester, sim, months), "weekdays": _weekdays(requester, sim, months)}
+    if sim.day_and:
+        return requester.tr("{dates}, if that is a {weekdays},", **both)
+    return requester.tr("{dates}, and also every {weekdays},", **both)
+
+
+def _weekdays(requester: Requester, sim: CronSim, months: str) -> str:
+    names, full_names = requester.tr(_DAYS).split(), requester.tr(_FULL_DAYS).split()
+    days = [name for number, name in enumerate(names, 1) if sim.weekdays & {number, number % 7}]
+    usual = {tuple(names): requester.tr("day"), tuple(names[:5]): requester.tr("weekday")}
+    parts = [usual.get(tuple(days), ", ".join(days))] if days else []
+    for day, nth in sorted(each for each in sim.weekdays if isinstance(each, tuple)):
+        place = requester.tr(_PLACES).split()[-1 if nth == CronSim.LAST else nth - 1]
+        parts.append(requester.tr("{nth} {weekday} of the month", nth=place, weekday=full_names[day - 1]))
+    listed = requester.tr(" and ").join(parts)
+    return requester.tr("{days} in {months}", days=listed, months=months) if months else listed
+
+
+def _dates(requester: Requester, sim: CronSim, months: str) -> str:
+    numbers = sorted(day for day in sim.days if isinstance(day, int) and day > 0)
+    which, parts = months or requester.tr("month"), []
+    if numbers:
+        skips = requester.tr(" (if it has one)") if not months and numbers[-1] > 28 else ""
+        parts.append(requester.tr("on the {ordinals}", ordinals=joined(", ", map(_ordinal, numbers))) + skips)
+    if CronSim.LAST in sim.days:
+        parts.append(requester.tr("on the last day"))
+    if CronSim.LAST_WEEKDAY in sim.days:
+        parts.append(requester.tr("on the last weekday"))
+    return f"{which} {requester.tr(' and ').join(parts)}"
 
 
 def _clock(requester: Requester, sim: CronSim) -> str:
-    """A few times, or an even interval. Empty for anything else."""
+    """A few times, an even interval, or else its minutes and hours."""
     times = sorted(60 * h + m for h in range(24) for m in range(60) if h in sim.hours and m in sim.minutes)
     *first, last = (f"{time // 60:02}:{time % 60:02}" for time in times)
     if len(times) <= MAX_LISTED_TIMES:
@@ -74,14 +117,32 @@ def _clock(requester: Requester, sim: CronSim) -> str:
         return requester.tr("at {times}", times=listed)
     gap, *other_gaps = {later - earlier for earlier, later in pairwise(times)}
     if other_gaps:
-        return ""
-    if gap in (1, 60):
-        step = requester.tr("minute") if gap == 1 else requester.tr("hour")
-    elif gap % 60:
-        step = requester.tr("{count} minute", "{count} minutes", count=gap)
-    else:
-        step = requester.tr("{count} hour", "{count} hours", count=gap // 60)
+        return requester.tr(
+            "at minutes {minutes} of hours {hours}", minutes=_spans(sim.minutes), hours=_spans(sim.hours)
+        )
+    step = _length(requester, 60 * gap)
     return requester.tr("from {first} to {last}, every {step}", first=first[0], last=last, step=step)
+
+
+def _spans(numbers: Iterable[int]) -> str:
+    """Such as "0, 9–17"."""
+    in_a_row = groupby(enumerate(sorted(numbers)), key=lambda pair: pair[1] - pair[0])
+    spans = ([number for _, number in span] for _, span in in_a_row)
+    return ", ".join(f"{span[0]}–{span[-1]}" if len(span) > 1 else str(span[0]) for span in spans)
+
+
+def _length(requester: Requester, seconds: int) -> str:
+    """What follows "every", in the largest unit that fits."""
+    single = {60: msg("minute"), 3_600: msg("hour"), 86_400: msg("day")}
+    if seconds in single:
+        return requester.tr(single[seconds])
+    if seconds % 60:
+        return requester.tr("{count} second", "{count} seconds", count=seconds)
+    if seconds % 3_600:
+        return requester.tr("{count} minute", "{count} minutes", count=seconds // 60)
+    if seconds % 86_400:
+        return requester.tr("{count} hour", "{count} hours", count=seconds // 3_600)
+    return requester.tr("{count} day", "{count} days", count=seconds // 86_400)
 
 
 def _ordinal(day: int) -> Text:
@@ -94,8 +155,12 @@ def timing(requester: Requester, reminder: Reminder) -> str:
     return f"{rhythm(requester, reminder.cron)}; {requester.tr('next')} {due}" if reminder.cron else due
 
 
+def watching(requester: Requester, sources: Iterable[str]) -> str:
+    return requester.tr("Watches {sources}", sources=", ".join(code(shorten(each, 200)) for each in sources))
+
+
 def summary(reminder: Reminder) -> str:
-    text = plain(shorten(reminder.text, SUMMARY_CHARACTERS))
+    text = plain(shorten(reminder.text or reminder.watch, SUMMARY_CHARACTERS))
     return f"{plain(reminder.persona)}: {text}" if reminder.persona else text
 
 

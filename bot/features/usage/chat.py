@@ -28,6 +28,9 @@ def summary(report: UsageReport, requester: Requester) -> str:
         lines.append(
             f"{name} ({number(len(report.by_subagent))}): {_label(added(name, report.by_subagent), requester)}"
         )
+    if report.by_routine:
+        name = tr("Routines")
+        lines.append(f"{name} ({number(len(report.by_routine))}): {_label(added(name, report.by_routine), requester)}")
     if report.code_share is not None:
         routed = tr(
             "Routed by code: {share:.0%} ({routed} of {messages} messages)",

@@ -24,6 +24,7 @@ class UsageReport:
     by_model: Sequence[Total]
     by_subagent: Sequence[Total]
     routes: Mapping[str, int]
+    by_routine: Sequence[Total] = ()
 
     @property
     def days(self) -> int:
@@ -59,6 +60,7 @@ def read(db: Connection, zone: str, days: int, user: int | None) -> UsageReport:
         usage.totals(db, "model", since, user),
         usage.totals(db, "task", since, user),
         usage.routes_since(db, since, user),
+        usage.totals(db, "routine", since, user),
     )
 
 

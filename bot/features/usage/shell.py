@@ -7,7 +7,7 @@ from dataclasses import asdict
 from bot.config.settings import Settings
 from bot.core.messages import Json
 from bot.core.text import harmless
-from bot.features.usage.report import UsageReport, cost, largest, read
+from bot.features.usage.report import UsageReport, added, cost, largest, read
 from bot.features.usage.unpriced import unbudgeted, warning
 from bot.models import Models
 from bot.store import people
@@ -36,6 +36,7 @@ def _json(report: UsageReport, warnings: list[str]) -> Json:
         "to": report.last.isoformat(),
         "total": {name: value for name, value in asdict(report.total).items() if name != "name"},
         **{f"by_{name}": [*map(asdict, totals)] for name, totals in _groups(report).items()},
+        "routines": {name: value for name, value in asdict(added("", report.by_routine)).items() if name != "name"},
         "routing": {
             "messages": report.messages,
             "by_code": report.routed_by_code,
@@ -52,6 +53,9 @@ def _text(report: UsageReport, warnings: list[str]) -> str:
     lines.append(f"Cost: {cost(total)}")
     if total.unpriced_calls:
         lines[-1] += f" (calls with no price: {total.unpriced_calls:,})"
+    if report.by_routine:
+        routines = added("", report.by_routine)
+        lines.append(f"Routines: {routines.tokens:,} tokens, {cost(routines)}")
     if report.code_share is not None:
         lines.append(
             f"Routed by code: {report.code_share:.0%} ({report.routed_by_code:,} of {report.messages:,} messages)"

@@ -3,7 +3,7 @@
 import asyncio
 import ssl
 import zlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
@@ -33,6 +33,9 @@ class Download:
     charset: str
     body: bytes
     cut: bool = False
+    etag: str = ""
+    modified: str = ""
+    """With `etag`, what a conditional request sends back."""
 
 
 class BadStatus(ToolError):
@@ -42,12 +45,14 @@ class BadStatus(ToolError):
         self.status = status
 
 
-async def fetch(guard: Guard, address: str, limit: int = MAX_BYTES) -> Download:
+async def fetch(
+    guard: Guard, address: str, limit: int = MAX_BYTES, headers: Mapping[str, str] | None = None
+) -> Download:
     """The first `limit` bytes of what an address holds, after decompression."""
     url = guard.screen(address)
     host = shown(endpoint(url)[0])
     try:
-        async with asyncio.timeout(FETCH_SECONDS), _open(guard, url) as response:
+        async with asyncio.timeout(FETCH_SECONDS), _open(guard, url, headers) as response:
             body = await _read(response, limit + 1) if limit else b""
     except (TimeoutError, httpx.TimeoutException):
         raise ToolError(f"{host} took too long to answer. The time limit is {FETCH_SECONDS:g} s.") from None
@@ -59,16 +64,23 @@ async def fetch(guard: Guard, address: str, limit: int = MAX_BYTES) -> Download:
     except (httpx.HTTPError, zlib.error, ssl.SSLError):
         raise ToolError(f"{host} sent a broken or incomplete answer.") from None
     media_type = response.headers.get("content-type", "").partition(";")[0].strip().lower()
-    return Download(str(response.url), media_type, response.charset_encoding or "", body[:limit], len(body) > limit)
+    etag, modified = (_if_plain(response.headers.get(name, "")) for name in ("etag", "last-modified"))
+    charset = response.charset_encoding or ""
+    return Download(str(response.url), media_type, charset, body[:limit], len(body) > limit, etag, modified)
+
+
+def _if_plain(header: str) -> str:
+    """Only a value that can be sent back is kept."""
+    return header if header.isascii() and header.isprintable() and len(header) <= 1_000 else ""
 
 
 @asynccontextmanager
-async def _open(guard: Guard, url: str) -> AsyncIterator[httpx.Response]:
+async def _open(guard: Guard, url: str, headers: Mapping[str, str] | None) -> AsyncIterator[httpx.Response]:
     """Redirects are followed here, because httpx would read each one's body without a limit."""
     transport = _Guarded(guard, await asyncio.to_thread(_tls))
     timeout = httpx.Timeout(None, connect=CONNECT_SECONDS)
     async with httpx.AsyncClient(transport=transport, headers=_HEADERS, timeout=timeout, trust_env=False) as client:
-        request = client.build_request("GET", url)
+        request = client.build_request("GET", url, headers=headers)
         for _ in range(MAX_REDIRECTS + 1):
             response = await client.send(request, stream=True)
             try:

@@ -28,18 +28,35 @@ _OPENERS = {
     "th": " | ",
     "button": " ",
 }
+_BARE_OPENERS = {opener: "\n" if opener.startswith("\n") else " " for opener in _OPENERS.values()}
 _DECLARED = re.compile(rb"""<(?:meta|\?xml)[^<>]{0,200}?(?:charset|encoding)\s*=\s*["']?([\w-]{1,40})""", re.I)
 
 
 def readable(download: Download) -> str:
+    text, is_html = _decoded(download)
+    if not is_html:
+        return text
+    page = _page_text(text[:MAX_HTML_CHARACTERS], download.url)
+    return page if len(text) <= MAX_HTML_CHARACTERS else f"{page}\n\n[The page is too large, so its end was left out.]"
+
+
+def visible_text(download: Download) -> str:
+    """All that a visitor reads outside the menus, with nothing of the markup: no addresses, bullets or headings."""
+    text, is_html = _decoded(download)
+    if not is_html:
+        return text
+    page = _parsed(text[:MAX_HTML_CHARACTERS], _Page(download.url, with_links=False))
+    content, menus = ([_BARE_OPENERS.get(piece, piece) for piece in part] for part in (page.content, page.menus))
+    return _tidied(content) or _tidied(menus)
+
+
+def _decoded(download: Download) -> tuple[str, bool]:
+    """The text, and whether it is HTML."""
     text = decode(download.body, _declared_codec(download)).text
     if "\0" in text[:2000] or re.match(r"(?:image|audio|video|font)/(?!svg)", download.media_type):
         raise ToolError("That address holds an image, a recording or another binary file, which can't be read as text.")
     looks_like_html = re.match(r"\s*<(?:!doctype html|html|head|body)", text[:1000], re.I)
-    if "html" not in download.media_type and (download.media_type or not looks_like_html):
-        return text
-    page = _page_text(text[:MAX_HTML_CHARACTERS], download.url)
-    return page if len(text) <= MAX_HTML_CHARACTERS else f"{page}\n\n[The page is too large, so its end was left out.]"
+    return text, "html" in download.media_type or bool(looks_like_html and not download.media_type)
 
 
 def followable(url: str) -> str:
@@ -59,12 +76,16 @@ def _declared_codec(download: Download) -> str:
     return ""
 
 
-def _page_text(html: str, url: str) -> str:
+def _parsed(html: str, page: "_Page") -> "_Page":
     from lxml import etree  # type: ignore[import-untyped]
 
-    page = _Page(url)
     with suppress(etree.LxmlError):  # keep the text that was parsed before the error
         etree.fromstring(html.encode(errors="replace"), etree.HTMLParser(target=page, encoding="utf-8"))
+    return page
+
+
+def _page_text(html: str, url: str) -> str:
+    page = _parsed(html, _Page(url))
     text = _tidied(page.content) or _tidied(page.menus)
     if len(text) > SHORT_PAGE_CHARACTERS and page.tags <= MAX_ARTICLE_TAGS:
         article = _article(html, page)
@@ -97,13 +118,13 @@ def _tidied(pieces: list[str]) -> str:
 class _Page:
     """Takes lxml's parser events, and writes the page's visible text in one pass."""
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, *, with_links: bool = True) -> None:
         self.title: list[str] = []
         self.content: list[str] = []
         self.menus: list[str] = []
         self.links: dict[str, str] = {}
         self.tags = 0
-        self._base = url
+        self._base, self._with_links = url, with_links
         self._outputs = [self.content]
         self._anchor: tuple[int, str] | None = None
         self._preformatted = 0
@@ -123,7 +144,7 @@ class _Page:
         self._preformatted += tag == "pre"
         if tag == "base":
             self._base = self.absolute(attributes.get("href", "")) or self._base
-        elif tag == "a" and (output is self.content or output is self.menus):
+        elif tag == "a" and self._with_links and (output is self.content or output is self.menus):
             self._anchor = len(output), self.absolute(attributes.get("href", ""))
         elif tag == "img" and self._anchor:
             output.append(attributes.get("alt", ""))

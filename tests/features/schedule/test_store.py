@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 
 from bot.core.chat import CONSOLE, ConversationId, Requester
+from bot.core.rhythm import local, next_firing
 from bot.features.schedule.deliver import Ring
-from bot.features.schedule.times import local, next_firing
 from bot.features.schedule.zones import follow
 from bot.store import reminders, runs
 from bot.store.database import Database

@@ -141,5 +141,28 @@ def test_the_usual_rhythms_are_said_in_both_languages(cron, english, indonesian)
     assert wording.rhythm(Requester(ConversationId(1), 1, language="id"), cron) == f"Setiap {indonesian}"
 
 
+@pytest.mark.parametrize(
+    ("cron", "english", "indonesian"),
+    [
+        ("0 9 * * 1#1", "first Monday of the month at 09:00", "Senin pertama dalam sebulan pukul 09:00"),
+        ("0 9 * * 0L", "last Sunday of the month at 09:00", "Minggu terakhir dalam sebulan pukul 09:00"),
+        ("0 9 LW * *", "month on the last weekday at 09:00", "bulan pada hari kerja terakhir pukul 09:00"),
+        ("0 9 * 8 5", "Fri in Aug at 09:00", "Jumat pada bulan Agu pukul 09:00"),
+        ("0,10 9-12 * * *", "day at minutes 0, 10 of hours 9–12", "hari pada menit 0, 10 di jam 9–12"),
+    ],
+)
+def test_the_rare_rhythms_are_said_in_words_too(cron, english, indonesian):
+    test_the_usual_rhythms_are_said_in_both_languages(cron, english, indonesian)
+
+
+def test_a_day_with_a_weekday_is_refused_with_a_line_that_means_the_first_monday():
+    with pytest.raises(ToolError, match=r"first Monday of a month is “0 9 \* \* 1#1”"):
+        first_firing("0 9 1-7 * 1", JAKARTA, NOW)
+    assert firings("0 9 * * 1#1", "UTC", "2030-01-10T00:00+00:00", 2) == [
+        "2030-02-04T09:00+00:00",
+        "2030-03-04T09:00+00:00",
+    ]
+
+
 def test_a_rare_rhythm_has_right_ordinals_too():
     assert "23rd" in wording.rhythm(Requester(ConversationId(1), 1), "0 9 23 * 1")

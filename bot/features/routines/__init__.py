@@ -1,0 +1,16 @@
+"""Work that a clock starts: the notes in `Shared/Routines/`, and the jobs that `schedule` sets.
+
+The clock has code look at what a routine watches. Only a change, or a routine that watches nothing, becomes a round.
+"""
+
+from bot.agent.feature import Feature
+from bot.features.routines.clock import keep_time
+from bot.features.routines.commands import more_routines, routines, run_routine, switch_routine
+from bot.features.routines.round import routine_round
+
+FEATURE = Feature(
+    commands=[routines],
+    actions=[run_routine, switch_routine, more_routines],
+    flows=[routine_round],
+    background=[keep_time],
+)

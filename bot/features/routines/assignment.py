@@ -1,0 +1,74 @@
+"""A routine together with the person for whom it is done. Notes and jobs differ only here."""
+
+import time
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from bot.agent.services import Services
+from bot.config.layout import fold
+from bot.core.chat import ConversationId, Requester, digest
+from bot.core.rhythm import Rhythm
+from bot.core.snapshot import Prose, Routine
+from bot.store.reminders import Reminder
+from bot.store.routines import JOB_PLAN
+from bot.store.usage import ROUTINE
+
+
+@dataclass(frozen=True, slots=True)
+class Assignment:
+    routine: Routine
+    person: Requester
+    """Code looks with their rights. For a note it is the owner in private, wherever the note posts."""
+    job: Reminder | None = None
+
+    @property
+    def key(self) -> str:
+        """Names its stored state and its lane, and begins the id of each of its rounds."""
+        return job_key(self.job) if self.job else note_key(self.routine)
+
+    @property
+    def zone(self) -> str:
+        return self.job.zone if self.job else self.person.zone
+
+    @property
+    def plan(self) -> str:
+        """When this changes, the next time is worked out anew, and a new source gets its first look."""
+        if self.job:
+            return JOB_PLAN
+        routine, rhythm = self.routine, self.routine.rhythm
+        hours = rhythm.hours and f"{rhythm.hours.start}-{rhythm.hours.end}"
+        return digest(repr((rhythm.every, rhythm.cron, hours, self.zone, routine.watch, routine.run)))
+
+    @property
+    def gap(self) -> float:
+        """Seconds from its next round to the one after. Zero for a single job."""
+        rhythm = self.routine.rhythm
+        times = rhythm.times_from(rhythm.following(time.time(), self.zone), self.zone, 2)
+        return rhythm.every or (times[1] - times[0] if len(times) == 2 else 0)
+
+    async def reader(self, services: Services) -> Requester:
+        """The person with the rights that they have where the routine posts."""
+        if self.routine.chat is None or services.console:
+            return self.person
+        there = ConversationId(*self.routine.chat)
+        found = await services.access.requester(self.person.user, there)
+        return found or replace(self.person, conversation_id=there, trusted=False)
+
+
+def of_job(job: Reminder, person: Requester) -> Assignment:
+    text, watch = Prose(job.text, job.text), tuple(job.watch.splitlines())
+    routine = Routine(f"#{job.id}", text=text, rhythm=Rhythm(cron=job.cron), persona=job.persona, watch=watch)
+    return Assignment(routine, person, job)
+
+
+def note_key(routine: Routine) -> str:
+    return _key(fold(routine.name))
+
+
+def job_key(job: Reminder) -> str:
+    return _key(f"job/{job.key}")  # no note has a slash in its name
+
+
+@lru_cache(maxsize=4096)
+def _key(name: str) -> str:
+    return f"{ROUTINE}{digest(name)}"

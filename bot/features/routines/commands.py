@@ -1,0 +1,222 @@
+"""/routines: list them, run one now, and pause or resume one."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+
+from sqlalchemy import Connection
+
+from bot.agent.context import Context
+from bot.agent.feature import Answer, action, command
+from bot.agent.metering import today
+from bot.config.layout import ROUTINES, fold, is_under
+from bot.core.chat import CONSOLE, Button, ConversationId, Post, Requester, digest
+from bot.core.errors import KalaError
+from bot.core.markup import plain
+from bot.core.text import shorten
+from bot.features.routines.assignment import Assignment, of_job
+from bot.features.routines.look import Occasion, Result, look
+from bot.features.routines.sources import sources_of
+from bot.features.schedule import wording
+from bot.features.usage.report import cost
+from bot.locale import msg
+from bot.store import reminders, runs, usage
+from bot.store import routines as store
+from bot.store.routines import RoutineState
+from bot.store.usage import Total
+from bot.vault.markdown.properties import with_property
+
+PAGE = 8
+COST_DAYS = 30
+MAX_PROBLEMS = 5
+BUSY_SECONDS = 30
+"""How long `run` waits for a round that is under way."""
+
+_RUN = ("run", "jalankan")
+_PAUSE = ("pause", "off", "disable", "jeda", "matikan")
+_RESUME = ("resume", "on", "enable", "lanjutkan", "nyalakan")
+_OUTCOMES = {
+    "started": msg("a round has started"),
+    "baseline": msg("first look taken; changes count from here"),
+    "unchanged": msg("nothing has changed"),
+    "down": msg("a source is down"),
+    "busy": msg("its last round is still under way"),
+    "posted": msg("posted"),
+    "silent": msg("nothing to report"),
+    "failed": msg("failed"),
+    "stopped": msg("stopped"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class _Status:
+    state: RoutineState
+    is_waiting: bool
+    spent: Total | None
+
+
+@command(msg("List, run and pause routines"), urgent=True)
+async def routines(ctx: Context, argument: str) -> Answer:
+    verb, name = [*argument.split(maxsplit=1), "", ""][:2]
+    verb = verb.casefold()
+    if verb in ("", "list"):
+        return await _page(ctx, 0)
+    if verb not in (*_RUN, *_PAUSE, *_RESUME) or not name:
+        return ctx.tr("Send `/routines`, or `/routines run NAME`, `/routines pause NAME` or `/routines resume NAME`.")
+    assignment = _named(await _visible(ctx), name)
+    return await (_run(ctx, assignment) if verb in _RUN else _switch(ctx, assignment, on=verb in _RESUME))
+
+
+@action
+async def run_routine(ctx: Context, name: str, post_key: str) -> Answer:
+    return await _run(ctx, _named(await _visible(ctx), name))
+
+
+@action
+async def switch_routine(ctx: Context, argument: str, post_key: str) -> Answer:
+    switch, _, name = argument.partition(" ")
+    return await _switch(ctx, _named(await _visible(ctx), name), on=switch == "on")
+
+
+@action
+async def more_routines(ctx: Context, start: str, post_key: str) -> Answer:
+    return await _page(ctx, int(start))
+
+
+async def _visible(ctx: Context) -> list[Assignment]:
+    """The notes are the owner's. Everyone has their own jobs. What is on comes first."""
+    notes = (await ctx.services.vault.snapshot()).routines if ctx.requester.trusted else ()
+    owner = await _as_in(ctx, ctx.services.console or ConversationId(ctx.requester.user))
+    jobs = [job for job in await ctx.db.read(reminders.visible, ctx.requester) if job.persona]
+    found = [Assignment(routine, owner) for routine in notes]
+    for job in jobs:
+        here = ctx.services.console or job.chat == CONSOLE
+        found.append(of_job(job, ctx.requester if here else await _as_in(ctx, job.conversation_id)))
+    return sorted(found, key=lambda assignment: not assignment.routine.enabled)
+
+
+async def _as_in(ctx: Context, conversation_id: ConversationId) -> Requester:
+    """The person who asks, with the rights that they have in another conversation."""
+    return await ctx.services.access.requester(ctx.requester.user, conversation_id) or ctx.requester
+
+
+def _named(assignments: Sequence[Assignment], typed: str) -> Assignment:
+    """By its name, or by a part of its name or of a job's text that fits no other."""
+
+    def simple(name: str) -> str:
+        return " ".join(fold(name).replace("-", " ").replace("_", " ").split()).strip("#[]\"'“”").removesuffix(".md")
+
+    wanted = simple(typed)
+    found = [each for each in assignments if each.routine.name == typed]
+    found = found or [each for each in assignments if simple(each.routine.name) == wanted]
+    found = found or [
+        each for each in assignments if wanted in simple(each.job.text if each.job else each.routine.name)
+    ]
+    if not found:
+        raise KalaError(msg("No routine is called “{name}”. /routines lists them.", name=shorten(typed, 60)))
+    if len(found) > 1:
+        names = ", ".join(each.routine.name for each in found[:PAGE])
+        raise KalaError(msg("Which one do you mean: {names}?", names=names))
+    return found[0]
+
+
+async def _run(ctx: Context, assignment: Assignment) -> Post:
+    """As the clock would, but whatever its hours, and even while it is off or backing off."""
+    key, occasion = assignment.key, Occasion(digest(ctx.key))
+    result: Result = "started" if await ctx.db.read(runs.exists, f"{key}:{occasion.id}") else "overtaken"
+    while result == "overtaken":
+        with suppress(TimeoutError):
+            async with asyncio.timeout(BUSY_SECONDS):
+                await ctx.db.until(runs.LANES, lambda db: None if store.is_busy(db, key) else True, every=1)
+        result = await look(ctx.services, assignment, occasion)
+    return Post(f"▶️ {plain(assignment.routine.name)}: {ctx.tr(_OUTCOMES[result])}.", quiet=True)
+
+
+async def _switch(ctx: Context, assignment: Assignment, *, on: bool) -> str:
+    routine = assignment.routine
+    if assignment.job:
+        await ctx.db.write(store.change, assignment.key, paused=not on)
+    elif routine.enabled != on:
+        problems = (await ctx.services.vault.snapshot()).problems
+        note = await ctx.services.notes.read(ctx.requester, routine.path)
+        text = with_property(note.text, "enabled", on)
+        await ctx.services.notes.write(ctx.requester, ctx.key, routine.path, text, note.version, approved=True)
+        if replace(routine, enabled=on) not in (await ctx.services.vault.snapshot()).routines:
+            faults = [each.text for each in problems if each.path == routine.path and each.severity == "error"]
+            if faults:
+                raise KalaError(msg("This takes effect once the note is mended. {problem}", problem=faults[0]))
+    if not on:
+        return ctx.tr("⏸ {name} is paused.", name=plain(routine.name))
+    await ctx.db.write(store.change, assignment.key, resting_until=0)
+    state = await ctx.db.read(store.get, assignment.key)
+    return f"{ctx.tr('▶️ {name} is on.', name=plain(routine.name))}\n{_timing(ctx, assignment, state)}"
+
+
+async def _page(ctx: Context, start: int) -> Post:
+    everything = await _visible(ctx)
+    start = start if start < len(everything) else 0
+    shown, left = everything[start : start + PAGE], len(everything) - start - PAGE
+    since = (date.fromisoformat(today(ctx.services.settings)) - timedelta(days=COST_DAYS - 1)).isoformat()
+    statuses = await ctx.db.read(_statuses, [each.key for each in shown], since)
+    entries = [_entry(ctx, each, status) for each, status in zip(shown, statuses, strict=True)]
+    buttons = [button for each, status in zip(shown, statuses, strict=True) for button in _buttons(ctx, each, status)]
+    if left > 0:
+        buttons.append(Button(ctx.tr("{count} more", count=left), more_routines.name, str(start + PAGE), reusable=True))
+    nothing = ctx.tr("There are no routines here. Try “every Friday at five, send me a summary of my notes”.")
+    problems = (await ctx.services.vault.snapshot()).problems if ctx.requester.trusted and not start else ()
+    faults = [f"⚠️ {plain(ctx.tr(p.text))}" for p in problems if p.severity == "error" and is_under(p.path, ROUTINES)]
+    return Post("\n\n".join([*(entries or [nothing]), *faults[:MAX_PROBLEMS]]), buttons=tuple(buttons))
+
+
+def _statuses(db: Connection, keys: Sequence[str], since: str) -> list[_Status]:
+    spent = {total.name: total for total in usage.totals(db, "routine", since, None)}
+    return [_Status(store.get(db, key), store.is_waiting(db, key), spent.get(key)) for key in keys]
+
+
+def _is_on(assignment: Assignment, state: RoutineState) -> bool:
+    return assignment.routine.enabled and not state.paused
+
+
+def _entry(ctx: Context, assignment: Assignment, status: _Status) -> str:
+    routine, state = assignment.routine, status.state
+    about = wording.summary(assignment.job) if assignment.job else plain(routine.persona)
+    lines = [" · ".join(filter(None, [f"**{plain(routine.name)}**", about]))]
+    if _is_on(assignment, state):
+        lines.append(_timing(ctx, assignment, state))
+    else:
+        rhythm = wording.cadence(ctx.requester, routine.rhythm)
+        lines.append(" · ".join(filter(None, [ctx.tr("⏸ Off"), rhythm])))
+    if routine.watches:
+        lines.append(wording.watching(ctx.requester, sources_of(routine)))
+    if state.outcome:
+        outcome = ctx.tr("waiting for your tap") if status.is_waiting else ctx.tr(_OUTCOMES[state.outcome])
+        when = wording.when(ctx.requester, state.outcome_at // 60 * 60, zone=False)
+        lines.append(ctx.tr("Last: {outcome} ({time})", outcome=outcome, time=when))
+    if state.outcome or status.spent:
+        spent = status.spent or Total("", 0, 0, 0.0, 0)
+        amount = f"{ctx.requester.tokens(spent.tokens)} · {plain(cost(spent, ctx.tr('unknown')))}"
+        lines.append(ctx.tr("Cost in {days} days: {amount}", days=COST_DAYS, amount=amount))
+    return "\n".join(lines)
+
+
+def _timing(ctx: Context, assignment: Assignment, state: RoutineState) -> str:
+    rhythm, zone = assignment.routine.rhythm, assignment.zone
+    if assignment.job:
+        due: float | None = assignment.job.due
+    else:
+        due = state.due if state.plan == assignment.plan else rhythm.following(time.time(), zone)
+    if due is not None and due < state.resting_until:
+        due = rhythm.following(due, zone, state.resting_until)
+    return wording.next_times(ctx.requester, rhythm, due)
+
+
+def _buttons(ctx: Context, assignment: Assignment, status: _Status) -> list[Button]:
+    name, label = assignment.routine.name, shorten(assignment.routine.name, 24)
+    if _is_on(assignment, status.state):
+        switch = Button(ctx.tr("Pause {name}", name=label), switch_routine.name, f"off {name}", reusable=True)
+    else:
+        switch = Button(ctx.tr("Turn on {name}", name=label), switch_routine.name, f"on {name}", reusable=True)
+    return [Button(ctx.tr("Run {name}", name=label), run_routine.name, name, reusable=True), switch]

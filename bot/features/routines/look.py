@@ -1,0 +1,171 @@
+"""A look at a routine's sources, by code alone, and the round that it may start.
+
+One transaction moves the baselines on and stores the round that carries the changes. So a crash before it only repeats
+the look, and after it the round is as durable as any run. A round that fails hands its changes back.
+"""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from sqlalchemy import Connection
+
+from bot.agent.flow import Notice
+from bot.agent.services import Services
+from bot.core.chat import Requester
+from bot.core.codec import dump, load
+from bot.core.errors import KalaError
+from bot.core.text import storable
+from bot.features.routines import changes, sources
+from bot.features.routines.assignment import Assignment
+from bot.features.routines.changes import Change, Item, Items
+from bot.features.routines.round import Changes, Round, heading_of, in_language_of, told_plainly
+from bot.features.routines.sources import Reading
+from bot.locale import translate
+from bot.store import routines, runs
+from bot.store.routines import Baseline, OwnEdit, RoutineState
+from bot.vault.notes.files import version_of
+
+Result = Literal["started", "baseline", "unchanged", "down", "busy", "overtaken"]
+"""A look is `overtaken` when another was recorded meanwhile, or the routine was moved or cancelled."""
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Occasion:
+    id: str
+    """Tells this round from the routine's others."""
+    advance: Callable[[Connection], bool] = lambda db: True
+    """Moves the routine's next time on, unless someone else has."""
+    late_since: float = 0
+    only_baselines: bool = False
+    """The routine is new or was edited: look only at the sources that have never been looked at."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Sighting:
+    baseline: Baseline
+    content: str | None = None
+    changes: tuple[Change, ...] = ()
+    is_first: bool = False
+
+
+async def look(services: Services, assignment: Assignment, occasion: Occasion) -> Result:
+    routine, key = assignment.routine, assignment.key
+    state, known, is_busy = await services.db.read(_before, key)
+    if is_busy and not occasion.only_baselines:
+        await services.db.write(occasion.advance)
+        return "busy"
+    watched = sources.sources_of(routine)
+    wanted = [source for source in watched if not (occasion.only_baselines and source in known)]
+    sightings = await asyncio.gather(*(_sight(services, assignment, state, each, known.get(each)) for each in wanted))
+    has_news = not watched or state.untold != "[]" or any(sighting.changes for sighting in sightings)
+    reader = in_language_of(assignment, await assignment.reader(services)) if has_news else None
+
+    def record(db: Connection) -> Result:
+        current = routines.get(db, key)
+        if current.looks != state.looks or not occasion.advance(db):
+            return "overtaken"
+        for sighting in sightings:
+            if sighting.content is not None or sighting.baseline != known.get(sighting.baseline.source):
+                routines.set_baseline(db, key, sighting.baseline, sighting.content)
+        if unwatched := known.keys() - watched:
+            routines.drop_baselines(db, key, unwatched)
+        result = _begin(db, assignment, occasion, current, sightings, reader)
+        outcome = {"outcome": result, "outcome_at": time.time()} if sightings or result == "started" else {}
+        routines.change(db, key, looks=current.looks + 1, own=current.own if occasion.only_baselines else "", **outcome)
+        return result
+
+    return await services.db.write(record)
+
+
+def _before(db: Connection, key: str) -> tuple[RoutineState, dict[str, Baseline], bool]:
+    return routines.get(db, key), routines.baselines_of(db, key), routines.is_busy(db, key)
+
+
+def _begin(
+    db: Connection,
+    assignment: Assignment,
+    occasion: Occasion,
+    state: RoutineState,
+    sightings: Sequence[_Sighting],
+    reader: Requester | None,
+) -> Result:
+    """Store the round, if there is one. A source that is down from the start is told of without the model."""
+    id, key = f"{assignment.key}:{occasion.id}", assignment.key
+    if reader and (unreadable := [change for each in sightings if each.is_first for change in each.changes]):
+        text = f"{heading_of(assignment)}\n\n{told_plainly(reader, unreadable)}"
+        runs.add(db, Notice(reader, text).new_run(f"{id}:down"))
+    seen = [change for each in sightings if not each.is_first for change in each.changes]
+    untold = changes.newest([*load(Changes, state.untold), *seen])
+    if reader and not occasion.only_baselines and (untold or not assignment.routine.watches):
+        inputs = Round.of(assignment, reader, state, untold, occasion.late_since)
+        runs.add(db, inputs.new_run(id, lane=key))
+        routines.change(db, key, untold="[]")
+        return "started"
+    if any(sighting.baseline.down for sighting in sightings):
+        return "down"
+    return "baseline" if any(sighting.is_first for sighting in sightings) else "unchanged"
+
+
+async def _sight(
+    services: Services, assignment: Assignment, state: RoutineState, source: str, last: Baseline | None
+) -> _Sighting:
+    stamp, was_down = (last.stamp, last.down) if last else ("", False)
+    try:
+        reading = await sources.read(services, assignment.person, source, stamp)
+    except Exception as error:
+        down = Change(source, "down", _cause(services, assignment, error))
+        return _Sighting(Baseline(source, stamp, down=True), None, () if was_down else (down,), is_first=last is None)
+    baseline, back = Baseline(source, reading.stamp), (Change(source, "back"),) if was_down else ()
+    if reading.items is None or reading.stamp == stamp:
+        return _Sighting(baseline, None, back)
+    stored = await services.db.read(routines.content, assignment.key, source)
+    new = await asyncio.to_thread(_fit_to_store, reading.items, services.redact)
+    if stored is None:
+        first = changes.remembered(reading.kind, {}, new)
+        return _Sighting(baseline, dump(Items, first), back, is_first=last is None)
+    old = load(Items, stored)
+    ids = await _not_its_own(services, state, reading, old, new)
+    text = await asyncio.to_thread(changes.describe, reading.kind, old, new, ids)
+    changed = (Change(source, "changed", text, reading.untrusted),) if text else ()
+    return _Sighting(baseline, dump(Items, changes.remembered(reading.kind, old, new)), (*back, *changed))
+
+
+def _cause(services: Services, assignment: Assignment, error: Exception) -> str:
+    person = assignment.person
+    if isinstance(error, KalaError):
+        return storable(services.redact(translate(error.message, person.language)))
+    log.error("The routine %s could not read a source", assignment.routine.name, exc_info=error)
+    return person.tr("An internal fault; the log has the details.")
+
+
+def _fit_to_store(items: Items, redact: Callable[[str], str]) -> Items:
+    return {storable(id): replace(item, text=storable(redact(item.text))) for id, item in items.items()}
+
+
+async def _not_its_own(services: Services, state: RoutineState, reading: Reading, old: Items, new: Items) -> list[str]:
+    """The ids of what has changed, without what the routine's own rounds did."""
+    ids = await asyncio.to_thread(changes.differing, reading.kind, old, new)
+    if reading.kind == "items":
+        own = state.own.splitlines()
+        return [id for id in ids if not any(name == id or name in new[id].text for name in own)]
+    if not (paths := [new[id].path for id in ids if new[id].path]):
+        return ids
+    edits = await services.db.read(routines.own_edits, state.key, paths)
+    return [id for id in ids if not _leads_to(edits, old.get(id), new[id])]
+
+
+def _leads_to(edits: Sequence[OwnEdit], old: Item | None, new: Item) -> bool:
+    """Whether these edits alone made the new note of the old. A person's edit among them breaks the chain."""
+    version = new.version
+    for edit in edits:
+        if (edit.path, edit.after_version) == (new.path, version):
+            version = version_of(edit.before)
+            if not version or (old and version == old.version):
+                return True
+    return False

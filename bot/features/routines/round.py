@@ -1,0 +1,288 @@
+"""One round of a routine: a persona's turn that nobody is waiting for, and at most one post."""
+
+import asyncio
+import re
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Self
+
+from sqlalchemy import Connection
+
+from bot.agent.claims.correction import run_checked_agent
+from bot.agent.context import Context
+from bot.agent.explain import explain
+from bot.agent.flow import BackgroundTurn, RunInput, flow
+from bot.agent.prompt import stamp
+from bot.chat.answer import paragraphs, reply_text
+from bot.chat.background import PreparedTurn, prepare_turn, remember_turn
+from bot.core.chat import ConversationId, Post, Requester, Undeliverable
+from bot.core.codec import dump, load
+from bot.core.errors import KalaError
+from bot.core.events import ignore
+from bot.core.halt import Halt, Halted
+from bot.core.loop import Outcome
+from bot.core.markup import block, code, plain
+from bot.core.snapshot import KALA
+from bot.core.taint import Taint, addresses_in
+from bot.core.text import as_data, pieces, shorten, storable
+from bot.core.tool import parse_arguments
+from bot.dispatch.parse.language import after_writing
+from bot.features.routines.assignment import Assignment
+from bot.features.routines.changes import Change, newest
+from bot.features.routines.sources import SOURCE_SECONDS
+from bot.features.schedule import wording
+from bot.locale import closest_language
+from bot.store import routines, steps
+from bot.store.routines import RoutineState
+
+MAX_DIGEST_CHARACTERS = 2_000
+MAX_REPORT_CHARACTERS = 1_500
+"""How much of the last report the next round is shown."""
+MAX_REMARK_CHARACTERS = 200
+"""Beside a word of silence, a longer text is a report after all."""
+MAX_REST_SECONDS = 6 * 3_600
+
+UNATTENDED = (
+    "(A clock started this routine. Nobody is waiting, so ask nothing. Your reply is posted to the user: write it in "
+    "the language of the task, {language} unless it is plainly another. If there is nothing to tell, reply only "
+    "[SILENT].)"
+)
+
+_WORD_OF_SILENCE = r"[*_`\"“(]{0,3}(?:(?i:\[ ?silent ?\]|\[?(?:no_reply|heartbeat_ok)\]?)|SILENT)[*_`\"”).!]{0,4}"
+_SILENT = re.compile(rf"\A{_WORD_OF_SILENCE} *(?:\n|\Z)|(?:(?<=[.!] )|(?<=\n)){_WORD_OF_SILENCE}\Z")
+_STRAY_WORD = re.compile(r"\A(?:\[SILENT\]|NO_REPLY|HEARTBEAT_OK)[\s.:,]+|\s+\[SILENT\]\Z")
+
+Changes = tuple[Change, ...]
+
+
+@dataclass(frozen=True)
+class Round(RunInput):
+    FLOW = "routine"
+
+    key: str
+    heading: str
+    """Markdown."""
+    persona: str
+    text: str
+    changes: Changes = ()
+    gather: tuple[str, ...] = ()
+    allow: tuple[str, ...] = ()
+    owner: Requester | None = None
+    """For a note: the owner in private, with whose rights digests are gathered, and who hears of failures."""
+    report: str = ""
+    report_at: float = 0
+    failures: int = 0
+    gap: float = 0
+
+    @classmethod
+    def of(cls, assignment: Assignment, reader: Requester, state: RoutineState, changes: Changes, late: float) -> Self:
+        routine = assignment.routine
+        remark = f"\n*{wording.lateness(reader, late)}*" if late and not routine.watches else ""
+        return cls(
+            reader,
+            key=assignment.key,
+            heading=heading_of(assignment) + remark,
+            persona=routine.persona or KALA,
+            text=routine.text.seen_by(reader.trusted),
+            changes=changes,
+            gather=routine.gather,
+            allow=routine.allow,
+            owner=None if assignment.job else replace(assignment.person, language=reader.language),
+            report=state.report,
+            report_at=state.report_at,
+            failures=state.failures,
+            gap=assignment.gap,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class _Digest:
+    name: str
+    text: str
+    untrusted: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class _Ending:
+    text: str = ""
+    """Empty when there is nothing to tell."""
+    speaker: str = ""
+    outcome: Outcome = Outcome()
+
+
+@flow
+async def routine_round(ctx: Context, inputs: Round) -> None:
+    try:
+        digests = (
+            await ctx.run.step("gather", tuple[_Digest, ...], lambda: _gather(ctx, inputs)) if inputs.gather else ()
+        )
+        if inputs.text:
+            ending = await _ask_model(ctx, inputs, digests)
+        else:
+            gathered = (f"**{digest.name}**\n{plain(digest.text)}" for digest in digests)
+            ending = _Ending(paragraphs(told_plainly(ctx.requester, inputs.changes), *gathered))
+    except Halted as halted:
+        ending = _Ending(outcome=Outcome(halt=halted.halt))
+    await ctx.run.step("report", None, lambda: _report(ctx, inputs, ending), cancellable=False)
+
+
+def heading_of(assignment: Assignment) -> str:
+    if assignment.job:
+        return f"⏰ {plain(shorten(assignment.job.text or assignment.job.watch, wording.SUMMARY_CHARACTERS))}"
+    return f"🔁 {plain(assignment.routine.name)}"
+
+
+def in_language_of(assignment: Assignment, reader: Requester) -> Requester:
+    """A routine has a language of its own, whatever its reader last wrote in."""
+    routine, fallback = assignment.routine, assignment.job.language if assignment.job else reader.language
+    language = routine.language or after_writing(routine.text.shared, fallback)
+    return replace(reader, language=closest_language(language))
+
+
+def told_plainly(reader: Requester, changes: Sequence[Change]) -> str:
+    """Changes as Markdown, with no model."""
+
+    def told(change: Change) -> str:
+        source = code(shorten(change.source, 200))
+        if change.event == "down":
+            return reader.tr("⚠️ {source} can't be read. {cause}", source=source, cause=plain(change.text))
+        if change.event == "back":
+            return reader.tr("✅ {source} can be read again.", source=source)
+        return f"{reader.tr('{source} has changed:', source=source)}\n{block(change.text, 'diff')}"
+
+    return "\n\n".join(map(told, changes))
+
+
+def is_silent(answer: str) -> bool:
+    """A word of silence alone, or on a line or in a sentence of its own beside a short remark."""
+    rest, words = _SILENT.subn("", answer.strip().strip("`").strip())
+    return not rest or (words > 0 and len(rest) <= MAX_REMARK_CHARACTERS)
+
+
+async def _gather(ctx: Context, inputs: Round) -> tuple[_Digest, ...]:
+    """A source that fails is named with its cause, so that the briefing still comes."""
+
+    async def digest(name: str) -> _Digest:
+        source = ctx.services.registry.sources.get(name)
+        if not (source and source.digest and inputs.owner):
+            return _Digest(name, "")
+        try:
+            async with asyncio.timeout(SOURCE_SECONDS):
+                text = await source.digest(ctx.services, inputs.owner)
+        except KalaError as error:
+            text = ctx.tr("It can't be read. {cause}", cause=error.message)
+        except TimeoutError:
+            text = ctx.tr("It took over {seconds} seconds to answer.", seconds=SOURCE_SECONDS)
+        first, *more = pieces(storable(ctx.services.redact(text)), MAX_DIGEST_CHARACTERS)
+        return _Digest(name, f"{first}…" if more else first, source.untrusted)
+
+    return tuple(each for each in await asyncio.gather(*map(digest, inputs.gather)) if each.text.strip())
+
+
+async def _ask_model(ctx: Context, inputs: Round, digests: Sequence[_Digest]) -> _Ending:
+    """Nothing is streamed, so that a silent round shows nothing."""
+    parts: list[Change | _Digest] = [*inputs.changes, *digests]
+    given = "\n".join([inputs.text, *(part.text for part in parts), *(change.source for change in inputs.changes)])
+    taint = Taint(any(part.untrusted for part in parts), True, addresses_in(given), confided=bool(digests))
+    ctx = replace(ctx, taint=taint)
+    turn = BackgroundTurn(ctx.requester, inputs.persona, "\n\n".join(_prompt(inputs, digests)), hops=1)
+    start = await ctx.run.step("prepare", PreparedTurn, lambda: _prepare(ctx, turn, inputs.allow))
+    ctx.run.time_limit = start.seconds
+    agent = start.prepared.agent
+    outcome = (await run_checked_agent(replace(ctx, agent=agent), start.prepared.prompt, ignore, inputs.text)).outcome
+    if outcome.halt or is_silent(outcome.answer):
+        return _Ending(outcome=outcome)
+    return _Ending(_STRAY_WORD.sub("", reply_text(ctx, outcome)), agent.label, outcome)
+
+
+def _prompt(inputs: Round, digests: Sequence[_Digest]) -> Iterator[str]:
+    yield inputs.text
+    for change in inputs.changes:
+        if change.event == "down":
+            yield f"{change.source} is down, and the user should hear of it: {change.text}"
+        elif change.event == "back":
+            yield f"{change.source} is back up, and the user should hear of it."
+        else:
+            yield as_data(f"What has changed in {change.source} (- is old, + is new)", change.text)
+    for digest in digests:
+        yield as_data(f"Today's {digest.name}, already gathered for you", digest.text)
+    if inputs.report:
+        yield as_data(f"Your last report, of {stamp(inputs.report_at, inputs.requester.zone)}", inputs.report)
+    yield UNATTENDED.format(language=inputs.requester.language_name)
+
+
+async def _prepare(ctx: Context, turn: BackgroundTurn, allow: Sequence[str]) -> PreparedTurn:
+    start = await prepare_turn(ctx, turn)
+    agent, allowed = start.prepared.agent, [name for name in allow if ctx.may_use(name)]
+    excused = tuple(tool for name in allowed for tool in ctx.services.registry.tool_names(name))
+    agent = replace(agent, toolsets=(*agent.toolsets, *allowed), excused=excused, may_be_silent=True)
+    return replace(start, prepared=replace(start.prepared, agent=agent))
+
+
+async def _report(ctx: Context, inputs: Round, ending: _Ending) -> None:
+    """A failure is told when it begins and when it ends, and not in between."""
+    halt = ending.outcome.halt
+    if not halt and ending.text:
+        halt = await _post(ctx, inputs, ending)
+    if halt and halt.reason != "stopped" and not inputs.failures:
+        patience = ctx.tr("I'll try again, and say when it works.") if inputs.gap else ""
+        await _tell_keeper(ctx, inputs, paragraphs(explain(halt, inputs.owner or ctx.requester), patience))
+    elif not halt and inputs.failures:
+        await _tell_keeper(ctx, inputs, ctx.tr("✅ This works again."))
+    await ctx.db.write(_settle, ctx, inputs, ending, halt)
+
+
+async def _post(ctx: Context, inputs: Round, ending: _Ending) -> Halt | None:
+    text = ctx.services.redact(paragraphs(inputs.heading, ending.text))
+    try:
+        await ctx.services.frontend.post(
+            ctx.answer_key, ctx.conversation_id, Post(text, ending.speaker, is_answer=True)
+        )
+    except Undeliverable as error:
+        return Halt("error", f"chat {ctx.conversation_id.chat} takes no messages: {error}")
+    # Later turns trust the history, so a change that is posted as it came stays out of it.
+    kept = ending.text if ending.speaker else f"{inputs.heading}: I posted what code had found."
+    await remember_turn(ctx, inputs.persona, inputs.text or inputs.heading, kept, ending.outcome)
+    return None
+
+
+async def _tell_keeper(ctx: Context, inputs: Round, text: str) -> None:
+    """Only the owner can mend a note, so its troubles go to their private chat."""
+    to: ConversationId | None = inputs.owner.conversation_id if inputs.owner else None
+    await ctx.post(paragraphs(inputs.heading, text), f"{ctx.run.id}:state", to)
+
+
+def _settle(db: Connection, ctx: Context, inputs: Round, ending: _Ending, halt: Halt | None) -> None:
+    if not steps.begin_effect(db, ctx.run.id, ctx.key):
+        return  # it was settled just before a crash
+    now, state = time.time(), routines.get(db, inputs.key)
+    values: dict[str, object] = {"outcome_at": now, "own": "\n".join(_own_names(ctx, ending.outcome))}
+    if halt:
+        values |= {
+            "outcome": "stopped",
+            "untold": dump(Changes, newest([*inputs.changes, *load(Changes, state.untold)])),
+        }
+        if halt.reason != "stopped":
+            failures = state.failures + 1
+            values |= {"outcome": "failed", "failures": failures, "resting_until": now + rest(failures, inputs.gap)}
+    else:
+        values |= {"outcome": "posted" if ending.text else "silent", "failures": 0, "resting_until": 0}
+        if ending.text and ending.speaker:
+            values |= {"report": pieces(ending.text, MAX_REPORT_CHARACTERS)[0], "report_at": now}
+    routines.change(db, inputs.key, **values)
+
+
+def rest(failures: int, gap: float) -> float:
+    """Seconds without a round after so many failures in a row: none after the first, then 1, 3, 7… gaps."""
+    return float(min(gap * (2 ** min(failures - 1, 20) - 1), MAX_REST_SECONDS))
+
+
+def _own_names(ctx: Context, outcome: Outcome) -> Iterator[str]:
+    """What the round added or changed through the tool of a source, such as an event through `calendar`."""
+    for call, output in outcome.trace:
+        if call.name in ctx.services.registry.sources and any(fact.is_effect for fact in output.facts):
+            with suppress(KalaError):
+                arguments = parse_arguments(call.arguments)
+                yield from filter(None, (" ".join(str(arguments.get(name) or "").split()) for name in ("title", "id")))

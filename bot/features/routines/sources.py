@@ -1,0 +1,137 @@
+"""Reading what a routine watches. Each reader raises a KalaError when its source is down."""
+
+import asyncio
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from bot.agent.services import Services
+from bot.config.host_commands import listed_arguments
+from bot.config.layout import is_debris, is_note
+from bot.core.chat import Requester, digest
+from bot.core.codec import dump, load
+from bot.core.decoding import decode
+from bot.core.errors import KalaError
+from bot.core.snapshot import Routine
+from bot.features.routines.changes import Item, Items, Kind
+from bot.integrations.host import run_on_host
+from bot.integrations.sandbox.shell import check_command
+from bot.locale import msg
+from bot.vault.notes.files import version_of
+from bot.vault.notes.permissions import Permissions, VaultPath
+
+COMMAND = "$ "
+"""Among a routine's sources, it marks a command."""
+SOURCE_SECONDS = 120
+MAX_FOLDER_FILES = 10_000
+MAX_COMPARED_NOTE_BYTES = 200_000
+MAX_COMPARED_FOLDER_BYTES = 5_000_000
+"""The newest notes are kept whole up to this. Of any other file, only that it has changed is told."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    stamp: str
+    """A source with the same stamp as before has not changed."""
+    items: Items | None = None
+    """None when the reader could tell that it has not changed."""
+    kind: Kind = "text"
+    untrusted: bool = True
+
+
+def sources_of(routine: Routine) -> list[str]:
+    return [*routine.watch, *(f"{COMMAND}{command}" for command in routine.run)]
+
+
+async def read(services: Services, person: Requester, source: str, stamp: str) -> Reading:
+    if source.startswith(COMMAND):
+        return await _command(services, person, source.removeprefix(COMMAND))
+    if source.lower().startswith(("http://", "https://")):
+        return await _address(services, source, stamp)
+    if source.startswith("[["):
+        note = await services.notes.read(person, source)
+        untrusted = services.notes.written_by_others(person, note.path)
+        return Reading(_stamp(note.text), {"": Item(note.text, note.version, note.path)}, untrusted=untrusted)
+    if source.endswith("/"):
+        return await asyncio.to_thread(_folder, Permissions(services.settings), person, source, stamp)
+    return await _offered(services, person, source)
+
+
+def _stamp(value: object) -> str:
+    return digest(ascii(value))
+
+
+async def _address(services: Services, url: str, stamp: str) -> Reading:
+    from bot.integrations.web.watch import PageVersion, fetch_if_changed
+
+    version, page = await fetch_if_changed(services.integrations.guard, url, load(PageVersion, stamp or "{}"))
+    stamp = dump(PageVersion, version)
+    if page is None:
+        return Reading(stamp)
+    if page.entries is None:
+        return Reading(stamp, {"": Item(page.text)})
+    return Reading(stamp, {id: Item(text) for id, text in page.entries.items()}, "feed")
+
+
+async def _command(services: Services, person: Requester, command: str) -> Reading:
+    check_command(command)
+    if arguments := listed_arguments(command, services.settings.host_commands):
+        result = await run_on_host(arguments, person.zone)
+    elif await services.integrations.shell.sandboxed(person):
+        result = await services.integrations.shell.run(person, command)
+    else:
+        raise KalaError(msg("There is no sandbox, and nobody is there to tap. List it in `KALA_HOST_COMMANDS`."))
+    text = f"{result.ending}\n{result.output}"
+    return Reading(_stamp(text), {"": Item(text)})
+
+
+async def _offered(services: Services, person: Requester, name: str) -> Reading:
+    source = services.registry.sources.get(name)
+    if not (source and source.items and person.trusted):
+        raise KalaError(msg("Only the owner can watch this, in private or in a trusted group."))
+    try:
+        async with asyncio.timeout(SOURCE_SECONDS):
+            lines = await source.items(services, person)
+    except TimeoutError:
+        raise KalaError(msg("It took over {seconds} seconds to answer.", seconds=SOURCE_SECONDS)) from None
+    items = {id: Item(line) for id, line in lines.items()}
+    return Reading(_stamp(sorted(lines.items())), items, "items", source.untrusted)
+
+
+def _folder(permissions: Permissions, person: Requester, name: str, known: str) -> Reading:
+    """Files are opened only when the listing, with its sizes and times, has changed."""
+    folder = permissions.top(person, name) or permissions.to_read(person, name)
+    if not folder.is_folder():
+        raise KalaError(msg("There is no such folder in the vault."))
+    files = _files_in(folder)
+    if (stamp := _stamp(files)) == known:
+        return Reading(stamp)
+    items, room = {}, MAX_COMPARED_FOLDER_BYTES
+    for modified, size, path in files:
+        if not permissions.allows(person, path):
+            continue
+        items[path] = Item("", f"{size}@{modified}", path)
+        if is_note(path) and size <= min(room, MAX_COMPARED_NOTE_BYTES):
+            with suppress(OSError):  # it has just gone, or can't be read
+                raw = (permissions.root / path).read_bytes()
+                items[path], room = Item(decode(raw).text, version_of(raw), path), room - size
+    return Reading(stamp, items, "notes", any(permissions.written_by_others(person, path) for path in items))
+
+
+def _files_in(folder: VaultPath) -> list[tuple[int, int, str]]:
+    """The time, size and path of each, newest first. Links are not followed."""
+    files: list[tuple[int, int, str]] = []
+    waiting = [(folder.file, f"{folder.path}/".lstrip("/"))]
+    while waiting:
+        directory, prefix = waiting.pop()
+        with suppress(FileNotFoundError, PermissionError), os.scandir(directory) as entries:
+            for entry in (entry for entry in entries if not is_debris(entry.name) and entry.name.isprintable()):
+                if entry.is_dir(follow_symlinks=False):
+                    waiting.append((Path(entry.path), f"{prefix}{entry.name}/"))
+                elif entry.is_file(follow_symlinks=False):
+                    with suppress(FileNotFoundError):
+                        files.append((entry.stat().st_mtime_ns, entry.stat().st_size, prefix + entry.name))
+        if len(files) > MAX_FOLDER_FILES:
+            raise KalaError(msg("It has over {count:,} files. Watch a smaller folder.", count=MAX_FOLDER_FILES))
+    return sorted(files, reverse=True)

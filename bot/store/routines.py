@@ -1,0 +1,134 @@
+"""What is kept of each routine between its rounds, and the baselines of what it watches."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, dataclass, fields
+
+from sqlalchemy import Connection, bindparam, delete, func, or_, select, update
+
+from bot.store.database import insert_new, upsert
+from bot.store.runs import UNFINISHED
+from bot.store.schema import baselines, note_edits, routines, runs
+
+JOB_PLAN = "job"
+"""The plan of a job whose first look is done. A job can't be edited, so it needs no other."""
+MAX_WAITING_ROUNDS = 3
+"""With so many rounds waiting for a tap, a routine gets no other."""
+
+
+@dataclass(frozen=True, slots=True)
+class RoutineState:
+    key: str
+    plan: str = ""
+    """The rhythm, zone and sources for which `due` was worked out. Empty while the routine is off."""
+    due: float | None = None
+    """For a note. A job's is with its reminder."""
+    paused: bool = False
+    """For a job. A note says so itself."""
+    looks: int = 0
+    """Counts the looks, so that only one of two at once is recorded."""
+    untold: str = "[]"
+    """The changes that no round has taken, as JSON."""
+    outcome: str = ""
+    outcome_at: float = 0
+    report: str = ""
+    """What was last posted."""
+    report_at: float = 0
+    own: str = ""
+    """The titles and ids of what the last round added or changed in a watched source, one on a line."""
+    failures: int = 0
+    """In a row."""
+    resting_until: float = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Baseline:
+    """A source as it was last seen. Its content is read separately, since most looks need only the stamp."""
+
+    source: str
+    stamp: str = ""
+    down: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class OwnEdit:
+    path: str
+    before: bytes | None
+    after_version: str
+
+
+_GET = select(*(routines.c[field.name] for field in fields(RoutineState))).where(routines.c.key == bindparam("which"))
+_CHANGE = update(routines).where(routines.c.key == bindparam("which"))
+_ADVANCE = _CHANGE.where(routines.c.due == bindparam("was"))
+_PLANS = select(*routines.c["key", "plan", "due"]).where(routines.c.plan != "", routines.c.plan != JOB_PLAN)
+_BASELINES = select(*baselines.c["source", "stamp", "down"]).where(baselines.c.routine == bindparam("which"))
+_UNFINISHED = select(runs.c.state).where(
+    runs.c.lane == bindparam("which"), or_(*(runs.c.state == state for state in UNFINISHED))
+)
+
+
+def get(db: Connection, key: str) -> RoutineState:
+    row = db.execute(_GET, {"which": key}).first()
+    return RoutineState(*row) if row else RoutineState(key)
+
+
+def plans(db: Connection) -> dict[str, tuple[str, float | None]]:
+    """The plan and the next time of each note that is on."""
+    return {key: (plan, due) for key, plan, due in db.execute(_PLANS)}
+
+
+def planned_jobs(db: Connection) -> set[str]:
+    return set(db.scalars(select(routines.c.key).where(routines.c.plan == JOB_PLAN)))
+
+
+def advance(db: Connection, key: str, due: float, following: float | None) -> bool:
+    """Move a note's next time on. False if it was no longer `due`."""
+    return bool(db.execute(_ADVANCE, {"which": key, "was": due, "due": following}).rowcount)
+
+
+def change(db: Connection, key: str, /, **values: object) -> None:
+    if not db.execute(_CHANGE, {"which": key, **values}).rowcount:
+        insert_new(db, routines, **asdict(RoutineState(key)) | values)
+
+
+def is_busy(db: Connection, lane: str) -> bool:
+    states = db.scalars(_UNFINISHED, {"which": lane}).all()
+    return any(state != "aside" for state in states) or len(states) >= MAX_WAITING_ROUNDS
+
+
+def is_waiting(db: Connection, lane: str) -> bool:
+    return "aside" in db.scalars(_UNFINISHED, {"which": lane}).all()
+
+
+def baselines_of(db: Connection, key: str) -> dict[str, Baseline]:
+    return {row.source: Baseline(*row) for row in db.execute(_BASELINES, {"which": key})}
+
+
+def content(db: Connection, key: str, source: str) -> str | None:
+    """None for a source that has never been read."""
+    this = (baselines.c.routine == key) & (baselines.c.source == source)
+    stored: str | None = db.scalar(select(baselines.c.content).where(this))
+    return stored
+
+
+def set_baseline(db: Connection, key: str, baseline: Baseline, content: str | None) -> None:
+    """With no content, the one that is stored stays."""
+    upsert(db, baselines, routine=key, **asdict(baseline), **({} if content is None else {"content": content}))
+
+
+def drop_baselines(db: Connection, key: str, sources: Collection[str]) -> None:
+    db.execute(delete(baselines).where(baselines.c.routine == key, baselines.c.source.in_(sources)))
+
+
+def forget(db: Connection, kept: Collection[str], idle_since: float) -> None:
+    """Drop the routines that are gone. Not at once, since a sync tool may delete a note to write it anew."""
+    idle = db.scalars(select(routines.c.key).where(routines.c.outcome_at < idle_since))
+    if gone := [key for key in idle if key not in kept]:
+        db.execute(delete(baselines).where(baselines.c.routine.in_(gone)))
+        db.execute(delete(routines).where(routines.c.key.in_(gone)))
+
+
+def own_edits(db: Connection, key: str, paths: Sequence[str]) -> list[OwnEdit]:
+    """What this routine's rounds wrote to these notes, newest first. The id of each round begins with the key."""
+    own = func.substr(note_edits.c.key, 1, len(key)) == key
+    edits = select(*note_edits.c["path", "before", "after_version"]).where(own, note_edits.c.path.in_(paths))
+    return [OwnEdit(*row) for row in db.execute(edits.order_by(note_edits.c.seq.desc()))]
