@@ -36,13 +36,13 @@ log = logging.getLogger(__name__)
 async def keep_time(services: Services) -> None:
     """For ever. A terminal starts only the jobs that were set in a terminal; the bot starts everything."""
     async with asyncio.TaskGroup() as tasks:
-        clock = _Clock(services, tasks)
+        clock = Clock(services, tasks)
         tasks.create_task(clock.keep_jobs())
         if services.console is None:
             tasks.create_task(clock.keep_notes())
 
 
-class _Clock:
+class Clock:
     def __init__(self, services: Services, tasks: asyncio.TaskGroup) -> None:
         self._services, self._db, self._tasks = services, services.db, tasks
         self._began = time.time()
@@ -55,7 +55,7 @@ class _Clock:
         next_prune = time.time() + RETRY_SECONDS
         while True:
             self._notes_changed.clear()
-            wake = await self._start_notes()
+            wake = await self.start_notes()
             if time.time() > next_prune:
                 next_prune = time.time() + PRUNE_SECONDS
                 await self._prune()
@@ -81,8 +81,8 @@ class _Clock:
         if paths is None or any(is_under(path, ROUTINES) or fold(path) == fold(SHARED) for path in paths):
             self._notes_changed.set()
 
-    async def _start_notes(self) -> float:
-        """Returns when to come back."""
+    async def start_notes(self) -> float:
+        """Start the looks that are due, and return when to come back."""
         services, wake, looking = self._services, time.time() + RECHECK_SECONDS, set(self._looking)
         notes = [routine for routine in (await services.vault.snapshot()).routines if routine.enabled]
         plans = await self._db.read(routines.plans)

@@ -132,6 +132,7 @@ def test_a_silent_round_shows_nothing_and_costs_no_retry(kala, answer):
 
 def test_a_failure_is_told_once_and_its_change_is_kept_until_a_round_works(kala):
     kala.write("Ledger.md", "stock: 10\n")
+    kala.write("Shared/Agents/Agent-Penjaga.md", "---\nenabled: false\n---\n# Agent: Penjaga\n\nKeeps the stock.\n")
     save(kala, "Ledger watch", "watch: [[Ledger]]\npersona: Penjaga", "Tell me about the stock.")
     run(kala, "Ledger watch")
     kala.write("Ledger.md", "stock: 7\n")

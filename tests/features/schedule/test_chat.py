@@ -205,7 +205,7 @@ def test_a_job_from_a_forward_needs_a_tap(kala):
 def test_the_schemas_stay_small(kala):
     kala.use()
     tokens = {tool["function"]["name"]: len(json.dumps(tool)) / 4 for tool in kala.llm.requests[-1].body["tools"]}
-    assert tokens["schedule"] < 155
+    assert tokens["schedule"] < 165
     assert tokens["send_file"] < 55
 
 

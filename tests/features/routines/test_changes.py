@@ -1,0 +1,71 @@
+"""The pure parts: what counts as a change, as silence, and as the next time."""
+
+import json
+from datetime import datetime, time
+
+import pytest
+
+from bot.core.rhythm import Hours, Rhythm, local
+from bot.features.routines.changes import MAX_CHANGE_CHARACTERS, Item, describe
+from bot.features.routines.round import MAX_REST_SECONDS, is_silent, rest
+
+JAKARTA = "Asia/Jakarta"
+
+
+def changed(old, new):
+    return describe("text", {"": Item(old)}, {"": Item(new)}, [""])
+
+
+def test_a_change_deep_in_a_long_page_or_a_single_line_is_shown_with_its_old_value():
+    rows = [f"item {number}: {number}00" for number in range(50_000)]
+    edited = [*rows[:40_000], "item 40000: free", *rows[40_001:]]
+    assert "- item 40000: 4000000\n+ item 40000: free\n" in changed("\n".join(rows), "\n".join(edited))
+    in_json = changed(json.dumps(rows), json.dumps(edited))
+    assert "free" in in_json
+    assert "4000000" in in_json
+    assert len(in_json) < 300
+
+
+def test_a_page_that_is_all_new_is_clipped_and_keeps_room_for_the_new():
+    old, new = ("\n".join(f"{word} line {number}" for number in range(9_000)) for word in ("old", "new"))
+    text = changed(old, new)
+    assert len(text) < MAX_CHANGE_CHARACTERS + 100
+    assert text.count("+ new") > text.count("- old") > 0
+
+
+@pytest.mark.parametrize(
+    "answer",
+    ["", " [SILENT]\n", "**[silent]**", "`NO_REPLY`", "HEARTBEAT_OK.", "All in stock. [SILENT]", "[SILENT]\nOk"],
+)
+def test_silence(answer):
+    assert is_silent(answer)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "The server is silent",
+        "HEARTBEAT_OK but the disk is full",
+        "The log says NO_REPLY",
+        "Sugar ran out. " * 20 + "[SILENT]",
+    ],
+)
+def test_a_report_is_no_silence(answer):
+    assert not is_silent(answer)
+
+
+def test_rests_double_up_to_a_limit():
+    assert [rest(failures, 300) for failures in (1, 2, 3, 4, 5_000)] == [0, 300, 900, 2100, MAX_REST_SECONDS]
+
+
+@pytest.mark.parametrize(
+    ("rhythm", "expected"),
+    [
+        (Rhythm(3600, hours=Hours(time(7), time(22))), ["10 22:00", "11 07:00", "11 08:00"]),
+        (Rhythm(4 * 3600, hours=Hours(time(22), time(2))), ["11 01:00", "11 22:00", "12 02:00"]),
+        (Rhythm(cron="30 * * * *", hours=Hours(time(8, 30), time(10))), ["11 08:30", "11 09:30", "12 08:30"]),
+    ],
+)
+def test_rounds_keep_to_their_hours(rhythm, expected):
+    first = rhythm.following(datetime.fromisoformat("2030-01-10T21:00+07:00").timestamp(), JAKARTA)
+    assert [f"{local(due, JAKARTA):%d %H:%M}" for due in rhythm.times_from(first, JAKARTA, 3)] == expected

@@ -1,0 +1,127 @@
+"""The clock: days of rounds on a test clock, and rounds among several workers."""
+
+import asyncio
+import time
+from contextlib import asynccontextmanager
+from types import SimpleNamespace
+
+import pytest
+
+from bot.agent.access import Access
+from bot.app import REGISTRY
+from bot.config.settings import Settings
+from bot.features.routines import clock
+from bot.integrations import Integrations
+from bot.store import routines, runs
+from bot.store.database import Database
+from bot.vault.snapshot.live import LiveVault
+from tests.harness import OWNER, eventually
+from tests.integrations.site import Site
+
+HOUR = 3600
+
+
+class FakeClock:
+    """Runs the routines' clock with no engine behind it, so a round stays among the stored runs."""
+
+    def __init__(self, home, site):
+        self.now = time.time() // 86_400 * 86_400
+        self.settings = Settings(
+            vault=home / "vault", data_dir=home, allowed_users=(OWNER,), web_allow_hosts=(site.host,), timezone="UTC"
+        )
+
+    def save(self, text):
+        (folder := self.settings.vault / "Shared/Routines").mkdir(parents=True, exist_ok=True)
+        (folder / "Watch.md").write_text(text)
+
+    @asynccontextmanager
+    async def started(self):
+        async with Database(self.settings.data_dir).opened() as self.db:
+            self.services = SimpleNamespace(
+                settings=self.settings,
+                db=self.db,
+                access=Access(self.settings, self.db),
+                vault=LiveVault(self.settings.vault, REGISTRY.builtins),
+                integrations=Integrations(self.settings),
+                redact=str,
+                console=None,
+            )
+            yield
+
+    async def pass_time(self, seconds):
+        end = self.now + seconds
+        while self.now < end:
+            async with asyncio.TaskGroup() as tasks:
+                await clock.Clock(self.services, tasks).start_notes()
+            self.now += 300
+
+    async def rounds(self):
+        return await self.db.read(runs.unfinished)
+
+
+@pytest.fixture
+def site():
+    with Site() as serving:
+        yield serving
+
+
+@pytest.fixture
+def test_clock(tmp_path, site, monkeypatch):
+    made = FakeClock(tmp_path, site)
+    monkeypatch.setattr(clock, "time", SimpleNamespace(time=lambda: made.now))
+    return made
+
+
+async def test_a_day_of_looks_through_a_restart_starts_no_round_and_one_change_starts_one(test_clock, site):
+    test_clock.save(f"---\nevery: 5m\nwatch: {site.serve('/', '<p>Rp 18.000</p>')}\n---\nTell me of a rise.")
+    for _ in range(2):
+        async with test_clock.started():
+            await test_clock.pass_time(12 * HOUR)
+            assert await test_clock.rounds() == []
+    assert len(site.requests) == 288
+    site.serve("/", "<p>Rp 20.000</p>")
+    async with test_clock.started():
+        await test_clock.pass_time(300)
+        [round] = await test_clock.rounds()
+        assert "- Rp 18.000\\n+ Rp 20.000" in round.payload
+        await test_clock.db.write(runs.finish, round.id)
+        await test_clock.pass_time(HOUR)
+        assert await test_clock.rounds() == []
+
+
+async def test_nothing_is_looked_at_outside_its_hours_or_while_it_rests(test_clock, site):
+    test_clock.save(f"---\nevery: 5m\nhours: 01:00-03:00\nwatch: {site.serve('/', 'same')}\n---\n")
+    async with test_clock.started():
+        await test_clock.pass_time(HOUR)
+        assert not site.requests
+        [key] = await test_clock.db.read(routines.plans)
+        await test_clock.db.write(routines.change, key, resting_until=test_clock.now + HOUR)
+        await test_clock.pass_time(3 * HOUR)
+    assert len(site.requests) == 13  # from 02:00 to 03:00
+
+
+async def test_rounds_that_were_missed_come_as_one_and_a_slow_round_gets_no_second(test_clock):
+    test_clock.save("---\nevery: 5m\n---\nSay the time.")
+    async with test_clock.started():
+        await test_clock.pass_time(300)
+        test_clock.now += 5 * HOUR
+        await test_clock.pass_time(HOUR)
+        [round] = await test_clock.rounds()
+    assert "Late: this was due" in round.payload
+
+
+def test_with_several_workers_a_round_runs_once(bot, postgres):
+    bot.start(KALA_DATABASE_URL=postgres.new_database())
+    workers = [bot.spawn("worker") for _ in range(2)]
+    bot.write("Stock.md", "0 left\n")
+    bot.write("Shared/Routines/A stock watch.md", "---\nevery: 1s\nwatch: [[Stock]]\n---\nTell me the stock.")
+    eventually(lambda: bot.log.count("is ready.") == len(workers))
+    bot.ask("/routines run A stock watch", "▶️")
+    for left in range(1, 4):
+        bot.llm.script = lambda _, left=left: f"There are {left}."
+        bot.write("Stock.new", f"{left} left\n")
+        (bot.vault / "Stock.new").replace(bot.vault / "Stock.md")
+        bot.say("/routines run A stock watch")  # it races the clock
+        bot.expect(f"There are {left}.")
+    assert "Cost in 30 days: 0 tokens" not in bot.ask("/routines", "Cost in 30 days").text
+    assert len(bot.llm.requests) == bot.tg.visible_text(OWNER).count("There are") == 3
