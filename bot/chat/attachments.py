@@ -8,7 +8,6 @@ from pathlib import PurePosixPath
 
 from bot.agent.context import Context
 from bot.agent.metering import transcribe
-from bot.config import layout
 from bot.core.chat import Attachment, Incoming, Post
 from bot.core.errors import KalaError, ToolError
 from bot.core.markup import code, plain
@@ -123,7 +122,8 @@ def _photo_name(ctx: Context, content: bytes) -> str:
 
 async def _save(ctx: Context, key: str, name: str, content: bytes) -> str:
     """A reply to a file brings that file again, which needs no second copy."""
-    notes, wanted = ctx.services.notes, f"{layout.INBOX}/{name}"
+    notes = ctx.services.notes
+    wanted = f"{notes.received_folder(ctx.requester)}/{name}"
     with suppress(ToolError):
         if await notes.exists(ctx.requester, wanted):
             path, saved = await notes.read_bytes(ctx.requester, wanted)

@@ -21,6 +21,7 @@ JOURNAL = "Journal"
 REPORTS = "Reports"
 INBOX = "Inbox"
 CHATS = "Chats"
+TRASH = ".trash"
 INSTRUCTIONS = (SOUL, EXAMPLES, AGENTS, SKILLS, PROMPTS, ROUTINES)
 """The notes and folders that instruct Kala."""
 

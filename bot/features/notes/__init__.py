@@ -2,12 +2,13 @@
 
 from bot.agent.feature import Feature, Toolset
 from bot.features.notes.commands import undo
+from bot.features.notes.moving import delete_note, move_note
 from bot.features.notes.search import find_notes, search_notes
 from bot.features.notes.tools import read_note, write_note
 
 NOTES = Toolset(
     "notes",
-    [search_notes, find_notes, read_note, write_note],
+    [search_notes, find_notes, read_note, write_note, move_note, delete_note],
     default_for=("kala", "persona", "subagent"),
     access="everyone",
 )

@@ -5,6 +5,8 @@ from bot.agent.feature import command
 from bot.core.markup import code
 from bot.locale import msg
 
+MAX_NAMED = 10
+
 
 @command(msg("Take back my last change to a note"))
 async def undo(ctx: Context, argument: str) -> str:
@@ -18,5 +20,19 @@ async def undo(ctx: Context, argument: str) -> str:
             "{path} was edited after I wrote it, so I left it alone. Another /undo goes on to my change before that.",
             path=code(undone.path),
         ),
+        "moved back": ctx.tr("↩️ Undone: {path} is back where it was.", path=code(undone.path)),
+        "taken": ctx.tr(
+            "Something else is at {path} now, so I moved nothing back. Another /undo goes on to my change before that.",
+            path=code(undone.path),
+        ),
+        "gone": ctx.tr(
+            "{path} is no longer where I put it, so I can't bring it back. Another /undo goes on to my change before "
+            "that.",
+            path=code(undone.path),
+        ),
     }
-    return wording[undone.outcome]
+    if not undone.unmended:
+        return wording[undone.outcome]
+    paths = ", ".join(map(code, undone.unmended[:MAX_NAMED]))
+    warning = ctx.tr("⚠️ I could not put the links back in {paths}.", paths=paths)
+    return f"{wording[undone.outcome]}\n{warning}"

@@ -37,7 +37,7 @@ async def read_note(ctx: Context, path: str) -> Output:
     parts = pieces(note.text, PART_CHARS)
     if not 1 <= number <= len(parts):
         raise ToolError(f"{note.path} has {len(parts)} part(s). Ask for one from 1 to {len(parts)}.")
-    await _mark_read(ctx, note, number, len(parts))
+    await _mark_read(ctx, note, number, len(parts), (await notes.section_in(ctx.requester, reference))[1])
     if reference != note.path and note.path.lower().endswith(TEXT_SUFFIXES):
         await ctx.db.write(note_edits.mark_seen, ctx.run.id, _called(reference), note.path)
     text = f"{await _header(ctx, note, number)}\n\n{parts[number - 1]}"
@@ -51,24 +51,29 @@ async def read_note(ctx: Context, path: str) -> Output:
 async def write_note(
     ctx: Context, path: str, content: str, base_version: str = "", mode: str = "", old: str = ""
 ) -> Output:
-    """Save a note; read it before overwriting. mode=append adds; old is a passage to replace."""
-    path = await _meant(ctx, path)
+    """Save a note or Note#Heading; read it before overwriting. mode=append adds; old is a passage to replace."""
+    name, section = await ctx.services.notes.section_in(ctx.requester, path)
+    path = await _meant(ctx, name)
     before = await ctx.services.notes.current(ctx.requester, path)
-    _refuse_if_closed(ctx, before.path)
-    if any(is_under(before.path, owned.rstrip("/")) for owned in ctx.agent.off_limits):
-        raise ToolError(f"{before.path} is owned by another task. Write to your own note, or report what it needs.")
+    refuse_if_off_limits(ctx, before.path)
     seen = await ctx.db.read(note_edits.parts_seen, ctx.run.id, _name(before))
     if mode == "append" and not old:
-        change = changes.append(content)
+        change = changes.in_section(section, content, append=True) if section else changes.append(content)
     elif mode not in ("", "overwrite", "create", "write", "replace", "edit"):
         raise ToolError("Give mode=append to add, `old` to replace a passage, or neither to write the whole note.")
     elif old:
-        change = changes.replace_passage(old, content)
+        change = changes.replace_passage(old, content, section)
+    elif section:
+        change = _overwrite_section(before, section, content, base_version.strip(), seen)
     else:
         change = _overwrite(before, content, base_version.strip(), seen)
     after = await save(ctx, path, change)
-    said = f"Saved {after.path}"
-    if not (old or mode == "append") or _follows(after, before, change, seen):
+    for part in (part for part in seen if part.startswith(_SECTION) and _made_of(after, before, change)):
+        await ctx.db.write(note_edits.mark_seen, ctx.run.id, _name(after), part)
+    said = f"Saved {after.path}#{section}" if section else f"Saved {after.path}"
+    # Unless the model can tell the whole new text, a version would let it overwrite what it never saw.
+    knew_all = _WHOLE in seen or not before.version
+    if not (old or section or mode == "append") or (knew_all and _made_of(after, before, change)):
         await ctx.db.write(note_edits.mark_seen, ctx.run.id, _name(after), _WHOLE)
         said += f"\nversion: {after.version}"
     return Output(said, facts=(Fact("wrote", after.path),))
@@ -81,16 +86,18 @@ async def save(ctx: Context, path: str, change: Change) -> Note:
         before = await notes.current(requester, path)
         approved = requester.trusted and await notes.instructs(requester, path)
         if approved or (ctx.taint.needs_tap and await notes.feeds_memory(requester, before.path)):
-            if not (diff := await asyncio.to_thread(_diff, before, change)):
+            if not (shown := await asyncio.to_thread(lambda: diff(before.path, before.text, change(before)))):
                 return before
-            await ctx.confirm(f"✏️ {code(before.path)}\n{block(diff, 'diff')}")
+            await ctx.confirm(f"✏️ {code(before.path)}\n{block(shown, 'diff')}")
     return await notes.edit(requester, ctx.key, path, change, approved=approved)
 
 
 async def _meant(ctx: Context, reference: str) -> str:
-    """A name that this run has read a note by still means that note."""
+    """A name that this run has read a note by still means that note, unless it has been moved."""
     read = await ctx.db.read(note_edits.parts_seen, ctx.run.id, _called(reference))
-    return read.pop() if len(read) == 1 else await ctx.services.notes.meant(ctx.requester, reference)
+    if len(read) == 1 and await ctx.services.notes.exists(ctx.requester, path := read.pop()):
+        return path
+    return await ctx.services.notes.meant(ctx.requester, reference)
 
 
 def _overwrite(before: Note, content: str, base_version: str, seen: set[str]) -> Change:
@@ -101,16 +108,26 @@ def _overwrite(before: Note, content: str, base_version: str, seen: set[str]) ->
     return changes.overwrite(content, base_version or (before.version if seen else None))
 
 
-def _follows(after: Note, before: Note, change: Change, seen: set[str]) -> bool:
-    """Whether the model can tell the whole new text. If not, a version would let it overwrite what it never saw."""
+def _overwrite_section(before: Note, section: str, content: str, base_version: str, seen: set[str]) -> Change:
+    """The model must have seen what it replaces."""
+    change = changes.in_section(section, content)
+    if seen & {_WHOLE, _part(section)}:
+        return changes.based_on(base_version or before.version, change)
+    if _VERSION.fullmatch(base_version) and not seen:
+        return changes.based_on(base_version, change)
+    return changes.into_empty_section(section, change)
+
+
+def _made_of(after: Note, before: Note, change: Change) -> bool:
+    """Whether the new text is this change to the text before, with nobody's edit between."""
     try:
-        return (_WHOLE in seen or not before.version) and change(before) == after.text
+        return change(before) == after.text
     except ToolError:  # this is a repeat, and the passage has been replaced already
         return False
 
 
-async def _mark_read(ctx: Context, note: Note, number: int, count: int) -> None:
-    part = str(number) if note.whole else _SECTION
+async def _mark_read(ctx: Context, note: Note, number: int, count: int, section: str) -> None:
+    part = str(number) if note.whole else _part(section if count == 1 else "")
     seen = await ctx.db.read(note_edits.parts_seen, ctx.run.id, _name(note)) | {part}
     complete = seen.issuperset(map(str, range(1, count + 1))) and note.whole
     await ctx.db.write(note_edits.mark_seen, ctx.run.id, _name(note), _WHOLE if complete else part)
@@ -129,17 +146,26 @@ async def _header(ctx: Context, note: Note, part: int) -> str:
     return "\n".join(lines)
 
 
-def _diff(before: Note, change: Change) -> str:
+def diff(path: str, before: str, after: str) -> str:
     """What can't be seen is spelt out, so that the tap is on all of the change."""
-    after = change(before)
-    if before.text:
-        lines = list(difflib.unified_diff(before.text.split("\n"), after.split("\n"), n=1, lineterm=""))[3:]
+    if before:
+        lines = list(difflib.unified_diff(before.split("\n"), after.split("\n"), n=1, lineterm=""))[3:]
     else:
         lines = [f"+{line}" for line in after.removesuffix("\n").split("\n") if after]
-    diff = "\n".join("…" if line.startswith("@@") else line for line in lines)
-    if len(diff) > MAX_DIFF_CHARS:
-        raise ToolError(f"This change to {before.path} needs a tap, and is too long to show. Make it in smaller steps.")
-    return "".join(f"<U+{ord(c):04X}>" if is_invisible(c) and c != "\u200d" else c for c in diff)
+    shown = "\n".join("…" if line.startswith("@@") else line for line in lines)
+    if len(shown) > MAX_DIFF_CHARS:
+        raise ToolError(f"This change to {path} needs a tap, and is too long to show. Make it in smaller steps.")
+    return "".join(f"<U+{ord(c):04X}>" if is_invisible(c) and c != "\u200d" else c for c in shown)
+
+
+def refuse_if_off_limits(ctx: Context, path: str) -> None:
+    _refuse_if_closed(ctx, path)
+    if any(is_under(path, owned.rstrip("/")) for owned in ctx.agent.off_limits):
+        raise ToolError(f"{path} is owned by another task. Write to your own note, or report what it needs.")
+
+
+def _part(section: str) -> str:
+    return f"{_SECTION}-{digest(ascii(fold(section)))}"
 
 
 def _name(note: Note) -> str:

@@ -1,8 +1,9 @@
 """The vault as tools see it: reading, searching, writing and memory, each within the rights of the person asking."""
 
 from bot.vault.notes.files import Note
-from bot.vault.notes.notes import Notes
+from bot.vault.notes.moves import Moved, MovePlan
+from bot.vault.notes.notes import MoveReview, Notes
 from bot.vault.notes.recall import Recall
 from bot.vault.search.finder import Hit
 
-__all__ = ["Hit", "Note", "Notes", "Recall"]
+__all__ = ["Hit", "MovePlan", "MoveReview", "Moved", "Note", "Notes", "Recall"]

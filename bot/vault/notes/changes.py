@@ -1,5 +1,6 @@
 """Ways to change a note's text. Each is a function of the note as it is at the moment of writing."""
 
+import re
 from collections.abc import Callable
 
 from bot.config import layout
@@ -7,6 +8,7 @@ from bot.core.decoding import decode
 from bot.core.errors import ToolError
 from bot.core.text import storable
 from bot.vault.markdown import properties
+from bot.vault.notes import sections
 from bot.vault.notes.files import Note, version_of
 
 Change = Callable[[Note], str]
@@ -18,6 +20,7 @@ def overwrite(content: str, base_version: str | None) -> Change:
 
     def change(note: Note) -> str:
         text = _properties(note.text) + content if layout.is_note(note.path) and not _properties(content) else content
+        text = _properties_first(note, text)
         if note.text.strip() and not base_version and text != note.text:
             raise ToolError(
                 f"{note.path} exists, and you haven't seen its current version, so nothing was written. "
@@ -30,18 +33,43 @@ def overwrite(content: str, base_version: str | None) -> Change:
 
 def append(text: str) -> Change:
     text = _tidy(text)
-    return lambda note: "".join(part if part.endswith("\n") else f"{part}\n" for part in (note.text, text) if part)
+
+    def change(note: Note) -> str:
+        added = "".join(part if part.endswith("\n") else f"{part}\n" for part in (note.text, text) if part)
+        return added if note.text.strip() else _properties_first(note, added)
+
+    return change
 
 
-def replace_passage(old: str, new: str) -> Change:
+def in_section(section: str, content: str, *, append: bool = False) -> Change:
+    """Replace or add to what lies under a heading. The rest of the note stays."""
+    content = _tidy(content)
+    return lambda note: sections.written(note.path, note.text, section, content, append=append)
+
+
+def into_empty_section(section: str, change: Change) -> Change:
+    def checked(note: Note) -> str:
+        if (text := change(note)) != note.text and sections.holds_text(note.path, note.text, section):
+            raise ToolError(
+                f"You haven't seen the current text of {note.path}#{section}, so nothing was written. "
+                "Read it first with read_note, or use mode=append."
+            )
+        return text
+
+    return checked
+
+
+def replace_passage(old: str, new: str, section: str = "") -> Change:
     old, new = _tidy(old), _tidy(new)
 
     def change(note: Note) -> str:
-        if (count := note.text.count(old)) > 1:
-            raise ToolError(f"That passage is in {note.path} {count} times. Give more of it, so that it is unique.")
+        start, end = sections.span(note.path, note.text, section) if section else (0, len(note.text))
+        where, text = f"{note.path}#{section}" if section else note.path, note.text[start:end]
+        if (count := text.count(old)) > 1:
+            raise ToolError(f"That passage is in {where} {count} times. Give more of it, so that it is unique.")
         if not count:
-            raise ToolError(f"That passage is not in {note.path}. Read the note, and copy the passage exactly.")
-        return note.text.replace(old, new)
+            raise ToolError(f"That passage is not in {where}. Read the note, and copy the passage exactly.")
+        return _properties_first(note, note.text[:start] + text.replace(old, new) + note.text[end:])
 
     return change
 
@@ -77,6 +105,16 @@ def encoded(text: str, like: bytes | None) -> bytes:
 def _properties(text: str) -> str:
     head = text[: len(text) - len(properties.split(text).body)]
     return f"{head}\n" if head and not head.endswith("\n") else head
+
+
+def _properties_first(note: Note, text: str) -> str:
+    """Obsidian sees properties only on line 1, so neither blank lines nor new text may come above them."""
+    if not layout.is_note(note.path):
+        return text
+    if _properties(text):
+        return re.sub(r"\A\s*\n", "", text)
+    head = _properties(note.text)
+    return head + text.replace(head, "", 1) if head and f"\n{head}" in text else text
 
 
 def _tidy(text: str) -> str:

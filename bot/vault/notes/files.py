@@ -4,12 +4,15 @@ import asyncio
 import fcntl
 import hashlib
 import os
+import posixpath
 import stat
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
+from bot.config.layout import fold
 from bot.core.chat import digest
 from bot.core.errors import ToolError
 from bot.vault.notes.permissions import VaultPath
@@ -18,6 +21,9 @@ MAX_FILE_BYTES = 50 * 2**20
 """The most that Telegram lets a bot send."""
 MAX_TEXT_BYTES = 8 * 2**20
 """The largest note that is edited, or searched by more than its name."""
+MAX_NAMESAKES = 10_000
+MAX_ATTEMPTS = 5
+"""To write a note that keeps changing."""
 LOCK_POLL_SECONDS = 0.005
 
 
@@ -29,6 +35,16 @@ class Note:
     """A hash of the file's whole content. It is empty for a note that doesn't exist."""
     whole: bool = True
     """False when `text` is only a section of the file, or was made from it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Undone:
+    path: str
+    outcome: Literal["restored", "removed", "edited since", "moved back", "taken", "gone"]
+    """A move is not taken back if its old place is `taken`, or if what it moved is `gone`."""
+    moved_from: str = ""
+    unmended: tuple[str, ...] = ()
+    """Notes whose links could not be put back."""
 
 
 def version_of(raw: bytes | None) -> str:
@@ -47,6 +63,25 @@ def load(place: VaultPath, limit: int = MAX_FILE_BYTES) -> bytes | None:
         if status.st_size > limit:
             raise ToolError(f"{place.named} is too large: the limit is {limit // 2**20} MiB. Split it.")
         return place.file.read_bytes()
+
+
+def free_names(wanted: VaultPath) -> Iterator[str]:
+    """Free in any letter case, since the vault may be synced to a machine that ignores case."""
+    with explained(wanted, "written"):
+        taken = set(map(fold, os.listdir(wanted.file.parent))) if wanted.file.parent.is_dir() else set()
+    stem, suffix = posixpath.splitext(wanted.path)
+    paths = (f"{stem} ({number}){suffix}" if number > 1 else wanted.path for number in range(1, MAX_NAMESAKES))
+    return (path for path in paths if fold(posixpath.basename(path)) not in taken)
+
+
+def sync_folder(folder: Path) -> None:
+    """Make a rename in it outlast a power cut."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 @contextmanager
@@ -116,12 +151,7 @@ class Draft:
             if os.path.realpath(self._place.file) != str(self._place.file) or load(self._place) != over:
                 return False
             os.replace(self._file, self._place.file)
-        with suppress(OSError):
-            folder = os.open(self._file.parent, os.O_RDONLY)
-            try:
-                os.fsync(folder)
-            finally:
-                os.close(folder)
+        sync_folder(self._file.parent)
         return True
 
     def is_waiting(self) -> bool:
@@ -130,3 +160,15 @@ class Draft:
     def discard(self) -> None:
         with suppress(OSError):
             self._file.unlink()
+
+
+def replace(place: VaultPath, key: str, before: bytes | None, after: bytes) -> bool:
+    """False if the file has changed from the bytes before."""
+    if after == before:
+        return True
+    draft = Draft(place, key)
+    try:
+        draft.prepare(after)
+        return draft.land(before)
+    finally:
+        draft.discard()

@@ -1,10 +1,13 @@
 """The interface through which tools and commands read, search and write the vault."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence, Set
 from contextlib import suppress
 from datetime import date
+from functools import partial
+from itertools import islice
 
+from bot.config.layout import INBOX
 from bot.config.settings import Settings
 from bot.core.chat import Requester
 from bot.core.errors import ToolError
@@ -14,15 +17,22 @@ from bot.store.database import Database
 from bot.store.search import IndexFault
 from bot.vault.notes import changes
 from bot.vault.notes.changes import Change
-from bot.vault.notes.files import MAX_FILE_BYTES, Note
+from bot.vault.notes.files import MAX_FILE_BYTES, Note, Undone
+from bot.vault.notes.moves import Moved, MovePlan, Mover
 from bot.vault.notes.permissions import TEXT_SUFFIXES, Permissions, VaultPath
 from bot.vault.notes.reader import Reader
 from bot.vault.notes.recall import Memories, Recall
-from bot.vault.notes.writer import Undone, Writer, current
+from bot.vault.notes.writer import Writer, current
 from bot.vault.search.finder import Hit
 from bot.vault.search.index import Index
 from bot.vault.search.listing import FoundNotes, FoundTask, FoundTasks
 from bot.vault.snapshot.live import LiveVault
+
+MAX_REFRESHED = 50
+"""Of the paths that a move touches, this many are indexed at once. The rest are found as an editor's changes are."""
+
+MoveReview = Callable[[MovePlan, Set[str]], Awaitable[None]]
+"""Is given a plan and those of its paths that instruct Kala, which need the owner's tap. It raises to refuse."""
 
 
 class Notes:
@@ -69,7 +79,7 @@ class Notes:
         return False
 
     async def read(self, requester: Requester, reference: str, *, check: Callable[[str], None] | None = None) -> Note:
-        """A document gives its text, a skill has its embeds resolved, and a folder gives the names in it.
+        """A document gives its text, a skill has its embeds resolved, and a folder gives what is in it.
 
         `check` is given the path before anything is read, and may refuse it.
         """
@@ -125,8 +135,16 @@ class Notes:
     # Writing
 
     async def meant(self, requester: Requester, reference: str) -> str:
-        """The path of the note that a link, a title or an alias names. A path, or a new name, stays as it is."""
+        """The path of the note that a link, a title or an alias names, or that a new one of that title would have."""
         return await self._reader.meant(requester, reference)
+
+    async def section_in(self, requester: Requester, reference: str) -> tuple[str, str]:
+        """`Note#Heading` as the note's name and the section. A plain name has an empty section."""
+        return await asyncio.to_thread(self._reader.section_in, requester, reference)
+
+    def received_folder(self, requester: Requester) -> str:
+        """Where a file that this person sends is saved."""
+        return self._permissions.attachments if requester.trusted else INBOX
 
     def canonical(self, requester: Requester, path: str) -> str:
         """The vault-relative path that a write would go to."""
@@ -191,11 +209,51 @@ class Notes:
         await self._index.refresh(saved)
         return saved
 
+    async def move(self, requester: Requester, key: str, path: str, to: str, review: MoveReview | None = None) -> Moved:
+        """Move or rename a file or a folder, and mend the links to it. Without a `review`, no instruction changes."""
+
+        async def begin(mover: Mover) -> Moved:
+            source = await self._reader.to_move(requester, path)
+            renames = source.is_folder() and path.rstrip().endswith("/")
+            target = await asyncio.to_thread(self._permissions.destination, requester, source, to, renames=renames)
+            return await mover.move(requester, key, source.path, target.path, partial(self._review, requester, review))
+
+        moved = await self._writer.move(requester, key, begin)
+        await self._refresh(moved.source, moved.target, *moved.mended)
+        return moved
+
+    async def delete(self, requester: Requester, key: str, path: str, review: MoveReview | None = None) -> Moved:
+        """Move a file or a folder to the trash. Links to it stay as they are."""
+
+        async def begin(mover: Mover) -> Moved:
+            source = await self._reader.to_move(requester, path)
+            return await mover.delete(requester, key, source.path, partial(self._review, requester, review))
+
+        moved = await self._writer.move(requester, key, begin)
+        await self._refresh(moved.source, moved.target)
+        return moved
+
     async def undo(self, requester: Requester, key: str) -> Undone | None:
         """Take back the last write for this person in this chat. None if there is none."""
         if undone := await self._writer.undo(requester, key):
-            await self._index.refresh(undone.path)
+            await self._refresh(undone.moved_from, undone.path)
         return undone
+
+    async def _review(self, requester: Requester, review: MoveReview | None, plan: MovePlan) -> None:
+        snapshot = await self._vault.snapshot()
+        instructing = await asyncio.to_thread(self._permissions.instructing, plan.touched, snapshot)
+        if instructing and not (review and requester.trusted):
+            raise ToolError(f"This would change what instructs Kala, which needs the owner's tap. Leave {plan.source}.")
+        if review:
+            await review(plan, instructing)
+
+    async def _refresh(self, old: str, new: str, *mended: str) -> None:
+        inside = (
+            await asyncio.to_thread(lambda: list(islice(self._permissions.walk(new), MAX_REFRESHED))) if new else []
+        )
+        moved = (path for file in inside for path in (file, old + file.removeprefix(new)))
+        for path in filter(None, [old, new, *moved, *mended][:MAX_REFRESHED]):
+            await self._index.refresh(path)
 
     def _text_place(self, requester: Requester, path: str) -> VaultPath:
         place = self._permissions.to_write(requester, path)

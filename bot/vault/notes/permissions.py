@@ -4,6 +4,8 @@ import os
 import posixpath
 import re
 import unicodedata
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -15,8 +17,9 @@ from bot.config.settings import Settings
 from bot.core.chat import Requester
 from bot.core.errors import ToolError
 from bot.core.snapshot import Snapshot
-from bot.core.text import shorten
+from bot.core.text import shorten, storable
 from bot.integrations.quota import check_room
+from bot.vault.conventions import Conventions, conventions_of
 
 MAX_PATH_BYTES = 1000
 MAX_NAME_BYTES = 240
@@ -65,6 +68,10 @@ class Permissions:
         """Raise ToolError unless this person may add so many bytes to the vault. It blocks."""
         check_room(self._settings, requester, self.root, growth)
 
+    @property
+    def conventions(self) -> Conventions:
+        return conventions_of(self._settings.vault)
+
     def to_read(self, requester: Requester, path: str) -> VaultPath:
         return self.at(requester, self._spelt(requester, path))
 
@@ -80,6 +87,58 @@ class Permissions:
         if any(map(is_invisible, _JOINER_IN_USE.sub("", spelt))) and not place.is_file():
             raise ToolError(f"The path {spelt!a} holds a character that can't be seen. Leave it out.")
         return self.at(requester, self._portable(spelt)) if text and not is_folder else place
+
+    def to_move(self, requester: Requester, place: VaultPath) -> VaultPath:
+        """The same place, if they may take it from where it is."""
+        if fold(place.path) == fold(home(requester)):
+            raise ToolError("The vault itself can't be moved or deleted. Name a note or a folder in it.")
+        if os.path.islink(self.root / place.named):
+            raise ToolError(f"{place.named} is a symbolic link to {place.path}, and Kala leaves those in place.")
+        own = [self.data_folder, *(self.real(str(secret)) for secret in self._secret_files if secret.exists())]
+        if any(is_under(path, place.path) for path in own):
+            raise ToolError(f"{place.named} holds Kala's settings or data, so it is closed to tools.")
+        self.to_write(requester, place.named, text=False)
+        return place
+
+    def destination(self, requester: Requester, source: VaultPath, to: str, *, renames: bool = False) -> VaultPath:
+        """Where `to` puts this file or folder. `renames` says that even a new `Folder/` is its own new path."""
+        to, name = to.strip().replace("\\", "/"), posixpath.basename(source.path)
+        given = self.top(requester, to) or self.to_read(requester, to)
+        if (given.is_folder() and given.path != source.path) or (to.endswith("/") and not renames):
+            folder = given.path
+        else:
+            folder, typed = given.folder.named, to.rstrip("/").rpartition("/")[2]
+            name = typed if source.is_folder() else _with_suffix(typed, name)
+            if "/" not in to and name != typed:  # a bare title renames a note where it is
+                folder = source.folder.path
+            name = _portable_name(name)
+        self.to_write(requester, f"{folder}/{name}".lstrip("/"), text=False)
+        folder = self.real(self._portable(folder)) if folder else ""
+        wanted = posixpath.join(folder, name)
+        if wanted == source.path:
+            raise ToolError(f"{source.path} is already there.")
+        if is_under(folder, source.path):
+            raise ToolError(f"{source.path} can't be moved into itself. Choose a place outside it.")
+        taken = layout.locate(self.root, wanted)
+        if taken != source.path and os.path.lexists(self.root / taken):
+            raise ToolError(f"{taken} already exists, so nothing was moved. Choose another name.")
+        self.at(requester, wanted)
+        return VaultPath(wanted, wanted, self.root / wanted)
+
+    def walk(self, top: str = "") -> Iterator[str]:
+        """Every file that a link can lead to. Hidden and linked folders are not entered."""
+        root, waiting = self.root, [f"{top}/" if top else ""]
+        while waiting:
+            folder = waiting.pop()
+            with suppress(OSError), os.scandir(root / folder) as entries:
+                for entry in entries:
+                    path = folder + entry.name
+                    if entry.name.startswith(".") or not (path.isascii() or storable(path) == path):
+                        continue
+                    if entry.is_file():
+                        yield path
+                    elif entry.is_dir(follow_symlinks=False) and path != self.data_folder:
+                        waiting.append(f"{path}/")
 
     def top(self, requester: Requester, path: str) -> VaultPath | None:
         """The root of this person's vault, if that is what the path means."""
@@ -113,10 +172,17 @@ class Permissions:
         return True
 
     def instructs(self, place: VaultPath, snapshot: Snapshot) -> bool:
-        names = {name for path in (place.path, place.named) for name in (path, _skeleton(path))}
-        return any(layout.instructs(name, snapshot) for name in names) or any(
-            is_under(place.path, self.real(layout.locate(self.root, path))) for path in layout.INSTRUCTIONS
-        )
+        return bool(self.instructing({place.path, place.named}, snapshot))
+
+    def instructing(self, paths: Iterable[str], snapshot: Snapshot) -> set[str]:
+        """Those of these paths at which a note would be part of Kala's instructions."""
+        places = [self.real(layout.locate(self.root, path)) for path in layout.INSTRUCTIONS]
+        return {
+            path
+            for path in paths
+            if any(layout.instructs(name, snapshot) for name in {path, _skeleton(path)})
+            or any(is_under(path, place) for place in places)
+        }
 
     def is_memory(self, requester: Requester, path: str) -> bool:
         """Whether this is anyone's USER.md or MEMORY.md, or what the requester's own link to."""
@@ -125,8 +191,19 @@ class Permissions:
 
     def written_by_others(self, requester: Requester, path: str) -> bool:
         """Whether it may carry an outsider's instructions: it was received, or other people keep it."""
-        received = is_received(path) or is_under(path, self.real(layout.INBOX))
+        received = self.is_received(path) or is_under(path, self.real(layout.INBOX))
         return received or (requester.trusted and is_under(path, layout.CHATS))
+
+    def is_received(self, path: str) -> bool:
+        """Whether it lies where outsiders' files land: in an Inbox, or in the vault's folder for attachments."""
+        return fold(layout.INBOX) in fold(path).split("/")[:-1] or is_under(path, self.attachments)
+
+    @property
+    def attachments(self) -> str:
+        """The owner's folder for received files. They never lie loose in the root, where nothing would mark them."""
+        folder = self.conventions.attachment_folder(f"{layout.INBOX}/") or layout.INBOX
+        is_kalas = any(is_under(folder, place) for place in (*layout.INSTRUCTIONS, layout.CHATS))
+        return layout.INBOX if is_kalas or fold(folder) == fold(layout.SHARED) else folder
 
     def real(self, path: str) -> str:
         root = self.root
@@ -211,9 +288,17 @@ def folders(requester: Requester) -> tuple[str, ...]:
     return () if requester.trusted else (home(requester), layout.SHARED)
 
 
-def is_received(path: str) -> bool:
-    """Whether it lies in an Inbox, where outsiders' files land."""
-    return fold(layout.INBOX) in fold(path).split("/")[:-1]
+def folders_seen_from(path: str) -> tuple[str, ...]:
+    """The only folders that the readers of a note may read. None are named outside a guest's folder."""
+    parts = path.split("/")
+    return ("/".join(parts[:2]), layout.SHARED) if len(parts) > 2 and is_under(path, layout.CHATS) else ()
+
+
+def _with_suffix(name: str, old: str) -> str:
+    """A moved file keeps its kind, though one kind of text may become another."""
+    suffix = posixpath.splitext(old)[1]
+    kinds = TEXT_SUFFIXES if suffix.lower() in TEXT_SUFFIXES else suffix.lower()
+    return name if name.lower().endswith(kinds) else name + suffix
 
 
 def _portable_name(name: str) -> str:

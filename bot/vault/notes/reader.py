@@ -1,7 +1,6 @@
 """From a path, a title, an alias, a skill's name or a `[[link#heading]]` to a file and its text."""
 
 import asyncio
-import os
 import posixpath
 import re
 from contextlib import suppress
@@ -13,17 +12,16 @@ from bot.core.chat import Requester
 from bot.core.decoding import decode
 from bot.core.errors import ToolError
 from bot.core.snapshot import Skill
-from bot.core.text import shorten, storable
+from bot.core.text import shorten
 from bot.integrations.documents import extract_text
-from bot.vault.markdown import properties
 from bot.vault.markdown.comments import strip_comments
-from bot.vault.markdown.outline import outline
-from bot.vault.notes import files
+from bot.vault.notes import files, sections
 from bot.vault.notes.files import Note, version_of
-from bot.vault.notes.permissions import TEXT_SUFFIXES, Permissions, VaultPath
+from bot.vault.notes.links import FileNames
+from bot.vault.notes.listing import listing
+from bot.vault.notes.permissions import MEMORY_NOTES, TEXT_SUFFIXES, Permissions, VaultPath, folders
 from bot.vault.search.finder import Finder
 from bot.vault.search.index import Index
-from bot.vault.search.words import words_in
 from bot.vault.snapshot.live import LiveVault
 
 MAX_SUGGESTIONS = 5
@@ -31,6 +29,8 @@ MAX_LISTED = 20
 MAX_KEPT_CHARS = 2**21
 
 _LINK = re.compile(r"!?\[\[([^|]*?)(?:\\?\|.*)?\]\]", re.DOTALL)
+_SECTION = re.compile(r"([^#]*[^#\s])#([^\s./].*)", re.DOTALL)
+"""Not `C# notes`, `Order #12` or `C#/Intro`."""
 
 
 class NoSuchNote(ToolError):
@@ -72,7 +72,32 @@ class Reader:
             place = (await self._find(requester, [(name, "")])).place
             if place.path.lower().endswith(TEXT_SUFFIXES):
                 return place.named
-        return name
+        folder = self._permissions.conventions.new_notes
+        has_own_place = "/" in name or fold(f"{name}.md") in map(fold, (layout.SOUL, *MEMORY_NOTES))
+        return f"{folder}/{name}" if folder and name and requester.trusted and not has_own_place else name
+
+    def section_in(self, requester: Requester, reference: str) -> tuple[str, str]:
+        """Blocks. A file that has the whole reference as its name comes first."""
+        link = _LINK.fullmatch(reference := reference.strip())
+        whole = link[1].strip() if link else reference
+        name, _, section = (text.strip() for text in whole.partition("#"))
+        if not section.strip("# ") or self.file_at(requester, whole):
+            return whole if section else reference, ""
+        if link:
+            return f"[[{name}]]", section.strip("# ")
+        if layout.is_note(name) or (_SECTION.fullmatch(whole) and not whole.lower().endswith(TEXT_SUFFIXES)):
+            return name, section.strip("# ")
+        return reference, ""
+
+    async def to_move(self, requester: Requester, reference: str) -> VaultPath:
+        """A skill's folder means the folder here, and not the note in it."""
+        target = await self.locate(requester, reference)
+        if target.section:
+            raise ToolError(f"That is a section of {target.place.path}. Change it with write_note, or name the note.")
+        place = target.place
+        if target.skill and (given := self._permissions.to_read(requester, reference)).is_folder():
+            place = given
+        return await asyncio.to_thread(self._permissions.to_move, requester, place)
 
     async def _find(self, requester: Requester, tries: list[tuple[str, str]]) -> Target:
         """Each try is a name and a section. The first has the whole reference as its name."""
@@ -93,7 +118,9 @@ class Reader:
     async def note(self, requester: Requester, target: Target) -> Note:
         place = target.place
         if await asyncio.to_thread(place.is_folder):
-            return Note(place.path, await asyncio.to_thread(self._listing, requester, place), "", whole=False)
+            return Note(
+                place.path, await asyncio.to_thread(listing, self._permissions, requester, place), "", whole=False
+            )
         raw, version, text = await asyncio.to_thread(self._load, place)
         if text is None:
             text = await self._document_text(place.path, raw, version)
@@ -102,8 +129,8 @@ class Reader:
     @staticmethod
     def _shown(requester: Requester, target: Target, text: str, version: str) -> Note:
         place = target.place
-        if target.section:
-            return Note(place.path, _section(place.path, text, target.section), version, whole=False)
+        if target.section and not place.path.lower().endswith((".base", ".canvas")):  # their views are not headings
+            return Note(place.path, sections.read(place.path, text, target.section), version, whole=False)
         if target.skill and ("![[" in text or strip_comments(text) != text):
             return Note(place.path, target.skill.body.seen_by(requester.trusted), version, whole=False)
         return Note(place.path, text, version)
@@ -126,14 +153,6 @@ class Reader:
             self._extracted = extracted if len(extracted[1]) <= MAX_KEPT_CHARS else ("", "")
         return extracted[1]
 
-    def _listing(self, requester: Requester, folder: VaultPath) -> str:
-        with files.explained(folder, "read"), os.scandir(folder.file) as entries:
-            names = sorted(f"{entry.name}/" if entry.is_dir(follow_symlinks=False) else entry.name for entry in entries)
-        shown = (name for name in names if not layout.is_debris(name))
-        if not folder.path:  # where Kala's own files may lie
-            shown = (name for name in shown if self._permissions.allows(requester, name))
-        return storable("\n".join(shown)) or "This folder is empty."
-
     async def _skill(self, name: str) -> Skill | None:
         wanted = fold(name).strip("/").removeprefix("vault/")
         skills = (await self._vault.snapshot()).skills
@@ -147,10 +166,20 @@ class Reader:
         name, section = tries[-1]
         if "/" not in name and (place := self._only(requester, name, finder.named_on_disk(requester, name))):
             return Target(place, section)
+        if place := self._only(requester, name, self._embedded(requester, name)):
+            return Target(place, section)
         near = (hit.path for hit in finder.search(requester, posixpath.splitext(name)[0], MAX_SUGGESTIONS))
         listed = "; ".join(path for path in near if not self._permissions.is_memory(requester, path))
         advice = f"Similar notes: {listed}" if listed else "Find it with search_notes."
         raise NoSuchNote(f"There is no note called {shorten(name, 200)!r}. {advice}")
+
+    def _embedded(self, requester: Requester, name: str) -> list[VaultPath]:
+        """The index has no pictures, canvases or bases, which a link finds by the end of their path."""
+        if layout.is_note(name) or not (suffix := posixpath.splitext(name)[1].lower()):
+            return []
+        paths = (path for top in folders(requester) or [""] for path in self._permissions.walk(top))
+        found = FileNames(path for path in paths if path.lower().endswith(suffix)).matches(name)
+        return [self._permissions.at(requester, path) for path in found if self._permissions.allows(requester, path)]
 
     def _only(self, requester: Requester, name: str, found: list[VaultPath]) -> VaultPath | None:
         """The owner's names never mean another chat's note, and a received file yields to one's own."""
@@ -160,24 +189,3 @@ class Reader:
             paths = "; ".join(sorted(place.path for place in found)[:MAX_LISTED])
             raise ToolError(f"{len(found)} notes are called {shorten(name, 200)!r}. Give the path of one: {paths}")
         return found[0] if found else None
-
-
-def _section(path: str, text: str, wanted: str) -> str:
-    """The lines as typed, under a heading or in the block that ends in a `^mark`."""
-    if wanted.startswith("^"):
-        blocks = re.split(r"\n\s*\n(?!\^)|\n(?=[-*+] )", text)
-        if block := next((block for block in blocks if wanted in block.split()), None):
-            return block.strip()
-        raise ToolError(f"{path} has no block {shorten(wanted, 80)}. Read the whole note.")
-    note = properties.split(text)
-    headings = [line for line in outline(note.body, note.body_line) if line.kind == "heading"]
-    start, end = 0, text.count("\n") + 2
-    for title in wanted.split("#"):
-        inside = [line for line in headings if start < line.number < end]
-        head = next((line for line in inside if words_in(line.title) == words_in(title)), None)
-        if head is None:
-            titles = "; ".join(shorten(line.title, 80) for line in inside[:MAX_LISTED]) or "none"
-            raise ToolError(f"{path} has no heading {shorten(title, 80)!r}. Its headings: {titles}")
-        start = head.number
-        end = next((line.number for line in inside if line.number > start and line.level <= head.level), end)
-    return "\n".join(text.split("\n")[start - 1 : end - 1]).strip()

@@ -1,13 +1,9 @@
 """Writes that happen once for each key, one at a time, never over someone's edit, and that can be taken back."""
 
 import asyncio
-import os
-import posixpath
-from collections.abc import Awaitable, Callable, Iterator
-from dataclasses import dataclass
-from typing import Literal, TypeVar
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
 
-from bot.config.layout import fold
 from bot.core.chat import Requester
 from bot.core.errors import ToolError
 from bot.store import note_edits
@@ -15,24 +11,17 @@ from bot.store.database import Database
 from bot.store.note_edits import Edit
 from bot.vault.notes import changes, files
 from bot.vault.notes.changes import Change
-from bot.vault.notes.files import MAX_TEXT_BYTES, Draft, Note, version_of
-from bot.vault.notes.permissions import Permissions, VaultPath, is_received
+from bot.vault.notes.files import MAX_ATTEMPTS, MAX_TEXT_BYTES, Draft, Note, Undone, version_of
+from bot.vault.notes.moves import Moved, Mover
+from bot.vault.notes.permissions import Permissions, VaultPath
 
 T = TypeVar("T")
-
-MAX_ATTEMPTS = 5
-MAX_NAMESAKES = 10_000
-
-
-@dataclass(frozen=True, slots=True)
-class Undone:
-    path: str
-    outcome: Literal["restored", "removed", "edited since"]
 
 
 class Writer:
     def __init__(self, permissions: Permissions, db: Database) -> None:
         self._permissions, self._db = permissions, db
+        self._mover = Mover(permissions, db)
         self._turn = asyncio.Lock()
 
     async def has_written(self, key: str) -> bool:
@@ -56,14 +45,22 @@ class Writer:
         self, requester: Requester, key: str, wanted: VaultPath, raw: bytes, usable: Callable[[VaultPath], bool]
     ) -> str:
         async def work() -> str:
-            undoable = not is_received(wanted.path)  # a file that someone sent is not Kala's to take back
+            undoable = not self._permissions.is_received(wanted.path)  # a sent file is not Kala's to take back
             if earlier := await self._resumed(requester, key, undoable):
                 return earlier.path
-            free = filter(usable, map(self._at, await asyncio.to_thread(_free_names, wanted)))
+            free = filter(usable, map(self._at, await asyncio.to_thread(files.free_names, wanted)))
             while place := await asyncio.to_thread(next, free, None):
                 if await self._commit(requester, key, place, None, raw, undoable):
                     return place.path
             raise ToolError(f"No free name like {wanted.path} is left. Choose another name or folder.")
+
+        return await self._in_turn(work)
+
+    async def move(self, requester: Requester, key: str, begin: Callable[[Mover], Awaitable[Moved]]) -> Moved:
+        """`begin` is not called for a repeat, since the path that it was given now leads nowhere."""
+
+        async def work() -> Moved:
+            return await self._mover.resumed(requester, key) or await begin(self._mover)
 
         return await self._in_turn(work)
 
@@ -74,6 +71,8 @@ class Writer:
             if (edit := await self._db.write(note_edits.claim_undo, requester, key)) is None:
                 return None
             try:
+                if edit.moved_to:
+                    return await self._mover.take_back(requester, edit)
                 return await asyncio.to_thread(_take_back, self._permissions.at(requester, edit.path), edit)
             except ToolError:
                 await self._db.write(note_edits.release_undo, key)
@@ -137,15 +136,6 @@ def _changed(place: VaultPath, change: Change) -> tuple[bytes | None, bytes, str
     return before, after, text
 
 
-def _free_names(wanted: VaultPath) -> Iterator[str]:
-    """Free in any letter case, since the vault may be synced to a machine that ignores case."""
-    with files.explained(wanted, "written"):
-        taken = set(map(fold, os.listdir(wanted.file.parent))) if wanted.file.parent.is_dir() else set()
-    stem, suffix = posixpath.splitext(wanted.path)
-    paths = (f"{stem} ({number}){suffix}" if number > 1 else wanted.path for number in range(1, MAX_NAMESAKES))
-    return (path for path in paths if fold(posixpath.basename(path)) not in taken)
-
-
 def _take_back(place: VaultPath, edit: Edit) -> Undone:
     now = files.load(place)
     done = Undone(edit.path, "removed" if edit.before is None else "restored")
@@ -157,9 +147,4 @@ def _take_back(place: VaultPath, edit: Edit) -> Undone:
         with files.explained(place, "removed"):
             place.file.unlink()
         return done
-    draft = Draft(place, f"{edit.key}:undo")
-    try:
-        draft.prepare(edit.before)
-        return done if draft.land(now) else Undone(edit.path, "edited since")
-    finally:
-        draft.discard()
+    return done if files.replace(place, f"{edit.key}:undo", now, edit.before) else Undone(edit.path, "edited since")

@@ -199,3 +199,53 @@ def test_instructions_change_after_a_tap_on_the_diff_even_across_a_restart(kala)
     kala.restart().tap(request, "Approve")
     kala.expect("all done", after=before)
     assert "brief" in kala.read(path)
+
+
+def test_an_inbox_is_tidied_in_three_model_calls(kala):
+    kala.write("00 Inbox/Untitled.md", "---\ntags: [resep]\n---\nRendang: 1 kg daging %%private%%")
+    kala.write("00 Inbox/Untitled 2.md", "test test")
+    kala.write("Dapur/Menu.md", "[[Untitled]]")
+    moves = [call("move_note", path="00 Inbox/Untitled.md", to="Dapur/Rendang"), call("delete_note", path="Untitled 2")]
+    kala.llm.script = plays(call("read_note", path="00 Inbox"), moves, "I've moved one note and deleted the other.")
+    before = len(kala.llm.requests)
+    kala.ask("tidy up please", "deleted the other")
+    listed, *_ = results(kala.llm.requests[-1])
+    assert len(kala.llm.requests) - before == 3
+    assert "Untitled.md\n  tags: [resep] Rendang: 1 kg daging\n" in listed
+    assert "Dapur/" in listed
+    assert (kala.read("Dapur/Menu.md"), kala.read(".trash/Untitled 2.md")) == ("[[Rendang]]", "test test")
+    kala.ask("/undo", "Untitled 2.md is back")
+    kala.ask("/undo", "Untitled.md is back")
+    assert kala.read("Dapur/Menu.md") == "[[Untitled]]"
+
+
+def test_a_move_that_touches_instructions_shows_them_and_waits_for_a_tap(kala):
+    kala.write("Drafts/Tone.md", "Always rhyme.\n")
+    kala.write("Shared/Prompts/Base.md", "See [[Drafts/Tone]].\n")
+    move = call("move_note", path="Drafts/Tone.md", to="Shared/Prompts/")
+    shown, (said,) = tapped(kala, "Deny", move)
+    assert "+Always rhyme." in shown
+    assert "+See [[Shared/Prompts/Tone]]." in shown
+    assert "denied" in said
+    assert kala.read("Drafts/Tone.md") == "Always rhyme.\n"
+    tapped(kala, "Approve", move)
+    assert kala.read("Shared/Prompts/Base.md") == "See [[Shared/Prompts/Tone]].\n"
+    shown, _ = tapped(kala, "Approve", call("delete_note", path="Shared/Prompts/Tone.md"))
+    assert "Shared/Prompts/Tone.md" in shown
+    assert kala.read(".trash/Tone.md") == "Always rhyme.\n"
+
+
+def test_a_section_is_overwritten_only_once_it_has_been_read(kala):
+    kala.write("Hari.md", "## Tugas\n- lama\n\n## Tamu\n- Ani\n")
+    unread, _, other, whole, *_ = kala.use(
+        call("write_note", path="Hari#Tugas", content="- x"),
+        call("read_note", path="[[Hari#Tugas]]"),
+        call("write_note", path="Hari#Tamu", content="- x"),
+        call("write_note", path="Hari", content="- x"),
+        call("write_note", path="[[Hari#Tugas]]", content="## Tugas\n- beli susu"),
+        call("write_note", path="Hari.md#Tugas", content="- beli teh", mode="append"),
+    )
+    assert "Read it first" in unread
+    assert "Read it first" in other
+    assert "only part" in whole
+    assert kala.read("Hari.md") == "## Tugas\n- beli susu\n- beli teh\n\n## Tamu\n- Ani\n"

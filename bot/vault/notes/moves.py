@@ -1,0 +1,310 @@
+"""Moving a file or a folder along with the links to it, and taking that back.
+
+The move and the old bytes of each note to mend are recorded first. One rename then makes the move happen, and the
+notes are mended after it. A repeat that finds the rename done goes on with the notes that are left.
+"""
+
+import asyncio
+import os
+import posixpath
+from collections.abc import Awaitable, Callable, Container, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from bot.config.layout import TRASH, is_under
+from bot.core.chat import Requester
+from bot.core.decoding import decode
+from bot.core.errors import ToolError
+from bot.store import note_edits
+from bot.store.database import Database
+from bot.store.note_edits import Edit, Mend
+from bot.vault.notes import files
+from bot.vault.notes.files import MAX_ATTEMPTS, MAX_TEXT_BYTES, Undone, version_of
+from bot.vault.notes.links import FileNames, Relinker, holds_links
+from bot.vault.notes.permissions import Permissions, VaultPath, folders, folders_seen_from, home
+
+MAX_MENDED_BYTES = 32 * 2**20
+"""Of all the notes whose links one move changes, since their old bytes are kept for /undo."""
+
+
+@dataclass(frozen=True, slots=True)
+class MovePlan:
+    source: str
+    target: str
+    """Empty for a deletion."""
+    moved: Mapping[str, str]
+    """The new path of each file."""
+    mends: Sequence[Mend] = ()
+    relinker: Relinker | None = None
+
+    @property
+    def touched(self) -> list[str]:
+        """Every path that it empties, fills or rewrites."""
+        mended = (mend.path for mend in self.mends if mend.before is not None)
+        return sorted({self.source, self.target, *self.moved, *self.moved.values(), *mended} - {""})
+
+    def texts(self, mend: Mend) -> tuple[str, str]:
+        """A note's text before the move and after it."""
+        assert self.relinker is not None and mend.before is not None
+        return decode(mend.before).text, decode(_mended(self.relinker, self.moved, mend.path, mend.before)).text
+
+
+@dataclass(frozen=True, slots=True)
+class Moved:
+    source: str
+    target: str
+    """Empty if it was deleted, and not kept in the trash."""
+    mended: tuple[str, ...] = ()
+    unmended: tuple[str, ...] = ()
+    """Notes that could not be written once the move had happened."""
+
+
+Review = Callable[[MovePlan], Awaitable[None]]
+"""Raises to refuse a plan."""
+
+
+class Mover:
+    """The caller holds the vault's write lock."""
+
+    def __init__(self, permissions: Permissions, db: Database) -> None:
+        self._permissions, self._db = permissions, db
+
+    async def resumed(self, requester: Requester, key: str) -> Moved | None:
+        """Finish the move with this key. None if it has not happened."""
+        if (edit := await self._db.read(note_edits.get, key)) is None:
+            return None
+        if edit.state == "begun" and await asyncio.to_thread(self._is_pending, edit):
+            await self._db.write(note_edits.drop, key)
+            return None
+        mends = await self._db.read(note_edits.mends_of, key)
+        if edit.state != "begun" or not mends:
+            return await self._finish(requester, edit, mends)
+        assert edit.moved_to is not None
+        _, moved, relinker = await asyncio.to_thread(self._survey, requester, edit.path, edit.moved_to, done=True)
+        return await self._mend(requester, edit, MovePlan(edit.path, edit.moved_to, moved, mends, relinker))
+
+    async def move(self, requester: Requester, key: str, source: str, target: str, review: Review) -> Moved:
+        plan = await asyncio.to_thread(self._plan, requester, source, target)
+        await review(plan)
+        return await self._mend(requester, await self._rename(requester, key, source, target, plan.mends), plan)
+
+    async def delete(self, requester: Requester, key: str, source: str, review: Review) -> Moved:
+        """A server has no system trash, so the vault's own stands in. It also takes what /undo could not hold."""
+        place = self._at(source)
+        inside = await asyncio.to_thread(lambda: list(self._permissions.walk(source)) or [source])
+        await review(MovePlan(source, "", dict.fromkeys(inside, "")))
+        if self._permissions.conventions.trash == "none" and _is_small_file(place):
+            edit = Edit(key, source, await asyncio.to_thread(files.load, place), "")
+            await self._db.write(note_edits.begin, requester, edit)
+            await self._or_drop(key, lambda: _remove(place, edit))
+        else:
+            edit = await self._rename(requester, key, source, await asyncio.to_thread(self._in_trash, source), ())
+        return await self._finish(requester, edit, ())
+
+    async def take_back(self, requester: Requester, edit: Edit) -> Undone:
+        mends = await self._db.read(note_edits.mends_of, edit.key)
+        return await asyncio.to_thread(self._take_back, requester, edit, mends)
+
+    # Planning
+
+    def _survey(
+        self, requester: Requester, source: str, target: str, *, done: bool = False
+    ) -> tuple[list[str], dict[str, str], Relinker]:
+        """Their files as they are before the move, even if it is `done`. The index may be behind, so it isn't asked."""
+        paths = [path for top in folders(requester) or [""] for path in self._permissions.walk(top)]
+        if done:
+            paths = [_rebased(path, target, source) for path in paths]
+        moved = {path: new for path in paths if (new := _rebased(path, source, target)) != path}
+        return paths, moved, Relinker(FileNames(paths), moved, self._permissions.conventions.link_format)
+
+    def _plan(self, requester: Requester, source: str, target: str) -> MovePlan:
+        paths, moved, relinker = self._survey(requester, source, target)
+        mends, size = [], 0
+        for path, raw in self._concerned(requester, {path: path for path in paths}, relinker):
+            after = _mended(relinker, moved, path, raw)
+            mends.append(Mend(path, None if after == raw else raw, version_of(after)))
+            if after != raw:
+                _refuse_if_locked(self._at(path))
+                size += len(raw)
+            if size > MAX_MENDED_BYTES:
+                limit = f"{MAX_MENDED_BYTES // 2**20} MiB"
+                raise ToolError(f"Over {limit} of notes link to {source}, so nothing was moved. Move it in Obsidian.")
+        return MovePlan(source, target, moved, mends, relinker)
+
+    def _concerned(
+        self, requester: Requester, now_at: Mapping[str, str], relinker: Relinker, also: Container[str] = ()
+    ) -> Iterator[tuple[str, bytes]]:
+        """The notes that they may write and whose links may change. `now_at` tells where each path is on disk."""
+        root = str(self._permissions.root)
+        for path in filter(holds_links, now_at):
+            is_theirs = requester.trusted or is_under(path, home(requester))
+            raw = _text_file(f"{root}/{now_at[path]}") if is_theirs else b""
+            if raw and (path in also or relinker.concerns(path, decode(raw).text)):
+                yield path, raw
+
+    def _in_trash(self, source: str) -> str:
+        trash = self._at(TRASH)
+        if trash.file.is_symlink():
+            raise ToolError(f"{TRASH} is a link to another place, so nothing was deleted. Make it a folder.")
+        return next(files.free_names(self._at(f"{TRASH}/{posixpath.basename(source)}")))
+
+    # Doing
+
+    async def _rename(self, requester: Requester, key: str, source: str, target: str, mends: Sequence[Mend]) -> Edit:
+        root = self._permissions.root
+        missing = [folder.as_posix() for folder in Path(target).parents if not os.path.lexists(root / folder)]
+        edit = Edit(key, source, None, "", moved_to=target, new_folder=missing[-1] if missing else None)
+        await self._db.write(note_edits.begin, requester, edit, mends)
+        await self._or_drop(key, lambda: _rename(self._at(source), self._at(target)))
+        return edit
+
+    async def _or_drop(self, key: str, effect: Callable[[], None]) -> None:
+        try:
+            await asyncio.to_thread(effect)
+        except ToolError:
+            await self._db.write(note_edits.drop, key)
+            raise
+
+    def _is_pending(self, edit: Edit) -> bool:
+        source = self._at(edit.path)
+        if edit.moved_to is None:
+            return files.load(source) == edit.before
+        return _exists(source) and not _exists(self._at(edit.moved_to))
+
+    async def _mend(self, requester: Requester, edit: Edit, plan: MovePlan) -> Moved:
+        unmended = []
+        for mend in (mend for mend in plan.mends if mend.before is not None):
+            try:
+                await self._mend_note(edit.key, plan, mend)
+            except ToolError:
+                unmended.append(plan.moved.get(mend.path, mend.path))
+        return await self._finish(requester, edit, plan.mends, tuple(unmended))
+
+    async def _mend_note(self, key: str, plan: MovePlan, mend: Mend) -> None:
+        """A note that was edited since the plan is mended as it is now."""
+        assert plan.relinker is not None
+        place = self._at(plan.moved.get(mend.path, mend.path))
+        for _ in range(MAX_ATTEMPTS):
+            now = await asyncio.to_thread(files.load, place, MAX_TEXT_BYTES)
+            if now is None or version_of(now) == mend.after_version:
+                return
+            after = await asyncio.to_thread(_mended, plan.relinker, plan.moved, mend.path, now)
+            if now != mend.before:
+                mend = Mend(mend.path, now, version_of(after))
+                await self._db.write(note_edits.revise_mend, key, mend)
+            if await asyncio.to_thread(files.replace, place, key, now, after):
+                return
+        raise ToolError(f"{place.path} is being edited right now.")
+
+    async def _finish(
+        self, requester: Requester, edit: Edit, mends: Sequence[Mend], unmended: tuple[str, ...] = ()
+    ) -> Moved:
+        if edit.state == "begun":
+            await self._db.write(note_edits.finish, requester, edit.key, True)
+        source, target = edit.path, edit.moved_to or ""
+        mended = sorted(_rebased(mend.path, source, target) for mend in mends if mend.before is not None)
+        return Moved(source, target, tuple(path for path in mended if path not in unmended), unmended)
+
+    # Undoing
+
+    def _take_back(self, requester: Requester, edit: Edit, mends: Sequence[Mend]) -> Undone:
+        """A note that is as the move left it gets its old bytes. One edited or made since has its links mended."""
+        assert edit.moved_to is not None
+        old, new = self._permissions.at(requester, edit.path), self._at(edit.moved_to)
+        is_back = _exists(old)
+        if old.path != edit.path or is_back == _exists(new):
+            return Undone(edit.path, "taken" if is_back else "gone")
+        if not is_back:
+            _rename(new, old)
+        if edit.new_folder:
+            self._remove_empty(new.folder.path, edit.new_folder)
+        unmended = () if is_under(new.path, TRASH) else tuple(self._unmend(requester, edit, new.path, mends))
+        return Undone(edit.path, "moved back", new.path, unmended)
+
+    def _unmend(self, requester: Requester, edit: Edit, target: str, mends: Sequence[Mend]) -> Iterator[str]:
+        """Yields the notes that could not be written."""
+        paths, moved, relinker = self._survey(requester, target, edit.path, done=True)
+        recorded = {_rebased(mend.path, edit.path, target): mend for mend in mends}
+        now_at = {path: moved.get(path, path) for path in paths}
+        for path, raw in self._concerned(requester, now_at, relinker, also=recorded):
+            try:
+                if (mend := recorded.get(path)) and (raw == mend.before or version_of(raw) == mend.after_version):
+                    restored = mend.before or raw
+                else:
+                    restored = _mended(relinker, moved, path, raw)
+                if not files.replace(self._at(now_at[path]), f"{edit.key}:undo", raw, restored):
+                    yield now_at[path]
+            except ToolError:
+                yield now_at[path]
+
+    def _remove_empty(self, folder: str, up_to: str) -> None:
+        with suppress(OSError):
+            while is_under(folder, up_to):
+                os.rmdir(self._permissions.root / folder)
+                folder = posixpath.dirname(folder)
+
+    def _at(self, path: str) -> VaultPath:
+        return VaultPath(path, path, self._permissions.root / path)
+
+
+def _mended(relinker: Relinker, moved: Mapping[str, str], path: str, raw: bytes) -> bytes:
+    """Every byte outside the links stays, even mixed line ends. A guest's note never learns the owner's paths."""
+    saved = decode(raw)
+    text = raw[len(saved.bom) :].decode(saved.encoding, "surrogateescape" if saved.encoding == "utf-8" else "replace")
+    mended = relinker.mended(path, text, () if path in moved else folders_seen_from(path))
+    if mended == text:
+        return raw
+    try:
+        return saved.bom + mended.encode(saved.encoding, "surrogateescape")
+    except UnicodeEncodeError:
+        return mended.encode("utf-8", "surrogateescape")
+
+
+def _text_file(file: str) -> bytes:
+    """Empty for a symbolic link, whose target is mended in its own place, and for what Kala can't edit."""
+    try:
+        descriptor = os.open(file, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+        try:
+            size = os.fstat(descriptor).st_size
+            return os.read(descriptor, size) if size <= MAX_TEXT_BYTES else b""
+        finally:
+            os.close(descriptor)
+    except OSError:
+        return b""
+
+
+def _refuse_if_locked(place: VaultPath) -> None:
+    with files.explained(place, "read"):
+        if not (place.file.stat().st_mode & 0o222 and os.access(place.file.parent, os.W_OK)):
+            raise ToolError(f"{place.path} has a link to mend but is read-only, so nothing was moved.")
+
+
+def _rename(source: VaultPath, target: VaultPath) -> None:
+    with files.explained(source, "moved"):
+        if _exists(target) or os.path.realpath(target.file.parent) != str(target.file.parent):
+            raise ToolError(f"{target.path} has just appeared, so nothing was moved. Choose another name.")
+        target.file.parent.mkdir(parents=True, exist_ok=True)
+        os.rename(source.file, target.file)
+    files.sync_folder(target.file.parent)
+
+
+def _remove(place: VaultPath, edit: Edit) -> None:
+    with files.explained(place, "deleted"):
+        if files.load(place) != edit.before:
+            raise ToolError(f"{place.path} is being edited right now, so it was not deleted.")
+        place.file.unlink()
+
+
+def _is_small_file(place: VaultPath) -> bool:
+    with files.explained(place, "read"):
+        return place.is_file() and place.file.stat().st_size <= MAX_TEXT_BYTES
+
+
+def _exists(place: VaultPath) -> bool:
+    """In this very spelling, also on a file system that ignores case."""
+    return os.path.lexists(place.file) and place.file.name in os.listdir(place.file.parent)
+
+
+def _rebased(path: str, old: str, new: str) -> str:
+    return new + path[len(old) :] if path == old or path.startswith(f"{old}/") else path
