@@ -21,7 +21,7 @@ def test_a_title_or_a_link_means_the_note_that_has_it(kala):
         append("[[Todo#Later|the list]]", "two"),
     )
     assert all("Saved Bisnis/Todo.md" in result for result in saved)
-    assert kala.read("Bisnis/Todo.md") == "new\none\ntwo\n"
+    assert kala.read("Bisnis/Todo.md") == "new\none\n\n## Later\ntwo\n"
     assert "Saved pricelist.md" in kala.use(append("[[pricelist]]"))[0]
     assert "haven't seen" in kala.use(call("write_note", path="Todo", content="blind"))[0]
     assert f"Saved Chats/{GUEST}/Todo.md" in kala.use(append("Todo"), user=GUEST)[0]

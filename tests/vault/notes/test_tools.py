@@ -6,10 +6,11 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from bot.app import REGISTRY
+from tests.fakes.fake_llm import Reply, ToolCall
 from tests.harness import GUEST, OWNER, call, eventually, plays, results
 from tests.vault.notes.samples import pdf
 
-SCHEMA_TOKENS = 380
+SCHEMA_TOKENS = 380 + 90 + 70  # with find_notes, and with move_note and delete_note
 
 
 def tapped(kala, label, *calls):
@@ -41,7 +42,7 @@ def test_the_schemas_stay_cheap(kala):
     kala.ask("halo", "ok")
     ours = [*REGISTRY.tool_names("notes"), *REGISTRY.tool_names("memory")]
     sent = [tool for tool in kala.llm.requests[-1].body["tools"] if tool["function"]["name"] in ours]
-    assert len(sent) == 7
+    assert len(sent) == 10
     assert len(json.dumps(sent, separators=(",", ":"))) / 4 <= SCHEMA_TOKENS
 
 
@@ -205,8 +206,9 @@ def test_an_inbox_is_tidied_in_three_model_calls(kala):
     kala.write("00 Inbox/Untitled.md", "---\ntags: [resep]\n---\nRendang: 1 kg daging %%private%%")
     kala.write("00 Inbox/Untitled 2.md", "test test")
     kala.write("Dapur/Menu.md", "[[Untitled]]")
-    moves = [call("move_note", path="00 Inbox/Untitled.md", to="Dapur/Rendang"), call("delete_note", path="Untitled 2")]
-    kala.llm.script = plays(call("read_note", path="00 Inbox"), moves, "I've moved one note and deleted the other.")
+    move = ToolCall("move_note", {"path": "00 Inbox/Untitled.md", "to": "Dapur/Rendang"})
+    both = Reply(tool_calls=[move, ToolCall("delete_note", {"path": "Untitled 2"})])
+    kala.llm.script = plays(call("read_note", path="00 Inbox"), both, "I've moved one note and deleted the other.")
     before = len(kala.llm.requests)
     kala.ask("tidy up please", "deleted the other")
     listed, *_ = results(kala.llm.requests[-1])

@@ -16,8 +16,8 @@ CHILD = """
 import asyncio, os, sys
 from contextlib import AsyncExitStack
 from pathlib import Path
-from bot.notes.files import Draft
-from tests.notes.desk import OWNER, Desk
+from bot.vault.notes.files import Draft
+from tests.vault.notes.desk import OWNER, Desk
 
 def die_after(step):
     real = getattr(Draft, step)
