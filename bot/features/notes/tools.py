@@ -23,6 +23,7 @@ MAX_DIFF_CHARS = 30_000
 """More than anyone would read before they tap."""
 
 _WHOLE, _SECTION = "whole", "section"
+_MARKDOWN_LINKS = "links: outside properties, this vault writes them as [Title](Folder/My%20note.md)"
 _PART = re.compile(r"(.+)\?part=(\d{1,6})\s*", re.DOTALL)
 _VERSION = re.compile(r"[0-9a-f]{12}")
 
@@ -76,6 +77,8 @@ async def write_note(
     if not (old or section or mode == "append") or (knew_all and _made_of(after, before, change)):
         await ctx.db.write(note_edits.mark_seen, ctx.run.id, _name(after), _WHOLE)
         said += f"\nversion: {after.version}"
+    if "[[" in content and after.path.endswith(".md") and ctx.services.notes.uses_markdown_links():
+        said += f"\n{_MARKDOWN_LINKS}"
     return Output(said, facts=(Fact("wrote", after.path),))
 
 
@@ -143,6 +146,8 @@ async def _header(ctx: Context, note: Note, part: int) -> str:
         path for path in found if not _is_closed(ctx, path) and not notes.written_by_others(ctx.requester, path)
     ]:
         lines.append(f"backlinks: {'; '.join(links[:MAX_BACKLINKS])}{'; and more' if links[MAX_BACKLINKS:] else ''}")
+    if part == 1 and notes.uses_markdown_links():
+        lines.append(_MARKDOWN_LINKS)
     return "\n".join(lines)
 
 

@@ -142,6 +142,9 @@ class Notes:
         """`Note#Heading` as the note's name and the section. A plain name has an empty section."""
         return await asyncio.to_thread(self._reader.section_in, requester, reference)
 
+    def uses_markdown_links(self) -> bool:
+        return self._permissions.conventions.markdown_links
+
     def received_folder(self, requester: Requester) -> str:
         """Where a file that this person sends is saved."""
         return self._permissions.attachments if requester.trusted else INBOX

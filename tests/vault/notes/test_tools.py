@@ -251,3 +251,12 @@ def test_a_section_is_overwritten_only_once_it_has_been_read(kala):
     assert "Read it first" in other
     assert "only part" in whole
     assert kala.read("Hari.md") == "## Tugas\n- beli susu\n- beli teh\n\n## Tamu\n- Ani\n"
+
+
+def test_the_model_is_told_when_the_vault_writes_markdown_links(kala):
+    kala.write("Tautan.md", "x")
+    assert "[Title](" not in kala.use(call("read_note", path="Tautan"))[0]
+    kala.write(".obsidian/app.json", '{"useMarkdownLinks": true}')
+    told = kala.use(call("read_note", path="Tautan"))[0]
+    kala.write(".obsidian/app.json", "{}")
+    assert "[Title](" in told
