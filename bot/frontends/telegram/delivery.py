@@ -11,9 +11,9 @@ from telegram.error import ChatMigrated, Forbidden, TelegramError
 from bot.core.chat import ConversationId, Post, Undeliverable
 from bot.frontends.telegram.autolinks import without_false_links
 from bot.frontends.telegram.client import says
-from bot.frontends.telegram.parts import Part, parts_of
+from bot.frontends.telegram.parts import Part, laid_out, parts_of
 from bot.frontends.telegram.rate_limit import RateLimitedApi
-from bot.frontends.telegram.text import MAX_LENGTH, RichText, split
+from bot.frontends.telegram.text import RichText, split
 from bot.store import posts
 from bot.store.posts import PREVIEW, Sent
 
@@ -38,9 +38,7 @@ class Delivery:
         )
 
     async def run(self, commands: Container[str]) -> None:
-        is_long = len(self._post.text) > MAX_LENGTH
-        layout = partial(parts_of, self._key, self._post, commands)
-        parts = await asyncio.to_thread(layout) if is_long else layout()
+        parts = await laid_out(self._post.text, partial(parts_of, self._key, self._post, commands))
         sent = await self._api.db.read(posts.parts, self._key)
         if preview := sent.get(PREVIEW):
             is_replaceable = parts and 0 not in sent and await self._api.db.read(posts.is_latest, preview)

@@ -1,8 +1,12 @@
 """A post as the messages that will carry it."""
 
-from collections.abc import Container, Iterator, Sequence
+import asyncio
+import re
+from collections.abc import Callable, Container, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import TypeVar
 
 from telegram import InlineKeyboardButton, InlineKeyboardMarkup, MessageEntity
 
@@ -11,7 +15,11 @@ from bot.core.errors import KalaError
 from bot.core.text import shorten, storable
 from bot.frontends.telegram.render import render
 from bot.frontends.telegram.text import MAX_LENGTH, RichText, split, utf16_length
+from bot.integrations.isolation import Aborted, run_isolated
+from bot.integrations.threads import in_slow_thread
 
+MARKS_ON_LOOP, MARKS_IN_THREAD = 400, 5_000
+"""Rendering takes up to 0.1 ms for each sign or line break, and far less for letters."""
 FILE_AFTER_MESSAGES = 3
 MAX_MESSAGES = 30
 """Past these, the rest of a reply is only in its file."""
@@ -25,6 +33,9 @@ ROW_WIDTH = 36
 """The characters that a phone shows across a row of buttons, which share it equally."""
 REPLY_FILE = "reply.md"
 THE_REST = "The rest is in this file. · Sisanya ada di berkas ini."
+
+_MARK = re.compile(r"[^\w ,]|_")
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +58,18 @@ class Part:
             )
             for span in self.body.spans
         ] or None
+
+
+async def laid_out(text: str, layout: Callable[[], T]) -> T:
+    """Lay out this text where it holds up no other chat: at once, in a thread or in a child, by what it may cost."""
+    marks = len(_MARK.findall(text, 0, MAX_MESSAGES * MAX_LENGTH))
+    if marks <= MARKS_ON_LOOP and len(text) <= MAX_LENGTH:
+        return layout()
+    if marks <= MARKS_IN_THREAD:
+        return await asyncio.to_thread(layout)
+    with suppress(Aborted):
+        return await run_isolated(layout)
+    return await in_slow_thread(layout)  # a reply is not lost because a child failed
 
 
 def parts_of(key: str, post: Post, commands: Container[str] = ()) -> list[Part]:

@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Coroutine
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from telegram.constants import ChatAction
@@ -17,7 +18,7 @@ from bot.core.events import Event, TextArrived, TextRetracted, ToolFinished, Too
 from bot.core.markup import code
 from bot.frontends.telegram.client import SHORT_TIMEOUT_SECONDS, is_refusal
 from bot.frontends.telegram.delivery import delete_preview
-from bot.frontends.telegram.parts import Part, single_part
+from bot.frontends.telegram.parts import Part, laid_out, single_part
 from bot.frontends.telegram.rate_limit import RateLimitedApi
 from bot.frontends.telegram.text import MAX_LENGTH, utf16_length
 from bot.store import posts
@@ -137,7 +138,7 @@ class Preview:
         await self._api.client.send_chat_action(chat, ChatAction.TYPING, topic, read_timeout=SHORT_TIMEOUT_SECONDS)
 
     async def _show(self, markdown: str) -> None:
-        part = single_part(self.key, replace(self._heading, text=markdown))
+        part = await laid_out(markdown, partial(single_part, self.key, replace(self._heading, text=markdown)))
         if not self._drafts:
             await self._show_message(part)
         elif not await self._show_draft(part):

@@ -1,6 +1,5 @@
 """The SSRF guard. A host is resolved once and the connection uses the checked address, against DNS rebinding."""
 
-import asyncio
 import re
 import socket
 from collections.abc import Iterable
@@ -9,6 +8,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from urllib.parse import urlsplit
 
 from bot.core.errors import ToolError
+from bot.integrations.threads import in_slow_thread
 
 MAX_URL_CHARACTERS = 8_000
 MAX_ADDRESSES_TRIED = 4
@@ -98,7 +98,7 @@ def shown(host: str) -> str:
 
 async def _look_up(host: str, port: int) -> list[IPv4Address | IPv6Address]:
     try:
-        answers = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
+        answers = await in_slow_thread(lambda: socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
     except (OSError, ValueError):
         raise ToolError(f"The host {shown(host)} was not found. Check its spelling.") from None
     return list(dict.fromkeys(ip_address(answer[4][0]) for answer in answers))

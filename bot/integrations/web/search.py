@@ -3,12 +3,12 @@
 import asyncio
 import json
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
 from bot.core.errors import ToolError
 from bot.core.text import shorten
+from bot.integrations.threads import in_slow_thread
 from bot.integrations.web.fetch import FETCH_SECONDS, BadStatus, fetch
 from bot.integrations.web.guard import MAX_URL_CHARACTERS, Guard
 
@@ -19,9 +19,6 @@ _USE_SEARXNG = "Try again later. The owner can set KALA_SEARCH_URL to a SearXNG 
 _BLOCKED = f"The search engines have blocked this machine, so other words won't help. {_USE_SEARXNG}"
 _CONTROL_QUERY = "weather"
 _ENABLE_JSON = "Check KALA_SEARCH_URL, and that the server's settings.yml lists json under search.formats."
-
-_threads = ThreadPoolExecutor(32, "search")
-"""ddgs blocks for as long as the engines take, so it stays out of the pool that turns need."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +35,7 @@ async def search(query: str, server: str | None) -> list[SearchResult]:
     if server:
         return await _searxng(query, server)
     try:
-        return await asyncio.wait_for(asyncio.wrap_future(_threads.submit(_ddgs, query)), FETCH_SECONDS)
+        return await asyncio.wait_for(in_slow_thread(_ddgs, query), FETCH_SECONDS)
     except TimeoutError:
         raise ToolError(f"The search engines took too long. {_USE_SEARXNG}") from None
 

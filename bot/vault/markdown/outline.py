@@ -70,7 +70,7 @@ def outline(body: str, first: int = 1) -> tuple[Line, ...]:
     texts = [text for _, text in numbered]
     kinds: list[Kind] = ["text" if text.strip() else "blank" for text in texts]
     levels = [0] * len(texts)
-    for token in _parser().parse("\n".join(texts)):
+    for token in _parser().parse("\n".join(texts).replace("\r", " ")):  # it would count a lone CR as a line
         start, end = token.map or (0, 0)
         if token.type == "list_item_open":
             kinds[start] = "item"

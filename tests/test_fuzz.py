@@ -1,0 +1,61 @@
+"""The fuzzer's parsers on seeded inputs. `benchmarks/fuzz.py` tries many more, and times them."""
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from benchmarks.fuzz import PARSERS, with_properties
+from bot.frontends.telegram.text import MAX_LENGTH, utf16_length
+from bot.vault.markdown.outline import outline
+
+SEEDED = settings(
+    derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
+)
+
+
+def texts(name):
+    """Mixed pieces, some of them repeated."""
+    parser = PARSERS[name]
+    pieces = st.lists(st.sampled_from(parser.pieces), max_size=8).map("".join)
+    parts = st.sampled_from(parser.openings), pieces, pieces, st.integers(1, 40), pieces
+    return st.builds(
+        lambda opening, start, unit, times, end: with_properties(opening + start + unit * times + end), *parts
+    )
+
+
+@SEEDED
+@given(texts("persona"))
+def test_a_note_gives_a_named_persona_or_says_why_not(text):
+    persona, problems = PARSERS["persona"].parse(text)
+    assert persona.name if persona else problems
+
+
+@SEEDED
+@given(texts("soul"))
+def test_a_rule_of_soul_md_always_has_someone_to_go_to(text):
+    assert all(rule.stages and all(rule.stages) for rule in PARSERS["soul"].parse(text).rules)
+
+
+@SEEDED
+@given(texts("links"))
+def test_reading_links_adds_no_text(text):
+    assert all(len(read) <= len(text) for read in PARSERS["links"].parse(text))
+
+
+@SEEDED
+@given(texts("renderer"))
+def test_every_message_fits_and_its_entities_lie_within_it(text):
+    for body, entities in PARSERS["renderer"].parse(text):
+        assert utf16_length(body) <= MAX_LENGTH
+        assert all(0 <= each.offset < each.offset + each.length <= utf16_length(body) for each in entities or ())
+
+
+@SEEDED
+@given(texts("router"))
+def test_any_message_gets_the_same_route_each_time(text):
+    assert PARSERS["router"].parse(text) == PARSERS["router"].parse(text)
+
+
+@pytest.mark.parametrize("text", ["a\rb", "- a\r# b\r- c"])
+def test_a_lone_carriage_return_begins_no_line(text):
+    assert [line.text for line in outline(text)] == [text]
