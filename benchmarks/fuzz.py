@@ -18,9 +18,12 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from bot.agent.claims.effects import effects_in
+from bot.agent.claims.references import claims_in
 from bot.app import REGISTRY
 from bot.core.chat import Post
 from bot.core.markup import closed
+from bot.core.taint import addresses_in
 from bot.dispatch import Dispatcher
 from bot.frontends.telegram.parts import parts_of
 from bot.vault.markdown import phrases
@@ -87,6 +90,7 @@ CHAT = (
         "@semar ",
     ),
 )
+REPLY = ("I saved ", "sudah ", "exit ", "Done. ", "file ", "a/b ", "```sh\n", "draft", "www.", "reminder ", "a.")
 
 
 @dataclass(frozen=True)
@@ -141,6 +145,7 @@ PARSERS = {
         ("", "", "> ", "- ", "|a|b|\n|-|-|\n"),
     ),
     "router": Parser(lambda text: _team()[1].route(text), MARKDOWN + 2 * CHAT),
+    "claims": Parser(lambda text: (effects_in(text), claims_in(text), addresses_in(text)), MARKDOWN + REPLY),
 }
 
 

@@ -24,7 +24,7 @@ def running(tmp_path_factory):
         yield bot.start(KALA_GUEST_QUOTA_MB="1")
 
 
-def send_file(bot, name, content, user=GUEST, chat=None, **extra):
+def send_file(bot, name, content, user=GUEST, chat=None, /, **extra):
     message = {"document": bot.tg.add_file(name, content) | {"file_name": name}, "caption": "read this"}
     bot.tg.push_message(message | extra, user, chat)
 
