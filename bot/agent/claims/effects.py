@@ -9,6 +9,7 @@ from typing import Literal
 Effect = Literal["scheduled", "remembered", "sent", "saved", "changed"]
 
 MAX_SENTENCE_CHARACTERS = 600
+MAX_CHECKED_CHARACTERS = 40_000
 
 # A claim is a verb in a frame that says it happened. "set" or "buat" claims nothing unless a stored thing is named.
 _VERBS: dict[Effect | None, tuple[str, str]] = {
@@ -104,10 +105,16 @@ class EffectClaim:
         return bool(re.search(rf"\w\.md\b|\[\[|\b(?:vault|your notes|catatanmu|{_MEMORY})\b", self.sentence.lower()))
 
 
+def checked_part(text: str) -> str:
+    """Checking runs on the event loop, so of a flood of text it takes the start and the end, where claims stand."""
+    half = MAX_CHECKED_CHARACTERS // 2
+    return text if len(text) <= MAX_CHECKED_CHARACTERS else f"{text[:half]}\n{text[-half:]}"
+
+
 def effects_in(reply: str) -> list[EffectClaim]:
     """Code, quotations, questions, offers, conditions and denials claim nothing."""
     claims, in_draft = [], False
-    for line in _CODE.sub("", reply).splitlines():
+    for line in filter(str.strip, checked_part(_CODE.sub("", reply)).splitlines()):
         for sentence in _SENTENCE_END.split(line.strip()):
             claims += [EffectClaim(effect, sentence, in_draft) for effect in dict.fromkeys(_effects_of(sentence))]
         in_draft = in_draft or bool(_DRAFT_START.search(line.strip("*_# ").lower()))

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from bot.agent.claims.effects import checked_part
 from bot.core.taint import links_in
 
 _FENCE = re.compile(r"^```(?!json\b)\w+\n.*?^```", re.DOTALL | re.MULTILINE)
@@ -63,7 +64,7 @@ class Claim:
 def claims_in(report: str, known_paths: Sequence[str] = ()) -> list[Claim]:
     """Code samples claim nothing. `known_paths` help to find paths that have spaces in them."""
     found: dict[tuple[str, str], Claim] = {}
-    for lead, sentence in _sentences(_FENCE.sub("", report).replace("\\n", "\n")):
+    for lead, sentence in _sentences(checked_part(_FENCE.sub("", report)).replace("\\n", "\n")):
         for claim in _claims_of(lead, sentence, known_paths):
             found.setdefault((claim.kind, claim.subject), claim)
     return [claim for (kind, subject), claim in found.items() if kind != "file" or ("wrote", subject) not in found]
@@ -96,8 +97,9 @@ def _claims_of(lead: str, sentence: str, known_paths: Sequence[str]) -> Iterator
     writes = bool(_WRITING.search(words))
     if failures and not writes:
         return  # "I could not write it" claims nothing
-    for path in paths:
-        named = (writes or _READING.search(words)) and not _NOT_A_FILE.fullmatch(path)
+    is_about_files = writes or _READING.search(words)
+    for path in dict.fromkeys(paths):
+        named = is_about_files and not _NOT_A_FILE.fullmatch(path)
         if named or ("/" in path and not _WEB_PAGE.match(path)):
             yield Claim("wrote" if writes else "file", path, sentence, _longer_names(path, sentence))
 
