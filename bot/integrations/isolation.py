@@ -100,10 +100,17 @@ class _Pool:
             self._finished.set()
 
     async def call(self, call: bytes, seconds: float, memory_mib: int) -> _Answer:
+        if warm := self._take_idle():
+            answer = await self._use(warm, call, seconds, memory_mib)
+            if answer[0] not in ("out of memory", "crashed"):  # which may be due to what earlier calls left in it
+                return answer
         try:
-            child = self._take_idle() or await _spawn()
+            child = await _spawn()
         except OSError as error:
             return "crashed", f"Its process didn't start: {error}"
+        return await self._use(child, call, seconds, memory_mib)
+
+    async def _use(self, child: Process, call: bytes, seconds: float, memory_mib: int) -> _Answer:
         reusable = False
         try:
             answer = await _ask(child, call, seconds, memory_mib)

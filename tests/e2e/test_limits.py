@@ -5,12 +5,14 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 
 import pytest
 
+from bot.runs.watchdog import EXIT_STATUS
 from tests.features.delegation.scripts import Team
 from tests.features.files.samples import endless_pdf
-from tests.harness import GUEST, OWNER, Bot, call, eventually, results
+from tests.harness import GUEST, KALA, OWNER, Bot, call, eventually, results
 from tests.integrations.support import descendants, is_alive
 
 GROUP = {"id": -100500, "type": "supergroup", "title": "Shop", "is_forum": True}
@@ -83,6 +85,33 @@ def test_a_guests_files_and_notes_share_a_quota_that_spares_the_owner(kala):
     assert "quota" not in kala.use(write, user=GUEST)[0]
 
 
+@contextmanager
+def started_by(bot, *command):
+    with (bot.home / "kala.log").open("wb") as log:
+        process = subprocess.Popen(command, cwd=bot.home, env=bot.env, stderr=log)
+    try:
+        bot.ask("hello")
+        yield process
+    finally:
+        process.kill()
+
+
+def test_a_guest_cannot_fill_a_small_disk(bot):
+    private = ["unshare", "--map-root-user", "--mount"]
+    if not shutil.which("unshare") or subprocess.run([*private, "true"], check=False).returncode:
+        pytest.skip("A small disk is mounted in a namespace, which can't be made here")
+    (bot.home / "disk").mkdir()
+    bot.settings |= {"KALA_VAULT": "disk/vault", "KALA_DATA_DIR": "disk/data"}
+    script = 'mount -t tmpfs -o size=120m tmpfs disk && head -c 100M /dev/zero > disk/used && exec "$0" run'
+    with started_by(bot, *private, "sh", "-c", script, KALA):
+        replies = []
+        for number in range(4):
+            send_file(bot, f"{number}.csv", b"1,kopi,300\n" * 250_000)
+            replies.append(bot.expect("", GUEST, number).text)
+        assert "nearly full" not in replies[0] and "nearly full" in replies[-1]
+        assert "Error" not in bot.use(call("write_note", path="Plan.md", content="Buy a larger disk."))[0]
+
+
 STUCK = """
 import re
 from bot.__main__ import main
@@ -97,14 +126,9 @@ main()
 
 def test_a_message_that_sticks_the_loop_ends_the_process_once_and_is_set_aside(bot):
     """No known message does, so this Kala's router is given a pattern that backtracks."""
-    with (bot.home / "kala.log").open("wb") as log:
-        stuck = subprocess.Popen([sys.executable, "-c", STUCK, "run"], cwd=bot.home, env=bot.env, stderr=log)
-    try:
-        bot.ask("hello")
+    with started_by(bot, sys.executable, "-c", STUCK, "run") as stuck:
         bot.say("a" * 99 + "!", GUEST)
-        assert eventually(stuck.poll) == 70
-    finally:
-        stuck.kill()
+        assert eventually(stuck.poll) == EXIT_STATUS
     assert "Kala is stuck" in bot.log
     bot.llm.script = lambda _: "still here"
     bot.start().expect("set aside", GUEST)

@@ -85,6 +85,11 @@ async def test_a_limit_holds_only_for_its_own_call():
     assert await run_isolated(eval, "len(bytes(2**27)) + sum(range(10**7))")
 
 
+async def test_memory_that_an_earlier_call_kept_is_not_held_against_the_next():
+    await run_isolated(exec, "import sys; sys.kept = bytes(2**27)")
+    assert await run_isolated(eval, "len(bytes(2**26))", memory_mib=128) == 2**26
+
+
 def as_chat(chat, function, *args):
     async def work():
         isolation.current_chat.set(chat)
