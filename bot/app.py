@@ -46,6 +46,7 @@ FEATURES = (
     "routing",
     "delegation",
     "notes",
+    "todo",
     "memory",
     "schedule",
     "routines",

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
@@ -69,6 +70,7 @@ tasks = _table(
     Column("day", _BYTEWISE),
     Column("priority", Integer),
     Column("rings", Boolean),
+    Column("id", Text),
     Column("folded", Text),
     Column("task", Text),
     indexes=[("name",), ("day", "priority", "name", "line", "area"), ("area", "day"), ("rings",)],
@@ -84,6 +86,7 @@ class TaskRow(NamedTuple):
     day: str
     priority: int
     rings: bool
+    id: str
     folded: str
     """Its text, for matching."""
     task: str
@@ -124,6 +127,19 @@ class Selection:
     templates: bool = False
 
 
+@dataclass(frozen=True, slots=True)
+class TaskQuery:
+    since: date = date.min
+    until: date = date.max
+    dated: bool = True
+    undated: bool = True
+    words: Sequence[str] = ()
+    """Each must be somewhere in a task's text."""
+    id: str = ""
+    path: str = ""
+    """A note or a folder."""
+
+
 def replace(db: Connection, entries: Sequence[CatalogEntry], gone: Sequence[str]) -> bool:
     """Tells whether any of these notes has or had tasks."""
     names = [*gone, *(entry.name for entry in entries)]
@@ -152,14 +168,19 @@ def newest(db: Connection, selection: Selection, limit: int, among: Sequence[str
 
 
 def open_tasks(
-    db: Connection, areas: Sequence[str], until: str | None, undated: bool, words: Sequence[str], limit: int
+    db: Connection, areas: Sequence[str], wanted: TaskQuery, limit: int
 ) -> tuple[list[tuple[str, str]], int]:
     """The names and tasks that are due first, and how many there are in all."""
-    filters = [tasks.c.area.in_(areas), *(tasks.c.folded.contains(word, autoescape=True) for word in words)]
-    dated = tasks.c.day <= until if until else tasks.c.day < NO_DAY
+    filters = [tasks.c.area.in_(areas), *(tasks.c.folded.contains(word, autoescape=True) for word in wanted.words)]
+    if wanted.id:
+        filters.append(tasks.c.id == wanted.id)
+    if path := wanted.path:
+        filters.append(or_(tasks.c.name == path, _within(tasks.c.name, f"{path}/", f"{path}/{LAST_CHARACTER}")))
+    in_range = and_(tasks.c.day >= wanted.since.isoformat(), tasks.c.day <= wanted.until.isoformat())
+    dated = [in_range] if wanted.dated else []
     found: list[tuple[str, str]] = []
     total = 0
-    for days in [dated, tasks.c.day == NO_DAY] if undated else [dated]:
+    for days in [*dated, tasks.c.day == NO_DAY] if wanted.undated else dated:
         total += db.scalar(select(func.count()).select_from(tasks).where(*filters, days)) or 0
         if len(found) < min(limit, total):
             order = tasks.c.day, tasks.c.priority, tasks.c.name, tasks.c.line

@@ -38,6 +38,12 @@ def test_the_manuals_examples_are_clean(vault, run):
     assert (run()[1]["problems"], len(vault.read().rules)) == ([], 3)
 
 
+def test_a_settings_file_that_cannot_be_read_is_named(vault, run):
+    vault.write(".obsidian/daily-notes.json", '{\n  "folder": "Days",\n}')
+    status, report = run(as_json=False)
+    assert status == 0 and ".obsidian/daily-notes.json:" in report and "not valid JSON" in report
+
+
 def test_json(vault, run):
     vault.persona("Semar", "---\ntoolsets: web\n---\n> Scope: Nasihat\n## Triggers\n- minta saran")
     persona = {"name": "Semar", "path": "Shared/Agents/Agent-Semar.md", "domain": "Nasihat"}

@@ -17,7 +17,7 @@ def texts(note, **chosen):
         ("- [ ] Bayar listrik ⏰ 2030-01-31 09:00 📅 2030-01-31", "Bayar listrik", DAY, NINE),
         ("* [/] Pay #home ⏫ 🔁 every week 🗓\ufe0f 2030-01-31 #bill ^id", "Pay #home #bill", DAY, None),
         ("> 12) [?] Pay ⌛2030-01-31", "Pay", DAY, None),
-        ("+ [ ] Pay\xa0📅\xa02030-01-31\xa0", "Pay", DAY, None),
+        ("+\xa0[ ] Pay\xa0📅\xa02030-01-31\xa0", "Pay", DAY, None),
         ("- [ ] Pay 📅 2030-01-31 or so", "Pay 📅 2030-01-31 or so", None, None),
         ("- [ ] Pay 📅 2030-02-30", "Pay", None, None),
         ("- [ ] Pay [due:: 2030-01-31] soon [who:: Budi]", "Pay soon [who:: Budi]", DAY, None),

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time
 
+from bot.core.chat import digest
 from bot.core.text import shorten
 from bot.vault.markdown import moment, properties
 from bot.vault.markdown.comments import CODE_SPAN, uncommented_lines
@@ -16,6 +17,8 @@ MAX_LINE_CHARS = 5000
 """A longer line is not a task."""
 MAX_TEXT_CHARS = 500
 MAX_FIELDS = 40
+MAX_TASKS = 10_000
+"""Of one note's open tasks, only the first so many count."""
 NORMAL_PRIORITY = 3
 
 EMOJI = {
@@ -38,8 +41,8 @@ _DAY = r"[0-9]{4}-[0-9]{2}-[0-9]{2}"
 _CLOCK = r"[0-9]{1,2}[:.][0-9]{2}(?::[0-9]{2})?(?: ?[apAP][mM]\b)?"
 _WHEN = rf"{_DAY}(?:(?:T|\s++){_CLOCK})?"
 
-CHECKBOX = re.compile(r"(?P<indent>[\s>]*+)(?:[-*+]|[0-9]{1,9}[.)])[ \t]++\[(?P<status>.)\](?:\s++|$)")
-_ANY_CHECKBOX = re.compile(r"[-*+.)][ \t]++\[[^x\n]\]")
+CHECKBOX = re.compile(r"(?P<indent>[\s>]*+)(?:[-*+]|[0-9]{1,9}[.)])\s++\[(?P<status>.)\](?:\s++|$)")
+_ANY_CHECKBOX = re.compile(r"[-*+.)]\s++\[[^x\n]\]")
 _ITEM = re.compile(r"\s*+(?:[-*+]|[0-9]{1,9}[.)])(?:\s|$)")
 _QUOTES = re.compile(r"(?:[ \t]*+> ?)*+")
 _FENCE = re.compile(r"\s*+(?:(?:[-*+]|[0-9]{1,9}[.)]) ++)?(?P<fence>`{3,}+(?!.*`)|~{3,}+)(?P<info>.*)")
@@ -57,7 +60,8 @@ _VALUES = {
     "onCompletion": r"\w+",
 }
 _INLINE_FIELD = re.compile(
-    rf"[\[(] *+(?P<key>{'|'.join(EMOJI)}|priority):: *+(?P<value>\[\[[^\[\]]*+\]\]|[^\[\]()]*?) *+[\])](?: *+,)?",
+    rf"[\[(] *+(?P<key>{'|'.join(EMOJI)}|priority):: *+"
+    r"(?P<value>\[\[[^\[\]]*+\]\]|(?: *+[^\[\]() ]++)*+) *+[\])](?: *+,)?",
     re.IGNORECASE,
 )
 _REMINDERS = (
@@ -120,6 +124,10 @@ class Task:
         """The day for which it is listed."""
         return self.due or (self.ring.date() if self.ring else self.scheduled)
 
+    def id_in(self, path: str) -> str:
+        """A short name for it, which holds until its line is edited or its note is renamed."""
+        return digest(ascii((path, self.source)))[:8]
+
 
 @dataclass(frozen=True, slots=True)
 class TaskField:
@@ -138,13 +146,15 @@ def tasks_in(text: str, settings: TaskSettings = TaskSettings(), path: str = "")
     note, sources = properties.split(text), text.split("\n")
     board, named_day = board_of(text), _day_in_name(path, settings)
     lines = _outside_code(uncommented_lines(note.body, note.body_line))
-    found = []
+    found: list[Task] = []
     for number, shown in _open_lanes(lines) if board else lines:
         source = sources[number - 1]
         box = CHECKBOX.match(source) if len(source) <= MAX_LINE_CHARS and CHECKBOX.match(shown) else None
         if box and box["status"] not in settings.closed and (board or settings.global_filter in source):
             task = read_task(source, number, board, named_day)
             found += [task] if task.text not in ("", settings.global_filter) or task.day else []
+        if len(found) == MAX_TASKS:
+            break
     return found
 
 
@@ -226,7 +236,7 @@ def board_of(text: str) -> Board | None:
     """None unless the note is a Kanban board."""
     if "kanban-plugin" not in text or not _BOARD.search(text[: len(text) - len(properties.split(text).body)]):
         return None
-    stored = {}
+    stored: dict[str, object] = {}
     with suppress(ValueError, RecursionError):
         stored = json.JSONDecoder().raw_decode(found[1])[0] if (found := _BOARD_SETTINGS.search(text)) else {}
     keys = {"date_mark": "date-trigger", "time_mark": "time-trigger"}

@@ -1,9 +1,8 @@
 """The interface through which tools and commands read, search and write the vault."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence, Set
+from collections.abc import Awaitable, Callable, Set
 from contextlib import suppress
-from datetime import date
 from functools import partial
 from itertools import islice
 
@@ -11,7 +10,7 @@ from bot.config.layout import INBOX
 from bot.config.settings import Settings
 from bot.core.chat import Requester
 from bot.core.errors import ToolError
-from bot.store.catalog import Selection
+from bot.store.catalog import Selection, TaskQuery
 from bot.store.chat_search import ChatMessage
 from bot.store.database import Database
 from bot.store.search import IndexFault
@@ -103,17 +102,9 @@ class Notes:
     async def find(self, requester: Requester, selection: Selection, contains: str, limit: int) -> FoundNotes:
         return await self._index.consult(lambda lister: lister.notes(requester, selection, contains, limit))
 
-    async def open_tasks(
-        self,
-        requester: Requester,
-        limit: int,
-        *,
-        until: date | None = None,
-        undated: bool = True,
-        words: Sequence[str] = (),
-    ) -> FoundTasks:
-        """By day, then priority, with the undated last. Each of `words` must be somewhere in a task's text."""
-        return await self._index.consult(lambda lister: lister.open_tasks(requester, until, undated, words, limit))
+    async def open_tasks(self, requester: Requester, limit: int, query: TaskQuery) -> FoundTasks:
+        """By day, then priority, with the undated last."""
+        return await self._index.consult(lambda lister: lister.open_tasks(requester, query, limit))
 
     async def ringing_tasks(self) -> list[FoundTask]:
         """Everyone's open tasks that have a time. The signal `catalog.TASKS_CHANGED` tells when to ask again."""

@@ -1,9 +1,7 @@
 """Blocking queries on the catalogue: notes by their facts, and open tasks."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import date
 
 from bot.config import layout
 from bot.config.layout import fold
@@ -12,7 +10,7 @@ from bot.core.codec import load
 from bot.core.errors import ToolError
 from bot.core.text import shorten, storable
 from bot.store import catalog
-from bot.store.catalog import Selection
+from bot.store.catalog import Selection, TaskQuery
 from bot.store.search import TextIndex
 from bot.vault.markdown import properties
 from bot.vault.markdown.tasks import Task
@@ -49,6 +47,10 @@ class FoundTask:
     path: str
     task: Task
 
+    @property
+    def id(self) -> str:
+        return self.task.id_in(self.path)
+
 
 @dataclass(frozen=True, slots=True)
 class FoundTasks:
@@ -79,14 +81,12 @@ class Lister:
         missing = len(paths[:limit]) - len(shown)
         return FoundNotes([self._found(path, contains) for path in shown], total - missing, exact)
 
-    def open_tasks(
-        self, requester: Requester, until: date | None, undated: bool, words: Sequence[str], limit: int
-    ) -> FoundTasks:
+    def open_tasks(self, requester: Requester, query: TaskQuery, limit: int) -> FoundTasks:
         """The owner's tasks are not those in other chats' folders."""
         areas = list(map(fold, folders(requester) or ("", layout.SHARED)))
-        folded = [storable(fold(word)) for word in words[:MAX_QUERY_WORDS]]
+        folded = [storable(fold(word)) for word in query.words[:MAX_QUERY_WORDS]]
         with self._text_index.reading() as db:
-            rows, total = catalog.open_tasks(db, areas, until.isoformat() if until else None, undated, folded, limit)
+            rows, total = catalog.open_tasks(db, areas, replace(query, words=folded), limit)
         return FoundTasks([FoundTask(path, load(Task, task)) for path, task in rows], total)
 
     def ringing_tasks(self) -> list[FoundTask]:

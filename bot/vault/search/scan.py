@@ -125,9 +125,8 @@ class Scanner:
         is_markdown, template = path.lower().endswith(MARKDOWN_SUFFIXES), conventions.is_template(path)
         tasks = tasks_in(text, conventions.tasks, path) if is_markdown and not template else []
         facts = facts_in(fields_of(path, note if is_markdown else properties.ParsedNote("")))
-        entry = CatalogEntry(
-            path, fold(path), terms.area_of(path), status.st_mtime, template, unread, facts, list(map(_task_row, tasks))
-        )
+        rows = [_task_row(path, task) for task in tasks]
+        entry = CatalogEntry(path, fold(path), terms.area_of(path), status.st_mtime, template, unread, facts, rows)
         return IndexedDocument(path, stamp, terms.note_terms(path, text, note)), entry
 
     def _extract(self, path: str, status: os.stat_result) -> str | None:
@@ -191,6 +190,7 @@ def _task_rules(conventions: Conventions) -> str:
     return digest(ascii(deciding))[:8]
 
 
-def _task_row(task: Task) -> TaskRow:
+def _task_row(path: str, task: Task) -> TaskRow:
     day = task.day.isoformat() if task.day else catalog.NO_DAY
-    return TaskRow(task.line, day, task.priority, task.ring is not None, storable(fold(task.text)), dump(Task, task))
+    folded = storable(fold(task.text))
+    return TaskRow(task.line, day, task.priority, task.ring is not None, task.id_in(path), folded, dump(Task, task))

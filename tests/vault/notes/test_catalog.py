@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.core.errors import ToolError
-from bot.store.catalog import TASKS_CHANGED, Selection
+from bot.store.catalog import TASKS_CHANGED, Selection, TaskQuery
 from bot.vault.search import fields, listing
 from tests.vault.notes.desk import GUEST, OWNER, key
 
@@ -32,7 +32,7 @@ async def found(desk, *where, requester=OWNER, contains="", **selection):
 
 
 async def tasks(desk, requester=OWNER, limit=10, **options):
-    result = await desk.notes.open_tasks(requester, limit, **options)
+    result = await desk.notes.open_tasks(requester, limit, TaskQuery(**options))
     return [each.task.text for each in result.tasks], result.total
 
 
@@ -109,7 +109,10 @@ async def test_open_tasks_come_by_day_with_their_total(either):
     assert await tasks(either, limit=2, until=TODAY) == (["Telat", "penting"], 4)
     assert await tasks(either, until=TODAY, undated=False) == (["Telat", "penting", "biasa"], 3)
     assert await tasks(either, words=["TEL", "at"]) == (["Telat"], 1)
+    assert await tasks(either, since=TODAY, path="A.md") == (["nanti", "kapan saja"], 2)
+    assert await tasks(either, dated=False) == (["kapan saja"], 1)
     [ringing] = await either.notes.ringing_tasks()
+    assert await tasks(either, id=ringing.id) == (["penting"], 1)
     assert (ringing.path, ringing.task.line, ringing.task.ring) == ("B.md", 2, datetime(2031, 1, 15, 9))
     with either.db.signals.listening(TASKS_CHANGED) as changed:
         await either.notes.write(OWNER, key(), "C.md", "no task")

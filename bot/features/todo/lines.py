@@ -1,0 +1,159 @@
+"""Writing a task's line as the plugins do. Whatever a change doesn't concern stays as it was typed."""
+
+import re
+from dataclasses import dataclass, replace
+from datetime import date, datetime, time, timedelta
+from typing import Self
+
+from bot.features.todo.repeats import next_day
+from bot.vault.markdown import moment
+from bot.vault.markdown.tasks import (
+    CHECKBOX,
+    EMOJI,
+    Board,
+    Task,
+    TaskField,
+    TaskSettings,
+    card_date,
+    clock_in,
+    day_in,
+    end_of_fields,
+    fields_in,
+    read_task,
+)
+
+_ORDER = ("reminder", "id", "dependsOn", "priority", *list(EMOJI)[2:])
+"""The order in which fields are written."""
+_DATES = ("due", "card_date", "scheduled", "start", "reminder")
+"""A repeat counts from the first of these that the task has."""
+
+
+@dataclass(frozen=True, slots=True)
+class TaskLine:
+    source: str
+    settings: TaskSettings
+    board: Board | None = None
+
+    def field(self, name: str) -> TaskField | None:
+        return next((field for field in fields_in(self.source, self.board) if field.name == name), None)
+
+    def value(self, name: str) -> str:
+        return field.value if (field := self.field(name)) else ""
+
+    def day(self, name: str) -> date | None:
+        value = self.value(name)
+        return card_date(value, self.board) if self.board and name == "card_date" else day_in(value)
+
+    def with_status(self, status: str) -> Self:
+        box = CHECKBOX.match(self.source)
+        return self._spliced(box.span("status"), status) if box else self
+
+    def without(self, *names: str) -> Self:
+        line = self
+        for field in reversed(fields_in(self.source, self.board)):
+            if field.name in names:
+                line = line._spliced((len(line.source[: field.span[0]].rstrip()), field.span[1]), "")
+        return line
+
+    def with_day(self, name: str, day: date) -> Self:
+        """A time of day in the same field stays."""
+        if self.board and name == "card_date":
+            return self._with_value(name, moment.formatted(datetime.combine(day, time()), self.board.date_format))
+        value, count = re.subn(r"\d{4}-\d\d-\d\d", day.isoformat(), self.value(name), count=1)
+        return self._with_value(name, value if count else day.isoformat())
+
+    def with_due(self, day: date) -> Self:
+        return self.with_day("card_date" if self.board and not self.field("due") else "due", day)
+
+    def with_ring(self, ring: datetime) -> Self:
+        """The time goes where the task has its time now. A new one takes a board's form, or the Reminder plugin's."""
+        timed = next((name for name in ("reminder", "due", "scheduled") if clock_in(self.value(name))), None)
+        if self.board and not self.field("reminder") and (self.field("card_time") or not timed):
+            clock = moment.formatted(ring, self.board.time_format)
+            return self.with_day("card_date", ring.date())._with_value("card_time", clock)
+        name = timed or "reminder"
+        return self._with_value(name, ring.isoformat("T" if "T" in self.value(name) else " ", "minutes"))
+
+    def _with_value(self, name: str, value: str) -> Self:
+        if field := self.field(name):
+            return self._spliced(field.value_span, value)
+        end = end_of_fields(self.source)
+        if self.board and name in ("card_date", "card_time"):
+            mark = self.board.date_mark if name == "card_date" else self.board.time_mark
+            return self._spliced((end, end), f" {mark}{{{value}}}")
+        fields = [field for field in fields_in(self.source, self.board) if field.name in _ORDER[1:]]
+        emoji = [field for field in fields if self.source[field.span[0]] not in "[("]
+        dataview = self.settings.dataview or (bool(fields) and not emoji)
+        later = (field for field in (fields if dataview else emoji) if _ORDER.index(field.name) > _ORDER.index(name))
+        place = next((len(self.source[: field.span[0]].rstrip()) for field in later), end)
+        if name == "reminder":
+            return self._spliced((place, place), f" ⏰ {value}")
+        # With one space, Obsidian would show two fields in a row as a link.
+        return self._spliced((place, place), f"  [{name}:: {value}]" if dataview else f" {EMOJI[name][0]} {value}")
+
+    def _spliced(self, span: tuple[int, int], text: str) -> Self:
+        return replace(self, source=self.source[: span[0]] + text + self.source[span[1] :])
+
+
+def created(
+    text: str, settings: TaskSettings, board: Board | None, today: date, due: date | None, ring: datetime | None
+) -> str:
+    """A task with a time is also due on that day, unless it has another due date."""
+    tagged = text if board or settings.global_filter in text else f"{settings.global_filter} {text}"
+    line = TaskLine(f"- [ ] {tagged}", settings, board)
+    if settings.set_created_date:
+        line = line.with_day("created", today)
+    if ring:
+        line = line.with_ring(ring)
+    if board and ring and due and due != ring.date():  # the card's own date belongs to its time
+        return line.with_day("due", due).source
+    due = due or read_task(line.source, board=board).due or (ring.date() if ring else None)
+    return (line.with_due(due) if due else line).source
+
+
+def finished(line: TaskLine, task: Task, today: date) -> list[str]:
+    """The lines that take its place: the ticked one, and the next of a repeat."""
+    ticked = line.with_status("x").without("cancelled")
+    if line.settings.set_done_date:
+        ticked = ticked.with_day("completion", today)
+    lines = [] if line.value("onCompletion").lower() == "delete" else [ticked.source]
+    if following := _following(line, task, today):
+        lines.insert(len(lines) if line.settings.repeat_below else 0, following.source)
+    return lines
+
+
+def moved(line: TaskLine, task: Task, due: date | None, ring: datetime | None) -> str:
+    """A new due date takes the time along, and a new time takes along a due date that it would otherwise overrun."""
+    if due and not ring and task.ring and task.day:
+        ring = task.ring + (due - task.day)
+    if ring and not due and task.due and (task.due < ring.date() or (task.ring and task.ring.date() == task.due)):
+        due = ring.date()
+    line = line.with_ring(ring) if ring else line
+    return (line.with_due(due) if due else line).source
+
+
+def _following(line: TaskLine, task: Task, today: date) -> TaskLine | None:
+    if not (rule := line.value("repeat")):
+        return None
+    line = replace(line, source=line.source[: end_of_fields(line.source)])
+    line = line.with_status(" ").without("id", "dependsOn", "created", "cancelled", "completion")
+    if line.settings.repeat_drops_scheduled and (task.due or task.start):
+        line = line.without("scheduled")
+    if task.scheduled and not any(map(line.day, _DATES)):  # the date was in the note's name
+        line = line.with_day("scheduled", task.scheduled)
+    dated = [name for name in _DATES if line.field(name) and (name != "reminder" or line.day(name))]
+    reference = line.day(dated[0]) if dated else today
+    if reference is None or (day := next_day(rule, reference, today)) is None:
+        return None
+    try:
+        line = _shifted(line, day - reference)
+    except OverflowError:
+        return None
+    return line.with_day("created", today) if line.settings.set_created_date else line
+
+
+def _shifted(line: TaskLine, distance: timedelta) -> TaskLine:
+    for name in _DATES:
+        if day := line.day(name):
+            line = line.with_day(name, day + distance)
+    return line

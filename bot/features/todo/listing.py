@@ -1,0 +1,79 @@
+"""Open tasks as text for a model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+
+from bot.agent.services import Services
+from bot.core.chat import Requester
+from bot.core.text import shorten
+from bot.store.catalog import TaskQuery
+from bot.vault.markdown.tasks import NORMAL_PRIORITY, Task, fields_in
+from bot.vault.notes import Notes
+from bot.vault.search.listing import FoundTask
+
+MAX_LISTED = 50
+MIN_LISTED_IN_GROUP = 5
+MAX_BRIEFED = 25
+TEXT_CHARS = 200
+
+_PRIORITIES = ("highest", "high", "medium", "normal", "low", "lowest")
+
+
+@dataclass(frozen=True, slots=True)
+class TaskGroup:
+    title: str
+    shown: Sequence[FoundTask]
+    total: int
+
+
+async def grouped(
+    notes: Notes, requester: Requester, until: date | None, words: Sequence[str] = (), path: str = ""
+) -> list[TaskGroup]:
+    """Overdue, today's, later and undated. Today's get their room first, so that a backlog can't crowd them out."""
+    today, day, last = requester.now().date(), timedelta(days=1), until or date.max
+    queries = {
+        "Today": TaskQuery(today, min(today, last), undated=False),
+        "Overdue": TaskQuery(until=min(today - day, last), undated=False),
+        "Later": TaskQuery(today + day, last, undated=False),
+        "No date": TaskQuery(dated=False),
+    }
+    groups, room = {}, MAX_LISTED
+    for title, query in queries.items():
+        is_aside = title == "No date" and until is not None
+        limit = MIN_LISTED_IN_GROUP if is_aside else max(room, MIN_LISTED_IN_GROUP)
+        found = await notes.open_tasks(requester, limit, replace(query, words=words, path=path))
+        groups[title], room = TaskGroup(title, found.tasks, found.total), room - len(found.tasks)
+    return [groups[title] for title in ("Overdue", "Today", "Later", "No date") if groups[title].total]
+
+
+def listed(groups: Sequence[TaskGroup]) -> str:
+    lines = []
+    for group in groups:
+        lines += [f"{group.title} ({group.total}):", *map(entry, group.shown)]
+        if left := group.total - len(group.shown):
+            lines.append(f"… and {left} more. Narrow the list with text or path.")
+    return "\n".join(lines)
+
+
+def entry(found: FoundTask) -> str:
+    return f"- {described(found.task)} · {found.path} · id {found.id}"
+
+
+def described(task: Task) -> str:
+    dates = {"due": task.due, "scheduled": None if task.ring else task.scheduled, "starts": task.start}
+    details = [f"{name} {day}" for name, day in dates.items() if day]
+    details += [f"rings {task.ring:%Y-%m-%d %H:%M}"] if task.ring else []
+    details += [field.value for field in fields_in(task.source) if field.name == "repeat"]
+    details += [f"{_PRIORITIES[task.priority]} priority"] if task.priority != NORMAL_PRIORITY else []
+    return shorten(task.text, TEXT_CHARS) + (f" ({', '.join(details)})" if details else "")
+
+
+async def due_today(services: Services, requester: Requester) -> str:
+    """Today's and overdue tasks, for a briefing."""
+    lines = []
+    for group in await grouped(services.notes, requester, requester.now().date()):
+        if group.title != "No date":
+            shown = group.shown[:MAX_BRIEFED]
+            lines += [f"{group.title} ({group.total}):", *(f"- {described(each.task)}" for each in shown)]
+    return "\n".join(lines) or "No task is due today or overdue."

@@ -1,0 +1,77 @@
+"""The Tasks plugin's repeat rules, such as `every 2 weeks on Friday`."""
+
+import re
+from datetime import date, datetime, time
+
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
+_FREQUENCIES = {"day": "DAILY", "week": "WEEKLY", "month": "MONTHLY", "year": "YEARLY"}
+_ORDINALS = {"first": "1", "second": "2", "third": "3"}
+_RULE = re.compile(r"every(?: (?P<interval>[1-9]\d{0,3}))?(?: (?P<unit>day|week|month|year)s?\b)?(?P<details>.*)")
+_DETAIL = re.compile(r" (?:(?P<nth>\d{1,2})(?:st|nd|rd|th)?\b ?)?(?P<last>last\b ?)?(?P<name>[a-z]+)?(?<! )")
+
+
+def next_day(rule: str, reference: date, today: date) -> date | None:
+    """The day after `reference` on which a task comes round again. None if the rule is unknown or never fits."""
+    words = [_ORDINALS.get(word, word) for word in re.findall(r"\w+", rule.lower())]
+    if words[-2:] == ["when", "done"]:
+        words, reference = words[:-2], today
+    if not (found := _RULE.fullmatch(" ".join(words))):
+        return None
+    try:
+        return _after(reference, int(found["interval"] or 1), found["unit"], found["details"])
+    except (ValueError, OverflowError):
+        return None
+
+
+def _after(reference: date, interval: int, unit: str | None, details: str) -> date | None:
+    from dateutil import rrule
+    from dateutil.relativedelta import relativedelta
+
+    months, dates, weekdays = _details(details)
+    if not (months or dates or weekdays):  # unlike an rrule, this falls back to the last day of a short month
+        return reference + relativedelta(**{f"{unit}s": interval}) if unit else None  # type: ignore[arg-type]
+    unit = unit or ("year" if months else "week")
+    by_position = dates or any(nth for _, nth in weekdays)
+    if (by_position and unit in ("day", "week")) or (dates and weekdays):
+        return None
+    start = datetime.combine(reference, time())
+    following = rrule.rrule(
+        getattr(rrule, _FREQUENCIES[unit]),
+        start,
+        interval,
+        wkst=rrule.MO,
+        bymonth=months or None,
+        bymonthday=dates or None,
+        byweekday=[rrule.weekday(day, nth) for day, nth in weekdays] or None,
+    ).after(start)
+    return following.date() if following else None
+
+
+def _details(text: str) -> tuple[list[int], list[int], list[tuple[int, int | None]]]:
+    """The months, the days of the month, and the weekdays with their positions. -1 is the last."""
+    months: list[int] = []
+    dates: list[int] = []
+    weekdays: list[tuple[int, int | None]] = []
+    for found in _DETAIL.finditer(text):
+        nth = -int(found["nth"] or 1) if found["last"] else int(found["nth"] or 0)
+        name = (found["name"] or "").removesuffix("s")
+        if (weekday := _position(name, _WEEKDAYS)) is not None and abs(nth) <= 5:
+            weekdays.append((weekday, nth or None))
+            continue
+        dates += [nth] if nth else []
+        if name == "weekday":
+            weekdays += [(day, None) for day in range(5)]
+        elif (month := _position(name, _MONTHS)) is not None:
+            months.append(month + 1)
+        elif name not in ("", "on", "in", "the", "and", "day") or abs(nth) > 31:
+            raise ValueError(name)
+    return months, dates, weekdays
+
+
+def _position(word: str, names: tuple[str, ...]) -> int | None:
+    """A name may be cut to three letters."""
+    return next((index for index, name in enumerate(names) if len(word) >= 3 and name.startswith(word)), None)

@@ -1,0 +1,144 @@
+"""The `todo` tool."""
+
+import re
+import time
+from dataclasses import replace
+from datetime import date, datetime, timedelta
+from typing import Literal
+
+from bot.agent.context import Context
+from bot.config.layout import fold
+from bot.core.errors import ToolError
+from bot.core.messages import Fact
+from bot.core.rhythm import local
+from bot.core.text import shorten, storable
+from bot.core.tool import Output, tool
+from bot.features.schedule.times import parse_at
+from bot.features.todo import edits, listing
+from bot.features.todo.edits import TaskRef, Written
+from bot.store.catalog import TaskQuery
+from bot.vault.markdown.tasks import MAX_LINE_CHARS, MAX_TEXT_CHARS, clock_in, day_in, read_task
+from bot.vault.notes import facts
+from bot.vault.search.listing import FoundTask
+
+MAX_COMPARED = 200
+MAX_SUGGESTED = 8
+
+_NAMED_DAYS = {"today": 0, "hari ini": 0, "tomorrow": 1, "besok": 1}
+
+
+@tool
+async def todo(
+    ctx: Context,
+    action: Literal["list", "add", "done", "move"],
+    text: str = "",
+    due: str = "",
+    at: str = "",
+    path: str = "",
+    id: str = "",
+    until: str = "",
+) -> Output:
+    """The vault's checkbox tasks. due, until: dates. at: time to ring. done, move: by id or text."""
+    if action == "list":
+        return await _list(ctx, _day(ctx, "until", until or due), text, path)
+    if earlier := await edits.earlier_write(ctx):
+        return _report(ctx, "Saved", earlier, text)
+    if action == "done":
+        ref = await _chosen(ctx, id, text, path)
+        return _report(ctx, "Ticked", await edits.finish(ctx, ref), ref.text)
+    day = _day(ctx, "due", due)
+    ring = _ring(ctx, at or (due if clock_in(due) else ""), day)
+    if action == "add":
+        added = _report(ctx, "Added", await edits.add(ctx, _task_text(text), path, day, ring), text)
+        return replace(added, private=False, untrusted=False)  # it repeats only the model's own words
+    if not (day or ring):
+        raise ToolError("Give `due`, the task's new date, or `at`, the time at which it should ring.")
+    ref = await _chosen(ctx, id, text, path)
+    return _report(ctx, "Moved", await edits.move(ctx, ref, day, ring), ref.text)
+
+
+async def _list(ctx: Context, until: date | None, text: str, path: str) -> Output:
+    notes = ctx.services.notes
+    groups = [
+        listing.TaskGroup(group.title, [each for each in group.shown if not is_closed(ctx, each.path)], group.total)
+        for group in await listing.grouped(notes, ctx.requester, until, text.split(), await _place(ctx, path))
+    ]
+    lines = [f"Today is {ctx.requester.now():%a %Y-%m-%d}.", listing.listed(groups) or "No open task fits."]
+    if not await notes.is_indexed():
+        lines.append("[The vault is still being indexed, so tasks may be missing.]")
+    paths = dict.fromkeys(each.path for group in groups for each in group.shown)
+    untrusted = any(notes.written_by_others(ctx.requester, path) for path in paths)
+    return Output("\n".join(lines), private=bool(paths), untrusted=untrusted)
+
+
+async def _chosen(ctx: Context, id: str, text: str, path: str) -> TaskRef:
+    """The task with this id, or the one that has exactly this text, or the only one that has all of its words."""
+    notes, id = ctx.services.notes, storable(id).strip().lower().removeprefix("id").strip(" #:")
+    words = read_task(text[:MAX_LINE_CHARS]).text.split()
+    if not (id or words):
+        raise ToolError("Say which task: give its `id` from the action list, or words from it as `text`.")
+    query = TaskQuery(id=id) if id else TaskQuery(words=words, path=await _place(ctx, path))
+    found = await notes.open_tasks(ctx.requester, MAX_COMPARED, query)
+    fitting = [each for each in found.tasks if not is_closed(ctx, each.path)]
+    if not fitting:
+        what = f"has the id {shorten(id, 20)!r} now" if id else f"fits {shorten(text, 80)!r}"
+        raise ToolError(f"No open task {what}, so nothing was written. It may have changed: find it with list.")
+    fitting = [each for each in fitting if fold(each.task.text) == fold(" ".join(words))] or fitting
+    if len(fitting) > 1 and not id:
+        raise ToolError(f"Several tasks fit, so nothing was written. Give the id of one:\n{_choices(ctx, fitting)}")
+    return TaskRef.of(fitting[0])
+
+
+def _choices(ctx: Context, fitting: list[FoundTask]) -> str:
+    """An error can't be marked as outsiders' text, so it leaves theirs out."""
+    own = [each for each in fitting if not ctx.services.notes.written_by_others(ctx.requester, each.path)]
+    more = ["… and more. Use list with this text."] if len(fitting) > len(own[:MAX_SUGGESTED]) else []
+    return "\n".join([*map(listing.entry, own[:MAX_SUGGESTED]), *more])
+
+
+async def _place(ctx: Context, path: str) -> str:
+    """The note or folder that a path or a title means."""
+    if not path.strip("/. "):
+        return ""
+    return (await ctx.services.notes.read(ctx.requester, path)).path
+
+
+def _report(ctx: Context, verb: str, written: Written, text: str) -> Output:
+    lines = [f"{verb} {shorten(text, listing.TEXT_CHARS)!r} in {written.path}"]
+    effects = [Fact("wrote", written.path), Fact("changed", text)]
+    for task in written.tasks:
+        zone = f" · time zone {ctx.requester.zone}" if task.ring else ""
+        lines += ["Now open:", listing.entry(FoundTask(written.path, task)) + zone]
+        effects += [Fact("scheduled", text)] if task.day else []
+    untrusted = ctx.services.notes.written_by_others(ctx.requester, written.path)
+    return Output("\n".join(lines), private=True, untrusted=untrusted, facts=tuple(effects))
+
+
+def is_closed(ctx: Context, path: str) -> bool:
+    return ctx.agent.depth > 0 and ctx.services.notes.is_memory(ctx.requester, path)
+
+
+def _task_text(text: str) -> str:
+    if not text.strip():
+        raise ToolError("`text` is missing. Say what the task is.")
+    return facts.one_line(text, MAX_TEXT_CHARS)
+
+
+def _day(ctx: Context, name: str, given: str) -> date | None:
+    text, today = given.strip().lower(), ctx.requester.now().date()
+    if text in _NAMED_DAYS:
+        return today + timedelta(days=_NAMED_DAYS[text])
+    if text and not day_in(text):
+        raise ToolError(f"`{name}` is {shorten(given, 40)!r}, which is no real date. Write it as today's is: {today}.")
+    return day_in(text)
+
+
+def _ring(ctx: Context, at: str, day: date | None) -> datetime | None:
+    """By the wall clock, to the minute. The current minute is not yet past."""
+    if not (at := at.strip().upper()):
+        return None
+    if re.fullmatch(r"\d{1,2}[:.]\d\d(?::\d\d)?(?: ?[AP]M)?", at) and (clock := clock_in(at)):
+        at = datetime.combine(day or ctx.requester.now().date(), clock).isoformat()
+    now, zone = time.time(), ctx.requester.zone
+    moment = parse_at(at, zone, now if at.startswith("P") else now - now % 60 - 1)
+    return local(moment.due, zone).replace(second=0, microsecond=0, tzinfo=None)

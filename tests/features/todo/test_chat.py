@@ -1,0 +1,209 @@
+"""Tasks through the real process. Its time zone is UTC."""
+
+import json
+import re
+import time
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from tests.harness import GUEST, OWNER, buttons, call, eventually
+
+GROUP = -100200
+
+
+def now():
+    return datetime.now(UTC)
+
+
+def day(days=0):
+    return f"{now() + timedelta(days):%Y-%m-%d}"
+
+
+def minute(minutes=0):
+    return f"{now() + timedelta(minutes=minutes):%Y-%m-%d %H:%M}"
+
+
+def todo(action, **arguments):
+    return call("todo", action=action, **arguments)
+
+
+def indexed(bot, text, user=OWNER):
+    """The list, once it has a task with this text."""
+    return eventually(lambda: text in (listed := bot.use(todo("list"), user=user)[0]) and listed)
+
+
+def rings(bot, text, chat=OWNER):
+    return [message for message in bot.tg.messages(chat) if message.text.startswith("⏰") and text in message.text]
+
+
+def settle(bot, name):
+    """Ring a task of its own. By then, whatever was written before it has had its turn."""
+    bot.write(f"Work/{name}.md", f"- [ ] {name} ⏰ {minute(-5)}\n")
+    bot.expect(f"⏰ {name}")
+
+
+@pytest.fixture
+def kala(kala):
+    yield kala
+    for pattern in ("Work/*.md", "Journal/*.md", "Chats/*/*.md", "Shared/Chores.md", ".obsidian/*.json"):
+        for file in kala.vault.glob(pattern):
+            file.unlink()
+
+
+def test_one_call_tells_what_is_due_today_behind_any_backlog(kala):
+    kala.write("Templates/Day.md", f"- [ ] stencil 📅 {day()}\n")
+    kala.write("Work/Backlog.md", "".join(f"- [ ] backlog {n} 📅 2020-01-01\n" for n in range(300)))
+    kala.write("Work/Plan.md", f"- [ ] later 📅 {day(1)}\n- [ ] invoice [due:: {day()}]\n- [x] paid 📅 {day()}\n")
+    indexed(kala, "invoice")
+    [listed] = kala.use(todo("list", until=day()))
+    assert re.search(r"(?s)Overdue \(300\).*backlog 0.*Today \(1\).*invoice", listed)
+    assert not re.search("later|paid|stencil", listed)
+    [narrowed] = kala.use(todo("list", path="Plan"))
+    assert "later" in narrowed and "backlog" not in narrowed
+
+
+def test_a_repeat_is_finished_in_place_and_undone_byte_for_byte(kala):
+    before = (
+        "# Home\r\n\r\n- [ ] water the ferns 🔁 every week 📅 2020-01-06 ^w\r\n- [ ] water the roses\r\nEnd".encode()
+    )
+    kala.write("Work/Home.md", "")
+    (kala.vault / "Work/Home.md").write_bytes(before)
+    indexed(kala, "ferns")
+    vague, done = kala.use(todo("done", text="water"), todo("done", text="Water ferns"))
+    assert "Several tasks fit" in vague and "roses" in vague and "2020-01-13" in done
+    assert (kala.vault / "Work/Home.md").read_bytes().decode().split("\r\n")[2:] == [
+        "- [ ] water the ferns 🔁 every week 📅 2020-01-13",
+        f"- [x] water the ferns 🔁 every week 📅 2020-01-06 ✅ {day()} ^w",
+        "- [ ] water the roses",
+        "End",
+    ]
+    kala.ask("/undo", "Undone")
+    assert (kala.vault / "Work/Home.md").read_bytes() == before
+
+
+def test_an_id_outlives_new_lines_but_not_an_edit_of_its_own(kala):
+    kala.write("Work/Ids.md", "- [ ] call Budi\n- [ ] call Sari\n")
+    budi, sari = re.findall(r"call \w+ .* id (\w+)", indexed(kala, "call Sari"))
+    kala.write("Work/Ids.md", "# Calls\n- [ ] call Budi\n- [ ] call Sari's office\n")
+    moved, refused = kala.use(todo("move", id=budi, due="2040-05-01"), todo("done", id=sari))
+    assert "Moved" in moved and "nothing was written" in refused
+    assert kala.read("Work/Ids.md") == "# Calls\n- [ ] call Budi 📅 2040-05-01\n- [ ] call Sari's office\n"
+
+
+def test_bad_arguments_name_their_fix_and_write_nothing(kala):
+    said = kala.use(
+        todo("add"),
+        todo("add", text="a", due="31/02/2030"),
+        todo("add", text="a", at="2020-01-01T09:00"),
+        todo("add", text="a", path="Templates/Day"),
+        todo("add", text="a", path="../out"),
+        todo("done"),
+        todo("move", text="a"),
+    )
+    causes = [
+        "`text` is missing",
+        "no real date",
+        "in the past",
+        "templates",
+        "out of the vault",
+        "which task",
+        "`due`",
+    ]
+    assert [cause in each for cause, each in zip(causes, said, strict=True)] == [True] * 7, said
+    assert not list(kala.vault.glob("Journal/*"))
+
+
+def test_tasks_and_the_journal_go_to_the_daily_note_made_from_its_template(kala):
+    kala.use(todo("add", text="- [ ] buy milk"))
+    assert kala.read(f"Journal/{day()}.md") == f"# {day()}\n\n- [ ] buy milk\n"
+    chosen = {"folder": "Days", "format": "YYYY/[Day] DDDD", "template": "Templates/Daily"}
+    kala.write(".obsidian/daily-notes.json", json.dumps(chosen))
+    kala.write("Templates/Daily.md", "---\nday: {{date}}\n---\n## Tasks\n\n## Journal\n\n## Links\n")
+    kala.use(todo("add", text="pay rent", at="2040-01-31T09:00"), call("journal", entry="signed the lease"))
+    assert re.sub(r"- \d\d:\d\d ", "- ", kala.read(f"Days/{now():%Y/Day %j}.md")) == (
+        f"---\nday: {day()}\n---\n## Tasks\n\n- [ ] pay rent ⏰ 2040-01-31 09:00 📅 2040-01-31\n\n"
+        "## Journal\n\n- signed the lease\n\n## Links\n"
+    )
+
+
+def test_a_card_is_added_within_its_lane(kala):
+    board = "---\nkanban-plugin: board\n---\n\n## Next\n\n- [ ] one\n{}\n## Doing (2)\n{}\n%% kanban:settings\n%%\n"
+    kala.write("Work/Board.md", board.format("", ""))
+    kala.use(todo("add", text="two", path="Work/Board", due="2040-01-02"), todo("add", text="x", path="Board#doing"))
+    assert kala.read("Work/Board.md") == board.format("- [ ] two @{2040-01-02}\n", "\n- [ ] x\n")
+
+
+def test_the_command_lists_and_ticks_with_no_model_call(kala):
+    kala.write("Work/Day.md", f"- [ ] send *offer* 📅 {day()}\n- [ ] file tax 📅 {day(-3)}\n- [ ] rest 📅 {day(1)}\n")
+    indexed(kala, "file tax")
+    kala.llm.requests.clear()
+    shown = kala.ask("/todo", "send *offer*")
+    assert list(buttons(shown)) == ["✅ Done: file tax", "✅ Done: send *offer*"]
+    kala.tap(shown, "offer")
+    kala.expect("✅ send *offer*")
+    edited = kala.read("Work/Day.md").replace("file tax", "file the tax")
+    assert f"- [x] send *offer* 📅 {day()} ✅ {day()}\n" in edited
+    kala.write("Work/Day.md", edited)
+    kala.tap(shown, "tax")
+    kala.expect("nothing was written")
+    assert kala.read("Work/Day.md") == edited and not kala.llm.requests
+
+
+def test_a_task_rings_once_through_a_rename_and_its_buttons_edit_the_note(kala):
+    kala.write("Work/Calls.md", f"- [ ] ring the bank (@{minute()})\n- [ ] ring the vet ⏰ {minute()} ^vet\n")
+    bank, vet = kala.expect("⏰ ring the bank"), kala.expect("⏰ ring the vet")
+    assert "Late" not in bank.text
+    (kala.vault / "Work/Calls.md").rename(kala.vault / "Work/Renamed.md")
+    settle(kala, "renamed")
+    assert len(rings(kala, "ring the")) == 2
+    earliest = minute(10)
+    kala.tap(bank, "Done")
+    kala.tap(vet, "Snooze")
+    kala.expect("✅ ring the bank"), kala.expect("Snoozed until")
+    done, snoozed = kala.read("Work/Renamed.md").splitlines()
+    assert done.startswith("- [x] ring the bank") and done.endswith(f"✅ {day()}")
+    assert earliest <= re.fullmatch(r"- \[ \] ring the vet ⏰ (.*) \^vet", snoozed)[1] <= minute(10)
+    assert not kala.llm.requests
+
+
+def test_old_tasks_stay_silent_recent_ones_come_as_one_list_and_a_reworded_one_does_not_ring_again(kala):
+    old = "".join(f"- [ ] ancient {n} ⏰ {minute(-1440 * n)}\n" for n in range(1, 100))
+    recent = "".join(f"- [ ] recent {n} ⏰ {minute(-10 - n)}\n" for n in range(30))
+    kala.write("Work/Synced.md", old + recent)
+    listed = kala.expect("30 tasks are late")
+    assert "recent 0" in listed.text and "10 more" in listed.text and len(buttons(listed)) == 20
+    kala.write("Work/Synced.md", old + recent.replace("recent 0", "recent, reworded"))
+    settle(kala, "synced")
+    assert len(rings(kala, "recent")) == 1 and not rings(kala, "ancient")
+
+
+def test_guests_see_and_are_rung_by_only_their_own_tasks(kala):
+    kala.write("Work/Private.md", f"- [ ] secret plan ⏰ {minute()}\n")
+    kala.write("Shared/Chores.md", f"- [ ] sweep 📅 {day()}\n")
+    kala.write(f"Chats/{GROUP}/Club.md", f"- [ ] club dues ⏰ {minute()}\n")
+    kala.use(todo("add", text="guest errand", at="PT1S"), user=GUEST)
+    kala.expect("⏰ guest errand", GUEST), kala.expect("⏰ secret plan")
+    dues = kala.expect("⏰ club dues", GROUP)
+    listed = indexed(kala, "sweep", GUEST)
+    refusals = kala.use(todo("done", text="secret plan"), todo("done", text="sweep"), user=GUEST)
+    assert "No open task" in refusals[0] and "read-only" in refusals[1] and "guest errand" in listed
+    assert list(buttons(kala.ask("/todo", "sweep", GUEST))) == ["✅ Done: guest errand"]
+    assert not re.search("secret|club", listed + kala.tg.visible_text(GUEST))
+    assert not rings(kala, "guest errand") and not rings(kala, "club dues")
+    kala.tap(dues, "Done", GUEST)
+    eventually(lambda: "[x]" in kala.read(f"Chats/{GROUP}/Club.md"))
+
+
+def test_after_a_restart_only_what_was_missed_rings_and_it_is_marked_late(kala):
+    kala.write("Work/Night.md", f"- [ ] rang before ⏰ {minute()}\n")
+    kala.expect("⏰ rang before")
+    time.sleep(0.5)  # a message that is cut off in mid-send may rightly come twice
+    kala.kill()
+    kala.write(
+        "Work/Night.md", kala.read("Work/Night.md") + f"- [ ] missed ⏰ {minute()}\n- [x] ticked ⏰ {minute()}\n"
+    )
+    kala.start()
+    assert "Late" in kala.expect("⏰ missed").text
+    settle(kala, "restarted")
+    assert [len(rings(kala, text)) for text in ("rang before", "missed", "ticked")] == [1, 1, 0]

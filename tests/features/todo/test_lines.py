@@ -1,0 +1,151 @@
+from datetime import date, datetime
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bot.features.todo.lines import TaskLine, created, finished, moved
+from bot.features.todo.repeats import next_day
+from bot.vault.markdown.tasks import Board, TaskSettings, read_task
+
+TODAY = date(2030, 1, 20)
+USUAL = TaskSettings()
+
+
+def finish(source, board=None, **chosen):
+    return finished(TaskLine(source, TaskSettings(**chosen), board), read_task(source, board=board), TODAY)
+
+
+@pytest.mark.parametrize(
+    ("rule", "reference", "expected"),
+    [
+        ("every day", "2030-01-31", "2030-02-01"),
+        ("every 10 days when done", "2029-01-01", "2030-01-30"),
+        ("every weekday", "2030-02-01", "2030-02-04"),
+        ("every Sunday", "2030-02-03", "2030-02-10"),
+        ("every mon, wed and Fri", "2030-02-04", "2030-02-06"),
+        ("every week on Tuesday, Friday", "2030-02-05", "2030-02-08"),
+        ("every 3 weeks on Friday", "2030-02-01", "2030-02-22"),
+        ("every month", "2030-01-31", "2030-02-28"),
+        ("every 3 months", "2030-01-31", "2030-04-30"),
+        ("every month on the 31st", "2030-01-31", "2030-03-31"),
+        ("every month on the last", "2030-02-28", "2030-03-31"),
+        ("every month on the last Friday", "2030-01-25", "2030-02-22"),
+        ("every month on the 2nd last Friday", "2030-01-18", "2030-02-15"),
+        ("every month on the first Monday", "2030-01-07", "2030-02-04"),
+        ("every 6 months on the 2nd Wednesday", "2030-01-09", "2030-07-10"),
+        ("every February on the last", "2031-02-28", "2032-02-29"),
+        ("every April and December on the 1st and 24th", "2030-04-24", "2030-12-01"),
+        ("every year", "2032-02-29", "2033-02-28"),
+        ("every year", "9999-01-01", None),
+        ("every month on the", "2030-01-01", "2030-02-01"),
+        ("every month on the 6th Friday", "2030-01-01", None),
+        ("every 0 days", "2030-01-01", None),
+        ("every 3", "2030-01-01", None),
+        ("setiap hari", "2030-01-01", None),
+    ],
+)
+def test_a_rule_gives_the_next_day(rule, reference, expected):
+    assert next_day(rule, date.fromisoformat(reference), TODAY) == (expected and date.fromisoformat(expected))
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("- [ ] Pay", ["- [x] Pay ✅ 2030-01-20"]),
+        ("> \t1) [/] Pay  📅 2030-01-31 #home ^a-1", ["> \t1) [x] Pay  📅 2030-01-31 #home ✅ 2030-01-20 ^a-1"]),
+        ("- [ ] Pay [due:: 2030-01-31]", ["- [x] Pay [due:: 2030-01-31]  [completion:: 2030-01-20]"]),
+        (
+            "  - [ ] Mow 🆔 m ⛔ a ⏫ 🔁 every 2 weeks ➕ 2029-12-01 ⏳ 2030-01-28 📅 2030-01-30 ^m",
+            [
+                "  - [ ] Mow ⏫ 🔁 every 2 weeks ⏳ 2030-02-11 📅 2030-02-13",
+                "  - [x] Mow 🆔 m ⛔ a ⏫ 🔁 every 2 weeks ➕ 2029-12-01 ⏳ 2030-01-28 📅 2030-01-30 ✅ 2030-01-20 ^m",
+            ],
+        ),
+        (
+            "- [ ] Pill ⏰ 2030-01-20 08:00 🔁 every day 🏁 delete 📅 2030-01-20",
+            ["- [ ] Pill ⏰ 2030-01-21 08:00 🔁 every day 🏁 delete 📅 2030-01-21"],
+        ),
+        (
+            "- [ ] Pill (@2030-01-20 08:00) [repeat:: every week] [onCompletion:: delete]",
+            ["- [ ] Pill (@2030-01-27 08:00) [repeat:: every week] [onCompletion:: delete]"],
+        ),
+        ("- [ ] Tidy 🔁 every day", ["- [ ] Tidy 🔁 every day", "- [x] Tidy 🔁 every day ✅ 2030-01-20"]),
+        ("- [ ] Odd 🔁 every so often", ["- [x] Odd 🔁 every so often ✅ 2030-01-20"]),
+        ("- [ ] Odd 🔁 every day 📅 2030-02-30", ["- [x] Odd 🔁 every day 📅 2030-02-30 ✅ 2030-01-20"]),
+        ("- [ ] Once 🏁 delete", []),
+    ],
+)
+def test_finishing_does_what_the_plugin_does(source, expected):
+    assert finish(source) == expected
+
+
+def test_finishing_follows_the_plugins_settings():
+    source = "- [ ] Mow 🔁 every week 🛫 2030-01-01 ⏳ 2030-01-03"
+    chosen = {"set_done_date": False, "set_created_date": True, "repeat_below": True, "repeat_drops_scheduled": True}
+    assert finish(source, **chosen) == [
+        source.replace("[ ]", "[x]"),
+        "- [ ] Mow 🔁 every week ➕ 2030-01-20 🛫 2030-01-08",
+    ]
+    assert finish("- [ ] Mow", dataview=True) == ["- [x] Mow  [completion:: 2030-01-20]"]
+
+
+@pytest.mark.parametrize(
+    ("source", "due", "ring", "expected"),
+    [
+        ("- [ ] a ^id", "2030-02-02", None, "- [ ] a 📅 2030-02-02 ^id"),
+        ("- [ ] a (due:: 2030-01-01) b", "2030-02-02", None, "- [ ] a (due:: 2030-02-02) b"),
+        ("- [ ] a ⏰ 2030-01-01 09:00 📅 2030-01-02", "2030-02-02", None, "- [ ] a ⏰ 2030-02-01 09:00 📅 2030-02-02"),
+        ("- [ ] a 🔼 📅 2030-03-01", None, "2030-02-02T07:05", "- [ ] a ⏰ 2030-02-02 07:05 🔼 📅 2030-03-01"),
+        ("- [ ] a 📅 2030-01-01", None, "2030-02-02T07:05", "- [ ] a ⏰ 2030-02-02 07:05 📅 2030-02-02"),
+        ("- [ ] a (@2030-01-01 9:00)", None, "2030-02-02T07:05", "- [ ] a (@2030-02-02 07:05)"),
+        ("- [ ] a [due:: 2030-01-01T09:00]", None, "2030-02-02T07:05", "- [ ] a [due:: 2030-02-02T07:05]"),
+    ],
+)
+def test_moving_keeps_the_form_that_was_typed(source, due, ring, expected):
+    due, ring = due and date.fromisoformat(due), ring and datetime.fromisoformat(ring)
+    assert moved(TaskLine(source, USUAL), read_task(source), due, ring) == expected
+
+
+def test_a_card_keeps_its_boards_marks_and_formats():
+    board, ring = Board("!", "!!", "DD/MM/YYYY", "h:mm a"), datetime(2030, 2, 2, 19, 5)
+    card = created("Print", USUAL, board, TODAY, None, datetime(2030, 1, 31, 9, 0))
+    assert card == "- [ ] Print !{31/01/2030} !!{9:00 am}"
+    later = moved(TaskLine(card, USUAL, board), read_task(card, board=board), None, ring)
+    assert later == "- [ ] Print !{02/02/2030} !!{7:05 pm}"
+    assert read_task(later, board=board).ring == ring
+
+
+def test_a_new_task_follows_the_plugins_settings():
+    ring = datetime(2030, 1, 31, 9, 0)
+    assert created("Bayar", USUAL, None, TODAY, None, ring) == "- [ ] Bayar ⏰ 2030-01-31 09:00 📅 2030-01-31"
+    chosen = TaskSettings(global_filter="#task", dataview=True, set_created_date=True)
+    assert (
+        created("Bayar", chosen, None, TODAY, ring.date(), None)
+        == "- [ ] #task Bayar  [created:: 2030-01-20]  [due:: 2030-01-31]"
+    )
+
+
+PIECES = [
+    *(
+        "word",
+        "#tag",
+        "`📅 2031-01-01`",
+        "%% aside %%",
+        "⏫",
+        "🆔 a1",
+        "🔁 every week",
+        "⏳ 2030-01-02",
+        "📅 2030-01-05",
+    ),
+    *("[start:: 2030-01-01]", "(due:: 2030-01-07)", "⏰ 2030-01-05 09:00", "(@2030-01-03)", "📅", "[[Note]]", "^id"),
+]
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=6, unique=True))
+def test_a_moved_task_reads_back_with_its_new_dates_and_its_old_text(pieces):
+    source, due, ring = " ".join(["- [ ] Call", *pieces]), date(2030, 6, 2), datetime(2030, 6, 1, 7, 30)
+    task = read_task(source)
+    after = read_task(moved(TaskLine(source, USUAL), task, due, ring))
+    assert (after.text, after.due, after.ring, after.priority) == (task.text, due, ring, task.priority)
