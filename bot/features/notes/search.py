@@ -11,13 +11,14 @@ from pydantic import BeforeValidator
 
 from bot.agent.context import Context
 from bot.core.errors import ToolError
+from bot.core.messages import Fact
 from bot.core.text import shorten
 from bot.core.tool import Output, read_only, tool
 from bot.store.catalog import Selection
 from bot.vault.search import fields
 from bot.vault.search.listing import FoundNote
+from bot.vault.search.results import shown
 
-MAX_HITS = 8
 MAX_LISTED = 50
 MAX_LIST_CHARS = 8000
 MAX_CONDITIONS = 20
@@ -40,14 +41,18 @@ Texts = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
 @read_only
 @tool
 async def search_notes(ctx: Context, query: str) -> Output:
-    """Search the vault."""
+    """Get the vault's best passages."""
     notes = ctx.services.notes
-    hits = [hit for hit in await notes.search(ctx.requester, query, MAX_HITS) if not _is_closed(ctx, hit.path)]
-    lines = [f"- {hit.path}: {hit.excerpt}".removesuffix(": ") for hit in hits] or ["No notes match. Try other words."]
+    passages = await notes.passages(ctx.requester, query, lambda path: not _is_closed(ctx, path))
+    parts = [shown(passages) or "No notes match. Try other words."]
     if not await notes.is_indexed():
-        lines.append(_STILL_INDEXING)
-    untrusted = any(notes.written_by_others(ctx.requester, hit.path) for hit in hits)
-    return Output("\n".join(lines), private=bool(hits), untrusted=untrusted)
+        parts.append(_STILL_INDEXING)
+    elif backlog := notes.index_backlog:
+        parts.append(f"[{backlog} are still being indexed.]")
+    paths = dict.fromkeys(passage.path for passage in passages)
+    untrusted = any(notes.written_by_others(ctx.requester, path) for path in paths)
+    facts = tuple(Fact("read", path) for path in paths)
+    return Output("\n\n".join(parts), private=bool(paths), untrusted=untrusted, facts=facts)
 
 
 @read_only
@@ -87,8 +92,8 @@ async def find_notes(
 
 
 def _line(note: FoundNote, keys: list[str], *, excerpt: bool) -> str:
-    shown = {key: shorten(", ".join(note.fields[key]), MAX_SHOWN_VALUE_CHARS) for key in keys if key in note.fields}
-    parts = [note.path, *(f"{key}: {value}" for key, value in shown.items()), note.excerpt if excerpt else ""]
+    values = {key: shorten(", ".join(note.fields[key]), MAX_SHOWN_VALUE_CHARS) for key in keys if key in note.fields}
+    parts = [note.path, *(f"{key}: {value}" for key, value in values.items()), note.excerpt if excerpt else ""]
     return f"- {' | '.join(filter(None, parts))}"
 
 

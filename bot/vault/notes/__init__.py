@@ -4,6 +4,5 @@ from bot.vault.notes.files import Note
 from bot.vault.notes.moves import Moved, MovePlan
 from bot.vault.notes.notes import MoveReview, Notes
 from bot.vault.notes.recall import Recall
-from bot.vault.search.finder import Hit
 
-__all__ = ["Hit", "MovePlan", "MoveReview", "Moved", "Note", "Notes", "Recall"]
+__all__ = ["MovePlan", "MoveReview", "Moved", "Note", "Notes", "Recall"]

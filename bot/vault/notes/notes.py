@@ -22,9 +22,9 @@ from bot.vault.notes.permissions import TEXT_SUFFIXES, Permissions, VaultPath
 from bot.vault.notes.reader import Reader
 from bot.vault.notes.recall import Memories, Recall
 from bot.vault.notes.writer import Writer, current
-from bot.vault.search.finder import Hit
 from bot.vault.search.index import Index
 from bot.vault.search.listing import FoundNotes, FoundTask, FoundTasks
+from bot.vault.search.passages import Passage
 from bot.vault.snapshot.live import LiveVault
 
 MAX_REFRESHED = 50
@@ -96,8 +96,12 @@ class Notes:
 
     # Searching
 
-    async def search(self, requester: Requester, query: str, limit: int) -> list[Hit]:
+    async def search(self, requester: Requester, query: str, limit: int) -> list[VaultPath]:
         return await self._index.ask(lambda finder: finder.search(requester, query, limit))
+
+    async def passages(self, requester: Requester, query: str, is_open: Callable[[str], bool]) -> list[Passage]:
+        """The best first, as many as fit in a result, from the notes whose paths `is_open` accepts."""
+        return await self._index.passages(requester, query, is_open)
 
     async def find(self, requester: Requester, selection: Selection, contains: str, limit: int) -> FoundNotes:
         return await self._index.consult(lambda lister: lister.notes(requester, selection, contains, limit))
@@ -113,6 +117,10 @@ class Notes:
     async def is_indexed(self) -> bool:
         """False until the whole vault has been read once."""
         return await self._index.is_built()
+
+    @property
+    def index_backlog(self) -> str:
+        return self._index.backlog
 
     async def backlinks(self, requester: Requester, path: str, limit: int) -> list[str]:
         """Backlinks are optional, so a faulty index gives none, and no error."""

@@ -8,7 +8,7 @@ from bot.store.database import Database
 from bot.store.search import IndexedDocument, TextIndex
 from bot.vault.search import ranking, terms
 from bot.vault.search.threads import Threads
-from bot.vault.search.words import count_terms, keywords
+from bot.vault.search.words import count_terms, query_words
 
 BATCH = 200
 
@@ -23,7 +23,7 @@ class Chats:
         while await self.index_some():
             pass
         scope = [(terms.within(str(chat)),)]
-        scores = await self._threads.search(lambda: ranking.rank(self._text_index, keywords(query), scope))
+        scores = await self._threads.search(lambda: ranking.rank(self._text_index, query_words(query), scope))
         best = sorted(scores, key=lambda name: (scores[name], name), reverse=True)[:limit]
         return await self._db.read(chat_search.pick, chat, [int(name) for name in best])
 

@@ -2,21 +2,25 @@
 
 import math
 import posixpath
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from pathlib import Path
 
 from bot.core.chat import Requester
 from bot.core.errors import ToolError
 from bot.store.search import TextIndex
 from bot.vault.markdown import properties
 from bot.vault.notes.permissions import Permissions, VaultPath, folders
-from bot.vault.search import ranking, terms
-from bot.vault.search.scan import Scanner, read_text
-from bot.vault.search.words import MAX_QUERY_CHARS, excerpt, keywords
+from bot.vault.search import ranking, relevance, terms
+from bot.vault.search.passages import Passage, passages_of
+from bot.vault.search.results import fitting
+from bot.vault.search.scan import Scanner
+from bot.vault.search.words import MAX_QUERY_CHARS, query_words
 
-EXCERPT_CHARS = 200
+MAX_READ_NOTES = 30
+MAX_READ_CHARS = 2_000_000
+RANK_BOOST = 0.2
+"""How much more the passages of the first note count, half of it for the second's, and so on."""
+MIN_SHARE_OF_BEST = 0.15
 MAX_NAMESAKES = 200
 EXACT_NAME_SCORE = 3.0
 BACKLINK_SCORE = 0.15
@@ -24,18 +28,12 @@ BACKLINK_SCORE = 0.15
 MAX_COUNTED_BACKLINKS = 30
 
 
-@dataclass(frozen=True, slots=True)
-class Hit:
-    path: str
-    excerpt: str
-
-
 class Finder:
     def __init__(self, permissions: Permissions, text_index: TextIndex, scanner: Scanner) -> None:
         self._permissions, self._text_index, self._scanner = permissions, text_index, scanner
 
-    def search(self, requester: Requester, query: str, limit: int) -> list[Hit]:
-        words, scope = keywords(query), terms.scope(requester)
+    def search(self, requester: Requester, query: str, limit: int) -> list[VaultPath]:
+        words, scope = query_words(query), terms.scope(requester)
         scores = ranking.rank(self._text_index, words, scope, max(ranking.POOL, limit))
         name = query[:MAX_QUERY_CHARS].strip(' "[]')
         for path in self._text_index.find([(terms.filed_as(name), terms.titled(name)), *scope], limit):
@@ -49,7 +47,22 @@ class Finder:
             scores[path] += BACKLINK_SCORE * math.log2(1 + count)
         best.sort(key=scores.__getitem__, reverse=True)
         best = [path for path in best if not self._scanner.conventions.ignores(path)]
-        return [Hit(place.path, _excerpt(place, words)) for place in islice(self._present(requester, best), limit)]
+        return list(islice(self._present(requester, best), limit))
+
+    def passages(self, requester: Requester, query: str, is_open: Callable[[str], bool]) -> list[Passage]:
+        """The best ones that fit in a result. They come from the best notes, as those are on disk now."""
+        passages: list[Passage] = []
+        boosts, read = {}, 0
+        for rank, place in enumerate(self.search(requester, query, MAX_READ_NOTES)):
+            if read < MAX_READ_CHARS and is_open(place.path):
+                text = self._scanner.text(place.path)
+                passages += passages_of(place.path, text)
+                boosts[place.path], read = 1 + RANK_BOOST / (1 + rank), read + len(text)
+        scores = relevance.scored(passages, query_words(query))
+        weighed = {each: score * boosts[each.path] for each, score in zip(passages, scores, strict=True) if score}
+        floor = MIN_SHARE_OF_BEST * max(weighed.values(), default=0)
+        best = sorted((each for each in weighed if weighed[each] >= floor), key=weighed.__getitem__, reverse=True)
+        return fitting(best or [each for each in passages if each.number == 0])
 
     def named(self, requester: Requester, name: str) -> Iterator[list[VaultPath]]:
         """The notes with this file name, then those with this title or alias."""
@@ -67,7 +80,7 @@ class Finder:
         return list(self._present(requester, (path for path in likely if f"/{terms.link_key(path)}".endswith(wanted))))
 
     def backlinks(self, requester: Requester, path: str, limit: int) -> list[str]:
-        titles = terms.names_in(properties.split(_text(self._permissions.root / path))).titles
+        titles = terms.names_in(properties.split(self._scanner.text(path))).titles
         found = self._text_index.find([terms.links_to(path, titles), *terms.scope(requester)], limit + 1)
         return sorted(place.path for place in self._present(requester, found) if place.path != path)[:limit]
 
@@ -81,16 +94,3 @@ class Finder:
             if place.path not in seen and place.is_file():
                 seen.add(place.path)
                 yield place
-
-
-def _excerpt(place: VaultPath, words: list[str]) -> str:
-    text = _text(place.file)
-    body = properties.split(text).body
-    return excerpt(body if body.strip() else text, words, EXCERPT_CHARS)
-
-
-def _text(file: Path) -> str:
-    try:
-        return read_text(str(file))
-    except OSError:
-        return ""

@@ -9,6 +9,7 @@ from typing import TypeVar
 from sqlalchemy import Table
 
 from bot.config.settings import Settings
+from bot.core.chat import Requester
 from bot.store import catalog
 from bot.store.chat_search import ChatMessage
 from bot.store.database import Database
@@ -21,6 +22,7 @@ from bot.vault.search.documents import Extractor
 from bot.vault.search.finder import Finder
 from bot.vault.search.indexer import Indexer
 from bot.vault.search.listing import Lister
+from bot.vault.search.passages import Passage
 from bot.vault.search.scan import Scanner
 from bot.vault.search.threads import Threads
 from bot.vault.snapshot.live import LiveVault
@@ -70,8 +72,18 @@ class Index:
     async def ask(self, question: Callable[[Finder], T]) -> T:
         return await self._caught_up(lambda: question(self._finder))
 
+    async def passages(self, requester: Requester, query: str, is_open: Callable[[str], bool]) -> list[Passage]:
+        await self._twice(self._indexer.catch_up)
+        await self._extractor.wait()
+        return await self.ask(lambda finder: finder.passages(requester, query, is_open))
+
     async def consult(self, question: Callable[[Lister], T]) -> T:
         return await self._caught_up(lambda: question(self._lister))
+
+    @property
+    def backlog(self) -> str:
+        """What a search can't see yet, though every note has been indexed."""
+        return "PDF and DOCX files" if self._extractor.busy else ""
 
     async def is_built(self) -> bool:
         with suppress(IndexFault):

@@ -5,7 +5,7 @@ from itertools import accumulate, chain
 
 from bot.store.search import AnyOf, Match, TextIndex
 from bot.vault.search import terms
-from bot.vault.search.words import MAX_QUERY_WORDS, forms
+from bot.vault.search.words import forms
 
 COMMON = 4000
 """Matches are counted up to here. A word in more documents tells little about any of them."""
@@ -19,7 +19,7 @@ IN_NAME, EVERY_WORD, SOME_WORD = 2.0, 1.5, 1.0
 
 def rank(text_index: TextIndex, words: list[str], scope: Match, pool: int = POOL) -> dict[str, float]:
     """Scores by name. Each of three searches, from strict to loose, adds more the higher it ranks a document."""
-    counted = _counted(text_index, sorted(words, key=len, reverse=True)[:MAX_QUERY_WORDS], scope)
+    counted = _counted(text_index, words, scope)
     if not counted:
         return {}
     groups = [group for _, group in counted]

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import pairwise
 
 MAX_WORD_CHARS = 40
 MAX_QUERY_CHARS = 2000
@@ -12,8 +13,17 @@ MAX_QUERY_WORDS = 16
 CHUNK_CHARS = 32_768
 """One call of a regular expression holds the interpreter's lock, so a long text is taken in pieces."""
 
-_UNSPACED = "\u3040-\u30ff\u4e00-\u9fff"
-_WORD = rf"[^\W_{_UNSPACED}]++(?:[\u0300-\u036f]++[^\W_{_UNSPACED}]*+)*+|[{_UNSPACED}]"
+_IDEOGRAPHS = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
+_SOUTHEAST_ASIAN = "\u0e01-\u0e4e\u0e81-\u0ece\u1000-\u103f\u1780-\u17d3"
+"""Thai, Lao, Burmese and Khmer, without their digits and stops."""
+_UNSPACED = f"\u3041-\u30fa\u30fc{_IDEOGRAPHS}{_SOUTHEAST_ASIAN}"
+_LEADING_VOWELS = "\u0e40-\u0e44\u0ec0-\u0ec4"
+_TRAILING = "\u0e30-\u0e3a\u0e45\u0e47-\u0e4e\u0eb0-\u0ebc\u0ec8-\u0ece\u102b-\u103e\u17b6-\u17d3\u3099\u309a"
+_CLUSTER = rf"[{_LEADING_VOWELS}]?[{_UNSPACED}][{_TRAILING}]*+"
+"""In a script without spaces, a letter with its vowels and marks. No word begins or ends within one."""
+_MARKS = "\u0300-\u036f\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0dff"
+_WORD = rf"[^\W_{_UNSPACED}]++(?:[{_MARKS}]++[^\W_{_UNSPACED}]*+)*+|{_CLUSTER}"
+_RUN = rf"[{_UNSPACED}]++"
 _FILLERS = frozenset(
     re.findall(
         r"\w+",
@@ -58,10 +68,31 @@ def keywords(query: str) -> list[str]:
     return [word for word in words if word not in _FILLERS] or words
 
 
+def query_words(query: str) -> list[str]:
+    """The keywords, with pairs of clusters in place of single ones. An ideograph is often a word, and stays."""
+    runs = _compiled(_RUN).findall(query[:MAX_QUERY_CHARS])
+    pairs = [forms(pair)[0] for run in runs for pair in _pairs(run)]
+    paired = {cluster for run in runs if _pairs(run) for cluster in words_in(re.sub(f"[{_IDEOGRAPHS}]", " ", run))}
+    words = dict.fromkeys([*pairs, *(word for word in keywords(query) if word not in paired)])
+    return sorted(words, key=len, reverse=True)[: MAX_QUERY_WORDS * (2 if pairs else 1)]
+
+
+def tokens(text: str) -> list[str]:
+    """The words in lower case. Where a script has no spaces, clusters and pairs of them stand for its words."""
+    if (lower := text.lower()).isascii():
+        return _compiled("[a-z0-9]+").findall(lower)
+    return [*_compiled(_WORD).findall(lower), *(pair for run in _compiled(_RUN).findall(lower) for pair in _pairs(run))]
+
+
+def unaccented(text: str) -> str:
+    """Roughly as `forms` spells its words."""
+    return text if text.isascii() else _compiled("[\u0300-\u036f]").sub("", unicodedata.normalize("NFKD", text))
+
+
 def count_terms(text: str) -> dict[str, int]:
     words: Counter[str] = Counter()
     for chunk in _chunks(text):
-        words.update(_compiled(_WORD).findall(chunk.lower()))
+        words.update(tokens(chunk))
     terms: dict[str, int] = {}
     for word, times in words.items():
         for term in forms(word):
@@ -74,6 +105,8 @@ def forms(word: str) -> tuple[str, ...]:
     """The word, then its possible roots. Two words are taken for the same if they share a form."""
     word = word[:MAX_WORD_CHARS]
     if not word.isascii():
+        if _compiled(_RUN).fullmatch(word):  # its marks are vowels and tones, and no accents
+            return (unicodedata.normalize("NFKC", word),)
         word = "".join(filter(str.isalnum, unicodedata.normalize("NFKD", word).casefold()))[:MAX_WORD_CHARS] or word
     if word in _FILLERS or not word.isalpha() or len(word) > MAX_WORD_CHARS // 2:
         return (word,)
@@ -101,6 +134,10 @@ def excerpt(text: str, words: list[str], width: int) -> str:
 def _compiled(pattern: str) -> re.Pattern[str]:
     """On first use, which spares start-up about ten milliseconds."""
     return re.compile(pattern)
+
+
+def _pairs(run: str) -> list[str]:
+    return [first + second for first, second in pairwise(_compiled(_CLUSTER).findall(run))]
 
 
 def _spots(lower: str, word: str) -> Iterator[int]:

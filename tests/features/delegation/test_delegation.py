@@ -51,7 +51,7 @@ def test_a_child_starts_clean_with_her_note_model_and_tools(kala):
     team.delegate(goal="a", context="konteksnya", persona="gareng", toolsets=["notes", "memory", "terminal"]).merged()
     (request,) = team.requests()
     assert request.body["model"] == "her-own"
-    assert set(request.tool_names) == {"search_notes", "read_note", "write_note"}
+    assert set(request.tool_names) == {"search_notes", "find_notes", "read_note", "write_note"}
     assert all(text in request.text for text in ("Catatan Gareng", "konteksnya", "UTC", "English"))
     assert not any(text in request.text for text in ("Oyen", "Wulan", "You are Kala"))
     assert re.fullmatch(r"agent:gareng:subagent:[0-9a-f-]{36}", team.results[0]["id"])

@@ -40,7 +40,7 @@ def test_a_kill_at_the_gate_loses_nothing_and_plans_nothing_again(kala):
     assert [role_of(request) for request in kala.llm.requests] == roles
     (worker,) = asked(kala, "worker")
     assert "Agent: Antareja" in worker.text
-    assert worker.tool_names == ["search_notes", "read_note", "web_search", "web_fetch"]
+    assert worker.tool_names == ["search_notes", "find_notes", "read_note", "web_search", "web_fetch"]
     note = saved(kala, report)
     assert all(part in note for part in ("[[Shop.md]]", "| worker 1 (Antareja) |", "```mermaid", "g1 --> n1"))
     kala.use(text="what did they say?")

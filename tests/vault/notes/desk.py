@@ -9,6 +9,7 @@ from bot.config.settings import Settings
 from bot.core.chat import ConversationId, Requester
 from bot.store.database import Database
 from bot.vault.notes import Notes
+from bot.vault.search.results import shown
 from bot.vault.snapshot.live import LiveVault
 
 OWNER = Requester(ConversationId(1), 1, owner=True, trusted=True)
@@ -57,6 +58,9 @@ class Desk:
 
     async def found(self, query, requester=OWNER):
         return [hit.path for hit in await self.notes.search(requester, query, 10)]
+
+    async def shown(self, query, requester=OWNER):
+        return shown(await self.notes.passages(requester, query, lambda path: True))
 
     async def comes_to_find(self, query, paths):
         deadline = time.monotonic() + 30

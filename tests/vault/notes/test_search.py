@@ -91,8 +91,7 @@ async def test_search_text_is_only_text(either):
 
 async def test_the_end_of_a_long_note_is_found_and_shown(either):
     either.put("Long.md", " ".join(f"w{n}" for n in range(150_000)) + "\nThe kumquat is ripe. Kumquat!")
-    [hit] = await either.notes.search(OWNER, "kumquat", 5)
-    assert hit.excerpt == "The kumquat is ripe. Kumquat!"
+    assert (await either.shown("kumquat")).endswith("The kumquat is ripe. Kumquat!")
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,7 @@ def test_a_draft_is_written_found_edited_and_undone(kala):
         call("write_note", path=path, content="ketiga", old="kedua"),
         call("read_note", path="[[kumquat]]"),
     )
-    assert f"- {path}: Panen pertama." in found
+    assert f"[[{path}" in found and "Panen pertama." in found
     assert read.endswith("\n\nPanen ketiga.\nManis.\n")
     eventually(lambda: "backlinks: Index.md" in kala.use(call("read_note", path=path))[0])
     assert "Read it first" in kala.use(call("write_note", path=path, content="blind"))[0]

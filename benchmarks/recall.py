@@ -1,0 +1,186 @@
+"""How much of a question's evidence one `search_notes` result shows: `python -m benchmarks.recall FOLDER`.
+
+FOLDER holds clones of snap-research/locomo, rifkiaputri/IDK-MRC and obsidianmd/obsidian-help, at any depth. A set that
+is not there is left out. The real process runs each search, with the question as its query; a scripted model only
+makes the call. docs/benchmarks.md gives the method.
+"""
+
+import argparse
+import json
+import re
+import statistics
+import tempfile
+import time
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+
+from tests.fakes.fake_llm import Reply, ToolCall
+from tests.harness import Bot
+from tests.postgres import Postgres
+
+SHOWN_CHARS = 3000
+SHOWN_SHARE = 0.8
+ANSWER_MARGIN = 15
+PASSAGES_PER_NOTE = 10
+TUNING_CONVERSATIONS = 7
+CALLS_PER_TURN = 10
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    evidence: list[Callable[[str], bool]]
+    """Each tells whether a result shows one piece of it."""
+
+
+@dataclass(frozen=True)
+class Vault:
+    notes: dict[str, str]
+    questions: list[Question]
+
+
+def triples(text: str) -> set[tuple[str, ...]]:
+    words = re.findall(r"\w+", text.lower())
+    return set(zip(words, words[1:], words[2:], strict=False))
+
+
+def shows_text(evidence: str, result: str) -> bool:
+    if wanted := triples(evidence):
+        return len(wanted & triples(result)) >= SHOWN_SHARE * len(wanted)
+    return evidence.strip().lower() in result.lower()
+
+
+def shows_note(path: str, result: str) -> bool:
+    return f"[[{path}" in result
+
+
+def locomo(archive: Path, held_out: bool) -> Iterator[Vault]:
+    """One vault a conversation, one note a dated sitting, one paragraph a turn."""
+    with zipfile.ZipFile(archive) as opened:
+        names = sorted(name for name in opened.namelist() if name.endswith(".json"))
+        chosen = names[TUNING_CONVERSATIONS:] if held_out else names[:TUNING_CONVERSATIONS]
+        conversations = [json.loads(opened.read(name)) for name in chosen]
+    for conversation in conversations:
+        notes, turns = {}, {}
+        for key, sitting in conversation.items():
+            if re.fullmatch(r"session_\d+", key):
+                began = datetime.strptime(conversation[f"{key}_date_time"], "%I:%M %p on %d %B, %Y")
+                paragraphs = [f"{turn['speaker']}: {turn['text']}" for turn in sitting]
+                notes[f"Talks/{began:%Y-%m-%d %H%M}.md"] = "\n\n".join(paragraphs)
+                turns |= {turn["dia_id"]: turn["text"] for turn in sitting}
+        questions = []
+        for asked in conversation["qa"]:
+            cited = [turns[name] for name in re.findall(r"D\d+:\d+", " ".join(asked["evidence"])) if name in turns]
+            if cited and asked["category"] != 5:
+                questions.append(Question(asked["question"], [partial(shows_text, turn) for turn in cited]))
+        yield Vault(notes, questions)
+
+
+def tydi(valid: Path, held_out: bool) -> Iterator[Vault]:
+    """The passages of both files, ten to a note, and the questions of one."""
+    tuning, testing = (json.loads(valid.with_name(name).read_bytes()) for name in ("valid.json", "test.json"))
+    passages = list(dict.fromkeys(entry["context"] for entry in (*tuning, *testing)))
+    notes = {
+        f"Wiki/{start // PASSAGES_PER_NOTE:03}.md": "\n\n".join(passages[start : start + PASSAGES_PER_NOTE])
+        for start in range(0, len(passages), PASSAGES_PER_NOTE)
+    }
+    questions = []
+    for entry in testing if held_out else tuning:
+        for asked in entry["qas"]:
+            for answer in asked["answers"][:1]:
+                start, end = answer["answer_start"], answer["answer_start"] + len(answer["text"])
+                evidence = entry["context"][max(start - ANSWER_MARGIN, 0) : end + ANSWER_MARGIN]
+                questions.append(Question(asked["question"], [partial(shows_text, whole_words(evidence, entry))]))
+    yield Vault(notes, questions)
+
+
+def whole_words(evidence: str, entry: dict[str, str]) -> str:
+    """A margin may end within a word, which no result could show as such."""
+    found = re.search(rf"\w*{re.escape(evidence)}\w*", entry["context"])
+    return found[0] if found else evidence
+
+
+def help_pages(root: Path, asked_in: str, written_in: str, held_out: bool) -> Iterator[Vault]:
+    """The query is a page's title and first sentence in one language. The evidence is its pair in the other."""
+
+    def pages(language: str) -> dict[str, tuple[str, str]]:
+        texts = {file: file.read_text("utf-8") for file in sorted((root / language).rglob("*.md"))}
+        return {
+            link[1]: (file.relative_to(root / language).as_posix(), text)
+            for file, text in texts.items()
+            if (link := re.search(r"^permalink: *(.+)", text, re.MULTILINE))
+        }
+
+    sources, targets = pages(asked_in), pages(written_in)
+    questions = []
+    for link, (path, text) in sources.items():
+        sentence = re.search(r"^[A-Z][^\n]{20,200}?[.:](?=\s)", text.split("\n---", 1)[-1], re.MULTILINE)
+        if link in targets and sentence:
+            query = re.sub(r"\[\[(?:[^\]|]*\|)?|\]\]|\]\([^)]*\)|[\[*]", "", f"{Path(path).stem}. {sentence[0]}")
+            questions.append(Question(query, [partial(shows_note, f"Help/{targets[link][0]}")]))
+    yield Vault({f"Help/{path}": text for path, text in targets.values()}, questions)
+
+
+def sets_in(folder: Path, held_out: bool) -> dict[str, Iterator[Vault]]:
+    readers: dict[str, tuple[str, Callable[[Path, bool], Iterator[Vault]]]] = {
+        "locomo": ("locomo10.zip", locomo),
+        "tydi": ("tydiqa/valid.json", tydi),
+        "help-id-en": ("en/Home.md", lambda home, held_out: help_pages(home.parent.parent, "id", "en", held_out)),
+        "help-en-id": ("en/Home.md", lambda home, held_out: help_pages(home.parent.parent, "en", "id", held_out)),
+    }
+    found = {name: next(folder.rglob(pattern), None) for name, (pattern, _) in readers.items()}
+    return {name: readers[name][1](file, held_out) for name, file in found.items() if file}
+
+
+def search(bot: Bot, queries: list[str]) -> list[str]:
+    results = bot.use(Reply(tool_calls=[ToolCall("search_notes", {"query": query}) for query in queries]), "done")
+    bot.ask("/new")
+    return results
+
+
+def recalls(vault: Vault, settings: dict[str, str]) -> list[float]:
+    """For each question, the share of its evidence that was shown. The vault holds nothing but the set's notes."""
+    with tempfile.TemporaryDirectory() as home, Bot(Path(home)) as bot:
+        for path, text in vault.notes.items():
+            bot.write(path, text)
+        bot.start(**settings)
+        while "still being" in search(bot, ["ready"])[0]:
+            time.sleep(3)
+        shares = []
+        for start in range(0, len(vault.questions), CALLS_PER_TURN):
+            questions = vault.questions[start : start + CALLS_PER_TURN]
+            for question, result in zip(questions, search(bot, [each.text for each in questions]), strict=True):
+                shares.append(statistics.mean(shows(result[:SHOWN_CHARS]) for shows in question.evidence))
+        return shares
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--sets", nargs="+", help="of locomo, tydi, help-id-en and help-en-id")
+    parser.add_argument("--held-out", action="store_true", help="the parts that search was not tuned on")
+    parser.add_argument("--vaults", type=int, help="only the first so many vaults of a set")
+    parser.add_argument("--every", type=int, default=1, help="only every nth question")
+    parser.add_argument("--embedding-model", help="as for KALA_EMBEDDING_MODEL")
+    parser.add_argument("--postgres", action="store_true")
+    options = parser.parse_args()
+    sets = sets_in(options.folder, options.held_out)
+    if missing := [name for name in options.sets or () if name not in sets] or ([] if sets else ["any set"]):
+        parser.error(f"{options.folder} has no data for {', '.join(missing)}. See --help for what to clone into it.")
+    with ExitStack() as stack:
+        postgres = stack.enter_context(Postgres()) if options.postgres else None
+        for name in options.sets or sets:
+            shares = []
+            for vault in list(sets[name])[: options.vaults]:
+                settings = {"KALA_DATABASE_URL": postgres.new_database()} if postgres else {}
+                shares += recalls(Vault(vault.notes, vault.questions[:: options.every]), settings)
+            print(f"{name:12} {statistics.mean(shares):.3f} over {len(shares)} questions", flush=True)
+
+
+if __name__ == "__main__":
+    main()

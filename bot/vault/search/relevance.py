@@ -1,0 +1,131 @@
+"""How well each passage of the best notes answers a query: BM25, helped by its headings and its neighbours."""
+
+import heapq
+import math
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from bot.vault.search.passages import Passage
+from bot.vault.search.ranking import MIN_PREFIX_CHARS
+from bot.vault.search.words import forms, tokens, unaccented
+
+SATURATION, LENGTH_PENALTY = 0.9, 0.3
+"""BM25's k1 and b."""
+AS_PREFIX = 0.5
+"""What a word counts for when the query has only its start."""
+IN_HEADING, IN_NAME = 1.0, 0.5
+"""What a word counts for in a passage's headings, and in its note's name."""
+NEARBY = {-1: 0.4, 1: 0.25, -2: 0.2, 2: 0.1}
+"""The share of a word's score that a passage takes from one this far on. An answer follows its question."""
+IN_NOTE = 0.3
+"""The share that goes to every passage of the note."""
+MAX_READ_PASSAGES = 800
+"""Of more than this, only those that seem to hold the rarest words are read word by word."""
+
+Scores = dict[int, float]
+"""By the place of a word in the query."""
+
+
+class Matcher:
+    """Counts a query's words in a text."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        self._forms = [frozenset(forms(word)) for word in words]
+        self._prefixes = [word if len(word) >= MIN_PREFIX_CHARS and word.isalpha() else " " for word in words]
+        self.traces = [re.compile("|".join(map(re.escape, _traces(word)))) for word in words]
+        """For each word, what any text that holds it must have. Finding these is much quicker than splitting."""
+        self._any_trace = re.compile("|".join(trace.pattern for trace in self.traces))
+        self._matches = cache(self._matches_of)
+
+    def counts(self, text: str) -> Scores:
+        counts: Scores = {}
+        for token in tokens(text):
+            for place, weight in self._matches(token):
+                counts[place] = counts.get(place, 0) + weight
+        return counts
+
+    def _matches_of(self, token: str) -> list[tuple[int, float]]:
+        if token.isascii() and not self._any_trace.search(token):
+            return []
+        own = forms(token)
+        return [
+            (place, AS_PREFIX if wanted.isdisjoint(own) else 1)
+            for place, (wanted, prefix) in enumerate(zip(self._forms, self._prefixes, strict=True))
+            if not wanted.isdisjoint(own) or own[0].startswith(prefix)
+        ]
+
+
+def scored(passages: Sequence[Passage], words: Sequence[str]) -> list[float]:
+    """The passages are whole notes, in order. A word's rarity is counted among them."""
+    if not (passages and words):
+        return [0.0] * len(passages)
+    matcher = Matcher(words)
+    in_text = {place: matcher.counts(passages[place].text) for place in _worth_reading(passages, matcher)}
+    holding = Counter(word for counts in in_text.values() for word in counts)
+    rarity = [_rarity(holding[word], len(passages)) for word in range(len(words))]
+    usual_length = max(sum(len(passage.text) for passage in passages) / len(passages), 1)
+    in_label = cache(matcher.counts)
+
+    def bm25(place: int, passage: Passage) -> Scores:
+        length = 1 - LENGTH_PENALTY + LENGTH_PENALTY * len(passage.text) / usual_length
+        counts = {word: count / length for word, count in in_text.get(place, {}).items()}
+        for weight, label in ((IN_HEADING, " ".join(passage.headings)), (IN_NAME, _name(passage.path))):
+            for word, count in in_label(label).items():
+                counts[word] = counts.get(word, 0) + weight * min(count, 1)
+        return {word: rarity[word] * count * (SATURATION + 1) / (count + SATURATION) for word, count in counts.items()}
+
+    own = [bm25(place, passage) for place, passage in enumerate(passages)]
+    in_note: dict[str, Scores] = {passage.path: {} for passage in passages}
+    for passage, scores in zip(passages, own, strict=True):
+        _lift(in_note[passage.path], scores, IN_NOTE)
+    totals = []
+    for place, passage in enumerate(passages):
+        scores = dict(own[place])
+        for near, share in _neighbours(passages, place):
+            _lift(scores, own[near], share)
+        totals.append(sum(scores.values()) + sum(in_note[passage.path].values()) if scores else 0.0)
+    return totals
+
+
+def _lift(scores: Scores, other: Scores, share: float) -> None:
+    """A word counts once, where it counts most."""
+    for word, score in other.items():
+        scores[word] = max(scores.get(word, 0), share * score)
+
+
+def _neighbours(passages: Sequence[Passage], place: int) -> Iterator[tuple[int, float]]:
+    passage = passages[place]
+    for step, share in NEARBY.items():
+        near = passages[place + step] if 0 <= place + step < len(passages) else None
+        if near and near.path == passage.path and near.headings == passage.headings:
+            yield place + step, share
+
+
+def _worth_reading(passages: Sequence[Passage], matcher: Matcher) -> Sequence[int]:
+    if len(passages) <= MAX_READ_PASSAGES and sum(len(each.text) for each in passages) < 200 * MAX_READ_PASSAGES:
+        return range(len(passages))
+    texts = [unaccented(passage.text.lower()) for passage in passages]
+    likely: dict[int, float] = {}
+    for trace in matcher.traces:
+        places = [place for place, text in enumerate(texts) if trace.search(text)]
+        rarity = _rarity(len(places), len(passages))
+        for place in places:
+            likely[place] = likely.get(place, 0) + rarity
+    return heapq.nlargest(MAX_READ_PASSAGES, likely, key=likely.__getitem__)
+
+
+def _rarity(holding: int, total: int) -> float:
+    return math.log(1 + (total - holding + 0.5) / (holding + 0.5))
+
+
+def _traces(word: str) -> list[str]:
+    """A prefix may swallow a root's first letter (tulis, menulis), and an ending its last (policy, policies)."""
+    cores = {re.sub(r"^[kpst](?=\w{3})|(?<=\w\w)[ey]$", "", form) for form in forms(word)}
+    return [core for core in sorted(cores) if not any(other in core for other in cores - {core})]
+
+
+def _name(path: str) -> str:
+    return posixpath.splitext(posixpath.basename(path))[0]
