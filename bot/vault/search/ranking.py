@@ -5,12 +5,11 @@ from itertools import accumulate, chain
 
 from bot.store.search import AnyOf, Match, TextIndex
 from bot.vault.search import terms
-from bot.vault.search.words import forms
+from bot.vault.search.words import forms, prefix_of
 
 COMMON = 4000
 """Matches are counted up to here. A word in more documents tells little about any of them."""
 MAX_COMMON_WORDS = 2
-MIN_PREFIX_CHARS = 4
 POOL = 30
 
 IN_NAME, EVERY_WORD, SOME_WORD = 2.0, 1.5, 1.0
@@ -41,12 +40,12 @@ def rank(text_index: TextIndex, words: list[str], scope: Match, pool: int = POOL
 
 
 def _counted(text_index: TextIndex, words: list[str], scope: Match) -> list[tuple[int, AnyOf]]:
-    """The words that occur, rarest first. One that doesn't may be the start of a longer word."""
+    """The words that occur, rarest first. One that doesn't may start like another word."""
 
     def count(groups: list[AnyOf]) -> list[tuple[int, AnyOf]]:
         return list(zip(text_index.counts([[group, *scope] for group in groups], COMMON), groups, strict=True))
 
     whole = count([forms(word) for word in words])
     absent = [group[0] for found, group in whole if not found]
-    begun = count([(f"{word}*",) for word in absent if len(word) >= MIN_PREFIX_CHARS and word.isalpha()])
+    begun = count([(f"{prefix}*",) for prefix in map(prefix_of, absent) if prefix])
     return sorted((entry for entry in (*whole, *begun) if entry[0]), key=lambda entry: entry[0])

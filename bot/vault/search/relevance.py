@@ -9,13 +9,12 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from bot.vault.search.passages import Passage
-from bot.vault.search.ranking import MIN_PREFIX_CHARS
-from bot.vault.search.words import forms, tokens, unaccented
+from bot.vault.search.words import forms, prefix_of, tokens, unaccented
 
 SATURATION, LENGTH_PENALTY = 0.9, 0.3
 """BM25's k1 and b."""
 AS_PREFIX = 0.5
-"""What a word counts for when the query has only its start."""
+"""What a word counts for when it only starts like the query's."""
 IN_HEADING, IN_NAME = 1.0, 0.5
 """What a word counts for in a passage's headings, and in its note's name."""
 NEARBY = {-1: 0.4, 1: 0.25, -2: 0.2, 2: 0.1}
@@ -34,7 +33,7 @@ class Matcher:
 
     def __init__(self, words: Sequence[str]) -> None:
         self._forms = [frozenset(forms(word)) for word in words]
-        self._prefixes = [word if len(word) >= MIN_PREFIX_CHARS and word.isalpha() else " " for word in words]
+        self._prefixes = [prefix_of(word) for word in words]
         self.traces = [re.compile("|".join(map(re.escape, _traces(word)))) for word in words]
         """For each word, what any text that holds it must have. Finding these is much quicker than splitting."""
         self._any_trace = re.compile("|".join(trace.pattern for trace in self.traces))
@@ -54,7 +53,7 @@ class Matcher:
         return [
             (place, AS_PREFIX if wanted.isdisjoint(own) else 1)
             for place, (wanted, prefix) in enumerate(zip(self._forms, self._prefixes, strict=True))
-            if not wanted.isdisjoint(own) or own[0].startswith(prefix)
+            if not wanted.isdisjoint(own) or (prefix and own[0].startswith(prefix))
         ]
 
 
@@ -123,7 +122,7 @@ def _rarity(holding: int, total: int) -> float:
 
 def _traces(word: str) -> list[str]:
     """A prefix may swallow a root's first letter (tulis, menulis), and an ending its last (policy, policies)."""
-    cores = {re.sub(r"^[kpst](?=\w{3})|(?<=\w\w)[ey]$", "", form) for form in forms(word)}
+    cores = {re.sub(r"^[kpst](?=\w{3})|(?<=\w\w)[ey]$", "", form) for form in (*forms(word), prefix_of(word) or word)}
     return [core for core in sorted(cores) if not any(other in core for other in cores - {core})]
 
 

@@ -10,6 +10,7 @@ from itertools import pairwise
 MAX_WORD_CHARS = 40
 MAX_QUERY_CHARS = 2000
 MAX_QUERY_WORDS = 16
+MIN_PREFIX_CHARS = 4
 CHUNK_CHARS = 32_768
 """One call of a regular expression holds the interpreter's lock, so a long text is taken in pieces."""
 
@@ -32,7 +33,8 @@ _FILLERS = frozenset(
         which who why will with would you your
         ada adalah aja akan aku anda apa apakah atau bagaimana bahwa berapa bisa cari carikan catatan dalam dan dari
         deh dengan di dia dimana dong gimana gua gue ini itu juga kah kami kamu kan kapan ke kenapa kita ku lah mana
-        mengapa mengenai mu nya oleh pada pernah saja saya siapa sih soal sudah tentang tolong udah untuk ya yang yg""",
+        mengapa mengenai mu nya oleh pada pernah saja saya siapa sih soal sudah tentang tolong udah untuk ya yang yg
+        bagaimanakah berapakah dimaksud dimanakah kapankah manakah mengapakah siapakah""",
     )
 )
 
@@ -82,6 +84,11 @@ def tokens(text: str) -> list[str]:
     if (lower := text.lower()).isascii():
         return _compiled("[a-z0-9]+").findall(lower)
     return [*_compiled(_WORD).findall(lower), *(pair for run in _compiled(_RUN).findall(lower) for pair in _pairs(run))]
+
+
+def prefix_of(word: str) -> str | None:
+    """The start that it shares with longer words, other endings and slips near its end. A short word has none."""
+    return word[: max(6, len(word) - 3)] if len(word) >= MIN_PREFIX_CHARS and word.isalpha() else None
 
 
 def unaccented(text: str) -> str:
