@@ -24,6 +24,8 @@ class Passage(NamedTuple):
     path: str
     number: int
     """Its place in the note. Neighbours have consecutive numbers."""
+    paragraph: int
+    """The pieces of a long paragraph have the same."""
     headings: tuple[str, ...]
     """From the outermost in. In a PDF, the page."""
     text: str
@@ -31,8 +33,9 @@ class Passage(NamedTuple):
 
 def passages_of(path: str, text: str) -> list[Passage]:
     """An empty note has one empty passage, so that it can be found by its name."""
-    cut = ((headings, piece) for headings, block in _blocks(text) for piece in _pieces(path, block))
-    return [Passage(path, number, *each) for number, each in enumerate(cut)] or [Passage(path, 0, (), "")]
+    blocks = enumerate(_blocks(text))
+    cut = ((paragraph, headings, piece) for paragraph, (headings, block) in blocks for piece in _pieces(path, block))
+    return [Passage(path, number, *each) for number, each in enumerate(cut)] or [Passage(path, 0, 0, (), "")]
 
 
 def _blocks(text: str) -> Iterator[tuple[tuple[str, ...], str]]:

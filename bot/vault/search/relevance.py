@@ -19,6 +19,10 @@ IN_HEADING, IN_NAME = 1.0, 0.5
 """What a word counts for in a passage's headings, and in its note's name."""
 NEARBY = {-1: 0.4, 1: 0.25, -2: 0.2, 2: 0.1}
 """The share of a word's score that a passage takes from one this far on. An answer follows its question."""
+SHORT_CHARS = 200
+"""A longer passage stands more by itself, and takes less."""
+IN_PARAGRAPH = 0.6
+"""The share that it takes from the next piece of its own paragraph, either way."""
 IN_NOTE = 0.3
 """The share that goes to every passage of the note."""
 MAX_READ_PASSAGES = 800
@@ -58,7 +62,7 @@ class Matcher:
 
 
 def scored(passages: Sequence[Passage], words: Sequence[str]) -> list[float]:
-    """The passages are whole notes, in order. A word's rarity is counted among them."""
+    """About 1 for one that has every word. The passages are whole notes, in order, and say how rare a word is."""
     if not (passages and words):
         return [0.0] * len(passages)
     matcher = Matcher(words)
@@ -86,7 +90,7 @@ def scored(passages: Sequence[Passage], words: Sequence[str]) -> list[float]:
         for near, share in _neighbours(passages, place):
             _lift(scores, own[near], share)
         totals.append(sum(scores.values()) + sum(in_note[passage.path].values()) if scores else 0.0)
-    return totals
+    return [total / sum(rarity) for total in totals]
 
 
 def _lift(scores: Scores, other: Scores, share: float) -> None:
@@ -99,8 +103,12 @@ def _neighbours(passages: Sequence[Passage], place: int) -> Iterator[tuple[int, 
     passage = passages[place]
     for step, share in NEARBY.items():
         near = passages[place + step] if 0 <= place + step < len(passages) else None
-        if near and near.path == passage.path and near.headings == passage.headings:
-            yield place + step, share
+        if not near or (near.path, near.headings) != (passage.path, passage.headings):
+            continue
+        if near.paragraph == passage.paragraph:
+            yield place + step, IN_PARAGRAPH ** abs(step)
+        else:
+            yield place + step, share * SHORT_CHARS / max(len(passage.text), SHORT_CHARS)
 
 
 def _worth_reading(passages: Sequence[Passage], matcher: Matcher) -> Sequence[int]:
