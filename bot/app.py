@@ -15,6 +15,7 @@ from bot.agent.access import Access
 from bot.agent.context import Context
 from bot.agent.explain import explain
 from bot.agent.feature import Registry
+from bot.agent.rights import under_current_rights
 from bot.agent.routing import Routing
 from bot.agent.services import Services
 from bot.chat.intake import Intake
@@ -136,7 +137,8 @@ async def _perform(services: Services, run: Run) -> str | None:
             await _report_fault(ctx, Halt("crashed"))
             blame.unlink(missing_ok=True)
             return None
-        return await flow.perform(ctx, inputs)
+        async with under_current_rights(ctx, inputs) as ctx:
+            return await flow.perform(ctx, inputs)
     except Exception:
         await _report_fault(ctx, Halt("error", "an internal fault; see the log"))
         raise

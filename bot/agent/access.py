@@ -1,5 +1,7 @@
 """Who is let in, and with what rights."""
 
+from dataclasses import replace
+
 from sqlalchemy import Connection
 
 from bot.config.settings import Settings
@@ -20,6 +22,16 @@ class Access:
     async def requester(self, user: int, conversation_id: ConversationId, locale: str = "") -> Requester | None:
         """This person's rights here and now, or None for a stranger. Whoever has the terminal is the owner."""
         return await self._db.read(self._requester, user, conversation_id, locale)
+
+    async def narrowed(self, requester: Requester) -> Requester | None:
+        """A stored requester without the rights that have been withdrawn since, or None if they were removed."""
+        if requester.owner and not requester.conversation_id.is_group:
+            return requester  # no command can take these rights
+        now = await self.requester(requester.user, requester.conversation_id)
+        if now is None:
+            return None
+        grants = tuple(grant for grant in requester.grants if grant in now.grants)
+        return replace(requester, trusted=requester.trusted and now.trusted, grants=grants)
 
     def admits(self, person: people.Person) -> bool:
         return person.role in ("owner", "member") or (not person.role and person.id in self._settings.allowed_users)

@@ -11,6 +11,7 @@ from bot.core.chat import Button, ConversationId, Post, Requester, Undeliverable
 from bot.core.codec import dump
 from bot.core.errors import KalaError, ToolError
 from bot.core.events import Emit
+from bot.core.halt import Halted
 from bot.core.markup import plain
 from bot.core.taint import Taint
 from bot.locale import translate
@@ -32,6 +33,8 @@ class Context:
     requester: Requester
     agent: AgentConfig = field(default_factory=AgentConfig)
     taint: Taint = field(default_factory=Taint)
+    tool: str = ""
+    """The tool that is being called."""
 
     @property
     def db(self) -> Database:
@@ -59,6 +62,27 @@ class Context:
     def may_use(self, toolset: str) -> bool:
         return self.services.registry.may_use(self.requester, toolset)
 
+    async def with_current_rights(self) -> "Context | None":
+        """This context without the toolsets that have been revoked since the work began.
+
+        None if the work may not go on: its requester was removed, or it may hold the owner's data and its group is no
+        longer trusted.
+        """
+        now = await self.services.access.narrowed(self.requester)
+        if now is None or now.trusted != self.requester.trusted:
+            return None
+        revoked = set() if now.trusted else set(self.requester.grants) - set(now.grants)
+        toolsets = tuple(name for name in self.agent.toolsets if name not in revoked)
+        return replace(self, requester=now, agent=replace(self.agent, toolsets=toolsets)) if revoked else self
+
+    async def for_tool(self, name: str) -> "Context":
+        """The context in which to call a tool, with the rights of this moment. Raises if they no longer allow it."""
+        if (now := await self.with_current_rights()) is None:
+            raise Halted("stopped")
+        if now is not self and await self._has_tool(name) and not await now._has_tool(name):
+            raise ToolError(f"The owner has taken {name} away from this user, so it was not run. Tell them so.")
+        return replace(now, tool=name)
+
     async def start(self, *new_runs: runs.NewRun) -> None:
         await self.db.write(runs.add, *new_runs)
 
@@ -69,7 +93,10 @@ class Context:
         """
         key, conversation_id = key or self.key, to or self.requester.conversation_id
         try:
-            await self.services.frontend.post(key, conversation_id, await self._prepared(key, post, to))
+            if await self.with_current_rights() is None:
+                await self._withhold(key, conversation_id)
+            else:
+                await self.services.frontend.post(key, conversation_id, await self._prepared(key, post, to))
         except Undeliverable as error:
             log.warning("A message to chat %s was not delivered: %s", conversation_id, error)
 
@@ -80,7 +107,10 @@ class Context:
         )
 
     async def revise(self, post: Post | str, key: str) -> None:
-        await self.services.frontend.revise(key, self.requester.conversation_id, await self._prepared(key, post, None))
+        if await self.with_current_rights() is None:
+            await self.services.frontend.close_buttons(key, self.conversation_id)
+        else:
+            await self.services.frontend.revise(key, self.conversation_id, await self._prepared(key, post, None))
 
     async def ask(self, post: Post, key: str = "", to: ConversationId | None = None) -> Button:
         """Within a step: send a post and wait for a tap on one of its buttons, through any restarts."""
@@ -109,6 +139,7 @@ class Context:
             await self.revise(f"**{verdict}** · {who}\n\n{what}", key)
         if not approved:
             raise ToolError("The user denied this, so it was not done. Don't try it another way.")
+        await self.for_tool(self.tool)  # rights may have been withdrawn during the wait
 
     async def await_text(self, action: str, argument: str) -> None:
         """Give the requester's next message to an action, in place of a turn."""
@@ -121,6 +152,17 @@ class Context:
             raise ToolError(
                 "This call was interrupted by a restart, and was not run again. It may have taken effect: check first."
             )
+
+    async def _has_tool(self, name: str) -> bool:
+        return any(tool.name == name for tool in await self.services.toolbox(self))
+
+    async def _withhold(self, key: str, conversation_id: ConversationId) -> None:
+        """Take back what a post's preview has shown. In place of an answer, the owner is told why there is none."""
+        await self.services.frontend.discard(key, conversation_id)
+        if key == self.answer_key and self.requester.owner:
+            notice = self.tr("⏹ I dropped this answer, because the group is no longer trusted. Ask me again.")
+            post = Post(notice, reply_to=self.requester.message_id)
+            await self.services.frontend.post(f"{key}:withheld", conversation_id, post)
 
     async def _prepared(self, key: str, post: Post | str, to: ConversationId | None) -> Post:
         post = Post(post) if isinstance(post, str) else post

@@ -171,17 +171,18 @@ class _DurableAgent:
         return replace(output, text=storable(self.ctx.services.redact(output.text)))
 
     async def _run_tool(self, call: ToolCall) -> str | Output:
-        tools = {tool.name: tool for tool in await self.ctx.services.toolbox(self.ctx)}
+        ctx = await self.ctx.for_tool(call.name)
+        tools = {tool.name: tool for tool in await ctx.services.toolbox(ctx)}
         if call.name not in tools:
             offered = [spec.name for spec in self._tools or ()]
             if call.name in offered:
                 raise ToolError(f"{call.name} no longer applies: what it acted on has ended or was removed.")
             raise ToolError(f"You have no tool called {call.name!r}. Choose from: {', '.join(offered) or 'none'}.")
         arguments = parse_arguments(call.arguments)
-        if call.name in self.ctx.agent.approve:
-            await self.ctx.confirm(_described(call.name, arguments))
-        taint = replace(self.ctx.taint, excused=call.name in self.ctx.agent.excused)
-        return await tools[call.name].run(replace(self.ctx, taint=taint), arguments)
+        if call.name in ctx.agent.approve:
+            await ctx.confirm(_described(call.name, arguments))
+        taint = replace(ctx.taint, excused=call.name in ctx.agent.excused)
+        return await tools[call.name].run(replace(ctx, taint=taint), arguments)
 
     async def _show(self, activity: str) -> None:
         if self.ctx.agent.depth:

@@ -96,6 +96,12 @@ def add(
     return insert_new(db, history, key=key, **row, messages=stored, tokens=tokens, created=time.time())
 
 
+def erase_answers(db: Connection, *keys: str) -> None:
+    """Empty what Kala or a persona said under these keys. The rows stay, since the search index counts on that."""
+    answers = (history.c.key.in_(keys), history.c.speaker != "")
+    db.execute(update(history).where(*answers).values(text="", messages="[]", tokens=0))
+
+
 def set_last_turn(db: Connection, conversation_id: ConversationId, turn: LastTurn) -> None:
     _change(db, conversation_id, last_turn=dump(LastTurn, turn))
 

@@ -1,6 +1,7 @@
 """/people and /trust: who is let in, what they may use, and which groups may see what Kala knows."""
 
 import time
+from dataclasses import replace
 
 from sqlalchemy import Connection
 
@@ -18,7 +19,7 @@ INVITATION_SECONDS = 86_400
 USAGE = "`/people invite`, `/people add|remove ID`, `/people grant|revoke ID TOOLSET`"
 
 
-@command(msg("Let people in, or remove them"), owner_only=True, name="people")
+@command(msg("Let people in, or remove them"), owner_only=True, urgent=True, name="people")
 async def manage_people(ctx: Context, argument: str) -> Answer:
     if ctx.conversation_id.is_group:
         return ctx.tr("Ask me this in private.")
@@ -93,13 +94,15 @@ def _other(ctx: Context, id: str) -> int:
     return int(id)
 
 
-@command(msg("Trust this group with your notes"), owner_only=True)
+@command(msg("Trust this group with your notes"), owner_only=True, urgent=True)
 async def trust(ctx: Context, argument: str) -> Answer:
     if not ctx.conversation_id.is_group:
         return ctx.tr("Send this in the group that you mean.")
     if argument.casefold() in ("off", "no", "tidak"):
-        await ctx.db.write(_distrust, ctx.conversation_id.chat)
-        return ctx.tr("This group is no longer trusted.")
+        await ctx.db.write(_distrust, ctx)
+        untrusted = replace(ctx, requester=replace(ctx.requester, trusted=False))
+        await untrusted.post(ctx.tr("This group is no longer trusted."), f"{ctx.run.id}:done")
+        return None
     warning = ctx.tr(
         "⚠️ In a trusted group I answer you from your whole vault and memory, with all your tools. "
         "**Every member, now and later, will see what Kala knows**, and can ask about what has been said here."
@@ -114,8 +117,12 @@ async def trust_group(ctx: Context, argument: str, source: str) -> str:
     return ctx.tr("This group is trusted. `/trust off` undoes it.")
 
 
-def _distrust(db: Connection, chat: int) -> None:
-    """Its conversations hold what tools read for the owner, so they start anew."""
+def _distrust(db: Connection, ctx: Context) -> None:
+    """Its conversations and the owner's work there hold what tools have read, so they start anew and it stops."""
+    chat = ctx.conversation_id.chat
+    if people.is_trusted(db, chat):
+        owners = (row for row in runs.unfinished(db) if (row.chat, row.user) == (chat, ctx.requester.user))
+        runs.stop(db, *(row.id for row in owners if row.started and row.id != ctx.run.id))
     people.set_trusted(db, chat, False)
     for conversation_id in history.topics(db, chat):
         history.start_anew(db, conversation_id)
