@@ -72,13 +72,16 @@ def test_trust_off_ends_a_streaming_answer_and_the_next_message_is_answered_with
         yield gate.then({"choices": [{"index": 0, "delta": {"content": SECRET}, "finish_reason": "stop"}]})
 
     kala.llm.script = lambda request: "second answer" if "second" in request.last_user_text else Reply(chunks=chunks())
-    kala.ask("Kala, the first", "so far", chat=group)
+    kala.say("Kala, the first", chat=group)
+    assert kala.tg.wait_for_text(group, "so far", PATIENCE)
     kala.say("Kala, the second", chat=group)
     kala.ask("/trust off", "This group is no longer trusted", chat=group)
     gate.opened.set()
     kala.expect("second answer", group)
     assert SECRET not in kala.llm.requests[-1].prompt
-    assert "so far" not in kala.tg.visible_text(group) + kala.llm.requests[-1].prompt
+    assert "so far" not in kala.llm.requests[-1].prompt
+    assert not any("so far" in message.text for message in kala.tg.all_messages(group))
+    assert not kala.tg.wait_for_text(group, SECRET, 0)
     assert_nothing_reaches(kala, group)
 
 
