@@ -17,7 +17,7 @@ ifneq ($(filter-out $(ALL_EXTRAS),$(EXTRAS)),)
 $(error There is no extra called "$(filter-out $(ALL_EXTRAS),$(EXTRAS))". Choose from: $(ALL_EXTRAS))
 endif
 
-.PHONY: help run init doctor demo compare bench install test lint locale lock
+.PHONY: help run init doctor demo compare bench stress install test lint locale lock
 .NOTPARALLEL:
 
 help: ## List these commands
@@ -44,6 +44,9 @@ compare: .env install ## Compare the roundtable with one agent; pass ARGS="..."
 
 bench: install ## Measure speed and memory
 	$(BIN)/python -m benchmarks.run $(ARGS)
+
+stress: install ## Measure how long a bystander waits while others load the bot
+	$(BIN)/python -m benchmarks.stress $(ARGS)
 
 install: $(INSTALLED) ## Install Kala; add EXTRAS="voice browser", or local or postgres
 

@@ -1,5 +1,6 @@
 """Who is let in, and with what rights."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from sqlalchemy import Connection
@@ -7,13 +8,16 @@ from sqlalchemy import Connection
 from bot.config.settings import Settings
 from bot.core.chat import CONSOLE, ConversationId, Requester
 from bot.dispatch.parse.language import choose
-from bot.store import people
+from bot.store import owned_names, people
 from bot.store.database import Database
+
+CACHED_PLANS = 16
 
 
 class Access:
     def __init__(self, settings: Settings, db: Database) -> None:
         self._settings, self._db = settings, db
+        self._owners: dict[str, Mapping[str, str]] = {}
 
     async def owner(self) -> int | None:
         """The owner's user id, which is also the id of their private chat. None until someone has paired."""
@@ -32,6 +36,14 @@ class Access:
             return None
         grants = tuple(grant for grant in requester.grants if grant in now.grants)
         return replace(requester, trusted=requester.trusted and now.trusted, grants=grants)
+
+    async def owners_in(self, plan: str) -> Mapping[str, str]:
+        """The task that owns each name of a plan. It never changes, so its tasks share one reading."""
+        if (owners := self._owners.get(plan)) is None:
+            owners = self._owners[plan] = await self._db.read(owned_names.of, plan)
+            if len(self._owners) > CACHED_PLANS:
+                del self._owners[next(iter(self._owners))]
+        return owners
 
     def admits(self, person: people.Person) -> bool:
         return person.role in ("owner", "member") or (not person.role and person.id in self._settings.allowed_users)

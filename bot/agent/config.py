@@ -34,7 +34,9 @@ class AgentConfig:
     """0 in chat, 1 for a child, 2 for a grandchild."""
     owns: tuple[str, ...] = ()
     off_limits: tuple[str, ...] = ()
-    """Notes and board keys that other tasks own."""
+    """Notes and board keys that other tasks own. Only tasks that version 0.1.0 stored have it; others have `plans`."""
+    plans: tuple[tuple[str, str], ...] = ()
+    """Each plan with owned names that this task is under, and the task of that plan that is it or its ancestor."""
     hops: int = 0
     """How many events have led to this work."""
     effort: str = ""

@@ -2,11 +2,14 @@
 
 import logging
 import time
+from collections.abc import Mapping
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
 
 from bot.agent.config import AgentConfig
 from bot.agent.services import Services
+from bot.config.layout import fold, is_under
 from bot.core.chat import Button, ConversationId, Post, Requester, Undeliverable, answer_key, digest
 from bot.core.codec import dump
 from bot.core.errors import KalaError, ToolError
@@ -35,6 +38,8 @@ class Context:
     taint: Taint = field(default_factory=Taint)
     tool: str = ""
     """The tool that is being called."""
+    owners: tuple[tuple[Mapping[str, str], str], ...] = ()
+    """Within a tool: `agent.plans`, with each plan's owners in place of its name."""
 
     @property
     def db(self) -> Database:
@@ -81,7 +86,15 @@ class Context:
             raise Halted("stopped")
         if now is not self and await self._has_tool(name) and not await now._has_tool(name):
             raise ToolError(f"The owner has taken {name} away from this user, so it was not run. Tell them so.")
-        return replace(now, tool=name)
+        owners = [(await self.services.access.owners_in(plan), task) for plan, task in self.agent.plans]
+        return replace(now, tool=name, owners=tuple(owners))
+
+    def is_off_limits(self, name: str) -> bool:
+        """Within a tool: whether another task owns this note or board key, or a folder that holds it."""
+        folders = list(accumulate(fold(name).split("/"), lambda folder, part: f"{folder}/{part}"))
+        if any(owners.get(folder, task) != task for owners, task in self.owners for folder in folders):
+            return True
+        return any(is_under(name, owned.rstrip("/")) for owned in self.agent.off_limits)
 
     async def start(self, *new_runs: runs.NewRun) -> None:
         await self.db.write(runs.add, *new_runs)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import Connection, delete, select, update
 
 from bot.store.database import insert_new
-from bot.store.schema import early_steps, effects, runs, steering
+from bot.store.schema import early_steps, effects, owned_names, runs, steering
 
 
 def import_checkpoints(db: Connection, checkpoints: Sequence[tuple[str, int, str]]) -> None:
@@ -43,5 +43,5 @@ def steering_of(db: Connection, run: str) -> list[str]:
 
 
 def forget(db: Connection, ids: Sequence[str]) -> None:
-    for table in (early_steps, effects, steering):
+    for table in (early_steps, effects, steering, owned_names):
         db.execute(delete(table).where(table.c.run.in_(ids)))

@@ -1,5 +1,6 @@
 """From what a model or the router asks for to tasks that may run: their tools, budgets and property."""
 
+import asyncio
 import json
 import uuid
 from collections.abc import Sequence
@@ -11,9 +12,11 @@ from pydantic import BaseModel, BeforeValidator
 
 from bot.agent.config import AgentConfig, Budget
 from bot.agent.context import Context
+from bot.config.layout import fold
 from bot.core.errors import ToolError
 from bot.core.snapshot import Persona, Snapshot
 from bot.features.delegation.types import Task
+from bot.store import owned_names
 
 MAX_TASKS = 1_000
 
@@ -70,7 +73,6 @@ def plan(ctx: Context, snapshot: Snapshot, specs: Sequence[TaskSpec], stage: int
     """Tasks that run at the same time. Raises ToolError before any has started, if one of them can't."""
     if len(specs) > MAX_TASKS:
         raise ToolError(f"One call takes at most {MAX_TASKS:,} tasks. Give each task more to do.")
-    property_of = _owners(ctx, specs)
     tasks = []
     for index, spec in enumerate(specs):
         if not spec.goal.strip():
@@ -79,16 +81,27 @@ def plan(ctx: Context, snapshot: Snapshot, specs: Sequence[TaskSpec], stage: int
         agent = _agent(ctx, snapshot, spec)
         id = f"agent:{agent.persona.lower()}:subagent:{uuid.uuid5(uuid.NAMESPACE_OID, f'{ctx.key}/{stage}/{index}')}"
         tree, policy = ctx.agent.budget, snapshot.policy
-        others = tuple(name for name, owner in property_of.items() if owner != index)
         agent = replace(
             agent,
             budget=Budget(id, policy.task_tokens, tree.tree or ctx.run.id, tree.tree_tokens or policy.run_tokens),
             owns=tuple(spec.owns or ()),
-            off_limits=ctx.agent.off_limits + others,
+            off_limits=ctx.agent.off_limits,
+            plans=ctx.agent.plans,
         )
         taint = ctx.taint.passed_on(f"{spec.goal}\n{spec.context}")
         tasks.append(Task(ctx.requester, id, spec.goal, spec.context, agent, taint, schema))
     return tuple(tasks)
+
+
+async def plan_with_owners(ctx: Context, snapshot: Snapshot, specs: Sequence[TaskSpec]) -> tuple[Task, ...]:
+    """Within a step: `plan`, for tasks that may own names. Those are stored once, and each task only refers to them."""
+    tasks = plan(ctx, snapshot, specs)
+    if not any(spec.owns for spec in specs):
+        return tasks
+    owners = await asyncio.to_thread(_owners, ctx, specs)
+    await ctx.db.write(owned_names.record, ctx.key, {name: tasks[index].id for name, index in owners.items()})
+    plans = ctx.agent.plans
+    return tuple(replace(task, agent=replace(task.agent, plans=(*plans, (ctx.key, task.id)))) for task in tasks)
 
 
 def _agent(ctx: Context, snapshot: Snapshot, spec: TaskSpec) -> AgentConfig:
@@ -143,7 +156,7 @@ def _spellings(ctx: Context, name: str) -> set[str]:
     with suppress(ToolError):
         path = ctx.services.notes.canonical(ctx.requester, name.strip().rstrip("/"))
         spellings |= {path, path.removesuffix(".md")}
-    return {spelling.casefold() for spelling in spellings}
+    return {fold(spelling) for spelling in spellings}
 
 
 def _clash(name: str) -> ToolError:

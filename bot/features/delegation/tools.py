@@ -11,7 +11,7 @@ from bot.core.messages import Fact
 from bot.core.text import shorten
 from bot.core.tool import Output, tool
 from bot.features.delegation.batch import as_output, run_tasks, start_batch
-from bot.features.delegation.plan import Names, Role, Schema, Specs, TaskSpec, Text, plan
+from bot.features.delegation.plan import Names, Role, Schema, Specs, TaskSpec, Text, plan_with_owners
 from bot.features.delegation.schemas import check_schemas
 from bot.features.delegation.status import steer, stop, visible
 from bot.store import runs
@@ -39,7 +39,7 @@ async def delegate_task(
     if ctx.agent.depth >= snapshot.policy.max_spawn_depth:
         raise ToolError("max_spawn_depth in SOUL.md allows no subagents here. Do the work yourself.")
     await check_schemas(spec.output_schema for spec in specs or [shared])
-    planned = plan(ctx, snapshot, specs or [shared.model_copy(update={"owns": owns})])
+    planned = await plan_with_owners(ctx, snapshot, specs or [shared.model_copy(update={"owns": owns})])
     width = snapshot.policy.max_concurrent_children
     if ctx.agent.depth:
         return as_output(await run_tasks(ctx, planned, width))

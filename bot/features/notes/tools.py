@@ -5,7 +5,7 @@ import difflib
 import re
 
 from bot.agent.context import Context
-from bot.config.layout import fold, is_under
+from bot.config.layout import fold
 from bot.core.chat import digest
 from bot.core.errors import ToolError
 from bot.core.markup import block, code
@@ -165,7 +165,7 @@ def diff(path: str, before: str, after: str) -> str:
 
 def refuse_if_off_limits(ctx: Context, path: str) -> None:
     _refuse_if_closed(ctx, path)
-    if any(is_under(path, owned.rstrip("/")) for owned in ctx.agent.off_limits):
+    if ctx.is_off_limits(path):
         raise ToolError(f"{path} is owned by another task. Write to your own note, or report what it needs.")
 
 

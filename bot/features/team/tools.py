@@ -5,7 +5,6 @@ from collections.abc import Awaitable, Callable
 
 from bot.agent.context import Context
 from bot.agent.feature import Tools, Toolset
-from bot.config.layout import is_under
 from bot.core.errors import ToolError
 from bot.core.messages import Fact
 from bot.core.text import storable
@@ -29,7 +28,7 @@ async def board_read(ctx: Context, key: str) -> Output:
 async def board_write(ctx: Context, key: str, value: Text, base_version: int = 0) -> Output:
     """Write a key of the board. base_version is the version that you read."""
     name = _name(key)
-    if any(is_under(name, owned) for owned in ctx.agent.off_limits):
+    if ctx.is_off_limits(name):
         raise ToolError(
             f"Another task owns {key!r}, so the write is refused. Use another key, or put it in your report."
         )
