@@ -71,7 +71,8 @@ def test_trust_off_ends_a_streaming_answer_and_the_next_message_is_answered_with
         yield {"choices": [{"index": 0, "delta": {"content": "so far"}}]}
         yield gate.then({"choices": [{"index": 0, "delta": {"content": SECRET}, "finish_reason": "stop"}]})
 
-    kala.llm.script = lambda request: "second answer" if "second" in request.last_user_text else Reply(chunks=chunks())
+    first = Reply(chunks=chunks(), chunk_delay=0.01)
+    kala.llm.script = lambda request: "second answer" if "second" in request.last_user_text else first
     kala.say("Kala, the first", chat=group)
     assert kala.tg.wait_for_text(group, "so far", PATIENCE)
     kala.say("Kala, the second", chat=group)
