@@ -64,6 +64,7 @@ FEATURES = (
     "usage",
     "model",
     "people",
+    "backup",
 )
 """The folders of `bot/features`, in the order in which /help lists their commands."""
 REGISTRY = Registry([import_module(f"bot.features.{name}").FEATURE for name in FEATURES])

@@ -5,6 +5,7 @@ import signal
 from collections.abc import Callable, Coroutine
 from typing import Any
 
+from bot.cli.backup.commands import finish_restore
 from bot.config.secrets import set_up_logging
 from bot.config.settings import Settings, load_settings
 
@@ -15,6 +16,7 @@ def run_process(main: Callable[[Settings], Coroutine[Any, Any, int | None]]) -> 
     """Run `main` until SIGTERM or Ctrl-C. Clean-up gets a few seconds only, since unfinished work is stored."""
     settings = load_settings()
     set_up_logging(settings)
+    finish_restore(settings)
     return asyncio.new_event_loop().run_until_complete(_until_signalled(main(settings)))
 
 

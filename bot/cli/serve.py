@@ -10,6 +10,7 @@ from contextlib import asynccontextmanager
 from bot.app import Deployment, Kala, alongside, assemble
 from bot.chat import pairing
 from bot.chat.housekeeping import follow_vault
+from bot.cli.damage import guarded_database, watch_database
 from bot.cli.health import keep_healthy
 from bot.config.folder import CHECKPOINTS, LOCK, exclusively
 from bot.config.settings import Settings
@@ -29,7 +30,7 @@ log = logging.getLogger(__name__)
 async def run_bot(settings: Settings) -> None:
     with exclusively(settings.data_dir / LOCK):
         ensure_first_vault(settings.vault, settings.data_dir)
-        async with Database.of(settings).opened(wait=True) as db, _connected(Telegram(settings, db)) as telegram:
+        async with guarded_database(settings) as db, _connected(Telegram(settings, db)) as telegram:
             # A name that is the same after a restart lets the bot resume its own runs at once.
             name = f"bot-{digest(f'{socket.gethostname()}:{settings.data_dir}')}"
             await _refuse_a_second_bot(db, name)
@@ -44,6 +45,7 @@ async def run_bot(settings: Settings) -> None:
                     kala.scheduler.watch_stops(),
                     kala.scheduler.keep_heartbeat(),
                     kala.scheduler.prune(),
+                    watch_database(settings, db, kala.services.access),
                     *kala.feature_loops(),
                     follow_vault(kala.services, telegram.set_commands),
                     kala.services.notes.keep_indexed(),
@@ -61,7 +63,7 @@ async def run_worker(settings: Settings) -> None:
     if not settings.vault.is_dir():
         raise KalaError(f"There is no vault at {settings.vault}. Set KALA_VAULT to the one that `kala run` uses.")
     name = f"worker-{uuid.uuid4().hex[:12]}"
-    async with Database.of(settings).opened(wait=True) as db, _connected(Telegram(settings, db)) as telegram:
+    async with guarded_database(settings) as db, _connected(Telegram(settings, db)) as telegram:
         await db.write(workers.beat, name)  # register first, so that a crash is always noticed
         try:
             async with assemble(settings, db, telegram, Deployment(db.url, name)) as kala:

@@ -5,7 +5,9 @@ import fcntl
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from bot.core.errors import KalaError
@@ -16,6 +18,29 @@ CHAT_CHECKPOINTS, CHAT_LOCK = "chat-runs.db", "chat.lock"
 """The terminal chat's own, so that it can run beside the bot."""
 WORK = "work"
 LAST_GOOD = "last-good"
+BACKUPS = "backups"
+DAILY_BACKUP = "kala-daily-%Y%m%d-%H%M%S.tar.gz"
+RESTORING, RESTORE_PLAN = "restoring-", "plan.json"
+"""How the name of a restore's staging folder begins, and the file in it that is there while things are being moved."""
+IN_USE = "database-in-use"
+"""Begins the name of an empty file that says that a database has been made, so that its loss is noticed."""
+OWNER, DAMAGE_TOLD = "owner.json", "damage-told"
+
+
+@dataclass(frozen=True, slots=True)
+class DailyBackup:
+    file: Path
+    age: timedelta
+    """Negative if the clock has stepped back since."""
+
+
+def daily_backups(folder: Path) -> list[DailyBackup]:
+    """Oldest first. One that is dated in the future was made before the clock stepped back, so it counts as old."""
+    now, found = datetime.now(UTC), []
+    for file in folder.glob("*.tar.gz"):
+        with suppress(ValueError):
+            found.append(DailyBackup(file, now - datetime.strptime(file.name, DAILY_BACKUP).replace(tzinfo=UTC)))
+    return sorted(found, key=lambda backup: (backup.age >= timedelta(0), -backup.age))
 
 
 def make(folder: Path) -> Path:

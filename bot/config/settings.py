@@ -18,6 +18,7 @@ from pydantic_settings import (
 
 from bot.config import values
 from bot.config.envfile import ENV_FILE, absolute, environment, parse_env, read_env, read_text
+from bot.config.folder import BACKUPS
 from bot.config.host_commands import parse_patterns
 from bot.config.values import Mount
 from bot.config.zones import machine_zone, zone_name
@@ -91,6 +92,8 @@ class Settings(BaseSettings):
     vault: Folder = Path("vault")
     data_dir: Folder = Path(".kala")
     database_url: Annotated[SecretStr | None, _text(values.database_url)] = None
+    backup_dir: Folder | None = None
+    backup_keep: Annotated[int, _text(values.backup_count)] = 3
     timezone: Annotated[str | None, _text(zone_name)] = None
     log_level: Annotated[str, _text(values.log_level)] = "INFO"
 
@@ -117,6 +120,11 @@ class Settings(BaseSettings):
     def database_address(self) -> str:
         """With its password. Empty means SQLite in the data folder."""
         return self.database_url.get_secret_value() if self.database_url else ""
+
+    @property
+    def backups(self) -> Path:
+        """Where the daily backups go."""
+        return self.backup_dir or self.data_dir / BACKUPS
 
     @property
     def zone(self) -> str:

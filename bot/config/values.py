@@ -116,6 +116,12 @@ def mebibytes(text: str) -> int:
     return int(match[1])
 
 
+def backup_count(text: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,3}", text):
+        raise ValueError("takes the number of daily backups to keep, such as 3. With 0, Kala makes none.")
+    return int(text)
+
+
 def effort(text: str) -> str:
     if text and text.lower() not in EFFORTS:
         raise ValueError(f"takes one of: {', '.join(EFFORTS)}.")

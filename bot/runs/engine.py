@@ -12,7 +12,8 @@ from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, SetWorkflowID, Wo
 from sqlalchemy import URL, Engine, event, exc
 from sqlalchemy.engine import ExceptionContext
 
-from bot.store.database import is_transient, sqlite_engine
+from bot.store.damage import is_damage
+from bot.store.database import Database, is_transient, sqlite_engine
 
 VERSION = "2"
 """DBOS resumes only workflows of its own version, so a change to a flow uses `Run.added_step` and leaves this alone."""
@@ -20,7 +21,10 @@ LEGACY_VERSION, LEGACY_EARLY_STEPS = "1", 2
 """Release 979c521 kept a run's first two checkpoints in its own table, and gave DBOS the rest."""
 QUEUE = "runs"
 THREADS = 8
-_NOISE = re.compile(r"^Asyncio task cancelled|psycopg\.(OperationalError|errors\.AdminShutdown)|connection failed")
+_DAMAGED = "the checkpoints are damaged"
+_NOISE = re.compile(
+    rf"^Asyncio task cancelled|psycopg\.(OperationalError|errors\.AdminShutdown)|connection failed|{_DAMAGED}"
+)
 
 
 class Workflows:
@@ -38,8 +42,8 @@ class Workflows:
     def file(path: Path) -> URL:
         return URL.create("sqlite", database=str(path))
 
-    async def launch(self) -> None:
-        """Also resumes what this executor left unfinished."""
+    async def launch(self, db: Database) -> None:
+        """Also resumes what this executor left unfinished. Damage to a file of checkpoints is reported to `db`."""
         config: DBOSConfig = {
             "name": "kala",
             "application_version": VERSION,
@@ -51,7 +55,8 @@ class Workflows:
             "log_level": "WARNING",
         }
         if not self._queued:
-            config["system_database_engine"] = _retrying_sqlite(self._url)
+            await db.check_file(file := Path(self._url.database or ""))
+            config["system_database_engine"] = _retrying_sqlite(file, db)
         DBOS(config=config)
         logger = logging.getLogger("dbos")  # its own handler would bypass the one that redacts secrets
         logger.handlers.clear()
@@ -60,6 +65,8 @@ class Workflows:
         DBOS.launch()
         if self._queued:
             await DBOS.register_queue_async(QUEUE, polling_interval_sec=0.1)
+        else:
+            db.watch_file(file)
 
     async def start(self, id: str) -> None:
         """Starting a workflow that exists already changes nothing."""
@@ -119,12 +126,15 @@ def _is_worth_logging(record: logging.LogRecord) -> bool:
     return not _NOISE.search(f"{record.msg} {record.exc_text}") or record.levelno == logging.DEBUG
 
 
-def _retrying_sqlite(url: URL) -> Engine:
-    engine = sqlite_engine(url, busy_seconds=30)
+def _retrying_sqlite(file: Path, db: Database) -> Engine:
+    engine, loop = sqlite_engine(Workflows.file(file), busy_seconds=30), asyncio.get_running_loop()
 
     @event.listens_for(engine, "handle_error")
     def as_timeout(context: ExceptionContext) -> None:
-        """DBOS fails a workflow on a full disk, but retries after a timeout."""
+        """DBOS fails a workflow on a full disk, but retries after a timeout. On damage it retries until Kala stops."""
+        if is_damage(context.original_exception):
+            loop.call_soon_threadsafe(db.report, db.damaged(str(context.original_exception), file))
+            raise exc.TimeoutError(_DAMAGED)
         if is_transient(context.sqlalchemy_exception):
             raise exc.TimeoutError(str(context.original_exception))
 

@@ -53,7 +53,7 @@ class Scheduler:
         self._newest_is_next = False
 
     async def launch(self) -> None:
-        await self._workflows.launch()
+        await self._workflows.launch(self._db)
 
     async def close(self) -> None:
         """Leave unfinished runs at their last checkpoint, for the next start or another worker."""

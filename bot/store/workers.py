@@ -21,6 +21,11 @@ def silent(db: Connection, seconds: float) -> list[str]:
     return list(db.scalars(select(workers.c.id).where(workers.c.seen < _NOW - seconds)))
 
 
+def alive(db: Connection, seconds: float) -> list[str]:
+    """A beat that lies far ahead is from before the clock stepped back."""
+    return sorted(db.scalars(select(workers.c.id).where(func.abs(workers.c.seen - _NOW) <= seconds)))
+
+
 def others(db: Connection, prefix: str, id: str) -> dict[str, float]:
     """The last beats of the other processes of one kind."""
     beats = select(workers).where(workers.c.id.startswith(prefix), workers.c.id != id)

@@ -1,18 +1,28 @@
 import io
+import itertools
 import os
 import shutil
+import signal
 import sqlite3
+import subprocess
+import sys
 import tarfile
 from contextlib import closing
+from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 
 import pytest
 from sqlalchemy import make_url
 
+from bot.cli.backup import daily
 from bot.cli.backup import postgres as dumps
-from bot.cli.backup.restore import restore
+from bot.cli.backup.restore import finish_interrupted, restore
 from bot.cli.backup.save import save
+from bot.cli.setup import checks
+from bot.config.folder import DAILY_BACKUP, daily_backups
 from bot.config.settings import settings_from
 from bot.core.errors import KalaError
+from tests.damage import ruin
 from tests.harness import API_KEY, OWNER, Bot, call, plays
 from tests.postgres import Postgres
 
@@ -180,6 +190,170 @@ def test_the_password_is_never_on_a_command_line(tmp_path, monkeypatch, form):
     (spy := tmp_path / "pg_dump").write_text(f'#!{shutil.which("sh")}\necho "$PGPASSWORD|$*" > "$0.seen"\n')
     spy.chmod(0o700)
     monkeypatch.setenv("PATH", str(tmp_path))
-    dumps.dump(make_url(f"postgresql+psycopg://{form.format(Postgres.PASSWORD)}"), tmp_path / "out")
+    with (tmp_path / "out").open("wb") as file:
+        dumps.dump(make_url(f"postgresql+psycopg://{form.format(Postgres.PASSWORD)}"), file)
     password, arguments = (tmp_path / "pg_dump.seen").read_text().split("|")
     assert password == Postgres.PASSWORD and password not in arguments and "kala@127.0.0.1/kala" in arguments
+
+
+@pytest.mark.parametrize("harm", ["bad page", "bad header", "deleted", "emptied", "bad checkpoints"])
+def test_a_damaged_database_fails_the_doctor_and_is_not_saved(tmp_path, harm):
+    settings = folder(tmp_path, "saved")
+    assert checks.database(settings)[0].status == "ok"
+    file = settings.data_dir / ("runs.db" if harm == "bad checkpoints" else "kala.db")
+    if harm == "bad page":
+        ruin(file, "history")
+    elif harm == "deleted":
+        file.unlink()
+    else:
+        file.write_bytes(b"" if harm == "emptied" else b"\xa5" * 8192)
+    before = contents(tmp_path)
+    (finding,) = checks.database(settings)
+    assert finding.status == "FAIL" and str(file) in finding.text and "kala restore" in finding.text
+    with pytest.raises(KalaError, match=f"No backup was made.*{file.name} is (damaged|gone)"):
+        save(settings, tmp_path, with_vault=True)
+    assert contents(tmp_path).keys() == before.keys()
+
+
+def test_an_archive_that_does_not_read_back_is_not_kept(tmp_path, monkeypatch):
+    settings = folder(tmp_path, "saved")
+    monkeypatch.setattr(os, "fsync", lambda descriptor: os.pwrite(descriptor, b"rot", 200))
+    with pytest.raises(KalaError, match="did not read back"):
+        save(settings, tmp_path / "out", with_vault=True, is_folder=True)
+    assert not os.listdir(tmp_path / "out")
+
+
+def test_a_killed_backup_leaves_nothing(tmp_path):
+    folder(tmp_path, "saved")
+    dying = "import os, tarfile; tarfile.TarFile.addfile = lambda *_: os.kill(os.getpid(), 9)"
+    command = [sys.executable, "-c", f"{dying}; from bot.__main__ import main; main()", "backup", "out/"]
+    assert subprocess.run(command, cwd=tmp_path, env={}, check=False).returncode == -signal.SIGKILL
+    assert not os.listdir(tmp_path / "out")
+
+
+def test_where_a_draft_needs_a_name_an_abandoned_one_is_removed(tmp_path, monkeypatch):
+    settings = folder(tmp_path, "saved")
+    monkeypatch.delattr(os, "O_TMPFILE")
+    (abandoned := tmp_path / "out/.kala-backup-x").mkdir(parents=True)
+    os.utime(abandoned, (0, 0))
+    archive = save(settings, abandoned.parent, with_vault=True).archive
+    assert os.listdir(abandoned.parent) == [archive.name] and archive.stat().st_mode & 0o777 == 0o600
+    assert restore(folder(tmp_path / "new", "present"), archive, with_vault=True).vault
+
+
+class Killed(BaseException):
+    """Stands for a kill, since a restore undoes nothing for it."""
+
+
+def kill_at(patch, step, across_disks):
+    """At that change to a file's name, counting from 0. Across disks, every move is a copy and a deletion."""
+    steps = itertools.count()
+
+    def counted(change):
+        def changing(*arguments, **options):
+            if next(steps) == step:
+                raise Killed
+            return change(*arguments, **options)
+
+        return changing
+
+    def refuse(*_):
+        raise OSError("Invalid cross-device link")
+
+    for name in ("rename", "replace", "unlink", "rmdir"):
+        patch.setattr(os, name, refuse if name == "rename" and across_disks else counted(getattr(os, name)))
+
+
+@pytest.mark.parametrize("across_disks", [False, True])
+def test_a_restore_that_is_killed_at_any_step_is_finished_or_never_began(archive, tmp_path, across_disks, monkeypatch):
+    monkeypatch.setattr(os, "fsync", lambda _: None)
+    outcomes = []
+    for step in itertools.count():
+        settings = folder(home := tmp_path / f"new{step}", "present")
+        before = contents(home)
+        with monkeypatch.context() as patch:
+            kill_at(patch, step, across_disks)
+            try:
+                restore(settings, archive, with_vault=True)
+                break
+            except Killed:
+                pass
+        finish_interrupted(settings)
+        assert not list(settings.data_dir.glob("restoring-*"))
+        outcomes.append(asides := list(settings.data_dir.glob("before-restore-*")))
+        if asides:
+            assert contents(asides[0]) == {name.removeprefix(".kala/"): content for name, content in before.items()}
+            assert contents(settings.vault) == contents(tmp_path / "old/vault")
+            assert (settings.data_dir / "work/7/out.txt").read_text() == "saved"
+            assert b"saved" in (settings.data_dir / "kala.db").read_bytes()
+        else:
+            assert contents(home) == before
+    assert not outcomes[0] and sum(map(bool, outcomes)) >= 8
+
+
+def test_the_next_start_finishes_a_killed_restore(bot, archive, monkeypatch):
+    settings = folder(bot.home, "present")
+    with monkeypatch.context() as patch, pytest.raises(Killed):
+        kill_at(patch, 6, across_disks=False)
+        restore(settings, archive, with_vault=True)
+    assert not (bot.vault / "SOUL.md").exists() or not (settings.data_dir / "kala.db").exists()
+    assert "not finished" in checks.database(settings)[0].text
+    bot.start().ask("hello", "ok")
+    assert bot.read("SOUL.md") == "saved" and "restore was interrupted" in bot.log
+
+
+def test_a_restore_that_is_killed_while_postgres_loads_is_finished(postgres, tmp_path, monkeypatch):
+    import psycopg
+
+    def killed(*_):
+        raise Killed
+
+    settings = folder(tmp_path / "home", "saved", KALA_DATABASE_URL=(url := postgres.new_database()))
+    with psycopg.connect(url, autocommit=True) as db:
+        db.execute("CREATE TABLE history AS SELECT 'saved' AS text")
+        archive = save(settings, tmp_path, with_vault=True).archive
+        db.execute("UPDATE history SET text = 'later'")
+        with monkeypatch.context() as patch, pytest.raises(Killed):
+            patch.setattr(dumps, "_run", killed)
+            restore(settings, archive, with_vault=True)
+        finish_interrupted(settings)
+        assert db.execute("SELECT text FROM history").fetchall() == [("saved",)]
+
+
+def earlier_backups(settings, days, size=0):
+    settings.backups.mkdir()
+    files = [settings.backups / (datetime.now(UTC) - timedelta(ago)).strftime(DAILY_BACKUP) for ago in days]
+    for file in files:
+        file.write_bytes(bytes(size))
+    return files
+
+
+def test_the_last_few_daily_backups_are_kept_and_no_other_file_is_touched(tmp_path):
+    settings = folder(tmp_path, "saved", KALA_BACKUP_DIR=str(tmp_path / "vault/Backups"))
+    *_, older, old = earlier_backups(settings, days=[-400, 3, 2, 1])
+    by_hand = save(settings, settings.backups, with_vault=True).archive
+    saved = daily.save_daily(settings, with_vault=True)
+    assert set(settings.backups.iterdir()) == {older, old, saved.archive, by_hand}
+    assert not any("Backups" in name for name in saved.manifest.files)
+
+
+@pytest.mark.parametrize(("room", "kept", "with_vault"), [(20, 2, True), (8, 1, True), (6, 2, False), (3, 2, None)])
+def test_daily_backups_stay_within_the_room(tmp_path, monkeypatch, room, kept, with_vault):
+    """In MiB. Two earlier backups and a picture take 2 each, and a work file takes 1."""
+
+    def disk_usage(_):
+        used = sum(file.stat().st_size for file in settings.backups.iterdir())
+        return SimpleNamespace(total=0, free=room * 2**20 + 2**17 - used)
+
+    settings = folder(tmp_path, "saved")
+    (settings.vault / "picture.png").write_bytes(bytes(2 * 2**20))
+    (settings.data_dir / "work/7/big").write_bytes(bytes(2**20))
+    earlier = earlier_backups(settings, days=[2, 1], size=2 * 2**20)
+    monkeypatch.setattr(shutil, "disk_usage", disk_usage)
+    if with_vault is None:
+        with pytest.raises(KalaError, match="KALA_BACKUP_DIR"):
+            daily.save_daily(settings, with_vault=True)
+        assert all(file.exists() for file in earlier)
+    else:
+        assert daily.save_daily(settings, with_vault=True).manifest.vault == with_vault
+        assert [backup.file for backup in daily_backups(settings.backups)][:-1] == earlier[-kept:]

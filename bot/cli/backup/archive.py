@@ -30,6 +30,7 @@ MAX_DEPTH = 200
 MAIN, DUMP = DATABASE, "postgres.dump"
 CHECKPOINT_FILES = (CHECKPOINTS, CHAT_CHECKPOINTS)
 SECRETS = (".env", ".env.*", MCP_FILE, f"{MCP_FILE}.*")
+_UNREADABLE = (tarfile.TarError, gzip.BadGzipFile, EOFError, zlib.error, OverflowError, ValueError)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,8 +54,8 @@ def is_secret(name: str) -> bool:
 
 
 def is_kalas_own(path: Path, settings: Settings) -> bool:
-    """The data folder and the program may lie inside a vault, but are no part of it."""
-    return path in (settings.data_dir.resolve(), Path.cwd() / ".venv")
+    """The data folder, the backups and the program may lie inside a vault, but are no part of it."""
+    return path in (settings.data_dir.resolve(), settings.backups.resolve(), Path.cwd() / ".venv")
 
 
 class Packer:
@@ -82,6 +83,19 @@ class Packer:
         self._tar.addfile(info, io.BytesIO(content))
 
 
+def is_whole(archive: IO[bytes], manifest: Manifest) -> bool:
+    """Read an archive back, and compare every file in it with the checksum of what went in."""
+    archive.seek(0)
+    try:
+        with gzip.open(archive, "rb") as stream, tarfile.open(fileobj=stream, mode="r|") as tar:
+            files = ((_listed(member.name), tar.extractfile(member)) for member in tar)
+            found = {name: _copy(source) for name, source in files if source}
+            stream.read(CHUNK_BYTES)
+    except _UNREADABLE:
+        return False
+    return bool(found.pop(MANIFEST, "")) and found == manifest.files
+
+
 def unpack(archive: Path, into: Path) -> Manifest:
     """Unpack into an empty folder, and check that everything is there and unchanged."""
     found: dict[str, str] = {}
@@ -94,7 +108,7 @@ def unpack(archive: Path, into: Path) -> Manifest:
                 elif source := tar.extractfile(member):
                     found[_listed(member.name)] = _write(source, member, into / member.name)
             stream.read(CHUNK_BYTES)  # gzip checks its own sum at the very end
-    except (tarfile.TarError, gzip.BadGzipFile, EOFError, zlib.error, OverflowError, ValueError) as error:
+    except _UNREADABLE as error:
         raise damaged(archive, str(error)) from None
     except (FileExistsError, NotADirectoryError) as error:
         raise damaged(archive, f"it holds {os.path.relpath(error.filename, into)!r} twice") from None
@@ -143,11 +157,13 @@ def _manifest(archive: Path, file: Path, checksum: str) -> Manifest:
     return manifest
 
 
-def _copy(source: IO[bytes], target: IO[bytes]) -> str:
+def _copy(source: IO[bytes], target: IO[bytes] | None = None) -> str:
+    """Returns the checksum of what was read."""
     checksum = hashlib.sha256()
     while chunk := source.read(CHUNK_BYTES):
         checksum.update(chunk)
-        target.write(chunk)
+        if target:
+            target.write(chunk)
     return checksum.hexdigest()
 
 

@@ -1,12 +1,15 @@
 """`kala backup` and `kala restore`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from bot.core.errors import KalaError
 from bot.core.text import harmless
+
+if TYPE_CHECKING:
+    from bot.config.settings import Settings
 
 SKIPPED_SHOWN = 20
 
@@ -17,8 +20,10 @@ def backup(
     file: Annotated[str | None, typer.Argument(help="The archive, or a folder/ for it. The default is here.")] = None,
     with_vault: WithVault = True,
     restoring: Annotated[bool, typer.Option("--restore", help="Restore FILE, as `kala restore` does.")] = False,
+    daily: Annotated[bool, typer.Option("--daily", help="Make a daily backup now, and drop the oldest.")] = False,
 ) -> None:
     """Save the database, unfinished work and the vault in one archive. The bot may be running."""
+    from bot.cli.backup.daily import save_daily
     from bot.cli.backup.save import save
     from bot.config.envfile import absolute
     from bot.config.settings import load_settings
@@ -27,7 +32,13 @@ def backup(
         if file is None:
             raise KalaError("Name the archive to restore: kala restore FILE")
         return restore(Path(file), with_vault)
-    saved = save(load_settings(), absolute(file or "."), with_vault, is_folder=(file or "").endswith("/"))
+    if daily and file:
+        raise KalaError("--daily takes no file name. Set KALA_BACKUP_DIR to choose its folder.")
+    finish_restore(settings := load_settings())
+    if daily:
+        saved = save_daily(settings, with_vault)
+    else:
+        saved = save(settings, absolute(file or "."), with_vault, is_folder=(file or "").endswith("/"))
     for skipped in saved.skipped[:SKIPPED_SHOWN]:
         typer.echo(f"Left out: {harmless(skipped)}", err=True)
     if len(saved.skipped) > SKIPPED_SHOWN:
@@ -50,3 +61,13 @@ def restore(
     if done.aside:
         typer.echo(f"What was here before is in {' and '.join(done.aside)}.")
     typer.echo("With .env in place, `kala run` goes on from there. Stop any other bot with the same token first.")
+
+
+def finish_restore(settings: "Settings") -> None:
+    """Nothing may use a folder in which a restore was killed, until that has been finished."""
+    from bot.config.folder import RESTORING
+
+    if any(settings.data_dir.glob(f"{RESTORING}*")):
+        from bot.cli.backup.restore import finish_interrupted
+
+        finish_interrupted(settings)

@@ -6,8 +6,9 @@ import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
-from sqlalchemy import URL, Connection, Engine, inspect, select, update
+from sqlalchemy import URL, Connection, Engine, inspect, update
 from sqlalchemy.exc import DBAPIError
 
 from bot.core.errors import KalaError
@@ -18,43 +19,63 @@ CHECKPOINTS = "dbos"
 ALIVE_SECONDS = 5
 
 
-def dump(url: URL, file: Path) -> Path:
+class DatabaseUnusable(KalaError):
+    """The server didn't answer, or refused a statement."""
+
+
+def dump(url: URL, file: IO[bytes]) -> None:
     left_out = ("--exclude-table=search_*", f"--exclude-schema={ASIDE}*")
-    _run("pg_dump", url, "--format=custom", "--compress=0", *left_out, f"--file={file}")
-    return file
+    _run("pg_dump", url, "--format=custom", "--compress=0", *left_out, stdout=file)
+
+
+def verify(file: IO[bytes]) -> None:
+    """Have pg_restore read the whole dump, with no database."""
+    os.lseek(file.fileno(), 0, os.SEEK_SET)
+    _run("pg_restore", None, f"--file={os.devnull}", stdin=file)
 
 
 def restore(engine: Engine, file: Path, stamp: str) -> str:
-    """Load a dump. Returns the schema that the tables which were there have moved to, if there were any."""
+    """Load a dump. Returns the schema that the tables which were there have moved to, if there were any.
+
+    After a kill, a second call with the same stamp goes on from where the first one was.
+    """
     aside = ASIDE + stamp.replace("-", "_")
     with _transaction(engine) as db:
-        _check_idle(db)
-        home, names = inspect(db).default_schema_name or "public", inspect(db).get_table_names()
-        known = (*schema.metadata.tables, "alembic_version")
-        ours = [name for name in names if name in known or name.startswith("search_")]
-        if ours:
-            db.exec_driver_sql(f"CREATE SCHEMA {aside}")
-        _move(db, ours, home, aside)
-        _rename(db, CHECKPOINTS, f"{aside}_{CHECKPOINTS}")
+        home = inspect(db).default_schema_name or "public"
+        if not inspect(db).has_schema(aside):
+            if present := _our_tables(db, home):
+                db.exec_driver_sql(f"CREATE SCHEMA {aside}")
+            _move(db, present, home, aside)
+            _rename(db, CHECKPOINTS, f"{aside}_{CHECKPOINTS}")
+        is_loaded, moved = bool(_our_tables(db, home)), _our_tables(db, aside)
     try:
-        _run("pg_restore", engine.url, "--single-transaction", "--no-owner", "--no-acl", "--no-comments", str(file))
-    except BaseException:
+        if not is_loaded:
+            options = ("--single-transaction", "--no-owner", "--no-acl", "--no-comments")
+            _run("pg_restore", engine.url, *options, str(file))
+    except KalaError:
         with _transaction(engine) as db:
-            _move(db, ours, aside, home)
+            _move(db, moved, aside, home)
             _rename(db, f"{aside}_{CHECKPOINTS}", CHECKPOINTS)
             db.exec_driver_sql(f"DROP SCHEMA IF EXISTS {aside} RESTRICT")
         raise
     with _transaction(engine) as db:
         if inspect(db).has_table("workers"):
             db.execute(update(schema.workers).values(seen=0))  # so their runs are taken over at once
-    return aside if ours else ""
+    return aside if moved else ""
 
 
-def _check_idle(db: Connection) -> None:
+def _our_tables(db: Connection, where: str) -> list[str]:
+    known = (*schema.metadata.tables, "alembic_version")
+    return [name for name in inspect(db).get_table_names(where) if name in known or name.startswith("search_")]
+
+
+def check_idle(engine: Engine) -> None:
     """The folder's lock says nothing of a bot or a worker that uses this database from elsewhere."""
-    if not inspect(db).has_table("workers"):
-        return
-    if alive := sorted(set(db.scalars(select(schema.workers.c.id))) - set(workers.silent(db, ALIVE_SECONDS))):
+    with _transaction(engine) as db:
+        if not inspect(db).has_table("workers"):
+            return
+        alive = workers.alive(db, ALIVE_SECONDS)
+    if alive:
         raise KalaError(
             f"Kala is running on this database ({', '.join(alive)}). Stop the bot and its workers and wait "
             f"{ALIVE_SECONDS} seconds, or set KALA_DATABASE_URL to another database."
@@ -78,19 +99,31 @@ def _transaction(engine: Engine) -> Iterator[Connection]:
         with engine.begin() as db:
             yield db
     except DBAPIError as error:
-        raise KalaError(f"The database can't be used: {error.orig}\nCheck KALA_DATABASE_URL.") from None
+        raise DatabaseUnusable(f"The database can't be used: {error.orig}\nCheck KALA_DATABASE_URL.") from None
 
 
-def _run(program: str, url: URL, *arguments: str) -> None:
+def _run(
+    program: str, url: URL | None, *arguments: str, stdin: IO[bytes] | None = None, stdout: IO[bytes] | None = None
+) -> None:
     """The password goes in the environment, since anyone on the machine can read a command line."""
     if not shutil.which(program):
         raise KalaError(f"PostgreSQL's {program} is not installed. On Debian: apt install postgresql-client")
-    query = dict(url.query)
-    password = query.pop("password", None) or url.password
-    address = URL.create("postgresql", url.username, None, url.host, url.port, url.database, query)
-    command = [program, "--no-password", f"--dbname={address.render_as_string()}", *arguments]
-    env = os.environ | ({"PGPASSWORD": str(password)} if password else {})
-    done = subprocess.run(command, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
+    env = dict(os.environ)
+    if url:
+        query = dict(url.query)
+        if password := query.pop("password", None) or url.password:
+            env["PGPASSWORD"] = str(password)
+        address = URL.create("postgresql", url.username, None, url.host, url.port, url.database, query)
+        arguments = ("--no-password", f"--dbname={address.render_as_string()}", *arguments)
+    done = subprocess.run(
+        [program, *arguments],
+        env=env,
+        stdin=stdin or subprocess.DEVNULL,
+        stdout=stdout or subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+        check=False,
+    )
     if done.returncode:
         raise KalaError(
             f"{done.stderr.strip()}\nCheck KALA_DATABASE_URL, and that {program} is at least as new as the server."

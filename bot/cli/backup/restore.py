@@ -1,12 +1,16 @@
-"""Bringing a backup into a folder. It is unpacked and checked whole before anything there is touched."""
+"""Bringing a backup into a folder. It is unpacked and checked whole before anything there is touched.
 
+Every move is written in a plan first, so that a restore that is killed is finished at the next start.
+"""
+
+import json
 import os
 import shutil
-import sqlite3
+import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -23,15 +27,38 @@ from bot.cli.backup.archive import (
     sqlite_files,
     unpack,
 )
-from bot.config.folder import CHAT_LOCK, LOCK, exclusively
+from bot.config.folder import CHAT_LOCK, DAMAGE_TOLD, IN_USE, LOCK, OWNER, RESTORE_PLAN, RESTORING, exclusively, save
 from bot.config.settings import Settings
 from bot.core.errors import KalaError
+from bot.store.damage import fault_in_file
 from bot.store.database import Database
 from bot.vault.starter import check_own_vault
 
 LOCKS = (LOCK, CHAT_LOCK)
+MOVING = ".kala-moving"
 
-Move = tuple[Path, Path]
+Move = tuple[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """A phase may be repeated from its start, but not once the next has begun, since that reuses its paths."""
+
+    staged: str
+    phases: list[list[Move]]
+    stamp: str
+    loads_dump: bool
+    is_undoing: bool = False
+    done: int = 0
+    """How many phases are finished."""
+
+    def save(self) -> None:
+        save(Path(self.staged, RESTORE_PLAN), json.dumps(asdict(self)).encode(), 0o600)
+
+    def undoing(self) -> "Plan":
+        begun = self.phases[: self.done + 1]
+        back = [[(target, source) for source, target in phase] for phase in reversed(begun)]
+        return Plan(self.staged, back, self.stamp, loads_dump=False, is_undoing=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,15 +72,48 @@ class Restored:
 def restore(settings: Settings, archive: Path, with_vault: bool) -> Restored:
     if not archive.is_file():
         raise KalaError(f"There is no file at {archive}. Name an archive that `kala backup` made.")
+    finish_interrupted(settings)
     try:
-        with ExitStack() as stack:
-            for name in LOCKS:
-                stack.enter_context(exclusively(settings.data_dir / name))
-            staged = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="restoring-", dir=settings.data_dir)))
-            manifest = unpack(archive, staged)
-            return _put_in_place(settings, archive, manifest, staged, with_vault and manifest.vault)
+        with _locked(settings):
+            staged = Path(tempfile.mkdtemp(prefix=RESTORING, dir=settings.data_dir))
+            try:
+                manifest = unpack(archive, staged)
+                return _put_in_place(settings, archive, manifest, staged, with_vault and manifest.vault)
+            finally:
+                if not (staged / RESTORE_PLAN).exists():
+                    shutil.rmtree(staged)
     except OSError as error:
         raise KalaError(f"{archive} was not restored: {error}. Check the free space and the rights there.") from None
+
+
+def finish_interrupted(settings: Settings) -> None:
+    """Finish a restore that was killed. One that had moved nothing yet is only cleared away."""
+    for staged in settings.data_dir.glob(f"{RESTORING}*"):
+        try:
+            with _locked(settings):
+                if (staged / RESTORE_PLAN).exists():
+                    _resume(settings, staged)
+                shutil.rmtree(staged, ignore_errors=True)
+        except OSError as error:
+            raise KalaError(
+                f"An interrupted restore can't be finished: {error}. Check the free space and the rights there."
+            ) from None
+
+
+def _resume(settings: Settings, staged: Path) -> None:
+    plan = Plan(**json.loads((staged / RESTORE_PLAN).read_text()))  # json keeps names that aren't UTF-8
+    if plan.staged != str(staged):
+        raise KalaError(f"A restore was interrupted when this folder was {Path(plan.staged).parent}. Move it back.")
+    print("A restore was interrupted. Kala is finishing it.", file=sys.stderr)
+    _carry_out(plan, Database.of(settings))
+
+
+@contextmanager
+def _locked(settings: Settings) -> Iterator[None]:
+    with ExitStack() as stack:
+        for name in LOCKS:
+            stack.enter_context(exclusively(settings.data_dir / name))
+        yield
 
 
 def _put_in_place(settings: Settings, archive: Path, manifest: Manifest, staged: Path, with_vault: bool) -> Restored:
@@ -61,21 +121,67 @@ def _put_in_place(settings: Settings, archive: Path, manifest: Manifest, staged:
     _check_kind(archive, manifest, db.shared)
     files = sqlite_files(settings, db)
     for name in files:
-        _check_sqlite(archive, staged / DATABASES / name)
+        if (file := staged / DATABASES / name).exists() and (fault := fault_in_file(file)):
+            raise damaged(archive, f"{name} fails its check ({fault})")
+    if db.shared:
+        postgres.check_idle(db.engine)
     aside = settings.data_dir / f"before-restore-{stamp}"
-    moves = list(_data_moves(settings, files, staged, aside))
+    going, coming = _data_moves(settings, files, staged, aside)
     if with_vault:
         check_own_vault(settings.vault)
-        moves += _vault_moves(settings, staged / VAULT, aside / VAULT)
-    with ExitStack() as undo:
-        for source, target in moves:
-            target.parent.mkdir(parents=True, exist_ok=True)
-            shutil.move(source, target)
-            undo.callback(shutil.move, target, source)
-        schema = postgres.restore(db.engine, staged / DATABASES / DUMP, stamp) if db.shared else ""
-        undo.pop_all()
+        going += _vault_moves(settings, settings.vault.resolve(), aside / VAULT)
+        coming += _vault_moves(settings, staged / VAULT, settings.vault.resolve())
+    plan = Plan(str(staged), [going, coming], stamp, loads_dump=db.shared)
+    plan.save()
+    schema = _carry_out(plan, db)
     places = [str(aside) if aside.exists() else "", schema and f"the schema {schema}"]
     return Restored(manifest, with_vault, list(filter(None, places)))
+
+
+def _carry_out(plan: Plan, db: Database) -> str:
+    """If a step fails, everything is moved back. Returns the schema that PostgreSQL's old tables have moved to."""
+    schema = ""
+    try:
+        for phase in plan.phases[plan.done :]:
+            for source, target in phase:
+                _move(Path(source), Path(target))
+            (advanced := replace(plan, done=plan.done + 1)).save()
+            plan = advanced
+        if plan.loads_dump:
+            schema = postgres.restore(db.engine, Path(plan.staged, DATABASES, DUMP), plan.stamp)
+    except postgres.DatabaseUnusable:
+        raise  # its tables may have moved, so the plan stays for the next start
+    except (OSError, KalaError):
+        if not plan.is_undoing:
+            (undo := plan.undoing()).save()
+            _carry_out(undo, db)
+        raise
+    Path(plan.staged, RESTORE_PLAN).unlink()
+    return schema
+
+
+def _move(source: Path, target: Path) -> None:
+    """Across disks, a move is a copy and a deletion. Each file appears only once it is whole, so after a kill the
+    two folders together hold everything, and the move can go on in either direction."""
+    if all(path.is_dir() and not path.is_symlink() for path in (source, target)):
+        (source / MOVING).unlink(missing_ok=True)
+        for name in os.listdir(source):
+            _move(source / name, target / name)
+        source.rmdir()
+    elif os.path.lexists(source):
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if target.is_symlink():  # copied just before a kill
+            target.unlink()
+        shutil.move(source, target, copy_function=_copy_whole)
+
+
+def _copy_whole(source: str, target: str) -> None:
+    draft = Path(target).with_name(MOVING)
+    try:
+        shutil.copy2(source, draft)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _check_kind(archive: Path, manifest: Manifest, on_postgres: bool) -> None:
@@ -85,34 +191,26 @@ def _check_kind(archive: Path, manifest: Manifest, on_postgres: bool) -> None:
         raise KalaError(f"{archive} holds an SQLite database. Unset KALA_DATABASE_URL to restore it.")
 
 
-def _check_sqlite(archive: Path, file: Path) -> None:
-    if file.exists():
-        try:
-            with closing(sqlite3.connect(file)) as db:
-                (verdict,) = db.execute("PRAGMA quick_check(1)").fetchone()
-        except sqlite3.DatabaseError as error:
-            verdict = str(error)
-        if verdict != "ok":
-            raise damaged(archive, f"{file.name} fails its check ({verdict})")
-
-
-def _data_moves(settings: Settings, files: dict[str, Path], staged: Path, aside: Path) -> Iterator[Move]:
-    """A database's journal goes with it. So do the search indexes, which describe the old notes and history."""
+def _data_moves(settings: Settings, files: dict[str, Path], staged: Path, aside: Path) -> tuple[list[Move], list[Move]]:
+    """What goes, and what comes. With a database go its journal, the search indexes and what was noted about it."""
+    data = settings.data_dir
     journals = (Path(f"{path}{suffix}") for path in files.values() for suffix in ("", "-wal", "-shm", "-journal"))
-    old = (*journals, *settings.data_dir.glob("search-*.db*"), settings.data_dir / WORK)
-    yield from ((path, aside / path.name) for path in old if os.path.lexists(path))
-    new = {staged / DATABASES / name: path for name, path in files.items()} | {staged / WORK: settings.data_dir / WORK}
-    yield from ((source, target) for source, target in new.items() if source.exists())
+    notes = (*data.glob(f"{IN_USE}*"), data / OWNER, data / DAMAGE_TOLD)
+    old = (*journals, *data.glob("search-*.db*"), *notes, data / WORK)
+    new = {staged / DATABASES / name: path for name, path in files.items()} | {staged / WORK: data / WORK}
+    return (
+        [(str(path), str(aside / path.name)) for path in old if os.path.lexists(path)],
+        [(str(source), str(target)) for source, target in new.items() if source.exists()],
+    )
 
 
-def _vault_moves(settings: Settings, staged: Path, aside: Path) -> Iterator[Move]:
+def _vault_moves(settings: Settings, source: Path, target: Path) -> list[Move]:
     """The vault's own folder stays, since it may be a mounted volume or known to a sync program."""
     vault = settings.vault.resolve()
 
     def stays(name: str) -> bool:
-        holds_data = settings.data_dir.resolve().is_relative_to(vault / name)
-        return is_secret(name) or is_kalas_own(vault / name, settings) or holds_data
+        holds_ours = any(own.resolve().is_relative_to(vault / name) for own in (settings.data_dir, settings.backups))
+        return is_secret(name) or is_kalas_own(vault / name, settings) or holds_ours
 
-    for source, target in ((vault, aside), (staged, vault)):
-        names = sorted(os.listdir(source)) if source.is_dir() else []
-        yield from ((source / name, target / name) for name in names if not stays(name))
+    names = sorted(os.listdir(source)) if source.is_dir() else []
+    return [(str(source / name), str(target / name)) for name in names if not stays(name)]

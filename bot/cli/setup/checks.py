@@ -151,7 +151,7 @@ def database(settings: Settings) -> list[CheckResult]:
     if settings.database_address.startswith(POSTGRES) and not find_spec("psycopg"):
         return [CheckResult("FAIL", "Database", str(MissingExtra("PostgreSQL", "postgres")))]
     try:
-        return [CheckResult("ok", "Database", f"{asyncio.run(_open(settings))} opens and takes writes.")]
+        return [CheckResult("ok", "Database", f"{asyncio.run(_open(settings))} is whole and takes writes.")]
     except KalaError as error:
         text = str(error)
     except TimeoutError:
@@ -162,7 +162,9 @@ def database(settings: Settings) -> list[CheckResult]:
 
 
 async def _open(settings: Settings) -> str:
-    async with asyncio.timeout(DATABASE_SECONDS), Database.of(settings).opened() as store:
+    async with asyncio.timeout(DATABASE_SECONDS) as limit, Database.of(settings).opened() as store:
+        limit.reschedule(None)  # a large database takes long to read
+        await store.check()
         return f"PostgreSQL on {store.url.host}" if store.shared else str(store.url.database)
 
 

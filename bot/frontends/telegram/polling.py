@@ -20,7 +20,9 @@ async def poll(client: Client, handler: UpdateHandler) -> None:
         offset, is_first = None, False
         for update in updates:
             await handler.handle(update)
-            offset = update["update_id"] + 1
+        if updates:
+            await handler.sync()
+            offset = updates[-1]["update_id"] + 1
 
 
 async def _next_updates(client: Client, offset: int | None, *, may_remove_webhook: bool) -> list[dict[str, Any]]:

@@ -1,4 +1,4 @@
-"""Passing updates on to be stored. An update is confirmed to Telegram only after that."""
+"""Passing updates on to be stored. An update is confirmed to Telegram only once it is on the disk."""
 
 import asyncio
 import logging
@@ -12,14 +12,16 @@ from telegram.error import TelegramError
 
 from bot.core.chat import ConversationId, Incoming, Receiver, Tap, answer_key
 from bot.core.text import shorten, storable
-from bot.frontends.telegram.client import DRAFT_STOPPED, SHORT_TIMEOUT_SECONDS, UPDATE_KINDS
+from bot.frontends.telegram.client import DRAFT_STOPPED, SHORT_TIMEOUT_SECONDS, UPDATE_KINDS, pauses
 from bot.frontends.telegram.incoming import address_of, read_message
 from bot.frontends.telegram.preview import draft_id
 from bot.frontends.telegram.rate_limit import RateLimitedApi
 from bot.store import runs
+from bot.store.damage import DatabaseDamaged
+from bot.store.database import is_storage_fault
 
 RETRY_PAUSES = (0.1, 0.5, 2.0)
-"""Database faults are retried further down, so an update that still fails after these pauses is skipped."""
+"""An update that still fails after these pauses is skipped, unless the fault is the database's or the disk's."""
 MAX_TOAST = 200
 
 log = logging.getLogger(__name__)
@@ -30,14 +32,43 @@ class UpdateHandler:
         self._api, self._intake = api, intake
 
     async def handle(self, update: dict[str, Any]) -> None:
-        """Returns once the update is stored or skipped, and never raises."""
+        """Returns once the update is stored, or is skipped because it can't be read."""
         try:
             store = self._action_for(update)
         except Exception as error:
             log.warning("Skipped update %s, which can't be understood: %r", update.get("update_id"), error)
             return
         if store:
-            await _with_retries(store, update["update_id"])
+            await self._with_retries(store, update["update_id"])
+
+    async def sync(self) -> None:
+        """Returns once what has been handled is on the disk, and may be confirmed. Replies are under way meanwhile."""
+        await self._until_stored(self._api.db.sync)
+
+    async def _with_retries(self, store: Callable[[], Awaitable[None]], update_id: int) -> None:
+        for pause in RETRY_PAUSES:
+            with suppress(Exception):
+                await self._until_stored(store)
+                return
+            await asyncio.sleep(pause)
+        try:
+            await self._until_stored(store)
+        except Exception:
+            log.exception("Skipped update %s, which failed each time.", update_id)
+
+    async def _until_stored(self, store: Callable[[], Awaitable[None]]) -> None:
+        waits, reported = pauses(), False
+        while True:
+            try:
+                self._api.db.check_presence()
+                return await store()
+            except Exception as error:
+                if not is_storage_fault(error):
+                    raise
+                if not (reported or isinstance(error, DatabaseDamaged)):  # damage is reported as Kala stops
+                    reported = True
+                    log.error("An update can't be stored, so it waits at Telegram: %s", getattr(error, "orig", error))
+            await asyncio.sleep(next(waits))
 
     def _action_for(self, raw: dict[str, Any]) -> Callable[[], Awaitable[None]] | None:
         me = self._api.client.bot
@@ -97,15 +128,3 @@ def _parse(raw: dict[str, Any]) -> Update:
         return Update.de_json(
             known | {"message": known["message"] | {"reply_to_message": None, "external_reply": None}}
         )
-
-
-async def _with_retries(store: Callable[[], Awaitable[None]], update_id: int) -> None:
-    for pause in RETRY_PAUSES:
-        with suppress(Exception):
-            await store()
-            return
-        await asyncio.sleep(pause)
-    try:
-        await store()
-    except Exception:
-        log.exception("Skipped update %s, which failed each time.", update_id)

@@ -59,6 +59,7 @@ class _Updates(RequestHandler):
             raise HTTPError(HTTPStatus.BAD_REQUEST)
         async with self._one_at_a_time:
             await self._handler.handle(update)
+        await self._handler.sync()
 
 
 async def serve_webhook(settings: Settings, url: str, api: RateLimitedApi, handler: UpdateHandler) -> None:

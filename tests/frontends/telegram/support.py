@@ -11,11 +11,13 @@ class Door:
         self.received, self.taps, self.migrations = [], [], []
         self.open = asyncio.Event()
         self.open.set()
-        self.knocks = 0
+        self.knocks, self.fault = 0, None
 
     async def receive(self, incoming):
         self.knocks += 1
         await self.open.wait()
+        if self.fault:
+            raise self.fault
         if incoming.text == "poison":
             raise ValueError("a fault behind the door")
         self.received.append(incoming)

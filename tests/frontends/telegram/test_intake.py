@@ -1,8 +1,13 @@
 import asyncio
+import itertools
+import os
+import threading
 from contextlib import suppress
+from pathlib import Path
 
 import httpx
 import pytest
+from sqlalchemy.exc import IntegrityError
 
 from bot.core.chat import Attachment, Button, ConversationId, Post, button_data
 from bot.core.errors import KalaError
@@ -54,6 +59,41 @@ async def test_an_update_is_confirmed_only_once_it_is_stored(serve, tg, webhook,
     await asyncio.sleep(0.2)
     assert tg.unconfirmed == 1
     intake.open.set()
+    await until(lambda: not tg.unconfirmed)
+    assert [incoming.text for incoming in intake.received] == ["hello"]
+
+
+@pytest.mark.parametrize("by_webhook", [False, True])
+async def test_an_update_is_passed_on_at_once_but_confirmed_after_a_sync(serve, tg, webhook, by_webhook, monkeypatch):
+    synced, disk_is_ready = [], threading.Event()
+
+    def slow_fsync(descriptor):
+        synced.append(Path(f"/proc/self/fd/{descriptor}").resolve().name)
+        disk_is_ready.wait(30)
+
+    monkeypatch.setattr(os, "fsync", slow_fsync)
+    for text in ("one", "two", "three"):
+        tg.push_text(text, USER)
+    intake = serve(**webhook if by_webhook else {})
+    await until(lambda: synced)
+    await asyncio.sleep(0.2)  # the event loop is free meanwhile
+    assert intake.received and tg.unconfirmed == 3
+    disk_is_ready.set()
+    await until(lambda: not tg.unconfirmed)
+    assert synced == ["kala.db-wal"] * (3 if by_webhook else 1)
+
+
+@pytest.mark.parametrize("by_webhook", [False, True])
+@pytest.mark.parametrize("fault", [OSError("Input/output error"), IntegrityError("INSERT", {}, Exception("refused"))])
+async def test_a_storage_fault_never_skips_an_update(serve, tg, webhook, by_webhook, fault, monkeypatch, caplog):
+    monkeypatch.setattr(updates, "RETRY_PAUSES", (0,))
+    monkeypatch.setattr(updates, "pauses", lambda: itertools.repeat(0.001))
+    intake = serve(**webhook if by_webhook else {})
+    intake.fault = fault
+    tg.push_text("hello", USER)
+    await until(lambda: intake.knocks > 10)
+    assert tg.unconfirmed == 1 and caplog.text.count("can't be stored") == 1
+    intake.fault = None
     await until(lambda: not tg.unconfirmed)
     assert [incoming.text for incoming in intake.received] == ["hello"]
 

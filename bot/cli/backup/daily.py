@@ -1,0 +1,75 @@
+"""The daily backup: the last few are kept, and they never fill the disk."""
+
+import os
+import shutil
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+from sqlalchemy import func, select
+from sqlalchemy.exc import DBAPIError
+
+from bot.cli.backup.archive import is_kalas_own, sqlite_files
+from bot.cli.backup.save import Saved, save
+from bot.config.folder import DAILY_BACKUP, WORK, daily_backups
+from bot.config.settings import Settings
+from bot.core.errors import KalaError
+from bot.store.database import Database
+
+SPARE_SHARE, MAX_SPARE_BYTES = 0.1, 2**30
+"""A backup leaves a tenth of the disk free, or a gibibyte if that is less."""
+
+
+def save_daily(settings: Settings, with_vault: bool) -> Saved:
+    """Where room is short, older backups give way first, and then the vault. The latest stays until the next."""
+    folder = settings.backups
+    try:
+        folder.mkdir(mode=0o700, exist_ok=True)  # not its parent, which may be a disk that isn't mounted
+        older = [backup.file for backup in daily_backups(folder)][:-1]
+        most = _room(folder) + sum(file.stat().st_size for file in older)
+        needed = _room_needed(settings, with_vault)
+        if needed > most and with_vault:
+            with_vault, needed = False, _room_needed(settings, with_vault=False)
+        if needed > most:
+            raise KalaError(
+                f"No backup was made: it needs {(needed - most) / 2**20:,.1f} MiB more than {folder} has to spare. "
+                "Free some disk space, or set KALA_BACKUP_DIR to a folder on another disk."
+            )
+        while older and needed > _room(folder):
+            older.pop(0).unlink()
+        saved = save(settings, folder / datetime.now(UTC).strftime(DAILY_BACKUP), with_vault)
+        for backup in daily_backups(folder)[: -max(settings.backup_keep, 1)]:
+            backup.file.unlink()
+    except OSError as error:
+        raise KalaError(f"Can't use {folder} for backups: {error.strerror}. Correct KALA_BACKUP_DIR.") from None
+    return saved
+
+
+def _room(folder: Path) -> int:
+    disk = shutil.disk_usage(folder)
+    return disk.free - min(int(disk.total * SPARE_SHARE), MAX_SPARE_BYTES)
+
+
+def _room_needed(settings: Settings, with_vault: bool) -> int:
+    """As if nothing could be compressed. On its way into the archive, a file is copied once and a database twice."""
+    db = Database.of(settings)
+    folders = [settings.data_dir / WORK, *([settings.vault] if with_vault else [])]
+    sizes = [size for folder in folders for size in _sizes_in(folder.resolve(), settings)]
+    databases = [sum(_sizes([file, Path(f"{file}-wal")])) for file in sqlite_files(settings, db).values()]
+    if db.shared:
+        with suppress(DBAPIError), db.engine.connect() as connection:  # pg_dump will say what is wrong
+            databases.append(connection.scalar(select(func.pg_database_size(func.current_database()))) or 0)
+    return sum(sizes) + sum(databases) + max(2 * max(databases), max(sizes, default=0))
+
+
+def _sizes_in(root: Path, settings: Settings) -> Iterable[int]:
+    for folder, folders, files in os.walk(root):
+        folders[:] = [name for name in folders if not is_kalas_own(Path(folder, name), settings)]
+        yield from _sizes(Path(folder, name) for name in files)
+
+
+def _sizes(files: Iterable[Path]) -> Iterable[int]:
+    for file in files:
+        with suppress(OSError):
+            yield file.lstat().st_size

@@ -1,0 +1,77 @@
+"""Kala backs herself up once a day. `kala backup --daily` does the work, in a process of its own."""
+
+import asyncio
+import logging
+import os
+import sys
+from asyncio.subprocess import DEVNULL, PIPE
+from contextlib import suppress
+from datetime import timedelta
+
+from bot.agent.feature import Feature
+from bot.agent.flow import Notice
+from bot.agent.metering import today
+from bot.agent.services import Services
+from bot.config.folder import daily_backups
+from bot.core.chat import ConversationId
+from bot.core.markup import plain
+from bot.core.text import shorten
+from bot.store import runs
+
+EVERY = timedelta(days=1)
+LOOK_SECONDS = 60
+"""Also the wait after a start, when there are messages to catch up on."""
+RETRY_SECONDS = 3600
+MAX_SECONDS = 6 * 3600
+MAX_CAUSE_CHARACTERS = 600
+NICENESS = 10
+
+log = logging.getLogger(__name__)
+
+
+async def keep_backing_up(services: Services) -> None:
+    while services.settings.backup_keep and not services.console:
+        await asyncio.sleep(LOOK_SECONDS)
+        made = await asyncio.to_thread(daily_backups, services.settings.backups)
+        if made and timedelta(0) <= made[-1].age < EVERY:
+            continue
+        if cause := await _back_up():
+            await services.db.check()  # damage has a message of its own
+            await _report(services, cause)
+            await asyncio.sleep(RETRY_SECONDS)
+
+
+async def _back_up() -> str:
+    """Returns why it failed, if it did."""
+    command = (sys.executable, "-P", "-m", "bot", "backup", "--daily")
+    try:
+        child = await asyncio.create_subprocess_exec(*command, stdin=DEVNULL, stdout=PIPE, stderr=PIPE)
+    except OSError as error:
+        return str(error)
+    try:
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, child.pid, NICENESS)
+        output, errors = await asyncio.wait_for(child.communicate(), MAX_SECONDS)
+    except TimeoutError:
+        return f"It was not done after {MAX_SECONDS // 3600} hours."
+    finally:
+        with suppress(ProcessLookupError):
+            child.kill()
+    if child.returncode:
+        cause = errors.decode(errors="replace").rpartition("kala: ")[2].strip()
+        return cause or f"It ended with status {child.returncode}."
+    log.info("The daily backup is made. %s", output.decode(errors="replace").partition("\n")[0])
+    return ""
+
+
+async def _report(services: Services, cause: str) -> None:
+    """The log hears of every failure, and the owner of one a day."""
+    log.error("The daily backup failed. %s", cause)
+    owner = await services.access.owner()
+    if owner and (requester := await services.access.requester(owner, ConversationId(owner))):
+        shown = plain(shorten(services.redact(cause), MAX_CAUSE_CHARACTERS))
+        text = requester.tr("⚠️ The daily backup failed, and I will try again every hour. {cause}", cause=shown)
+        await services.db.write(runs.add, Notice(requester, text).new_run(f"backup:{today(services.settings)}"))
+
+
+FEATURE = Feature(background=[keep_backing_up])
