@@ -1,6 +1,7 @@
 """`kala health`: a running process touches a file while all that a turn needs is working."""
 
 import asyncio
+import os
 import socket
 import time
 from contextlib import suppress
@@ -35,7 +36,7 @@ async def keep_healthy(settings: Settings, db: "Database") -> None:
 
 def check_health(settings: Settings) -> None:
     file = _file(settings)
-    if not file.exists() or file.stat().st_mtime < time.time() - STALE_SECONDS:
+    if not file.exists() or abs(time.time() - file.stat().st_mtime) > STALE_SECONDS:
         raise KalaError(
             "Kala is not running here, can't reach her database, or makes no progress. "
             "See her log, or run `kala doctor`."
@@ -46,6 +47,7 @@ def _beat(file: Path) -> None:
     with suppress(OSError):
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         file.touch()
+        os.utime(file, (now := time.time(), now))  # a network drive would stamp it by its own clock
 
 
 def _file(settings: Settings) -> Path:

@@ -9,6 +9,7 @@ from functools import partial
 from sqlalchemy import URL, Connection
 
 from bot.core.chat import ConversationId
+from bot.core.clock import ClockWatch
 from bot.runs.engine import Workflows
 from bot.runs.run import Run
 from bot.store import buttons, lanes, ledger, runs, steps, workers
@@ -33,6 +34,25 @@ HEARTBEAT_SECONDS = 1.0
 DEAD_AFTER_SECONDS = 10.0
 
 log = logging.getLogger(__name__)
+
+
+class Silence:
+    """Finds dead workers by how long their heartbeat has stayed the same, which no step of any clock can change."""
+
+    def __init__(self) -> None:
+        self._first_seen: dict[tuple[str, float], float] = {}
+        self._last_look = 0.0
+
+    def find_dead(self, beats: dict[str, float], now: float) -> list[str]:
+        if now - self._last_look > DEAD_AFTER_SECONDS / 2:
+            self._first_seen.clear()  # after an outage, give the others time to reconnect
+        self._last_look = now
+        self._first_seen = {beat: self._first_seen.get(beat, now) for beat in beats.items()}
+        return [
+            worker
+            for (worker, beat), since in self._first_seen.items()
+            if beat == workers.RETIRED or now - since > DEAD_AFTER_SECONDS
+        ]
 
 
 class Scheduler:
@@ -66,8 +86,10 @@ class Scheduler:
 
     async def start_runs(self) -> None:
         """Start each run when its turn comes. Only the process that takes updates calls this."""
-        loop, revive_at = asyncio.get_running_loop(), 0.0
+        loop, clock, revive_at = asyncio.get_running_loop(), ClockWatch(), 0.0
         async for _ in self._db.changes(runs.LANES, every=POLL_SECONDS):
+            if clock.stepped_back():
+                await self._db.write(runs.rewind)
             if time.monotonic() >= revive_at:
                 await self._revive()
                 revive_at = time.monotonic() + REVIVE_SECONDS
@@ -97,14 +119,11 @@ class Scheduler:
 
     async def keep_heartbeat(self) -> None:
         """Record this process's heartbeat, and queue again the runs of workers whose heartbeat has stopped."""
-        connected_since = last_beat = time.monotonic()
+        silence = Silence()
         while self._db.shared:
             await self._db.write(workers.beat, self._executor)
-            if time.monotonic() - last_beat > DEAD_AFTER_SECONDS / 2:
-                connected_since = time.monotonic()  # after an outage, give the others time to reconnect
-            last_beat = time.monotonic()
-            timeout = DEAD_AFTER_SECONDS if last_beat - connected_since > DEAD_AFTER_SECONDS else 86_400
-            if dead := await self._db.read(workers.silent, timeout):
+            beats = await self._db.read(workers.others, "", self._executor)
+            if dead := silence.find_dead(beats, time.monotonic()):
                 count = await self._workflows.take_over(dead)
                 await self._db.write(workers.forget, dead)
                 log.info("Took over %d runs from workers that are gone: %s", count, ", ".join(dead))

@@ -2,6 +2,7 @@
 
 from sqlalchemy import Connection, bindparam, delete, select
 
+from bot.core.clock import SLACK_SECONDS
 from bot.store.database import upsert
 from bot.store.schema import pace
 
@@ -16,16 +17,20 @@ _ROW = select(pace.c.next_at, pace.c.blocked_until).where(pace.c.chat == bindpar
 _PRUNE = delete(pace).where(pace.c.next_at < bindparam("now"), pace.c.blocked_until < bindparam("now"))
 
 
-def blocked_until(db: Connection, chat: int) -> float:
-    return _times(db, chat)[1]
+def blocked_until(db: Connection, chat: int, now: float) -> float:
+    until = _times(db, chat)[1]
+    return 0 if until > now and _is_from_the_future(db, now) else until
 
 
-def block(db: Connection, chat: int, until: float) -> None:
-    upsert(db, pace, chat=chat, blocked_until=max(until, blocked_until(db, chat)))
+def block(db: Connection, chat: int, now: float, seconds: float) -> None:
+    _forget_the_future(db, now)
+    upsert(db, pace, chat=OVERALL, next_at=max(now, _times(db, OVERALL)[0]))
+    upsert(db, pace, chat=chat, blocked_until=max(now + seconds, _times(db, chat)[1]))
 
 
 def book(db: Connection, chat: int, now: float, gap: float) -> tuple[bool, float]:
     """Book a slot that blocks the chat for `gap` seconds. Gives (True, its time) or (False, when to ask again)."""
+    _forget_the_future(db, now)
     if (free := max(_times(db, chat))) > now:
         return False, free
     slot = max(now, _times(db, OVERALL)[0])
@@ -36,6 +41,17 @@ def book(db: Connection, chat: int, now: float, gap: float) -> tuple[bool, float
     if gap:
         upsert(db, pace, chat=chat, next_at=slot + gap)
     return True, slot
+
+
+def _is_from_the_future(db: Connection, now: float) -> bool:
+    """Whether the clock has stepped back. Every write sets the overall row to about its own time."""
+    return _times(db, OVERALL)[0] > now + BOOKING_SECONDS + SLACK_SECONDS
+
+
+def _forget_the_future(db: Connection, now: float) -> None:
+    """At worst, Telegram asks for the same pause again."""
+    if _is_from_the_future(db, now):
+        db.execute(delete(pace))
 
 
 def _times(db: Connection, chat: int) -> tuple[float, float]:

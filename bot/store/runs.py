@@ -8,6 +8,7 @@ from typing import Literal
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, or_, select, update
 
 from bot.core.chat import ConversationId
+from bot.core.clock import SLACK_SECONDS
 from bot.store import lanes, steps
 from bot.store.database import insert_new
 from bot.store.schema import runs
@@ -216,8 +217,16 @@ def amend(db: Connection, id: str, payload: str, not_before: float) -> None:
     announce(db, LANES)
 
 
+def rewind(db: Connection) -> None:
+    """After the clock has stepped back: free what was held back by the old one, and let what ended then be pruned."""
+    now = time.time()
+    db.execute(update(runs).where(runs.c.state == "queued", runs.c.created > now + SLACK_SECONDS).values(not_before=0))
+    ended = runs.c.state.in_(("done", "pruned"))
+    db.execute(update(runs).where(ended, runs.c.finished > now + SLACK_SECONDS).values(finished=now))
+
+
 def count_since(db: Connection, user: int, flows: Collection[str], since: float) -> int:
-    recent = (runs.c.user == user, runs.c.created > since, runs.c.flow.in_(flows))
+    recent = (runs.c.user == user, runs.c.created.between(since, time.time() + SLACK_SECONDS), runs.c.flow.in_(flows))
     return db.scalar(select(func.count()).where(*recent)) or 0
 
 

@@ -5,6 +5,7 @@ from sqlalchemy import Connection, delete, extract, func, select
 from bot.store.database import upsert
 from bot.store.schema import workers
 
+RETIRED = 0
 _NOW = extract("epoch", func.clock_timestamp())
 
 
@@ -14,11 +15,7 @@ def beat(db: Connection, id: str) -> None:
 
 def retire(db: Connection, id: str) -> None:
     """Let the others take over at once."""
-    upsert(db, workers, id=id, seen=0)
-
-
-def silent(db: Connection, seconds: float) -> list[str]:
-    return list(db.scalars(select(workers.c.id).where(workers.c.seen < _NOW - seconds)))
+    upsert(db, workers, id=id, seen=RETIRED)
 
 
 def alive(db: Connection, seconds: float) -> list[str]:
@@ -27,7 +24,7 @@ def alive(db: Connection, seconds: float) -> list[str]:
 
 
 def others(db: Connection, prefix: str, id: str) -> dict[str, float]:
-    """The last beats of the other processes of one kind."""
+    """The last beats of the other processes whose ids begin with this."""
     beats = select(workers).where(workers.c.id.startswith(prefix), workers.c.id != id)
     return {row.id: row.seen for row in db.execute(beats)}
 

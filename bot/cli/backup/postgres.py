@@ -60,7 +60,7 @@ def restore(engine: Engine, file: Path, stamp: str) -> str:
         raise
     with _transaction(engine) as db:
         if inspect(db).has_table("workers"):
-            db.execute(update(schema.workers).values(seen=0))  # so their runs are taken over at once
+            db.execute(update(schema.workers).values(seen=workers.RETIRED))  # so their runs are taken over at once
     return aside if moved else ""
 
 

@@ -37,8 +37,8 @@ async def keep_delivering(services: Services) -> None:
     db, done, next_prune = services.db, 0, 0.0
     known: tuple[Subscription, ...] = ()
     async for _ in db.changes(events.PUBLISHED, every=POLL_SECONDS):
-        if (now := time.time()) > next_prune:
-            next_prune = now + PRUNE_SECONDS
+        if time.monotonic() > next_prune:
+            now, next_prune = time.time(), time.monotonic() + PRUNE_SECONDS
             await db.write(events.prune, now - KEY_SECONDS)
             await db.write(board.prune, now - BOARD_SECONDS)
         if not (latest := await db.read(events.latest)) or (owner := await services.access.owner()) is None:

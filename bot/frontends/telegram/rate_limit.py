@@ -6,6 +6,7 @@ import time
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, TypeVar
 
+from sqlalchemy import Connection
 from telegram import LinkPreviewOptions, Message, ReplyParameters
 from telegram.error import BadRequest, ChatMigrated, InvalidToken, RetryAfter, TelegramError, TimedOut
 
@@ -54,8 +55,8 @@ class RateLimitedApi:
         gap = (GROUP_GAP_SECONDS if chat < 0 else PRIVATE_GAP_SECONDS) if per_chat else 0
         booked = False
         while not booked:
-            booked, when = await self.db.write(pace.book, chat, time.time(), gap)
-            await asyncio.sleep(when - time.time())
+            booked, wait = await self.db.write(_book, chat, gap)
+            await asyncio.sleep(wait)
         await self._wait_out_429(chat)
 
     async def with_retries(self, chat: int, request: Callable[[], Awaitable[T]]) -> T:
@@ -76,7 +77,7 @@ class RateLimitedApi:
         if isinstance(error, RetryAfter):
             seconds = retry_after(error)
             log.warning("Telegram asks for a pause of %g s in chat %d (429). Kala waits, then goes on.", seconds, chat)
-            await self.db.write(pace.block, chat, time.time() + seconds)
+            await self.db.write(lambda db: pace.block(db, chat, time.time(), seconds))
         elif isinstance(error, InvalidToken):
             log.error("Telegram refused the token (401). Messages to chat %d wait for a valid one.", chat)
             self.token_rejected.set()
@@ -126,5 +127,16 @@ class RateLimitedApi:
                 raise
 
     async def _wait_out_429(self, chat: int) -> None:
-        while (left := await self.db.read(pace.blocked_until, chat) - time.time()) > 0:
+        while (left := await self.db.read(_blocked_for, chat)) > 0:
             await asyncio.sleep(left)
+
+
+def _book(db: Connection, chat: int, gap: float) -> tuple[bool, float]:
+    """The clock is read once, and inside the transaction, so that neither a step nor a slow database skews the wait."""
+    booked, when = pace.book(db, chat, now := time.time(), gap)
+    return booked, when - now
+
+
+def _blocked_for(db: Connection, chat: int) -> float:
+    now = time.time()
+    return pace.blocked_until(db, chat, now) - now
