@@ -233,7 +233,7 @@ def test_a_killed_backup_leaves_nothing(tmp_path):
 
 def test_where_a_draft_needs_a_name_an_abandoned_one_is_removed(tmp_path, monkeypatch):
     settings = folder(tmp_path, "saved")
-    monkeypatch.delattr(os, "O_TMPFILE")
+    monkeypatch.setattr(os, "O_TMPFILE", 0)  # so that opening such a file fails
     (abandoned := tmp_path / "out/.kala-backup-x").mkdir(parents=True)
     os.utime(abandoned, (0, 0))
     archive = save(settings, abandoned.parent, with_vault=True).archive
