@@ -37,6 +37,8 @@ class Reminder:
     ended: bool = False
     watch: str = ""
     """What a job watches, one source on a line."""
+    wait: float = 0
+    """In seconds, if it was set to come after a wait and not at a time."""
 
     @classmethod
     def of(cls, requester: Requester, key: str, text: str, due: float = 0, persona: str = "") -> Self:
@@ -97,6 +99,11 @@ def due_by(db: Connection, moment: float, *, only_console: bool) -> list[Reminde
     """Plain reminders only."""
     here = [reminders.c.chat == CONSOLE] if only_console else []
     return _where(db, _PENDING, ~_IS_JOB, reminders.c.due <= moment, *here)
+
+
+def relative(db: Connection) -> list[Reminder]:
+    """Those whose time was worked out from the clock: they repeat, or come after a wait."""
+    return _where(db, _PENDING, (reminders.c.cron != "") | (reminders.c.wait > 0))
 
 
 def jobs(db: Connection) -> list[Reminder]:

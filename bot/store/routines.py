@@ -90,6 +90,11 @@ def change(db: Connection, key: str, /, **values: object) -> None:
         insert_new(db, routines, **asdict(RoutineState(key)) | values)
 
 
+def end_future_rests(db: Connection, now: float) -> None:
+    """After the clock has stepped back, for the routines that failed at a time which has not come yet."""
+    db.execute(update(routines).where(routines.c.outcome_at > now).values(resting_until=0))
+
+
 def is_busy(db: Connection, lane: str) -> bool:
     states = db.scalars(_UNFINISHED, {"which": lane}).all()
     return any(state != "aside" for state in states) or len(states) >= MAX_WAITING_ROUNDS

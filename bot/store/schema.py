@@ -17,7 +17,7 @@ from sqlalchemy import (
     false,
 )
 
-REVISION = "0005"
+REVISION = "0006"
 
 metadata = MetaData()
 
@@ -272,6 +272,7 @@ reminders = Table(
     _required("movable_until", Double, 0),
     _required("ended", Boolean, False),
     Column("watch", Text, nullable=False, server_default=""),
+    Column("wait", Double, nullable=False, server_default="0"),
     Index("reminders_by_due", "ended", "due"),
     sqlite_autoincrement=True,
 )

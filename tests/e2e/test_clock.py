@@ -1,5 +1,8 @@
 """The real process, on a clock that was seven hours fast and is then corrected."""
 
+import time
+
+from tests.e2e.test_chaos import rows
 from tests.harness import GUEST, OWNER, call, eventually
 
 SHIFTED_CLOCK = """
@@ -18,6 +21,8 @@ def test_a_step_back_silences_no_chat_and_strands_no_reminder(bot):
     (shim / "sitecustomize.py").write_text(SHIFTED_CLOCK)
     shift_clock(7 * 3600)
     bot.start(PYTHONPATH=str(shim), KALA_TIMEZONE="UTC")
+    bot.write("Shared/Routines/Stretch.md", "---\nevery: 1h\n---\nTell me to stretch.")
+    eventually(lambda: rows(bot, "kala.db", "SELECT due FROM routines WHERE due IS NOT NULL"))
     bot.use(
         call("schedule", action="add", text="drink water", cron="0 * * * *"),
         call("schedule", action="add", text="check the oven", at="PT10M"),
@@ -29,7 +34,8 @@ def test_a_step_back_silences_no_chat_and_strands_no_reminder(bot):
     shift_clock(0)
     bot.ask("corrected", "corrected", GUEST)
     eventually(lambda: "clock has stepped back" in bot.log)
+    eventually(lambda: rows(bot, "kala.db", "SELECT due FROM routines")[0][0] <= time.time() + 3600)
     before = len(bot.tg.messages(OWNER))
     shift_clock(3600 + 60)
-    for text in ("drink water", "check the oven"):
+    for text in ("drink water", "check the oven", "stretch"):
         bot.expect(text, after=before)

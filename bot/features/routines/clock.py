@@ -12,6 +12,7 @@ from sqlalchemy import Connection
 from bot.agent.services import Services
 from bot.config.layout import ROUTINES, SHARED, fold, is_under
 from bot.core.chat import ConversationId
+from bot.core.clock import ClockWatch
 from bot.core.rhythm import Rhythm
 from bot.core.waiting import happens
 from bot.features.routines.assignment import Assignment, job_key, note_key, of_job
@@ -45,7 +46,7 @@ async def keep_time(services: Services) -> None:
 class Clock:
     def __init__(self, services: Services, tasks: asyncio.TaskGroup) -> None:
         self._services, self._db, self._tasks = services, services.db, tasks
-        self._began = time.time()
+        self._began, self._wall_clock = time.time(), ClockWatch()
         self._looking: set[str] = set()
         self._slots = defaultdict[int, asyncio.Semaphore](lambda: asyncio.Semaphore(LOOKS_AT_ONCE))
         self._notes_changed = asyncio.Event()
@@ -88,7 +89,10 @@ class Clock:
         plans = await self._db.read(routines.plans)
         user = await services.access.owner() if notes else None
         owner = await services.access.requester(user, ConversationId(user)) if user else None
-        for assignment in [Assignment(routine, owner) for routine in notes] if owner else []:
+        assignments = [Assignment(routine, owner) for routine in notes] if owner else []
+        if self._wall_clock.stepped_back():
+            await self._db.write(_rewind, assignments)
+        for assignment in assignments:
             key = assignment.key
             plan, due = plans.pop(key, ("", None))
             if key in looking:
@@ -175,6 +179,16 @@ class Clock:
         notes = [note_key(routine) for routine in (await self._services.vault.snapshot()).routines]
         jobs = map(job_key, await self._db.read(reminders.jobs))
         await self._db.write(routines.forget, {*notes, *jobs}, time.time() - KEEP_GONE_SECONDS)
+
+
+def _rewind(db: Connection, assignments: list[Assignment]) -> None:
+    """After the clock has stepped back, no routine may be further away than its next round."""
+    now, plans = time.time(), routines.plans(db)
+    routines.end_future_rests(db, now)
+    for assignment in assignments:
+        _, due = plans.get(assignment.key, ("", None))
+        if due and (latest := assignment.routine.rhythm.following(now, assignment.zone)) and due > latest:
+            routines.advance(db, assignment.key, due, latest)
 
 
 def _pressing_jobs(db: Connection, by: float, only_console: bool) -> list[tuple[Reminder, bool]]:

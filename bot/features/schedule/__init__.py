@@ -4,6 +4,7 @@ from bot.agent.feature import Feature, Toolset
 from bot.features.schedule.clock import keep_time
 from bot.features.schedule.commands import cancel_reminder, more_reminders, reminders, timezone
 from bot.features.schedule.deliver import reminder_done, ring, send_digest, snooze
+from bot.features.schedule.rewind import follow_clock
 from bot.features.schedule.tools import schedule
 from bot.features.schedule.zones import choose_zone
 
@@ -12,5 +13,5 @@ FEATURE = Feature(
     commands=[reminders, timezone],
     actions=[cancel_reminder, more_reminders, reminder_done, snooze, choose_zone],
     flows=[ring, send_digest],
-    background=[keep_time],
+    background=[keep_time, follow_clock],
 )

@@ -83,7 +83,7 @@ def _timed(draft: Reminder, requester: Requester, at: str, cron: str) -> Reminde
     if at:
         moment = times.parse_at(at, requester.zone, now)
         guessed = moment.on_the_clock and not requester.zone_chosen
-        return replace(draft, due=moment.due, movable_until=moment.due if guessed else 0)
+        return replace(draft, due=moment.due, movable_until=moment.due if guessed else 0, wait=moment.wait)
     due = first_firing(cron, requester.zone, now)
     if draft.persona and shortest_gap(cron, now) < timedelta(minutes=MIN_JOB_MINUTES):
         raise ToolError(f"A job costs tokens, so it may run at most every {MIN_JOB_MINUTES} minutes. Space it out.")

@@ -1,7 +1,7 @@
 """Plain reminders as they arrive, with no model call: one with buttons for Done and Snooze, or many as a digest."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from bot.agent.context import Context
@@ -88,9 +88,9 @@ async def reminder_done(ctx: Context, text: str, post_key: str) -> None:
 @action
 async def snooze(ctx: Context, argument: str, post_key: str) -> None:
     minutes, _, text = argument.partition(" ")
-    later = await ctx.db.write(
-        reminders.add, Reminder.of(ctx.requester, ctx.key, text, time.time() + 60 * int(minutes))
-    )
+    wait = 60 * int(minutes)
+    snoozed = Reminder.of(ctx.requester, ctx.key, text, time.time() + wait)
+    later = await ctx.db.write(reminders.add, replace(snoozed, wait=wait))
     until = ctx.tr("Snoozed until {time}.", time=wording.when(ctx.requester, later.due))
     await ctx.revise(f"💤 {_brief(text)}\n\n{until}", post_key)
 

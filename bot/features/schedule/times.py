@@ -20,6 +20,8 @@ class Moment:
     due: float
     on_the_clock: bool
     """It was given as a time on the person's own clock, and not as a wait or in another zone."""
+    wait: float = 0
+    """In seconds, if it was given as a wait."""
 
 
 def parse_at(at: str, zone: str, now: float) -> Moment:
@@ -40,7 +42,7 @@ def same_clock_time(moment: float, old_zone: str, new_zone: str) -> float:
 def _after(wait: re.Match[str], now: float) -> Moment:
     weeks, days, hours, minutes, seconds = (int(part or 0) for part in wait.groups())
     length = timedelta(weeks=weeks, days=days, hours=hours, minutes=minutes, seconds=seconds)
-    return Moment(now + length.total_seconds(), on_the_clock=False)
+    return Moment(now + length.total_seconds(), on_the_clock=False, wait=length.total_seconds())
 
 
 def _dated(text: str, zone: str) -> Moment:

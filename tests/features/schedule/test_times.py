@@ -40,7 +40,8 @@ def firings(cron, zone, start, count):
     ],
 )
 def test_at_is_in_the_askers_zone_unless_it_says_otherwise(at, expected, on_the_clock):
-    assert times.parse_at(at, JAKARTA, NOW) == times.Moment(moment(expected), on_the_clock)
+    wait = moment(expected) - NOW if at.strip().upper().startswith("P") else 0
+    assert times.parse_at(at, JAKARTA, NOW) == times.Moment(moment(expected), on_the_clock, wait)
 
 
 @pytest.mark.parametrize(
