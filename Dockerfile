@@ -17,8 +17,9 @@ FROM python:3.11-slim
 ARG PACKAGES=""
 # The owner of the vault on the host.
 ARG UID=1000
+# The daily backup of a PostgreSQL database needs pg_dump.
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends bubblewrap tini $PACKAGES \
+    && apt-get install -y --no-install-recommends bubblewrap postgresql-client tini $PACKAGES \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid "$UID" --create-home kala \
     && install -d /bot \

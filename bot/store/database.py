@@ -150,9 +150,11 @@ class Database:
         if self._file:
             await self.check_file(self._file)
             await self.check_file(self._data_dir / CHECKPOINTS)
-        for table in metadata.tables.values():
-            rows = select(func.count()).select_from(table) if self.shared else select(table).limit(1)
-            await self.read(Connection.scalar, rows)
+            if missing := metadata.tables.keys() - await self.read(lambda db: inspect(db).get_table_names()):
+                raise self.report(self.damaged(f"no such table: {min(missing)}"))
+        else:
+            for table in metadata.tables.values():
+                await self.read(Connection.scalar, select(func.count()).select_from(table))
 
     async def check_file(self, file: Path) -> None:
         try:
