@@ -1,13 +1,13 @@
 """What is kept of each routine between its rounds, and the baselines of what it watches."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import asdict, dataclass, fields
 
-from sqlalchemy import Connection, bindparam, delete, func, or_, select, update
+from sqlalchemy import Connection, bindparam, delete, or_, select, update
 
 from bot.store.database import insert_new, upsert
 from bot.store.runs import UNFINISHED
-from bot.store.schema import baselines, note_edits, routines, runs
+from bot.store.schema import baselines, ledger, note_edits, note_mends, routines, runs
 
 JOB_PLAN = "job"
 """The plan of a job whose first look is done. A job can't be edited, so it needs no other."""
@@ -34,7 +34,7 @@ class RoutineState:
     """What was last posted."""
     report_at: float = 0
     own: str = ""
-    """The titles and ids of what the last round added or changed in a watched source, one on a line."""
+    """What the last round added or changed through the tool of a source, as JSON."""
     failures: int = 0
     """In a row."""
     resting_until: float = 0
@@ -132,8 +132,16 @@ def forget(db: Connection, kept: Collection[str], idle_since: float) -> None:
         db.execute(delete(routines).where(routines.c.key.in_(gone)))
 
 
-def own_edits(db: Connection, key: str, paths: Sequence[str]) -> list[OwnEdit]:
-    """What this routine's rounds wrote to these notes, newest first. The id of each round begins with the key."""
-    own = func.substr(note_edits.c.key, 1, len(key)) == key
-    edits = select(*note_edits.c["path", "before", "after_version"]).where(own, note_edits.c.path.in_(paths))
-    return [OwnEdit(*row) for row in db.execute(edits.order_by(note_edits.c.seq.desc()))]
+def own_edits(db: Connection, key: str, paths: Collection[str]) -> list[OwnEdit]:
+    """What this routine's rounds and their subagents wrote to these notes, mended links included. Newest first."""
+    writes = select(*note_edits.c["seq", "key", "path", "before", "after_version"])
+    mends = select(*note_edits.c["seq", "key"], *note_mends.c["path", "before", "after_version"])
+    mends = mends.where(note_mends.c.key == note_edits.c.key, note_mends.c.before.is_not(None))
+    rows = [
+        *db.execute(writes.where(note_edits.c.path.in_(paths))),
+        *db.execute(mends.where(note_mends.c.path.in_(paths))),
+    ]
+    run_of = {row.key: row.key.partition("#")[0] for row in rows}
+    in_its_trees = select(ledger.c.run).where(ledger.c.run.in_(set(run_of.values())), ledger.c.tree.startswith(key))
+    own = set(db.scalars(in_its_trees))
+    return [OwnEdit(*row[2:]) for row in sorted(rows, key=lambda row: -row.seq) if run_of[row.key] in own]

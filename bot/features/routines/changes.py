@@ -8,6 +8,7 @@ from typing import Literal
 
 MAX_CHANGE_CHARACTERS = 6_000
 """Of one source's change. The rest is only counted."""
+MIN_SHARE_CHARACTERS = 100
 MAX_UNTOLD_CHARACTERS = 24_000
 MAX_REMEMBERED_ITEMS = 3_000
 MAX_ALIGNED_LINES = 1_000
@@ -41,6 +42,18 @@ class Change:
     untrusted: bool = False
 
 
+@dataclass(frozen=True, slots=True)
+class OwnItem:
+    """What a round changed or added through the tool of a source, such as an event through `calendar`."""
+
+    source: str
+    id: str = ""
+    title: str = ""
+
+    def explains(self, source: str, id: str, item: Item) -> bool:
+        return source == self.source and (id == self.id or (bool(self.title) and self.title in item.text))
+
+
 def differing(kind: Kind, old: Items, new: Items) -> list[str]:
     """The ids of what is new or has changed. A note that was only renamed is neither."""
     moved = {item.version for id, item in old.items() if id not in new} if kind == "notes" else set()
@@ -52,13 +65,18 @@ def differing(kind: Kind, old: Items, new: Items) -> list[str]:
 
 
 def describe(kind: Kind, old: Items, new: Items, ids: Sequence[str]) -> str:
-    lines: list[str] = []
+    """Each item gets a share of the room, so that one long note can't hide the others."""
+    share = max(MAX_CHANGE_CHARACTERS // max(len(ids), 1), MIN_SHARE_CHARACTERS)
+    room, parts = MAX_CHANGE_CHARACTERS, list[str]()
     for id in ids:
+        if room <= 0:
+            return "\n".join([*parts, _left_out(len(ids) - len(parts))])
         before, after = old[id].text if id in old else "", new[id].text
-        if kind == "notes":
-            lines.append(f"{id} ({'changed' if id in old else 'new'})")
-        lines += diff(before, after)
-    return _clipped(lines)
+        title = f"{id} ({'changed' if id in old else 'new'})" if kind == "notes" else ""
+        lines = diff(before, after) if after or kind != "notes" else ()  # its text may be too long to keep
+        parts.append("\n".join(filter(None, [title, _clipped(lines, share)])))
+        room -= len(parts[-1])
+    return "\n".join(filter(None, parts))
 
 
 def remembered(kind: Kind, old: Items, new: Items) -> Items:
@@ -119,9 +137,13 @@ def _shared(one: Sequence[str], other: Sequence[str]) -> int:
     return next(differ, min(len(one), len(other)))
 
 
-def _clipped(lines: Iterable[str]) -> str:
-    """When both are long, the old text gets a third of the room, so that it can't crowd out the new."""
-    room, old_room, kept, left_out = MAX_CHANGE_CHARACTERS, MAX_CHANGE_CHARACTERS // 3, [], 0
+def _left_out(count: int) -> str:
+    return f"[… +{count:,}]"
+
+
+def _clipped(lines: Iterable[str], room: int) -> str:
+    """The old text gets a third of the room, so that it can't crowd out the new."""
+    old_room, kept, left_out = max(room // 3, LONG_LINE_CHARACTERS), [], 0
     for line in lines:
         is_old = line.startswith("- ")
         old_room -= len(line) + 1 if is_old else 0
@@ -130,4 +152,4 @@ def _clipped(lines: Iterable[str]) -> str:
         else:
             kept.append(line)
             room -= len(line) + 1
-    return "\n".join([*kept, f"[… +{left_out:,}]"] if left_out else kept)
+    return "\n".join([*kept, _left_out(left_out)] if left_out else kept)

@@ -85,7 +85,7 @@ class Clock:
     async def start_notes(self) -> float:
         """Start the looks that are due, and return when to come back."""
         services, wake, looking = self._services, time.time() + RECHECK_SECONDS, set(self._looking)
-        notes = [routine for routine in (await services.vault.snapshot()).routines if routine.enabled]
+        notes = [routine for routine in (await services.vault.snapshot(patient=True)).routines if routine.enabled]
         plans = await self._db.read(routines.plans)
         user = await services.access.owner() if notes else None
         owner = await services.access.requester(user, ConversationId(user)) if user else None
@@ -176,7 +176,7 @@ class Clock:
         await look(self._services, assignment, Occasion(f"{due:.3f}", advance, late_since))
 
     async def _prune(self) -> None:
-        notes = [note_key(routine) for routine in (await self._services.vault.snapshot()).routines]
+        notes = [note_key(routine) for routine in (await self._services.vault.snapshot(patient=True)).routines]
         jobs = map(job_key, await self._db.read(reminders.jobs))
         await self._db.write(routines.forget, {*notes, *jobs}, time.time() - KEEP_GONE_SECONDS)
 

@@ -88,7 +88,7 @@ async def more_routines(ctx: Context, start: str, post_key: str) -> Answer:
 
 async def _visible(ctx: Context) -> list[Assignment]:
     """The notes are the owner's. Everyone has their own jobs. What is on comes first."""
-    notes = (await ctx.services.vault.snapshot()).routines if ctx.requester.trusted else ()
+    notes = (await ctx.services.vault.snapshot(patient=True)).routines if ctx.requester.trusted else ()
     owner = await _as_in(ctx, ctx.services.console or ConversationId(ctx.requester.user))
     jobs = [job for job in await ctx.db.read(reminders.visible, ctx.requester) if job.persona]
     found = [Assignment(routine, owner) for routine in notes]
@@ -140,11 +140,11 @@ async def _switch(ctx: Context, assignment: Assignment, *, on: bool) -> str:
     if assignment.job:
         await ctx.db.write(store.change, assignment.key, paused=not on)
     elif routine.enabled != on:
-        problems = (await ctx.services.vault.snapshot()).problems
+        problems = (await ctx.services.vault.snapshot(patient=True)).problems
         note = await ctx.services.notes.read(ctx.requester, routine.path)
         text = with_property(note.text, "enabled", on)
         await ctx.services.notes.write(ctx.requester, ctx.key, routine.path, text, note.version, approved=True)
-        if replace(routine, enabled=on) not in (await ctx.services.vault.snapshot()).routines:
+        if replace(routine, enabled=on) not in (await ctx.services.vault.snapshot(patient=True)).routines:
             faults = [each.text for each in problems if each.path == routine.path and each.severity == "error"]
             if faults:
                 raise KalaError(msg("This takes effect once the note is mended. {problem}", problem=faults[0]))
@@ -166,7 +166,7 @@ async def _page(ctx: Context, start: int) -> Post:
     if left > 0:
         buttons.append(Button(ctx.tr("{count} more", count=left), more_routines.name, str(start + PAGE), reusable=True))
     nothing = ctx.tr("There are no routines here. Try “every Friday at five, send me a summary of my notes”.")
-    problems = (await ctx.services.vault.snapshot()).problems if ctx.requester.trusted and not start else ()
+    problems = (await ctx.services.vault.snapshot(patient=True)).problems if ctx.requester.trusted and not start else ()
     faults = [f"⚠️ {plain(ctx.tr(p.text))}" for p in problems if p.severity == "error" and is_under(p.path, ROUTINES)]
     return Post("\n\n".join([*(entries or [nothing]), *faults[:MAX_PROBLEMS]]), buttons=tuple(buttons))
 

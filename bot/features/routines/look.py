@@ -22,7 +22,7 @@ from bot.core.text import storable
 from bot.features.routines import changes, sources
 from bot.features.routines.assignment import Assignment
 from bot.features.routines.changes import Change, Item, Items
-from bot.features.routines.round import Changes, Round, heading_of, in_language_of, told_plainly
+from bot.features.routines.round import Changes, OwnItems, Round, heading_of, in_language_of, told_plainly
 from bot.features.routines.sources import Reading
 from bot.locale import translate
 from bot.store import routines, runs
@@ -130,7 +130,7 @@ async def _sight(
         first = changes.remembered(reading.kind, {}, new)
         return _Sighting(baseline, dump(Items, first), back, is_first=last is None)
     old = load(Items, stored)
-    ids = await _not_its_own(services, state, reading, old, new)
+    ids = await _not_its_own(services, state, source, reading, old, new)
     text = await asyncio.to_thread(changes.describe, reading.kind, old, new, ids)
     changed = (Change(source, "changed", text, reading.untrusted),) if text else ()
     return _Sighting(baseline, dump(Items, changes.remembered(reading.kind, old, new)), (*back, *changed))
@@ -148,12 +148,14 @@ def _fit_to_store(items: Items, redact: Callable[[str], str]) -> Items:
     return {storable(id): replace(item, text=storable(redact(item.text))) for id, item in items.items()}
 
 
-async def _not_its_own(services: Services, state: RoutineState, reading: Reading, old: Items, new: Items) -> list[str]:
+async def _not_its_own(
+    services: Services, state: RoutineState, source: str, reading: Reading, old: Items, new: Items
+) -> list[str]:
     """The ids of what has changed, without what the routine's own rounds did."""
     ids = await asyncio.to_thread(changes.differing, reading.kind, old, new)
     if reading.kind == "items":
-        own = state.own.splitlines()
-        return [id for id in ids if not any(name == id or name in new[id].text for name in own)]
+        own = load(OwnItems, state.own or "[]")
+        return [id for id in ids if not any(each.explains(source, id, new[id]) for each in own)]
     if not (paths := [new[id].path for id in ids if new[id].path]):
         return ids
     edits = await services.db.read(routines.own_edits, state.key, paths)

@@ -4,7 +4,6 @@ import asyncio
 import re
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -30,7 +29,7 @@ from bot.core.text import as_data, pieces, shorten, storable
 from bot.core.tool import parse_arguments
 from bot.dispatch.parse.language import after_writing
 from bot.features.routines.assignment import Assignment
-from bot.features.routines.changes import Change, newest
+from bot.features.routines.changes import Change, OwnItem, newest
 from bot.features.routines.sources import SOURCE_SECONDS
 from bot.features.schedule import wording
 from bot.locale import closest_language
@@ -55,6 +54,7 @@ _SILENT = re.compile(rf"\A{_WORD_OF_SILENCE} *(?:\n|\Z)|(?:(?<=[.!] )|(?<=\n)){_
 _STRAY_WORD = re.compile(r"\A(?:\[SILENT\]|NO_REPLY|HEARTBEAT_OK)[\s.:,]+|\s+\[SILENT\]\Z")
 
 Changes = tuple[Change, ...]
+OwnItems = tuple[OwnItem, ...]
 
 
 @dataclass(frozen=True)
@@ -227,8 +227,9 @@ async def _report(ctx: Context, inputs: Round, ending: _Ending) -> None:
     if not halt and ending.text:
         halt = await _post(ctx, inputs, ending)
     if halt and halt.reason != "stopped" and not inputs.failures:
+        cause = explain(halt, inputs.owner or ctx.requester)
         patience = ctx.tr("I'll try again, and say when it works.") if inputs.gap else ""
-        await _tell_keeper(ctx, inputs, paragraphs(explain(halt, inputs.owner or ctx.requester), patience))
+        await _tell_keeper(ctx, inputs, paragraphs(ending.outcome.said, cause, patience))
     elif not halt and inputs.failures:
         await _tell_keeper(ctx, inputs, ctx.tr("✅ This works again."))
     await ctx.db.write(_settle, ctx, inputs, ending, halt)
@@ -258,7 +259,7 @@ def _settle(db: Connection, ctx: Context, inputs: Round, ending: _Ending, halt: 
     if not steps.begin_effect(db, ctx.run.id, ctx.key):
         return  # it was settled just before a crash
     now, state = time.time(), routines.get(db, inputs.key)
-    values: dict[str, object] = {"outcome_at": now, "own": "\n".join(_own_names(ctx, ending.outcome))}
+    values: dict[str, object] = {"outcome_at": now, "own": dump(OwnItems, tuple(_own_items(ctx, ending.outcome)))}
     if halt:
         values |= {
             "outcome": "stopped",
@@ -279,10 +280,8 @@ def rest(failures: int, gap: float) -> float:
     return float(min(gap * (2 ** min(failures - 1, 20) - 1), MAX_REST_SECONDS))
 
 
-def _own_names(ctx: Context, outcome: Outcome) -> Iterator[str]:
-    """What the round added or changed through the tool of a source, such as an event through `calendar`."""
+def _own_items(ctx: Context, outcome: Outcome) -> Iterator[OwnItem]:
     for call, output in outcome.trace:
         if call.name in ctx.services.registry.sources and any(fact.is_effect for fact in output.facts):
-            with suppress(KalaError):
-                arguments = parse_arguments(call.arguments)
-                yield from filter(None, (" ".join(str(arguments.get(name) or "").split()) for name in ("title", "id")))
+            arguments = parse_arguments(call.arguments)
+            yield OwnItem(call.name, *(" ".join(str(arguments.get(name) or "").split()) for name in ("id", "title")))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from bot.agent.services import Services
 from bot.config.host_commands import listed_arguments
-from bot.config.layout import is_debris, is_note
+from bot.config.layout import is_debris
 from bot.core.chat import Requester, digest
 from bot.core.codec import dump, load
 from bot.core.decoding import decode
@@ -18,8 +18,8 @@ from bot.features.routines.changes import Item, Items, Kind
 from bot.integrations.host import run_on_host
 from bot.integrations.sandbox.shell import check_command
 from bot.locale import msg
-from bot.vault.notes.files import version_of
-from bot.vault.notes.permissions import Permissions, VaultPath
+from bot.vault.notes.files import MAX_FILE_BYTES, version_of
+from bot.vault.notes.permissions import TEXT_SUFFIXES, Permissions, VaultPath
 
 COMMAND = "$ "
 """Among a routine's sources, it marks a command."""
@@ -112,10 +112,11 @@ def _folder(permissions: Permissions, person: Requester, name: str, known: str) 
         if not permissions.allows(person, path):
             continue
         items[path] = Item("", f"{size}@{modified}", path)
-        if is_note(path) and size <= min(room, MAX_COMPARED_NOTE_BYTES):
+        if path.lower().endswith(TEXT_SUFFIXES) and size <= MAX_FILE_BYTES:
             with suppress(OSError):  # it has just gone, or can't be read
                 raw = (permissions.root / path).read_bytes()
-                items[path], room = Item(decode(raw).text, version_of(raw), path), room - size
+                text = decode(raw).text if size <= min(room, MAX_COMPARED_NOTE_BYTES) else ""
+                items[path], room = Item(text, version_of(raw), path), room - len(text)
     return Reading(stamp, items, "notes", any(permissions.written_by_others(person, path) for path in items))
 
 

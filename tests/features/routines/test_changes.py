@@ -33,6 +33,11 @@ def test_a_page_that_is_all_new_is_clipped_and_keeps_room_for_the_new():
     assert text.count("+ new") > text.count("- old") > 0
 
 
+def test_one_long_note_does_not_hide_the_others():
+    new = {"Long.md": Item("a line\n" * 9_000), "Short.md": Item("call Sari")}
+    assert describe("notes", {}, new, list(new)).endswith("Short.md (new)\n+ call Sari")
+
+
 @pytest.mark.parametrize(
     "answer",
     ["", " [SILENT]\n", "**[silent]**", "`NO_REPLY`", "HEARTBEAT_OK.", "All in stock. [SILENT]", "[SILENT]\nOk"],

@@ -195,6 +195,16 @@ def test_a_rounds_own_writes_do_not_wake_it_but_a_persons_edit_beside_them_does(
     assert "+ second order, doubled" in kala.llm.requests[-1].last_user_text
 
 
+def test_the_inbox_tidy_is_not_woken_by_its_own_move(kala):
+    kala.write("Inbox/Index.md", "See [the recipe](Inbox/Recipe.md).\n")
+    run(kala, "Inbox tidy")
+    kala.write("Inbox/Recipe.md", "Two eggs.\n")
+    kala.llm.script = plays(call("move_note", path="Inbox/Recipe.md", to="Reports/Eggs.md"), "Recipe went to Reports.")
+    assert "Recipe went to Reports." in run(kala, "Inbox tidy")[0]
+    assert "Eggs.md" in kala.read("Inbox/Index.md")
+    assert run(kala, "Inbox tidy") == []
+
+
 def test_a_listed_command_is_watched_on_the_host(kala):
     status = kala.home / "status"
     status.write_text("web: up\n")
