@@ -25,6 +25,8 @@ from bot.store.reminders import Reminder
 
 RECHECK_SECONDS = 15.0
 """How soon the clock notices what it gets no signal of: a new owner or zone, or an edit with no file event."""
+SETTLE_SECONDS = 0.5
+"""The least time between two passes through the notes, however many are saved or fall due."""
 LOOKS_AT_ONCE = 6
 """For each person, so that one person's slow sites hold up nobody else."""
 RETRY_SECONDS = 60
@@ -60,6 +62,7 @@ class Clock:
             if time.time() > next_prune:
                 next_prune = time.time() + PRUNE_SECONDS
                 await self._prune()
+            await asyncio.sleep(SETTLE_SECONDS)
             await happens(self._notes_changed, within=wake - time.time())
 
     async def keep_jobs(self) -> None:
@@ -98,16 +101,19 @@ class Clock:
             if key in looking:
                 continue
             if plan != assignment.plan:
-                self._start(key, assignment.person.user, partial(self._plan, assignment))
+                self._start(key, assignment.person.user, partial(self._plan, assignment), soon_again=True)
             elif due is not None and due <= time.time():
-                self._start(key, assignment.person.user, partial(self._do_note, assignment, due))
+                is_brisk = 0 < assignment.routine.rhythm.every < 2 * RECHECK_SECONDS
+                self._start(key, assignment.person.user, partial(self._do_note, assignment, due), soon_again=is_brisk)
             elif due is not None:
                 wake = min(wake, due)
         for key in plans:  # it is off or gone, so its time is worked out anew if it comes back
             await self._db.write(routines.change, key, plan="", due=None)
         return wake
 
-    def _start(self, key: str, user: int, work: Callable[[], Awaitable[None]]) -> None:
+    def _start(self, key: str, user: int, work: Callable[[], Awaitable[None]], *, soon_again: bool = False) -> None:
+        """`soon_again` says that its next time may come before the clock next goes through the notes."""
+
         async def attempt() -> None:
             try:
                 async with self._slots[user]:
@@ -117,7 +123,8 @@ class Clock:
                 await asyncio.sleep(RETRY_SECONDS)
             finally:
                 self._looking.discard(key)
-                self._notes_changed.set()
+                if soon_again:
+                    self._notes_changed.set()
 
         self._looking.add(key)
         self._tasks.create_task(attempt())

@@ -236,6 +236,9 @@ async def _report(ctx: Context, inputs: Round, ending: _Ending) -> None:
 
 
 async def _post(ctx: Context, inputs: Round, ending: _Ending) -> Halt | None:
+    """Not through `ctx.post`, which would hide that a chat takes no messages, and so lose the change."""
+    if await ctx.with_current_rights() is None:
+        return Halt("stopped")
     text = ctx.services.redact(paragraphs(inputs.heading, ending.text))
     try:
         await ctx.services.frontend.post(
