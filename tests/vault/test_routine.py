@@ -87,7 +87,6 @@ def test_hours(vault, typed):
         ("every: 1h\nwatch: file:///etc/", 3, "can't be watched"),
         ("every: 1h\nchat: family", 3, "-100"),
         ("every: 1h\nenabled: maybe", 3, "`enabled` can't be"),
-        ("every: 1h\ngather: [weather]", 3, "tasks, mail, calendar"),
     ],
 )
 def test_a_fault_is_named_with_its_line_and_nothing_runs(vault, properties, line, cause):
@@ -96,6 +95,12 @@ def test_a_fault_is_named_with_its_line_and_nothing_runs(vault, properties, line
     assert (problem.path, problem.line, problem.severity) == (PATH, line, "error")
     assert cause in problem.message
     assert not snapshot.routines
+
+
+def test_what_cannot_be_gathered_is_only_warned_of(vault):
+    snapshot = read(vault, "every: 1h\ngather: [Tasks, weather]")
+    assert "tasks" in snapshot.routines[0].gather
+    assert "Choose from: tasks, mail, calendar" in snapshot.problems[0].message
 
 
 def test_the_last_good_version_stays_also_through_a_restart(vault, tmp_path_factory):

@@ -86,12 +86,16 @@ def read_routine(document: Document, builtins: Builtins) -> tuple[Routine, list[
         persona=note.text("persona"),
         watch=read("watch", lambda value: sources_in(value, builtins), ()),
         run=read("run", _commands, ()),
-        gather=read("gather", lambda value: _digests(value, builtins), ()),
+        gather=tuple(name.casefold() for name in listed(note.properties.get("gather", ""))),
         allow=tuple(_toolset(name, builtins) for name in listed(note.properties.get("allow", ""))),
         enabled=read("enabled", _switch, True),
         chat=read("chat", _chat, None),
         language=read("language", _language, ""),
     )
+    for name in (name for name in routine.gather if builtins.digests and name not in builtins.digests):
+        choices = ", ".join(builtins.digests)
+        message = msg("“{name}” can't be gathered. Choose from: {choices}.", name=shorten(name, 60), choices=choices)
+        problems.append(note.problem("gather", message))
     if not any(problem.severity == "error" for problem in problems):
         problems += _faults(routine, note)
     return routine, problems
@@ -216,13 +220,6 @@ def _commands(value: Value) -> tuple[str, ...]:
     if len(found) > MAX_SOURCES:
         raise KalaError(msg("`run` takes at most {count} commands.", count=MAX_SOURCES))
     return found
-
-
-def _digests(value: Value, builtins: Builtins) -> tuple[str, ...]:
-    names = tuple(name.casefold() for name in listed(value))
-    if builtins.digests and not set(names) <= set(builtins.digests):
-        raise _unclear("gather", value, f"[{', '.join(builtins.digests)}]")
-    return names
 
 
 def _toolset(name: str, builtins: Builtins) -> str:
