@@ -48,7 +48,7 @@ def test_json(vault, run):
     vault.persona("Semar", "---\ntoolsets: web\n---\n> Scope: Nasihat\n## Triggers\n- minta saran")
     persona = {"name": "Semar", "path": "Shared/Agents/Agent-Semar.md", "domain": "Nasihat"}
     persona |= {"triggers": ["minta saran"], "toolsets": ["web"]}
-    assert run() == (0, {"personas": [persona], "disabled": [], "problems": []})
+    assert run() == (0, {"personas": [persona], "disabled": [], "routines": [], "problems": []})
 
 
 def test_an_error_fails_the_check(vault, run):
