@@ -82,6 +82,12 @@ async def test_an_addition_leaves_old_bytes_alone_unless_they_cannot_hold_it(des
     assert (desk.get("Mixed.md"), desk.get("Old.md")) == ("a\r\nb\nc\n🙂\n", "café\n🙂\n")
 
 
+async def test_a_change_in_the_middle_leaves_the_other_lines_ends_alone(desk):
+    desk.put("Mixed.md", "a\r\nb\nc\nd\r\ne\n")
+    await desk.notes.edit(OWNER, key(), "Mixed.md", lambda note: note.text.replace("c", "x\ny"))
+    assert desk.get("Mixed.md") == "a\r\nb\nx\ny\nd\r\ne\n"
+
+
 @pytest.mark.parametrize(
     ("old", "row", "encoding"),
     [
