@@ -28,6 +28,8 @@ class Command:
     owner_only: bool
     urgent: bool
     """It doesn't wait for the conversation's earlier messages."""
+    gives_way: bool
+    """A persona of this name keeps the command, which was hers before Kala had one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,10 +40,10 @@ class Action:
 
 
 def command(
-    description: Text, *, owner_only: bool = False, urgent: bool = False, name: str = ""
+    description: Text, *, owner_only: bool = False, urgent: bool = False, gives_way: bool = False, name: str = ""
 ) -> Callable[[Callable[[Context, str], Awaitable[Answer]]], Command]:
     """Make `/name` of `async def name(ctx, argument)`. The description is for the menu and /help."""
-    return lambda handle: Command(name or handle.__name__, description, handle, owner_only, urgent)
+    return lambda handle: Command(name or handle.__name__, description, handle, owner_only, urgent, gives_way)
 
 
 def action(handle: Callable[[Context, str, str], Awaitable[Answer]]) -> Action:
@@ -113,13 +115,18 @@ class Registry:
         self.flows = {flow.input_type.FLOW: flow for feature in features for flow in feature.flows}
         self.sources = {name: source for feature in features for name, source in feature.sources.items()}
         listed = _names(toolset for toolset in self.toolsets if toolset.is_listed)
+        reserved = tuple(name for name, each in self.commands.items() if not each.gives_way)
         self.builtins = Builtins(
             listed,
             self.default_for("persona"),
-            tuple(self.commands),
+            reserved,
             sources=tuple(name for name, source in self.sources.items() if source.items),
             digests=tuple(name for name, source in self.sources.items() if source.digest),
         )
+
+    def commands_beside(self, snapshot: Snapshot) -> dict[str, Command]:
+        """Those that no persona of this team has taken."""
+        return {name: each for name, each in self.commands.items() if not (each.gives_way and snapshot.persona(name))}
 
     def default_for(self, holder: Holder) -> tuple[str, ...]:
         return _names(toolset for toolset in self.toolsets if holder in toolset.default_for)

@@ -36,9 +36,8 @@ async def follow_vault(services: Services, set_menu: SetMenu) -> None:
             for language in languages():
                 if language != ENGLISH:
                     await asyncio.sleep(CATALOG_DELAY_SECONDS)
-                commands = [
-                    (each.name, translate(each.description, language)) for each in services.registry.commands.values()
-                ]
+                own = services.registry.commands_beside(snapshot).values()
+                commands = [(each.name, translate(each.description, language)) for each in own]
                 await set_menu(commands + menu, None if language == ENGLISH else language.partition("_")[0])
         told &= _errors(snapshot).keys()
         if fresh := _errors(snapshot).keys() - told:

@@ -1,11 +1,12 @@
 """How a message or a tap that was let in becomes a stored run. Each of these is one transaction."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from bot.agent.feature import Registry
+from bot.agent.feature import Command
 from bot.agent.flow import Notice
 from bot.chat.addressee import COMMAND
 from bot.chat.commands import Call, Press
@@ -22,10 +23,10 @@ MAX_WAIT_SECONDS = 300
 
 
 def accept(
-    db: Connection, registry: Registry, requester: Requester, incoming: Incoming, per_minute: int | None
+    db: Connection, commands: Mapping[str, Command], requester: Requester, incoming: Incoming, per_minute: int | None
 ) -> None:
     command = None if incoming.forwarded_from else COMMAND.fullmatch(incoming.text.strip())
-    known = registry.commands.get(command[1].lower()) if command else None
+    known = commands.get(command[1].lower()) if command else None
     if runs.exists(db, incoming.key) or (not known and _continues(db, incoming)) or incoming.continuation_only:
         return
     person = people.get(db, requester.user)

@@ -17,6 +17,7 @@ MAX_LINE_CHARS = 5000
 """A longer line is not a task."""
 MAX_TEXT_CHARS = 500
 MAX_FIELDS = 40
+MAX_FIELD_CHARS = 200
 MAX_TASKS = 10_000
 """Of one note's open tasks, only the first so many count."""
 NORMAL_PRIORITY = 3
@@ -198,7 +199,7 @@ def fields_in(source: str, board: Board | None = None) -> list[TaskField]:
         if last := _emoji_at_end(line):
             fields.append(last)
             line = line[: last.span[0]]
-        elif tag := _TAG_AT_END.search(line):
+        elif tag := _TAG_AT_END.search(line, len(line) - MAX_FIELD_CHARS):
             line = line[: tag.start()]
         else:
             break
@@ -277,7 +278,7 @@ def _open_lanes(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
 
 
 def _emoji_at_end(line: str) -> TaskField | None:
-    if line.isascii() or not (found := _EMOJI_AT_END.search(line)):
+    if line.isascii() or not (found := _EMOJI_AT_END.search(line, len(line) - MAX_FIELD_CHARS)):
         return None
     if found["priority"]:
         return TaskField("priority", found["priority"], found.span(), found.span("priority"))

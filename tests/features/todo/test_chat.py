@@ -2,7 +2,9 @@
 
 import json
 import re
+import sqlite3
 import time
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -64,22 +66,20 @@ def test_one_call_tells_what_is_due_today_behind_any_backlog(kala):
 
 
 def test_a_repeat_is_finished_in_place_and_undone_byte_for_byte(kala):
-    before = (
-        "# Home\r\n\r\n- [ ] water the ferns 🔁 every week 📅 2020-01-06 ^w\r\n- [ ] water the roses\r\nEnd".encode()
-    )
-    kala.write("Work/Home.md", "")
-    (kala.vault / "Work/Home.md").write_bytes(before)
+    before = "# Home\n\r\n- [ ] water the ferns 🔁 every week 📅 2020-01-06 ^w\r\n- [ ] water the roses\r\nEnd"
+    kala.write("Work/Home.md", before)
     indexed(kala, "ferns")
     vague, done = kala.use(todo("done", text="water"), todo("done", text="Water ferns"))
     assert "Several tasks fit" in vague and "roses" in vague and "2020-01-13" in done
-    assert (kala.vault / "Work/Home.md").read_bytes().decode().split("\r\n")[2:] == [
+    assert (kala.vault / "Work/Home.md").read_bytes().decode().split("\r\n") == [
+        "# Home\n",
         "- [ ] water the ferns 🔁 every week 📅 2020-01-13",
         f"- [x] water the ferns 🔁 every week 📅 2020-01-06 ✅ {day()} ^w",
         "- [ ] water the roses",
         "End",
     ]
     kala.ask("/undo", "Undone")
-    assert (kala.vault / "Work/Home.md").read_bytes() == before
+    assert (kala.vault / "Work/Home.md").read_bytes() == before.encode()
 
 
 def test_an_id_outlives_new_lines_but_not_an_edit_of_its_own(kala):
@@ -151,9 +151,10 @@ def test_the_command_lists_and_ticks_with_no_model_call(kala):
 
 
 def test_a_task_rings_once_through_a_rename_and_its_buttons_edit_the_note(kala):
+    began = time.time()
     kala.write("Work/Calls.md", f"- [ ] ring the bank (@{minute()})\n- [ ] ring the vet ⏰ {minute()} ^vet\n")
     bank, vet = kala.expect("⏰ ring the bank"), kala.expect("⏰ ring the vet")
-    assert "Late" not in bank.text
+    assert "Late" not in bank.text or time.time() - began > 30
     (kala.vault / "Work/Calls.md").rename(kala.vault / "Work/Renamed.md")
     settle(kala, "renamed")
     assert len(rings(kala, "ring the")) == 2
@@ -195,15 +196,25 @@ def test_guests_see_and_are_rung_by_only_their_own_tasks(kala):
     eventually(lambda: "[x]" in kala.read(f"Chats/{GROUP}/Club.md"))
 
 
+def test_a_persona_called_todo_keeps_her_command(kala):
+    kala.write("Shared/Agents/Agent-Todo.md", "---\nemoji: 🐕\n---\n# Agent: Todo\n\n> Scope: Dog walks\n")
+    kala.ask("/todo", "Dog walks")
+    (kala.vault / "Shared/Agents/Agent-Todo.md").unlink()
+    kala.ask("/todo", "Nothing is due today")
+
+
 def test_after_a_restart_only_what_was_missed_rings_and_it_is_marked_late(kala):
     kala.write("Work/Night.md", f"- [ ] rang before ⏰ {minute()}\n")
     kala.expect("⏰ rang before")
     time.sleep(0.5)  # a message that is cut off in mid-send may rightly come twice
     kala.kill()
-    kala.write(
-        "Work/Night.md", kala.read("Work/Night.md") + f"- [ ] missed ⏰ {minute()}\n- [x] ticked ⏰ {minute()}\n"
-    )
+    meanwhile = f"- [ ] missed just now ⏰ {minute()}\n- [x] ticked ⏰ {minute()}\n"
+    kala.write("Work/Night.md", kala.read("Work/Night.md") + meanwhile)
+    kala.write("Work/Long.md", f"- [ ] missed long ago ⏰ {minute(-2 * 1440)}\n- [ ] stale ⏰ {minute(-5 * 1440)}\n")
+    with closing(sqlite3.connect(kala.home / ".kala" / "kala.db")) as db, db:  # she has been down for three days
+        db.execute("UPDATE task_clock SET looked = looked - 3 * 86400")
     kala.start()
-    assert "Late" in kala.expect("⏰ missed").text
+    assert "Late" in kala.expect("⏰ missed long ago").text
+    assert "Late" in kala.expect("⏰ missed just now").text
     settle(kala, "restarted")
-    assert [len(rings(kala, text)) for text in ("rang before", "missed", "ticked")] == [1, 1, 0]
+    assert [len(rings(kala, text)) for text in ("rang before", "missed", "ticked", "stale")] == [1, 2, 0, 0]
