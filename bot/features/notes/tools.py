@@ -143,7 +143,7 @@ async def _header(ctx: Context, note: Note, part: int) -> str:
     found = await notes.backlinks(ctx.requester, note.path, MAX_BACKLINKS + 1) if part == 1 else []
     # Even the name of an outsider's file can carry an instruction.
     if links := [
-        path for path in found if not _is_closed(ctx, path) and not notes.written_by_others(ctx.requester, path)
+        path for path in found if not is_closed(ctx, path) and not notes.written_by_others(ctx.requester, path)
     ]:
         lines.append(f"backlinks: {'; '.join(links[:MAX_BACKLINKS])}{'; and more' if links[MAX_BACKLINKS:] else ''}")
     if part == 1 and notes.uses_markdown_links():
@@ -181,10 +181,10 @@ def _called(reference: str) -> str:
     return f"called:{digest(ascii(fold(reference.strip())))}"
 
 
-def _is_closed(ctx: Context, path: str) -> bool:
+def is_closed(ctx: Context, path: str) -> bool:
     return ctx.agent.depth > 0 and ctx.services.notes.is_memory(ctx.requester, path)
 
 
 def _refuse_if_closed(ctx: Context, path: str) -> None:
-    if _is_closed(ctx, path):
+    if is_closed(ctx, path):
         raise ToolError(f"{path} is closed to subagents. Put what should be remembered in your result.")

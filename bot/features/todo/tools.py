@@ -13,6 +13,7 @@ from bot.core.messages import Fact
 from bot.core.rhythm import local
 from bot.core.text import shorten, storable
 from bot.core.tool import Output, tool
+from bot.features.notes.tools import is_closed
 from bot.features.schedule.times import parse_at
 from bot.features.todo import edits, listing
 from bot.features.todo.edits import TaskRef, Written
@@ -112,10 +113,6 @@ def _report(ctx: Context, verb: str, written: Written, text: str) -> Output:
         effects += [Fact("scheduled", text)] if task.day else []
     untrusted = ctx.services.notes.written_by_others(ctx.requester, written.path)
     return Output("\n".join(lines), private=True, untrusted=untrusted, facts=tuple(effects))
-
-
-def is_closed(ctx: Context, path: str) -> bool:
-    return ctx.agent.depth > 0 and ctx.services.notes.is_memory(ctx.requester, path)
 
 
 def _task_text(text: str) -> str:
