@@ -79,6 +79,7 @@ class Bot:
     @property
     def env(self):
         base = {"PATH": os.environ["PATH"], "HOME": str(self.home), "LANG": "C.UTF-8"}
+        base["KALA_BACKUP_KEEP"] = "0"  # or every bot that lives for a minute would start a backup
         return base | {name: value for name, value in self.settings.items() if value is not None}
 
     @property

@@ -63,7 +63,7 @@ class Clock:
                 next_prune = time.time() + PRUNE_SECONDS
                 await self._prune()
             await asyncio.sleep(SETTLE_SECONDS)
-            await happens(self._notes_changed, within=wake - time.time())
+            await happens(self._notes_changed, within=min(wake - time.time(), RECHECK_SECONDS))
 
     async def keep_jobs(self) -> None:
         console = self._services.console
@@ -79,7 +79,7 @@ class Clock:
                         self._start(job_key(job), job.user, partial(self._do_job, job, is_new))
                     else:
                         wake = min(wake, due)
-                await happens(changed, within=wake - time.time())
+                await happens(changed, within=min(wake - time.time(), POLL_SECONDS))
 
     def _on_edit(self, paths: frozenset[str] | None) -> None:
         if paths is None or any(is_under(path, ROUTINES) or fold(path) == fold(SHARED) for path in paths):

@@ -44,7 +44,7 @@ async def keep_time(services: Services) -> None:
                     by_recipient[reminder.user, reminder.conversation_id].append(reminder)
             for batch in by_recipient.values():
                 await _fire(services, batch, began)
-            await happens(changed, within=wake - time.time())
+            await happens(changed, within=min(wake - time.time(), POLL_SECONDS))
 
 
 def due_here(reminder: Reminder, console: ConversationId | None) -> float:

@@ -60,14 +60,14 @@ async def ring_tasks(services: Services) -> None:
         await asyncio.sleep(FIRST_LOOK_SECONDS)  # the first answer after a start comes before this
         while True:
             changed.clear()
-            began = time.time()
+            began = time.monotonic()
             try:
                 wake = await clock.look()
             except IndexFault as fault:
                 log.warning("Tasks can't ring for now. %s", fault)
-                wake = began + LOOK_SECONDS
-            await asyncio.sleep(REST_SECONDS + time.time() - began)  # a long scan signals without pause
-            await happens(changed, within=wake - time.time())
+                wake = time.time() + LOOK_SECONDS
+            await asyncio.sleep(REST_SECONDS + time.monotonic() - began)  # a long scan signals without pause
+            await happens(changed, within=min(wake - time.time(), LOOK_SECONDS))
 
 
 class TaskClock:
