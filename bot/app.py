@@ -51,6 +51,8 @@ FEATURES = (
     "memory",
     "schedule",
     "routines",
+    "calendar",
+    "mail",
     "web",
     "browser",
     "terminal",
@@ -99,6 +101,8 @@ async def assemble(
 ) -> AsyncIterator[Kala]:
     """Kala on an open database, ready to execute runs. Unfinished ones resume from here on."""
     vault = LiveVault(settings.vault, REGISTRY.builtins, settings.data_dir / LAST_GOOD)
+    integrations = Integrations(settings)
+    registry = Registry(REGISTRY.features, integrations.has_mcp_server)
     services = Services(
         settings=settings,
         db=db,
@@ -107,12 +111,12 @@ async def assemble(
         routing=Routing(),
         notes=Notes(settings, db, vault),
         models=Models(settings, scripted),
-        integrations=Integrations(settings, REGISTRY.builtins.toolsets),
+        integrations=integrations,
         frontend=frontend,
         redact=Redactor(settings.secrets),
-        registry=REGISTRY,
+        registry=registry,
         console=deployment.console,
-        toolbox=REGISTRY.toolbox,
+        toolbox=registry.toolbox,
     )
     scheduler = Scheduler(
         db, deployment.checkpoints, deployment.executor, partial(_perform, services), deployment.console

@@ -107,8 +107,9 @@ class Feature:
 
 
 class Registry:
-    def __init__(self, features: Sequence[Feature]) -> None:
-        self.features = features
+    def __init__(self, features: Sequence[Feature], is_taken: Callable[[str], bool] = lambda _: False) -> None:
+        """`is_taken` tells the names that the user has given to toolsets of their own, which then win."""
+        self.features, self._is_taken = features, is_taken
         self.toolsets = [toolset for feature in features for toolset in feature.toolsets]
         self.commands = {command.name: command for feature in features for command in feature.commands}
         self.actions = {action.name: action for feature in features for action in feature.actions}
@@ -132,7 +133,7 @@ class Registry:
         return _names(toolset for toolset in self.toolsets if holder in toolset.default_for)
 
     def named(self, name: str) -> list[Toolset]:
-        return [toolset for toolset in self.toolsets if toolset.name == name]
+        return [toolset for toolset in self.toolsets if toolset.name == name and not self._is_taken(name)]
 
     def tool_names(self, toolset: str) -> list[str]:
         return [tool.name for part in self.named(toolset) for tool in part.tools]

@@ -58,9 +58,7 @@ def _problems(root: Path, snapshot: Snapshot) -> Iterator[Problem]:
     yield from Dispatcher(snapshot).overlaps(locate)
     if not (root / layout.locate(root, layout.SOUL)).exists():
         yield Problem(layout.SOUL, 1, "warning", "There is no SOUL.md. Add one that says who Kala is.")
-    yield from (
-        Problem(str(MCP_CONFIG), 1, "warning", message) for message in mcp_config.problems(MCP_CONFIG, TOOLSETS)
-    )
+    yield from (Problem(str(MCP_CONFIG), 1, "warning", message) for message in mcp_config.problems(MCP_CONFIG))
     toolsets = [*TOOLSETS, *mcp_config.server_names(MCP_CONFIG)]
     for persona in snapshot.everyone:
         for key, message in _unknown_names(persona, toolsets, list(snapshot.policy.channels)):

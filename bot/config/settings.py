@@ -16,7 +16,7 @@ from pydantic_settings import (
     SettingsConfigDict,
 )
 
-from bot.config import values
+from bot.config import accounts, values
 from bot.config.envfile import ENV_FILE, absolute, environment, parse_env, read_env, read_text
 from bot.config.folder import BACKUPS
 from bot.config.host_commands import parse_patterns
@@ -105,6 +105,14 @@ class Settings(BaseSettings):
     web_allow_hosts: Words = ()
     chromium: str | None = None
 
+    calendar_urls: Annotated[tuple[SecretStr, ...], _text(accounts.calendar_urls)] = ()
+    calendar_user: str | None = None
+    calendar_password: SecretStr | None = None
+    mail_imap_url: Annotated[str | None, _text(accounts.imap_url)] = None
+    mail_smtp_url: Annotated[str | None, _text(accounts.smtp_url)] = None
+    mail_user: str | None = None
+    mail_password: SecretStr | None = None
+
     @classmethod
     def settings_customise_sources(
         cls,
@@ -132,10 +140,14 @@ class Settings(BaseSettings):
         return self.timezone or machine_zone()
 
     @property
+    def has_mail(self) -> bool:
+        return bool(self.mail_imap_url and self.mail_user and self.mail_password)
+
+    @property
     def secrets(self) -> tuple[str, ...]:
         """Every value that must never reach a log, a prompt, a tool or a chat."""
         provider = {key: value.get_secret_value() for key, value in self.provider_env.items()}
-        own = (self.telegram_token, self.webhook_secret, self.model_api_key)
+        own = (self.telegram_token, self.webhook_secret, self.model_api_key, self.calendar_password, self.mail_password)
         addresses = (
             self.database_address,
             self.telegram_api_url,
@@ -145,6 +157,7 @@ class Settings(BaseSettings):
         )
         found = (
             *(secret.get_secret_value() for secret in own if secret),
+            *(secret for url in self.calendar_urls for secret in accounts.secrets_in(url.get_secret_value())),
             *(value for key, value in provider.items() if _SECRET_KEY.search(key)),
             *(password for address in addresses if address for password in values.passwords_in(address)),
         )

@@ -37,7 +37,10 @@ SHARED_CHILDREN = 2
 IDLE_SECONDS = 10
 NICENESS = 5
 
-_INHERITED = ("HOME", "LANG", "LC_ALL", "LD_LIBRARY_PATH", "PATH", "TMPDIR", "TZ", "XDG_CACHE_HOME", "MPLCONFIGDIR")
+_INHERITED = (
+    *("HOME", "LANG", "LC_ALL", "LD_LIBRARY_PATH", "PATH", "TMPDIR", "TZ", "XDG_CACHE_HOME", "MPLCONFIGDIR"),
+    *("SSL_CERT_FILE", "SSL_CERT_DIR"),
+)
 """The child gets no other variable, since any other may hold a secret."""
 _LENGTH_BYTES = 8
 _PR_SET_PDEATHSIG = 1

@@ -4,7 +4,7 @@ import json
 import os
 import re
 import shlex
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -16,6 +16,7 @@ from bot.config.envfile import ENV_FILE, MCP_FILE, parse_env, read_text
 from bot.config.folder import read_within
 from bot.core.decoding import decode
 from bot.core.errors import KalaError
+from bot.integrations.mcp import RESERVED_NAMES
 
 MAX_FILE_BYTES = 1_000_000
 CALL_SECONDS = 120.0
@@ -87,24 +88,24 @@ class _Variables:
         return known
 
 
-def server_names(path: Path, reserved: Collection[str] = ()) -> tuple[str, ...]:
+def server_names(path: Path) -> tuple[str, ...]:
     """The toolsets that the file declares. A missing or broken file declares none."""
     try:
-        config = read_config(path, reserved)
+        config = read_config(path)
     except KalaError:
         return ()
     return (*config.servers, *config.problems)
 
 
-def problems(path: Path, reserved: Collection[str] = ()) -> tuple[str, ...]:
+def problems(path: Path) -> tuple[str, ...]:
     """Everything that is wrong with the file, each with its fix."""
     try:
-        return tuple(read_config(path, reserved).problems.values())
+        return tuple(read_config(path).problems.values())
     except KalaError as error:
         return (str(error),)
 
 
-def read_config(path: Path, reserved: Collection[str] = ()) -> Config:
+def read_config(path: Path) -> Config:
     servers, faults = {}, {}
     text = _read(path)
     saved = parse_env(read_text(path.parent / ENV_FILE).text).values if "${" in text else {}
@@ -112,7 +113,7 @@ def read_config(path: Path, reserved: Collection[str] = ()) -> Config:
         name = key.strip()
         try:
             if server := _server(name, entry, _Variables(saved)):
-                if name.casefold() in reserved:
+                if name.casefold() in RESERVED_NAMES:
                     raise ValueError("has the name of a built-in toolset. Rename it.")
                 servers[name] = server
         except ValueError as error:

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from collections.abc import Collection
 from pathlib import Path
 
 from bot.config.envfile import ENV_FILE
@@ -14,8 +13,7 @@ log = logging.getLogger(__name__)
 
 
 class Servers:
-    def __init__(self, path: Path, reserved: Collection[str] = ()) -> None:
-        self._reserved = reserved
+    def __init__(self, path: Path) -> None:
         self.problem = ""
         """What is wrong with the file as a whole. Its last good version then stays in use."""
         self._path, self._config = path, Config()
@@ -41,7 +39,7 @@ class Servers:
 
     def _reload(self) -> None:
         try:
-            self._config, self.problem = read_config(self._path, self._reserved), ""
+            self._config, self.problem = read_config(self._path), ""
         except KalaError as error:
             self.problem = str(error)
         for problem in filter(None, (self.problem, *self._config.problems.values())):

@@ -1,0 +1,168 @@
+"""The `mail` toolset, and what routines see of the inbox."""
+
+import logging
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING, Literal
+from zoneinfo import ZoneInfo
+
+from bot.agent.context import Context
+from bot.agent.services import Services
+from bot.config import layout
+from bot.core.chat import Requester
+from bot.core.errors import KalaError, ToolError
+from bot.core.markup import block
+from bot.core.messages import Fact
+from bot.core.text import as_data, shorten
+from bot.core.tool import Output, Tool, tool
+from bot.integrations.isolation import run_isolated
+from bot.vault.notes.permissions import safe_name
+
+if TYPE_CHECKING:
+    from bot.integrations.mail.account import Account
+    from bot.integrations.mail.mailbox import Found, Summary
+    from bot.integrations.mail.message import Mail, Outgoing
+
+LISTED = 15
+WATCHED = 200
+"""The most mail that one round of a watch can report."""
+SHOWN_CHARACTERS = 8_000
+
+log = logging.getLogger(__name__)
+
+
+async def offer(ctx: Context) -> Sequence[Tool[Context]]:
+    return [mail] if ctx.services.settings.has_mail else []
+
+
+@tool
+async def mail(
+    ctx: Context,
+    action: Literal["search", "read", "draft", "send"],
+    query: str = "",
+    id: str = "",
+    to: str = "",
+    subject: str = "",
+    body: str = "",
+) -> Output:
+    """The user's email. query: words, from: subject: since:YYYY-MM-DD is:unread in:sent. With id, draft and send
+    reply to that mail. send asks the user itself."""
+    if action == "search":
+        found = await _search(ctx.services, query, LISTED)
+        return _outside("Mail", _listing(found, ctx.requester) or "No mail matches.", Fact("read", "mail"))
+    if action == "read":
+        return await _read(ctx, id)
+    from bot.integrations.mail import mailbox, message
+
+    account, redact = _account(ctx.services), ctx.services.redact
+    original, _, is_draft = await run_isolated(mailbox.read, account, id) if id.strip() else (None, None, False)
+    if original and is_draft:
+        outgoing = message.from_draft(original, to, redact(subject), redact(body))
+    else:
+        outgoing = message.compose(to, redact(subject), redact(body), original)
+    if action == "send":
+        return await _send(ctx, account, outgoing, id if is_draft else "")
+    await ctx.once()
+    saved = await run_isolated(mailbox.save_draft, account, outgoing)
+    said = f"Saved as a draft, not sent. To send it, call send with only id={saved!r}."
+    return Output(said, facts=(Fact("wrote", f"draft: {outgoing.subject}"),))
+
+
+async def newest_mail(services: Services, requester: Requester) -> dict[str, str]:
+    """A line leaves out whether its mail is unread, so that reading it is no change."""
+    found = await _search(services, "", WATCHED)
+    return {summary.id: _line(summary, requester) for summary in found.newest}
+
+
+async def unread_mail(services: Services, requester: Requester) -> str:
+    if not services.settings.has_mail:
+        return ""
+    return _listing(await _search(services, "is:unread", LISTED), requester) or "No unread mail."
+
+
+def _account(services: Services) -> "Account":
+    from bot.integrations.mail.account import Account
+
+    return Account.of(services.settings)
+
+
+async def _search(services: Services, query: str, limit: int) -> "Found":
+    from bot.integrations.mail.mailbox import search
+
+    return await run_isolated(search, _account(services), query, limit)
+
+
+async def _read(ctx: Context, id: str) -> Output:
+    """An id such as 12/1 names the first attachment of mail 12, and 12/0 its whole text."""
+    from bot.integrations.mail.mailbox import read
+
+    part = re.fullmatch(r"(.*[0-9])/([0-9]{1,4})", id := id.strip())
+    found, received, _ = await run_isolated(read, _account(ctx.services), part[1] if part else id)
+    if part:
+        return await _save(ctx, found, int(part[2]))
+    headers = {
+        "From": found.sender,
+        "To": found.to,
+        "Cc": found.copied,
+        "Date": _local(received, ctx.requester),
+        "Subject": found.subject,
+    }
+    lines = [f"{name}: {value}" for name, value in headers.items() if value]
+    lines += [
+        f"Attachment (read id {id}/{number} to save it): {file.name}, {len(file.content):,} bytes"
+        for number, file in enumerate(found.attachments[:LISTED], start=1)
+    ]
+    text = ctx.services.redact(found.text[: 2 * SHOWN_CHARACTERS])  # first, since half a secret is not recognised
+    lines += ["", text[:SHOWN_CHARACTERS]]
+    if len(text) > SHOWN_CHARACTERS:
+        lines.append(f"[Cut: it has {len(found.text):,} characters. Read id {id}/0 to save all of it as a note.]")
+    return _outside(f"Mail {id}", "\n".join(lines), Fact("read", "mail"))
+
+
+async def _save(ctx: Context, found: "Mail", number: int) -> Output:
+    files = [(f"{found.subject or 'Mail'}.txt", found.text.encode()), *((f.name, f.content) for f in found.attachments)]
+    if number >= len(files):
+        raise ToolError(f"That mail has {len(found.attachments)} attachment(s).")
+    name, content = files[number]
+    path = await ctx.services.notes.save_new(ctx.requester, ctx.key, f"{layout.INBOX}/{safe_name(name)}", content)
+    return _outside("Saved. read_note reads it and send_file sends it, by this path", path, Fact("wrote", path))
+
+
+async def _send(ctx: Context, account: "Account", outgoing: "Outgoing", draft: str) -> Output:
+    from bot.integrations.mail.mailbox import file_sent, send
+
+    if not account.smtp_url:
+        raise ToolError("Sending is not set up: the user must set KALA_MAIL_SMTP_URL. You can save a draft.")
+    recipients = ", ".join(outgoing.to)
+    envelope = ctx.tr("To: {to}\nSubject: {subject}", to=recipients, subject=outgoing.subject)
+    await ctx.confirm(f"{ctx.tr('✉️ Send this mail?')}\n{block(envelope)}\n{block(outgoing.body)}")
+    await ctx.once()
+    raw, refused = await run_isolated(send, account, outgoing)
+    said = f"Sent, but the server refused these recipients: {', '.join(refused)}." if refused else "Sent."
+    try:
+        await run_isolated(file_sent, account, raw, draft)
+    except KalaError as error:
+        log.warning("A mail was sent, but no copy was kept: %s", error)
+        said += " No copy could be kept in the Sent folder."
+    return Output(said, facts=(Fact("sent", f"mail to {recipients}"),))
+
+
+def _outside(source: str, text: str, fact: Fact) -> Output:
+    return Output(as_data(source, text), untrusted=True, private=True, facts=(fact,))
+
+
+def _listing(found: "Found", requester: Requester) -> str:
+    lines = [_line(summary, requester) + (" (unread)" if summary.unread else "") for summary in found.newest]
+    if found.total > len(lines):
+        lines.append(f"These are the newest {len(lines)} of {found.total:,}.")
+    return "\n".join(lines)
+
+
+def _line(summary: "Summary", requester: Requester) -> str:
+    who = f"from {shorten(summary.sender, 80)}" + (f" to {shorten(summary.to, 80)}" if ":" in summary.id else "")
+    return f"id {summary.id}, {_local(summary.received, requester)}, {who}: {shorten(summary.subject, 120)}"
+
+
+def _local(moment: datetime, requester: Requester) -> str:
+    return f"{moment.astimezone(ZoneInfo(requester.zone)):%a %Y-%m-%d %H:%M}"
