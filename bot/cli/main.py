@@ -128,6 +128,17 @@ def spawn(
 
 
 @app.command()
+def login(server: Annotated[str, Argument(help="Its name in mcp.json.")]) -> None:
+    """Sign in to an MCP server that uses OAuth. This machine needs no browser."""
+    import asyncio
+
+    from bot.cli.login import log_in
+    from bot.config.settings import load_settings
+
+    asyncio.run(log_in(load_settings(), server))
+
+
+@app.command()
 def worker() -> None:
     """Share the work of a bot that runs on PostgreSQL."""
     with tuned_imports():

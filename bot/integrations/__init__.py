@@ -59,7 +59,7 @@ class Integrations:
     def mcp(self) -> "Servers":
         from bot.integrations.mcp.servers import Servers
 
-        return Servers(self._home / MCP_FILE)
+        return Servers(self._home / MCP_FILE, self._settings.data_dir)
 
     def work_folder(self, chat: int) -> Path:
         """Commands see it at this same path. They can leave symlinks in it, so follow none."""

@@ -187,6 +187,8 @@ def _schema(schema: object, dialect: Dialect) -> object:
     written = dict(schema)
     if schema.get("type") == "array":
         written["items"] = _schema(schema.get("items") or {"type": "string"}, dialect)
+    if choices := schema.get("anyOf"):
+        written["anyOf"] = [_schema(choice, dialect) for choice in choices]
     if isinstance(properties := schema.get("properties"), dict):
         written["properties"] = {name: _schema(part, dialect) for name, part in properties.items()}
     return written

@@ -108,7 +108,7 @@ def test_one_bad_entry_spoils_no_other(tmp_path):
 def test_a_variable_comes_from_the_env_file_and_is_a_secret(tmp_path, monkeypatch):
     monkeypatch.delenv("CRM_ID", raising=False)
     declare(tmp_path, crm={"url": "https://a.test/mcp", "headers": {"X-Id": "${CRM_ID}"}})
-    servers = Servers(tmp_path / "mcp.json")
+    servers = Servers(tmp_path / "mcp.json", tmp_path)
     assert "Add CRM_ID=… to .env" in servers.config().problems["crm"]
     (tmp_path / ".env").write_text("CRM_ID=open-sesame\n")
     crm = servers.config().servers["crm"]

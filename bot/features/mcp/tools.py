@@ -17,6 +17,7 @@ from bot.core.model import ToolSpec
 from bot.core.text import as_data, shorten
 from bot.core.tool import Output, Tool
 from bot.integrations.mcp.client import Connection
+from bot.integrations.mcp.schema import Schema
 
 MAX_RESULT_CHARACTERS = 20_000
 MAX_DESCRIPTION_CHARACTERS = 1_000
@@ -60,7 +61,7 @@ def _tool(connection: Connection, spec: ToolSpec, redact: Redactor) -> Tool[Cont
     name = tool_name(server, spec.name)
 
     def described() -> ToolSpec:
-        schema = {"type": "object", "properties": {}, **_cleaned(spec.parameters, redact)}
+        schema = _redacted(Schema(spec.parameters).portable, redact)
         return ToolSpec(name, shorten(redact(spec.description), MAX_DESCRIPTION_CHARACTERS), schema)
 
     async def call(ctx: Context, arguments: Json) -> Output:
@@ -70,7 +71,7 @@ def _tool(connection: Connection, spec: ToolSpec, redact: Redactor) -> Tool[Cont
             await ctx.confirm(f"🔧 {code(name)}\n{block(json.dumps(arguments, ensure_ascii=False, indent=1), 'json')}")
         client = await connection.connect()
         await ctx.once()
-        result = await connection.call(client, spec.name, arguments)
+        result = await connection.call(client, spec.name, Schema(spec.parameters).arguments(arguments))
         text = as_data("The MCP server's error" if result.failed else "The MCP server's result", _cut(result, redact))
         facts = () if result.failed else (Fact("acted", name),)
         # A server may repeat what the model gave it, so no address in a result counts as found.
@@ -116,13 +117,11 @@ def _cut(result: Output, redact: Redactor) -> str:
     return f"{text[:MAX_RESULT_CHARACTERS]}\n[Cut: the result has {len(result.text):,} characters. Ask for less.]"
 
 
-def _cleaned(schema: Any, redact: Redactor) -> Any:
-    """A schema without secrets, and without the titles that only repeat its names at a price in tokens."""
+def _redacted(schema: Any, redact: Redactor) -> Any:
     if isinstance(schema, dict):
-        kept = (key for key in schema if key not in ("title", "$schema") or not isinstance(schema[key], str))
-        return {key: _cleaned(schema[key], redact) for key in kept}
+        return {key: _redacted(value, redact) for key, value in schema.items()}
     if isinstance(schema, list):
-        return [_cleaned(item, redact) for item in schema]
+        return [_redacted(item, redact) for item in schema]
     return redact(schema) if isinstance(schema, str) else schema
 
 

@@ -8,6 +8,7 @@ import os
 import shlex
 import shutil
 import time
+from collections import deque
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from functools import partial
@@ -15,6 +16,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 from bot.config.envfile import MCP_FILE
+from bot.config.secrets import Redactor
 from bot.core.errors import ToolError
 from bot.core.messages import Json
 from bot.core.model import ToolSpec
@@ -22,9 +24,11 @@ from bot.core.tool import Output
 from bot.core.waiting import happens
 from bot.integrations.excerpts import HeadAndTail
 from bot.integrations.mcp.mcp_config import Server
+from bot.integrations.mcp.oauth import auth_for
 
 if TYPE_CHECKING:
     from mcp import Client
+    from mcp.client.oauth import Challenge, UserAuth
     from mcp.types import CallToolResult, ContentBlock
 
 START_SECONDS = 120
@@ -37,10 +41,14 @@ MAX_TOOLS = 120
 
 
 class Connection:
-    def __init__(self, server: Server, home: Path) -> None:
-        self.server, self._home = server, home
+    def __init__(self, server: Server, home: Path, data_dir: Path) -> None:
+        self.server, self._home, self._data_dir = server, home, data_dir
         self.fault = ""
         """Why it is not running."""
+        self.challenge: Challenge | None = None
+        """What the server said when it last asked for a sign-in."""
+        self._auth: UserAuth | None = None
+        self._tokens: deque[str] = deque(maxlen=8)
         self._tools: tuple[ToolSpec, ...] | None = None
         self._client: Client | None = None
         self._task: asyncio.Task[None] | None = None
@@ -51,7 +59,7 @@ class Connection:
     async def tools(self) -> tuple[ToolSpec, ...] | None:
         """None while it has never started. A server that has died keeps its tools, so that a call can restart it."""
         if self._tools is None:
-            if self._task is None or time.monotonic() > self._started + RETRY_SECONDS:
+            if self._task is None or self.challenge or time.monotonic() > self._started + RETRY_SECONDS:
                 self._start()
             await happens(self._settled, within=self._started + OFFER_SECONDS - time.monotonic())
         return self._tools
@@ -67,16 +75,19 @@ class Connection:
         from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFoundError
 
         try:
+            await self._redactor()  # the call may replace the token that the server has seen so far
             async with asyncio.timeout(self.server.timeout):
                 result = await client.call_tool(name, arguments)
         except TimeoutError:
             fault = f"gave no answer in {self.server.timeout:g} s"
         except Exception as error:
+            if fault := self._oauth_fault(error):
+                raise ToolError(fault) from None
             if isinstance(error, MCPError) and not isinstance(error, ConnectionClosedError | SessionNotFoundError):
-                return Output(error.error.message, failed=True)
+                return Output((await self._redactor())(error.error.message), failed=True)
             fault = f"died or broke off ({_cause(error)})"
         else:
-            return Output(_text_of(result), failed=result.is_error)
+            return Output((await self._redactor())(_text_of(result)), failed=result.is_error)
         if self._client is client:
             await self.close()
         raise ToolError(
@@ -91,10 +102,29 @@ class Connection:
                 task.cancel()
             await asyncio.wait([task])
 
+    async def _redactor(self) -> Redactor:
+        """For its recent access tokens, which a server may repeat. It is never given any other."""
+        if self._auth and (tokens := await self._auth.get_tokens()) and tokens.access_token not in self._tokens:
+            self._tokens.append(tokens.access_token)
+        return Redactor(self._tokens)
+
+    def _oauth_fault(self, error: BaseException) -> str:
+        """Empty for any other error. It never quotes the authorisation server, which knows the tokens."""
+        from mcp.client.oauth import AuthorizationRequiredError, Challenge, OAuthError
+
+        name, error = self.server.name, _innermost(error)
+        if isinstance(error, AuthorizationRequiredError):
+            self.challenge = error.challenge or Challenge(server_url=self.server.url)
+            return f"The MCP server {name} wants a sign-in. Its owner must run: kala login {shlex.quote(name)}"
+        if isinstance(error, OAuthError):
+            return f"The sign-in to the MCP server {name} can't be renewed now ({error.reason}). Try again later."
+        return ""
+
     def _start(self) -> None:
         if self._task is None or self._task.done() or self._task.cancelling():
             self._started, self._settled, self._stderr = time.monotonic(), asyncio.Event(), HeadAndTail(0, 1_000)
             self.fault = f"The MCP server {self.server.name} is still starting."
+            self.challenge = None
             self._task = asyncio.create_task(self._run(settled := self._settled))
             self._task.add_done_callback(lambda _: settled.set())
 
@@ -111,7 +141,8 @@ class Connection:
                 await asyncio.Event().wait()
         except Exception as error:
             words = f" Its last words:\n{self._stderr}" if self._stderr.size else ""
-            self.fault = f"The MCP server {self.server.name} can't start ({_cause(error)}). Check {MCP_FILE}.{words}"
+            fault = f"The MCP server {self.server.name} can't start ({_cause(error)}). Check {MCP_FILE}.{words}"
+            self.fault = self._oauth_fault(error) or Redactor(self._tokens)(fault)
         finally:
             if self._client is client:
                 self._client = None
@@ -152,8 +183,11 @@ class Connection:
         from mcp.client.streamable_http import streamable_http_client
 
         url, headers = self.server.url, dict(self.server.headers)
-        async with httpx2.AsyncClient(headers=headers, timeout=httpx2.Timeout(OFFER_SECONDS, read=None)) as http:
-            transport = sse_client(url, headers) if self.server.sse else streamable_http_client(url, http_client=http)
+        self._auth = auth = auth_for(self.server, self._data_dir)
+        await self._redactor()
+        timeout, is_sse = httpx2.Timeout(OFFER_SECONDS, read=None), self.server.sse
+        async with httpx2.AsyncClient(headers=headers, auth=auth, timeout=timeout) as http:
+            transport = sse_client(url, headers, auth=auth) if is_sse else streamable_http_client(url, http_client=http)
             async with transport as streams:
                 yield streams
 
@@ -162,7 +196,7 @@ def _load_sdk() -> None:
     """Import the SDK and silence its logs, which quote addresses and messages that hold secrets."""
     for name in ("mcp", "client", "httpx2", "httpcore2"):
         logging.getLogger(name).setLevel(logging.CRITICAL)
-    importlib.import_module("mcp")
+    importlib.import_module("mcp.client.oauth")
 
 
 async def _list_tools(client: "Client") -> tuple[ToolSpec, ...]:
@@ -175,9 +209,25 @@ async def _list_tools(client: "Client") -> tuple[ToolSpec, ...]:
 
 
 def _text_of(result: "CallToolResult") -> str:
-    if not result.content and result.structured_content is not None:
-        return json.dumps(result.structured_content, ensure_ascii=False)
-    return "\n".join(map(_block_text, result.content)) or "Done, with no output."
+    texts, data = list(map(_block_text, result.content)), result.structured_content
+    if data is not None and not _repeats(texts, data):
+        texts.append(json.dumps(data, ensure_ascii=False))
+    return "\n".join(texts) or "Done, with no output."
+
+
+def _repeats(texts: list[str], data: object) -> bool:
+    """Whether the text already says all that the structured content does, which is then not paid for twice."""
+    if isinstance(data, dict) and len(data) == 1 and _repeats(texts, *data.values()):  # such as {"result": 5}
+        return bool(texts)
+    parsed = list(map(_from_json, texts))
+    return data in (texts, parsed) or data in texts or data in parsed
+
+
+def _from_json(text: str) -> object:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text
 
 
 def _block_text(block: "ContentBlock") -> str:

@@ -41,12 +41,12 @@ class Server:
     headers: Mapping[str, str] = field(default_factory=dict)
     sse: bool = False
     timeout: float = CALL_SECONDS
-    from_env_file: tuple[str, ...] = ()
-    """The values that it took from .env, where secrets are kept."""
+    secret_variables: tuple[str, ...] = ()
+    """The values of its `${NAME}`s that count as secrets."""
 
     def secrets(self) -> Iterator[str]:
         """The values that are named like a secret or look like one. A folder or a mode must stay readable."""
-        yield from self.from_env_file
+        yield from self.secret_variables
         flags = ((flag, value) for flag, value in pairwise(self.args) if flag.startswith("-") and "=" not in flag)
         for name, value in (*self.env.items(), *self.headers.items(), *flags):
             if _SECRET_NAME.search(name) and value.lower() not in ("true", "false"):
@@ -71,19 +71,23 @@ class Config:
 class _Variables:
     """What `${NAME}` stands for in one server's entry. The environment wins over .env, as it does for settings."""
 
-    def __init__(self, saved: Mapping[str, str]) -> None:
+    def __init__(self, saved: Mapping[str, str], folder: Path) -> None:
         self._saved = saved
-        self.taken: list[str] = []
+        self.given = {"CLAUDE_PLUGIN_ROOT": str(folder), "workspaceFolder": str(folder), "userHome": str(Path.home())}
+        """What other programs supply themselves, and the entry's own `env`."""
+        self.secret: list[str] = []
 
-    def expand(self, text: str) -> str:
-        return _VARIABLE.sub(self._value, text)
+    def expand(self, text: str, *, confidential: bool = False) -> str:
+        """A value from .env is a secret if its place is `confidential`, and any value is if its name says so."""
+        return _VARIABLE.sub(lambda found: self._value(found[1], found[2], confidential), text)
 
-    def _value(self, found: re.Match[str]) -> str:
-        name, default = found.groups()
-        if not os.environ.get(name) and (saved := self._saved.get(name.upper())):
-            self.taken.append(saved)
-            return saved
-        if (known := os.environ.get(name, default)) is None:
+    def _value(self, name: str, default: str | None, confidential: bool) -> str:
+        outer = os.environ.get(name)
+        if value := outer or self._saved.get(name.upper()):
+            if _SECRET_NAME.search(name) or (confidential and not outer):
+                self.secret.append(value)
+            return value
+        if (known := self.given.get(name, outer if default is None else default)) is None:
             raise ValueError(f"uses ${{{name}}}, which is not set. Add {name}=… to {ENV_FILE}.")
         return known
 
@@ -112,7 +116,7 @@ def read_config(path: Path) -> Config:
     for key, entry in _entries(_parse(text)).items():
         name = key.strip()
         try:
-            if server := _server(name, entry, _Variables(saved)):
+            if server := _server(name, entry, _Variables(saved, path.parent.absolute())):
                 if name.casefold() in RESERVED_NAMES:
                     raise ValueError("has the name of a built-in toolset. Rename it.")
                 servers[name] = server
@@ -162,10 +166,20 @@ def _lone_backslash(text: str) -> int:
 def _entries(document: object) -> dict[str, Any]:
     if isinstance(document, dict):
         listed = (value for key, value in document.items() if _folded(key) in ("mcpservers", "servers"))
-        entries: object = next(listed, None if document else {})
+        is_bare_map = not document or any(map(_is_entry, document.values()))
+        entries: object = next(listed, _objects(document) if is_bare_map else None)
         if isinstance(entries, dict):
             return entries
     raise KalaError(f'{MCP_FILE} has no "mcpServers" object. Write it as {_EXAMPLE}.')
+
+
+def _is_entry(value: object) -> bool:
+    return isinstance(value, dict) and not {"command", "url", "serverurl", "httpurl"}.isdisjoint(map(_folded, value))
+
+
+def _objects(document: dict[str, Any]) -> dict[str, Any]:
+    """Without such keys as "$schema"."""
+    return {name: value for name, value in document.items() if isinstance(value, dict)}
 
 
 def _server(name: str, written: object, variables: _Variables) -> Server | None:
@@ -177,12 +191,15 @@ def _server(name: str, written: object, variables: _Variables) -> Server | None:
     command, url = _text(entry, "command"), _text(entry, "url") or _text(entry, "serverurl") or _text(entry, "httpurl")
     if bool(command) == bool(url):
         raise ValueError('needs either a "command" or a "url".')
-    if (url := variables.expand(url)) and not url.lower().startswith(("http://", "https://")):
+    if (url := variables.expand(url, confidential=True)) and not url.lower().startswith(("http://", "https://")):
         raise ValueError('has a "url" that starts with neither http:// nor https://.')
     sse = "sse" in (_text(entry, "type").lower(), _text(entry, "transport").lower())
     env, headers = _pairs(entry, "env", variables), _pairs(entry, "headers", variables)
-    cwd, taken = _text(entry, "cwd"), tuple(variables.taken)
-    return Server(name, command, _arguments(entry), env, cwd, url, headers, sse, _timeout(entry), taken)
+    headers = {header: value for header, value in headers.items() if value}  # as `${OPTIONAL_KEY:-}` leaves it
+    variables.given |= env
+    command, cwd, *args = map(variables.expand, (command, _text(entry, "cwd"), *_arguments(entry)))
+    timeout = _timeout(variables.expand(_text(entry, "timeout")) or str(CALL_SECONDS))
+    return Server(name, command, tuple(args), env, cwd, url, headers, sse, timeout, tuple(variables.secret))
 
 
 def _text(entry: Mapping[str, object], key: str) -> str:
@@ -206,12 +223,11 @@ def _pairs(entry: Mapping[str, object], key: str, variables: _Variables) -> dict
     if not isinstance(pairs, dict):
         raise ValueError(f'needs an object for "{key}", such as {{"NAME": "value"}}.')
     texts = {name.strip(): _scalar(value, key).strip() for name, value in pairs.items() if value is not None}
-    return {name: variables.expand(text) for name, text in texts.items()}
+    return {name: variables.expand(text, confidential=True).strip() for name, text in texts.items()}
 
 
-def _timeout(entry: Mapping[str, object]) -> float:
+def _timeout(text: str) -> float:
     """Some programs count it in seconds and others in milliseconds. Nobody means a call of over an hour."""
-    text = _text(entry, "timeout") or str(CALL_SECONDS)
     if not re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", text) or not float(text):
         raise ValueError('needs a number of seconds above zero for "timeout".')
     return float(text) / 1000 if float(text) > 3600 else float(text)

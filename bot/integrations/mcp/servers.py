@@ -13,10 +13,10 @@ log = logging.getLogger(__name__)
 
 
 class Servers:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, data_dir: Path) -> None:
         self.problem = ""
         """What is wrong with the file as a whole. Its last good version then stays in use."""
-        self._path, self._config = path, Config()
+        self._path, self._data_dir, self._config = path, data_dir, Config()
         self._version: object = None
         self._connections: dict[str, Connection] = {}
         self._closing: set[asyncio.Task[None]] = set()
@@ -31,7 +31,7 @@ class Servers:
 
     def connection(self, name: str) -> Connection:
         if name not in self._connections:
-            self._connections[name] = Connection(self._config.servers[name], self._path.parent)
+            self._connections[name] = Connection(self._config.servers[name], self._path.parent, self._data_dir)
         return self._connections[name]
 
     async def close(self) -> None:
