@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from bot.cli.setup.accounts import calendar, mail
 from bot.cli.setup.findings import CheckResult
 from bot.cli.setup.model_check import check_models
 from bot.config.envfile import ENV_FILE
@@ -168,4 +169,4 @@ async def _open(settings: Settings) -> str:
         return f"PostgreSQL on {store.url.host}" if store.shared else str(store.url.database)
 
 
-EVERY_CHECK = (env_file, telegram, check_models, vault, watcher, sandbox, database)
+EVERY_CHECK = (env_file, telegram, check_models, vault, watcher, sandbox, database, calendar, mail)

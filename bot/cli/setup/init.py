@@ -25,7 +25,14 @@ def init(
         str | None, typer.Option(help="What may run on this server with no tap: `read-only`, or your own list.")
     ] = None,
     telegram_api_url: Annotated[str | None, typer.Option(help="Your own Bot API server.")] = None,
-    check: Annotated[bool, typer.Option(help="Try the token and the model before saving them.")] = True,
+    calendar_urls: Annotated[str | None, typer.Option(help="ICS addresses, or a CalDAV server.")] = None,
+    calendar_user: Annotated[str | None, typer.Option(help="For the CalDAV server.")] = None,
+    calendar_password: Annotated[str | None, typer.Option(help="For the CalDAV server.")] = None,
+    mail_imap_url: Annotated[str | None, typer.Option(help="Such as imaps://imap.gmail.com.")] = None,
+    mail_smtp_url: Annotated[str | None, typer.Option(help="Such as smtps://smtp.gmail.com.")] = None,
+    mail_user: Annotated[str | None, typer.Option(help="Your mail address.")] = None,
+    mail_password: Annotated[str | None, typer.Option(help="Often an app password.")] = None,
+    check: Annotated[bool, typer.Option(help="Try each answer before saving it.")] = True,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing: take the flags and the defaults.")] = False,
 ) -> None:
     """Connect Telegram, a model and a vault, and write .env."""
@@ -42,6 +49,8 @@ def init(
     interview.timezone(timezone)
     interview.vault(vault)
     interview.host_commands(host_commands)
+    interview.calendar(calendar_urls, calendar_user, calendar_password)
+    interview.mail(mail_imap_url, mail_smtp_url, mail_user, mail_password)
 
     update_env(ENV_FILE, interview.answers)
     typer.echo(f"\nSaved {ENV_FILE.absolute()}, which only you can read.")

@@ -1,11 +1,11 @@
 """The questions of `kala init`. A flag answers its question, and each answer is checked before it is kept."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import typer
 
-from bot.cli.setup import checks
+from bot.cli.setup import accounts, checks
 from bot.cli.setup.findings import CheckResult, show
 from bot.cli.setup.model_check import check_models
 from bot.cli.setup.providers import PROVIDERS
@@ -23,6 +23,8 @@ TOKEN, API_URL, USERS = "KALA_TELEGRAM_TOKEN", "KALA_TELEGRAM_API_URL", "KALA_AL
 MODEL, BASE, KEY = "KALA_MODEL", "KALA_MODEL_API_BASE", "KALA_MODEL_API_KEY"
 ZONE, VAULT = "KALA_TIMEZONE", "KALA_VAULT"
 HOST = "KALA_HOST_COMMANDS"
+CALENDAR = ("KALA_CALENDAR_URLS", "KALA_CALENDAR_USER", "KALA_CALENDAR_PASSWORD")
+MAIL = ("KALA_MAIL_IMAP_URL", "KALA_MAIL_SMTP_URL", "KALA_MAIL_USER", "KALA_MAIL_PASSWORD")
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,6 +99,45 @@ class Interview:
 
         if listed is not None or HOST not in self._current:
             self._settle((HOST,), answer, lambda settings: [])
+
+    def calendar(self, *flags: str | None) -> None:
+        def ask() -> tuple[str | None, ...]:
+            typer.echo("Give a CalDAV server, or a calendar's secret ICS address. Divide several with commas.")
+            urls = _secret("Address", "keeps what is set")
+            user = _optional("CalDAV user (Enter for an ICS address)", self._current.get(CALENDAR[1], ""))
+            return urls, user, _secret("Password", "keeps what is set") if user else None
+
+        self._account("a calendar", CALENDAR, flags, ask, accounts.calendar)
+
+    def mail(self, *flags: str | None) -> None:
+        def ask() -> tuple[str | None, ...]:
+            imap, smtp, user, _ = (self._current.get(key, "") for key in MAIL)
+            user = _ask("Mail address", user)
+            domain = user.rpartition("@")[2]
+            imap = _ask("IMAP server", imap or f"imaps://imap.{domain}")
+            smtp = _ask("SMTP server", smtp or f"smtp://smtp.{domain}")
+            return imap, smtp, user, _secret("Password, or app password", "keeps what is set")
+
+        self._account("a mailbox", MAIL, flags, ask, accounts.mail)
+
+    def _account(
+        self,
+        what: str,
+        keys: Sequence[str],
+        flags: Sequence[str | None],
+        ask: Callable[[], Sequence[str | None]],
+        check: Callable[[Settings], list[CheckResult]],
+    ) -> None:
+        """An account is optional, so one that is neither flagged nor wanted is left as it is, and untried."""
+        flagged = any(flag is not None for flag in flags)
+        question = f"\nConnect {what}{' anew' if keys[0] in self._current else ''}?"
+        if not flagged and not (self._asks and typer.confirm(question, default=False)):
+            return
+
+        def answer(retry: bool) -> Answers:
+            return _given(dict(zip(keys, flags if flagged and not retry else ask(), strict=True)))
+
+        self._settle(keys, answer, lambda settings: check(settings) if self._goes_online else [])
 
     def _settle(
         self, keys: Iterable[str], answer: Callable[[bool], Answers], check: Callable[[Settings], list[CheckResult]]
@@ -184,6 +225,10 @@ def _given(answers: Mapping[str, str | None]) -> Answers:
 
 def _ask(question: str, default: str) -> str:
     return str(typer.prompt(question, default=default or None)).strip().strip(QUOTES)
+
+
+def _optional(question: str, default: str) -> str:
+    return str(typer.prompt(question, default=default, show_default=bool(default))).strip().strip(QUOTES)
 
 
 def _secret(name: str, on_enter: str) -> str | None:

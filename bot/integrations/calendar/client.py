@@ -75,7 +75,8 @@ def change(calendars: Calendars, event: Event, span: Span | None, title: str = "
 
     stale = ToolError("The event was changed elsewhere in the meantime, so I left it. List it again.")
     with _explained(event.url):
-        stored: Any = caldav.Event(_client(calendars, event.url), event.url).load()
+        client = _client(calendars, event.url)
+        stored: Any = caldav.Event(client, event.url, parent=client.calendar(url=urljoin(event.url, "."))).load()
         series = next(series_in(stored.data.encode(), calendars.zone, event.url))
         if series.find(event.id) != event:
             raise stale

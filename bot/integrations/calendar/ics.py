@@ -129,7 +129,8 @@ def series_in(raw: bytes, zone: ZoneInfo, url: str = "") -> Iterator[Series]:
     found = re.search(r"(?is)BEGIN:VCALENDAR.*END:VCALENDAR", text)
     if not found:
         raise ValueError("not a calendar")
-    for calendar in icalendar.Calendar.from_ical(re.sub(r"(?im)^((?:BEGIN|END):\w+)[ \t]+$", r"\1", found[0]), True):
+    trimmed = "\n".join(line.rstrip() for line in re.sub(r"\n[ \t]", "", found[0]).split("\n"))
+    for calendar in icalendar.Calendar.from_ical(trimmed, multiple=True):
         by_uid = defaultdict(list)
         for part in calendar.walk("VEVENT"):
             by_uid[_uid(part)].append(part)

@@ -4,8 +4,8 @@ import re
 import smtplib
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, datetime
-from typing import TYPE_CHECKING
+from datetime import UTC, date, datetime
+from typing import TYPE_CHECKING, Any
 
 from bot.core.errors import ToolError
 from bot.core.text import harmless
@@ -54,7 +54,7 @@ def search(account: Account, query: str, limit: int) -> Found:
         row = rows[uid]
         mail = parse(next((value for key, value in row.items() if key.startswith(b"BODY[")), None) or b"")
         unread = rb"\Seen" not in row[b"FLAGS"]
-        newest.append(Summary(_id(folder, uid), row[b"INTERNALDATE"], unread, mail.sender, mail.to, mail.subject))
+        newest.append(Summary(_id(folder, uid), _received(row), unread, mail.sender, mail.to, mail.subject))
     return Found(len(uids), newest)
 
 
@@ -67,7 +67,7 @@ def read(account: Account, id: str) -> tuple[Mail, datetime, bool]:
         if row[b"RFC822.SIZE"] > MAX_MAIL_BYTES:
             raise ToolError(f"That mail is over {MAX_MAIL_BYTES // 2**20} MiB. The user can open it in their mail app.")
         raw = client.fetch([uid], ["BODY.PEEK[]"])[uid][b"BODY[]"]
-    return parse(raw), row[b"INTERNALDATE"], rb"\Draft" in row[b"FLAGS"]
+    return parse(raw), _received(row), rb"\Draft" in row[b"FLAGS"]
 
 
 def save_draft(account: Account, mail: Outgoing) -> str:
@@ -177,6 +177,12 @@ def _select(client: "IMAPClient", id: str, *, readonly: bool) -> int:
         raise _unknown(id)
     client.select_folder(_folder(client, folder or INBOX), readonly=readonly)
     return int(uid)
+
+
+def _received(row: dict[bytes, Any]) -> datetime:
+    """In UTC, since IMAPClient's own zones don't pickle."""
+    received: datetime = row[b"INTERNALDATE"]
+    return received.astimezone(UTC)
 
 
 def _id(folder: str, uid: int) -> str:

@@ -135,6 +135,12 @@ def test_in_a_terminal_it_asks_and_lets_a_wrong_answer_be_mended(new):
         ("Did you mean Asia/Jakarta", "WIB"),
         ("Obsidian vault", "notes"),
         ("without asking", "y"),
+        ("Connect a calendar?", "y"),
+        ("Address (hidden", "not an address"),
+        ("CalDAV user", ""),
+        ("Address (hidden", ""),
+        ("CalDAV user", ""),
+        ("Connect a mailbox?", ""),
         ("?start=", None),
     ]
     ours, theirs = pty.openpty()
