@@ -8,6 +8,7 @@ import argparse
 import asyncio
 import hashlib
 import json
+import os
 import posixpath
 import random
 import re
@@ -114,9 +115,14 @@ def destinations(tree: Tree) -> dict[tuple[str, int], str | None]:
 
 
 def read_tree(root: Path) -> Tree:
-    return {
-        path.relative_to(root).as_posix(): path.read_bytes() if path.is_file() else None for path in root.rglob("*")
-    }
+    tree: Tree = {}
+    for folder, _, names in os.walk(root):
+        inside = f"{folder}/".removeprefix(f"{root}/")
+        tree[inside] = None
+        for name in names:
+            with open(f"{folder}/{name}", "rb") as file:
+                tree[inside + name] = file.read()
+    return tree
 
 
 def digests(tree: Tree) -> dict[str, bytes | None]:

@@ -136,27 +136,37 @@ class Relinker:
         return _CANVAS_FIELD.sub(field, text)
 
     def _markdown(self, path: str, text: str, within: tuple[str, ...]) -> str:
+        stale = [(link, file) for link in _links(text) if (file := self._lost(link, path, within))]
+        code = [edge for span in _code(text) for edge in span] if stale else []
         pieces, position = [], 0
-        for link in links_in(text):
-            if (target := self._new_target(link, path, within)) != link.target:
-                pieces += [text[position : link.start], link.spell(target)]
+        for link, file in stale:
+            if bisect_right(code, link.start) % 2 == 0:
+                pieces += [text[position : link.start], link.spell(self._new_target(link, path, file))]
                 position = link.end
         return "".join([*pieces, text[position:]])
 
-    def _new_target(self, link: Link, source: str, within: tuple[str, ...]) -> str:
+    def _lost(self, link: Link, source: str, within: tuple[str, ...]) -> str | None:
+        """The file that this link led to, if it would no longer be sure to."""
         before = self._before.matches(link.target, source, link.syntax)
         if not before or not _is_within(before[0], within):
-            return link.target
+            return None
         file, new_source = self._moved.get(before[0], before[0]), self._moved.get(source, source)
         after = self._after.matches(link.target, new_source, link.syntax)
-        # Other programs read a Markdown link only from its note's folder, so one that works that way keeps doing so.
-        relative = link.target.startswith(("./", "../")) or (
-            link.syntax != "wiki" and self._format != "absolute" and _leads_from(source, link.target, before[0])
+        if (file, new_source) == (before[0], source) and after[:1] == [file] and set(after) <= set(before):
+            return None
+        if self._is_relative(link, source, before[0]):
+            return None if after[:1] == [file] and _leads_from(new_source, link.target, file) else before[0]
+        return None if after == [file] else before[0]
+
+    def _is_relative(self, link: Link, source: str, file: str) -> bool:
+        """Other programs read a Markdown link only from its note's folder, so one that works that way goes on to."""
+        return link.target.startswith(("./", "../")) or (
+            link.syntax != "wiki" and self._format != "absolute" and _leads_from(source, link.target, file)
         )
-        undisturbed = (file, new_source) == (before[0], source) and after[:1] == [file] and set(after) <= set(before)
-        if undisturbed or (_leads_from(new_source, link.target, file) if relative else after == [file]):
-            return link.target
-        for target in self._spellings(link, new_source, file, relative):
+
+    def _new_target(self, link: Link, source: str, old_file: str) -> str:
+        file, new_source = self._moved.get(old_file, old_file), self._moved.get(source, source)
+        for target in self._spellings(link, new_source, file, self._is_relative(link, source, old_file)):
             found = self._after.matches(target, new_source, link.syntax)
             is_certain = len(found) == 1 or target in (file, file.removesuffix(".md"))
             if found[:1] == [file] and is_certain and _can_hold(link, target):
@@ -181,19 +191,12 @@ class Relinker:
             yield path
 
 
-def links_in(text: str) -> list[Link]:
-    """Those in the properties and the body, but none in code."""
-    if not (links := list(_links(text))):
-        return []
-    edges = [edge for span in _code(text) for edge in span]
-    return [link for link in links if bisect_right(edges, link.start) % 2 == 0]
-
-
 def holds_links(path: str) -> bool:
     return path.lower().endswith((".md", ".canvas"))
 
 
 def _links(text: str) -> Iterator[Link]:
+    """Those in code too, since telling code apart takes far longer."""
     body = _body_start(text)
     syntaxes: tuple[Syntax, ...] = ("wiki", "markdown", "angled")
     for found in _LINK.finditer(text):
