@@ -181,7 +181,7 @@ async def shuffle(desk: Desk, moves: int, seed: int) -> Counter[str]:
         for *_, before in reversed(batch):
             await desk.notes.undo(OWNER, key())
             counts["undone exactly"] += digests(read_tree(desk.root)) == before
-        for path, to, _ in batch:
+        for path, to, _ in batch if counts["moves"] < moves else ():
             await desk.notes.move(OWNER, key(), path, to, approve)
     return counts
 

@@ -27,7 +27,7 @@ from bot.vault.search.listing import FoundNotes, FoundTask, FoundTasks
 from bot.vault.search.passages import Passage
 from bot.vault.snapshot.live import LiveVault
 
-MAX_REFRESHED = 50
+MAX_REFRESHED = 12
 """Of the paths that a move touches, this many are indexed at once. The rest are found as an editor's changes are."""
 
 MoveReview = Callable[[MovePlan, Set[str]], Awaitable[None]]
