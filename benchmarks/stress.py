@@ -28,7 +28,7 @@ MAX_OWNS_RATIO = 1.3
 BYSTANDER, CROWD, FORUM = 1003, range(2000, 2300), -100_500
 IDLE_PINGS = 30
 PING_PAUSE_SECONDS = 0.2
-TIMEOUT_SECONDS = 300
+TIMEOUT_SECONDS = 180
 POLICY = "guest_messages_per_minute: 100000\nguest_daily_tokens: 1000M\nrun_tokens: 100M"
 
 _random = random.Random(1)
@@ -71,7 +71,8 @@ class Stage:
         messages = self.bot.tg.messages
         found = self.bot.tg.wait_for(lambda: [m for m in messages(chat)[seen:] if text in m.text], TIMEOUT_SECONDS)
         if not found:
-            raise TimeoutError(f"Chat {chat} never got {text!r}. The log ends:\n{self.bot.log[-2000:]}")
+            shown, log = self.bot.tg.visible_text(chat)[-500:], self.bot.log[-1500:]
+            raise TimeoutError(f"Chat {chat} never got {text!r}. It ends:\n{shown}\nThe log ends:\n{log}")
         return found[0]
 
     def use(self, *calls):
@@ -159,7 +160,7 @@ def delegating(child, **arguments):
 
     def script(request):
         if request.last_user_text.startswith("go on"):
-            return "started" if results(request) else call("delegate_task", **arguments)
+            return results(request)[0][:200] if results(request) else call("delegate_task", **arguments)
         return "merged" if request.last_user_text.startswith("Your subagents") else child(request)
 
     return script
@@ -369,6 +370,7 @@ def measure(scenario, size):
         try:
             scenario(stage)
         except (TimeoutError, RuntimeError) as error:
+            print(f"{scenario.__name__}: {error}", file=sys.stderr)
             return {"passed": False, "error": str(error), "phases": stage.phases}
     ratio = max(phase["ratio"] for phase in stage.phases.values())
     idle_ms = round(1000 * stage.idle, 1)

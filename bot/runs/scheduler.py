@@ -22,6 +22,8 @@ START_SLOTS, BACKGROUND_START_SLOTS = 3, 2
 backlog waits in the database, where a newcomer can pass it. Any number may be waiting for a model."""
 SLOT_SECONDS = 0.1
 """A first step that takes longer is waiting for something else, and gives up its slot."""
+BUSY_LAG_SECONDS, MAX_SLOT_RENEWALS = 0.005, 20
+"""While timers fire this late, the step may only be waiting for the processor, so it keeps its slot for longer."""
 SHARED_SLOTS_FACTOR = 8
 """A run that a worker takes keeps its slot for the whole time, so a shared database gets more slots."""
 REVIVE_SECONDS = 10.0
@@ -98,7 +100,7 @@ class Scheduler:
                 loop.call_later(due - time.time(), self._db.signals.fire, runs.LANES)
             self._slots |= claimed
             for id in claimed:
-                loop.call_later(SLOT_SECONDS, self._release_slot, id)
+                self._expire_slot(id, renewals=0 if self._db.shared else MAX_SLOT_RENEWALS)
                 await self._workflows.start(id)
 
     async def watch_stops(self) -> None:
@@ -156,6 +158,17 @@ class Scheduler:
         slots = BACKGROUND_START_SLOTS if background else START_SLOTS
         taken = sum(holder == background for holder in self._slots.values())
         return slots * (SHARED_SLOTS_FACTOR if self._db.shared else 1) - taken
+
+    def _expire_slot(self, id: str, renewals: int) -> None:
+        loop = asyncio.get_running_loop()
+
+        def expire() -> None:
+            if id in self._slots and renewals and loop.time() - timer.when() > BUSY_LAG_SECONDS:
+                self._expire_slot(id, renewals - 1)
+            else:
+                self._release_slot(id)
+
+        timer = loop.call_later(SLOT_SECONDS, expire)
 
     def _release_slot(self, id: str) -> None:
         if id in self._slots:

@@ -10,7 +10,6 @@ from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, inser
 from bot.core.chat import ConversationId
 from bot.core.clock import SLACK_SECONDS
 from bot.store import lanes, steps
-from bot.store.database import insert_new
 from bot.store.schema import runs
 from bot.store.signals import announce
 
@@ -73,6 +72,15 @@ _FINISH = (
     .returning(runs.c.parent, runs.c.lane)
 )
 _EXISTS = select(runs.c.seq).where(_THIS)
+_INSERT = insert(runs)
+_KNOWN = select(runs.c.id).where(runs.c.id.in_(bindparam("runs", expanding=True)))
+_IS_STOPPED = select(runs.c.stop).where(_THIS)
+_IS_UNFINISHED = select(runs.c.finished.is_(None)).where(_THIS)
+_RECENT = select(func.count()).where(
+    runs.c.user == bindparam("user"),
+    runs.c.created.between(bindparam("since"), bindparam("until")),
+    runs.c.flow.in_(bindparam("flows", expanding=True)),
+)
 _SAME_PERSON = [runs.c[name] + 0 == bindparam(name) for name in ("chat", "topic", "user")]
 """The `+ 0` keeps the planner from an index that would have it read all of a busy person's runs."""
 _UNFINISHED = or_(*(runs.c.state == state for state in UNFINISHED))
@@ -87,16 +95,22 @@ _HELD = (
 
 def add(db: Connection, *new_runs: NewRun) -> None:
     """A run whose id is known already changes nothing. A child of a stopped run is added as stopped."""
-    for new_run in new_runs:
-        values = {field.name: getattr(new_run, field.name) for field in fields(new_run)}
-        here = values.pop("conversation_id")
-        stop = bool(new_run.parent and db.scalar(select(runs.c.stop).where(runs.c.id == new_run.parent)))
-        insert_new(db, runs, **values, chat=here.chat, topic=here.topic, state="queued", stop=stop, created=time.time())
-        if stop:
-            lanes.release_stopped_children(db, [new_run.id])
+    parents = {new_run.parent for new_run in new_runs if new_run.parent}
+    stopped = {parent for parent in parents if db.scalar(_IS_STOPPED, {"run": parent})}
+    known = set(db.scalars(_KNOWN, {"runs": [new_run.id for new_run in new_runs]}))
+    if rows := {each.id: _new_row(each, stop=each.parent in stopped) for each in new_runs if each.id not in known}:
+        db.execute(_INSERT, list(rows.values()))
+    if stopped:
+        lanes.release_stopped_children(db, list(rows))
     for lane in dict.fromkeys(new_run.lane for new_run in new_runs):
         lanes.advance(db, lane)
     announce(db, LANES)
+
+
+def _new_row(new_run: NewRun, stop: bool) -> dict[str, object]:
+    values = {field.name: getattr(new_run, field.name) for field in fields(new_run)}
+    here = values.pop("conversation_id")
+    return values | {"chat": here.chat, "topic": here.topic, "state": "queued", "stop": stop, "created": time.time()}
 
 
 def enter(db: Connection, id: str) -> RunRow | None:
@@ -151,6 +165,8 @@ def descendants(db: Connection, *ids: str) -> list[RunRow]:
 
 def results(db: Connection, parent: str, ids: Sequence[str]) -> list[str | None] | None:
     """The results of these children in order, or None while any is unfinished."""
+    if ids and db.scalar(_IS_UNFINISHED, {"run": ids[-1]}):
+        return None  # they start in order, so this one row settles nearly every look at a large batch
     wanted = (runs.c.parent == parent) & runs.c.id.in_(ids)
     if db.scalar(select(runs.c.id).where(wanted, runs.c.finished.is_(None)).limit(1)):
         return None
@@ -226,8 +242,8 @@ def rewind(db: Connection) -> None:
 
 
 def count_since(db: Connection, user: int, flows: Collection[str], since: float) -> int:
-    recent = (runs.c.user == user, runs.c.created.between(since, time.time() + SLACK_SECONDS), runs.c.flow.in_(flows))
-    return db.scalar(select(func.count()).where(*recent)) or 0
+    recent = {"user": user, "since": since, "until": time.time() + SLACK_SECONDS, "flows": list(flows)}
+    return db.scalar(_RECENT, recent) or 0
 
 
 def prunable(db: Connection, before: float, limit: int, console: ConversationId | None) -> list[str]:

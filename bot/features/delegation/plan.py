@@ -74,11 +74,13 @@ def plan(ctx: Context, snapshot: Snapshot, specs: Sequence[TaskSpec], stage: int
     if len(specs) > MAX_TASKS:
         raise ToolError(f"One call takes at most {MAX_TASKS:,} tasks. Give each task more to do.")
     tasks = []
+    agents: dict[object, AgentConfig] = {}
     for index, spec in enumerate(specs):
         if not spec.goal.strip():
             raise ToolError("Give a `goal`, or `tasks` that each have one.")
         schema = json.dumps(spec.output_schema, ensure_ascii=False) if spec.output_schema else ""
-        agent = _agent(ctx, snapshot, spec)
+        kind = (spec.persona, spec.role, tuple(spec.toolsets or ()))
+        agent = agents[kind] = agents.get(kind) or _agent(ctx, snapshot, spec)
         id = f"agent:{agent.persona.lower()}:subagent:{uuid.uuid5(uuid.NAMESPACE_OID, f'{ctx.key}/{stage}/{index}')}"
         tree, policy = ctx.agent.budget, snapshot.policy
         agent = replace(
