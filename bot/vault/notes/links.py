@@ -104,7 +104,7 @@ class Relinker:
         """`moved` gives each file's new path. `link_format` is the vault's: shortest, relative or absolute."""
         self._before, self._after, self._moved, self._format = before, before.after(moved), moved, link_format
         self._names = {_name(path).removesuffix(".md") for pair in moved.items() for path in pair}
-        self._words = {max(re.findall(r"\w+", name), key=len, default="") for name in self._names}
+        self._words = [re.findall(r"\w+", name) for name in self._names]
 
     def concerns(self, path: str, text: str) -> bool:
         """A quick test, which never misses a note that `mended` would change."""
@@ -112,7 +112,7 @@ class Relinker:
             return True
         if len(self._words) < 20:  # looking for a few words is quicker than finding the links
             folded = fold(unquote(text) + text if "%" in text else text).replace("\\", "")
-            if not any(word in folded for word in self._words):
+            if not any(all(word in folded for word in words) for words in self._words):
                 return False
         return any(_name(link.target).removesuffix(".md") in self._names for link in _links(text))
 
