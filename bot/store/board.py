@@ -21,7 +21,7 @@ class BoardEntry:
 def read(db: Connection, tree: str, name: str) -> BoardEntry:
     latest = select(board).where(board.c.tree == tree, board.c.name == name).order_by(board.c.version.desc()).limit(1)
     row = db.execute(latest).first()
-    return BoardEntry(row.version, row.value, load(Taint, row.taint)) if row else BoardEntry()
+    return BoardEntry(row.version, row.value, load(Taint, row.exposure)) if row else BoardEntry()
 
 
 def write(db: Connection, tree: str, name: str, entry: BoardEntry, step: str) -> BoardEntry | None:

@@ -11,8 +11,8 @@ TOKEN = "987654321:AAanother_bots-token_00000000000000"
 
 NOISY = """
 import logging, os, threading, warnings
-from bot.secrets import set_up_logging
-from bot.settings import load_settings
+from bot.config.secrets import set_up_logging
+from bot.config.settings import load_settings
 
 set_up_logging(load_settings())
 key = os.environ["KALA_MODEL_API_KEY"]

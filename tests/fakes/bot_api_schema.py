@@ -21,7 +21,7 @@ def check_request(method, params):
 
 
 def check_update(update):
-    _refuse_unknown_fields(types.Update.model_validate_json(json.dumps(update)))
+    _refuse_unknown_fields(types.Update.model_validate(json.loads(json.dumps(update))))
 
 
 def _refuse_unknown_fields(value):

@@ -98,8 +98,8 @@ def test_a_locale_finds_its_catalogue(locale, language):
 
 def test_english_needs_no_babel():
     program = (
-        "import sys; from bot.core.chat import Address, Asker; asker = Asker(Address(1), 1);"
-        "print(asker.tokens(8000), asker.language_name, 'babel' in sys.modules)"
+        "import sys; from bot.core.chat import ConversationId, Requester; reader = Requester(ConversationId(1), 1);"
+        "print(reader.tokens(8000), reader.language_name, 'babel' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "8,000 tokens English False\n"
 

@@ -44,7 +44,7 @@ import asyncio, sys
 from bot.core.messages import Message
 from bot.core.model import Request
 from bot.models import Models
-from bot.settings import Settings
+from bot.config.settings import Settings
 async def main():
     models = Models(Settings(model="openai/gpt-4o-mini", model_api_base="{llm.base_url}", model_api_key="none"))
     await models.warm_up()

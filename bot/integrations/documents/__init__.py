@@ -69,6 +69,7 @@ def _text(suffix: str, content: bytes) -> str:
     sample = text[:SAMPLE_CHARS]
     advice = next((advice for suffixes, advice in _ADVICE.items() if suffix in suffixes), None)
     binary = not text or "\0" in sample or len(_NOT_IN_TEXT.findall(sample)) > len(sample) / 30
+    binary |= decoded.guessed and b"\0" in content and not re.search(r"\s", sample)  # any bytes are valid UTF-16
     if binary and suffix in (".csv", ".tsv", ".txt", ".md") and not content.startswith((b"PK", _OFFICE_97)):
         raise Unreadable(msg("is damaged, or is not text. Save it again as UTF-8."))
     if binary or (advice and (decoded.guessed or suffix == ".rtf")):
