@@ -94,9 +94,9 @@ def measure(bot, site, routines, every, rounds):
     cpu, seconds = cpu_seconds(bot.process.pid) - cpu, time.monotonic() - began
     looks, calls = value(bot, "SELECT sum(looks) FROM routines") - looks, len(bot.llm.requests)
 
-    goal, waits = value(bot, "SELECT max(looks) FROM routines") + 1, []
+    goal, waits = value(bot, "SELECT sum(looks) FROM routines") + routines, []
     time.sleep(max(0, value(bot, "SELECT min(due) FROM routines") - time.time() - 0.2))
-    while not waits or value(bot, "SELECT min(looks) FROM routines") < goal:
+    while not waits or value(bot, "SELECT sum(looks) FROM routines") < goal:
         waits.append(reply_seconds(bot))
     return {
         "routines": routines,
