@@ -28,6 +28,7 @@ from bot.dispatch import Dispatcher
 from bot.frontends.telegram.parts import parts_of
 from bot.vault.markdown import phrases
 from bot.vault.markdown.document import from_bytes
+from bot.vault.notes.links import links_in
 from bot.vault.snapshot.loader import read_snapshot
 from bot.vault.snapshot.persona import parse_persona
 from bot.vault.snapshot.roster import Roster
@@ -118,7 +119,7 @@ def _team() -> tuple[Roster, Dispatcher]:
 
 
 def _links(text: str) -> object:
-    return phrases.displayed(text), phrases.link_targets(text)
+    return phrases.displayed(text), phrases.link_targets(text), links_in(text)
 
 
 PARSERS = {
@@ -138,7 +139,7 @@ PARSERS = {
             *("## Dispatch Rules\n", "## Dispatch Rules\n- ", '## Dispatch Rules\n- "a" -> '),
         ),
     ),
-    "links": Parser(_links, MARKDOWN, ("", "[[", "![[a#", "[a](", "[[a|")),
+    "links": Parser(_links, MARKDOWN, ("", "---\n", "[a]: ", "[[", "![[a#", "[a](", "[[a|")),
     "renderer": Parser(
         lambda text: [(part.body.text, part.entities) for part in parts_of("key", Post(closed(text), "Kala"))],
         MARKDOWN,

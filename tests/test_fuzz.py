@@ -38,8 +38,11 @@ def test_a_rule_of_soul_md_always_has_someone_to_go_to(text):
 
 @SEEDED
 @given(texts("links"))
-def test_reading_links_adds_no_text(text):
-    assert all(len(read) <= len(text) for read in PARSERS["links"].parse(text))
+def test_reading_links_adds_no_text_and_finds_each_in_a_place_of_its_own(text):
+    displayed, targets, links = PARSERS["links"].parse(text)
+    assert max(len(displayed), len(targets)) <= len(text)
+    edges = [edge for link in links for edge in (link.start, link.end)]
+    assert edges == sorted(edges)
 
 
 @SEEDED

@@ -88,7 +88,7 @@ def test_a_guests_files_and_notes_share_a_quota_that_spares_the_owner(kala):
 @contextmanager
 def started_by(bot, *command):
     with (bot.home / "kala.log").open("wb") as log:
-        process = subprocess.Popen(command, cwd=bot.home, env=bot.env, stderr=log)
+        process = subprocess.Popen(command, cwd=bot.home, env=bot.env, stderr=log, start_new_session=True)
     try:
         bot.ask("hello")
         yield process
@@ -118,7 +118,7 @@ from bot.__main__ import main
 from bot.dispatch import Dispatcher
 from bot.runs import watchdog
 
-watchdog.SPINNING_SECONDS, route = 3, Dispatcher.route
+watchdog.SPINNING_SECONDS, route = 2, Dispatcher.route
 Dispatcher.route = lambda self, text, state: re.fullmatch(r"(a+)+", text) or route(self, text, state)
 main()
 """
