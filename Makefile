@@ -4,7 +4,7 @@ PYTHON ?= python3
 EXTRAS ?=
 ARGS ?=
 
-ALL_EXTRAS := browser local postgres voice
+ALL_EXTRAS := browser embeddings local postgres voice
 BIN := .venv/bin
 UV := .tools/uv
 # One stamp for each installed part, so that a new lock file updates the extras that were added earlier too.
@@ -48,7 +48,7 @@ bench: install ## Measure speed and memory
 stress: install ## Measure how long a bystander waits while others load the bot
 	$(BIN)/python -m benchmarks.stress $(ARGS)
 
-install: $(INSTALLED) ## Install Kala; add EXTRAS="voice browser", or local or postgres
+install: $(INSTALLED) ## Install Kala; add EXTRAS="voice browser", or local, embeddings or postgres
 
 test: $(STAMPS)/dev ## Run the tests
 	$(BIN)/pytest -n 3 --dist loadfile $(ARGS)

@@ -7,6 +7,7 @@ makes the call. docs/benchmarks.md gives the method.
 
 import argparse
 import json
+import os
 import re
 import statistics
 import tempfile
@@ -105,7 +106,7 @@ def whole_words(evidence: str, entry: dict[str, str]) -> str:
     return found[0] if found else evidence
 
 
-def help_pages(root: Path, asked_in: str, written_in: str, held_out: bool) -> Iterator[Vault]:
+def help_pages(root: Path, asked_in: str, written_in: str, every: int) -> Iterator[Vault]:
     """The query is a page's title and first sentence in one language. The evidence is its pair in the other."""
 
     def pages(language: str) -> dict[str, tuple[str, str]]:
@@ -116,7 +117,7 @@ def help_pages(root: Path, asked_in: str, written_in: str, held_out: bool) -> It
             if (link := re.search(r"^permalink: *(.+)", text, re.MULTILINE))
         }
 
-    sources, targets = pages(asked_in), pages(written_in)
+    sources, targets = pages(asked_in), dict(sorted(pages(written_in).items())[::every])
     questions = []
     for link, (path, text) in sources.items():
         sentence = re.search(r"^[A-Z][^\n]{20,200}?[.:](?=\s)", text.split("\n---", 1)[-1], re.MULTILINE)
@@ -126,25 +127,25 @@ def help_pages(root: Path, asked_in: str, written_in: str, held_out: bool) -> It
     yield Vault({f"Help/{path}": text for path, text in targets.values()}, questions)
 
 
-def sets_in(folder: Path, held_out: bool) -> dict[str, Iterator[Vault]]:
+def sets_in(folder: Path, held_out: bool, pages: int = 1) -> dict[str, Iterator[Vault]]:
     readers: dict[str, tuple[str, Callable[[Path, bool], Iterator[Vault]]]] = {
         "locomo": ("locomo10.zip", locomo),
         "tydi": ("tydiqa/valid.json", tydi),
-        "help-id-en": ("en/Home.md", lambda home, held_out: help_pages(home.parent.parent, "id", "en", held_out)),
-        "help-en-id": ("en/Home.md", lambda home, held_out: help_pages(home.parent.parent, "en", "id", held_out)),
+        "help-id-en": ("en/Home.md", lambda home, _: help_pages(home.parent.parent, "id", "en", pages)),
+        "help-en-id": ("en/Home.md", lambda home, _: help_pages(home.parent.parent, "en", "id", pages)),
     }
     found = {name: next(folder.rglob(pattern), None) for name, (pattern, _) in readers.items()}
     return {name: readers[name][1](file, held_out) for name, file in found.items() if file}
 
 
 def search(bot: Bot, queries: list[str]) -> list[str]:
-    results = bot.use(Reply(tool_calls=[ToolCall("search_notes", {"query": query}) for query in queries]), "done")
+    results = bot.use(Reply(tool_calls=[ToolCall("search_notes", {"query": query}) for query in queries]))
     bot.ask("/new")
     return results
 
 
 def recalls(vault: Vault, settings: dict[str, str]) -> list[float]:
-    """For each question, the share of its evidence that was shown. The vault holds nothing but the set's notes."""
+    """For each question, the share of its evidence that was shown. The notes lie among those of the starter vault."""
     with tempfile.TemporaryDirectory() as home, Bot(Path(home)) as bot:
         for path, text in vault.notes.items():
             bot.write(path, text)
@@ -159,6 +160,13 @@ def recalls(vault: Vault, settings: dict[str, str]) -> list[float]:
         return shares
 
 
+def embedding_settings(model: str | None) -> dict[str, str]:
+    """The process has a home of its own, so it is told where the hub and its cache are."""
+    inherited = {name: value for name, value in os.environ.items() if name.startswith(("HF_", "SSL_"))}
+    cache = {"HF_HOME": str(Path.home() / ".cache/huggingface")}
+    return cache | inherited | {"KALA_EMBEDDING_MODEL": model} if model else {}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -166,10 +174,11 @@ def main() -> None:
     parser.add_argument("--held-out", action="store_true", help="the parts that search was not tuned on")
     parser.add_argument("--vaults", type=int, help="only the first so many vaults of a set")
     parser.add_argument("--every", type=int, default=1, help="only every nth question")
-    parser.add_argument("--embedding-model", help="as for KALA_EMBEDDING_MODEL")
+    parser.add_argument("--pages", type=int, default=1, help="only every nth page of the help")
+    parser.add_argument("--embedding-model", help="`local`, or `local/` and a model's name")
     parser.add_argument("--postgres", action="store_true")
     options = parser.parse_args()
-    sets = sets_in(options.folder, options.held_out)
+    sets = sets_in(options.folder, options.held_out, options.pages)
     if missing := [name for name in options.sets or () if name not in sets] or ([] if sets else ["any set"]):
         parser.error(f"{options.folder} has no data for {', '.join(missing)}. See --help for what to clone into it.")
     with ExitStack() as stack:
@@ -178,6 +187,7 @@ def main() -> None:
             shares = []
             for vault in list(sets[name])[: options.vaults]:
                 settings = {"KALA_DATABASE_URL": postgres.new_database()} if postgres else {}
+                settings |= embedding_settings(options.embedding_model)
                 shares += recalls(Vault(vault.notes, vault.questions[:: options.every]), settings)
             print(f"{name:12} {statistics.mean(shares):.3f} over {len(shares)} questions", flush=True)
 

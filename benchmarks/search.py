@@ -1,7 +1,7 @@
-"""Search on a large vault: `python -m benchmarks.search [--notes 50000] [--postgres]`.
+"""A large vault: `python -m benchmarks.search [--notes 5000 50000] [--databases sqlite postgres]`.
 
-The notes are generated, with words drawn by Zipf's law. The last part runs the real process against a scripted model
-and a fake Telegram, so its times are those of the plumbing. It reads /proc, and so needs Linux.
+The notes are generated, with words drawn by Zipf's law. Memory and start-up are those of the real process, against a
+scripted model and a fake Telegram. It reads /proc, and so needs Linux.
 """
 
 import argparse
@@ -9,14 +9,26 @@ import asyncio
 import itertools
 import os
 import random
+import shutil
 import statistics
+import sys
 import tempfile
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, ExitStack
+from datetime import date, timedelta
+from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
 
+from bot.agent.context import Context
+from bot.config.settings import Settings
+from bot.features.notes.search import find_notes, search_notes
+from bot.features.todo.tools import todo
+from bot.models import Models
 from bot.store.schema import history
+from bot.vault.starter import starter_vault
 from tests import harness
 from tests.harness import Bot
 from tests.postgres import Postgres
@@ -26,7 +38,12 @@ COMMON = ["yang", "dan", "rapat", "proyek", "laporan", "server", "pembayaran", "
 SYLLABLES = [a + b + c for a in "bdgjklmnprstw" for b in "aeiou" for c in ("", "n", "r")]
 WORDS_PER_NOTE = 200
 NOTES_PER_FOLDER = 250
+STATUSES = ("aktif", "selesai", "jeda", "ide")
+DATABASES = ["sqlite", "postgres"]
 STARTS = 9
+REPEATS = 9
+
+Figures = dict[str, float]
 
 
 class Language:
@@ -54,20 +71,42 @@ class Language:
 
 
 def fill(root: Path, count: int, language: Language) -> None:
+    """Every note has three properties and four paragraphs, and every fifth has two tasks."""
     for number in range(count):
         folder = root / ("Shared/Wiki" if number < NOTES_PER_FOLDER else f"Area {number // NOTES_PER_FOLDER}")
         folder.mkdir(parents=True, exist_ok=True)
-        head = f"---\ntags: [{language.say(1)}]\n---\n# {language.say(3)}\n"
-        (folder / f"Note {number}.md").write_text(f"{head}\n{language.say(WORDS_PER_NOTE)}\n[[Note {number // 7}]]\n")
+        day = date.today() + timedelta(days=language.random.randrange(-30, 700))
+        head = f"---\ntags: [{language.say(1)}]\nstatus: {STATUSES[number % len(STATUSES)]}\ndeadline: {day}\n---"
+        paragraphs = [language.say(WORDS_PER_NOTE // 4) for _ in range(4)]
+        tasks = [] if number % 5 else [f"- [ ] {language.say(4)} 📅 {day}\n- [ ] {language.say(4)}"]
+        blocks = [f"{head}\n# {language.say(3)}", *paragraphs, *tasks, f"[[Note {number // 7}]]\n"]
+        (folder / f"Note {number}.md").write_text("\n\n".join(blocks))
 
 
-async def timed(label: str, work: Callable[[], Awaitable[object]]) -> None:
+def calls(language: Language) -> dict[str, dict[str, dict[str, Any]]]:
+    """The arguments to time, by tool and label."""
+    month = date.today() + timedelta(days=30)
+    return {
+        "search_notes": {label: {"query": query} for label, query in language.queries().items()},
+        "find_notes": {
+            "active, due in a month": {"where": ["status=aktif", f"deadline<{month}"]},
+            "a quarter of the notes": {"where": ["status=aktif"], "show": ["deadline"]},
+            "a tag": {"tag": "server"},
+            "a folder": {"folder": "Area 1"},
+            "literal text": {"contains": language.words[5000]},
+            "everything since yesterday": {"since": "yesterday"},
+        },
+        "todo": {"all": {"action": "list"}, "until today": {"action": "list", "until": str(date.today())}},
+    }
+
+
+async def median_ms(work: Callable[[], Awaitable[object]]) -> float:
     times = []
-    for _ in range(15):
+    for _ in range(REPEATS):
         began = time.perf_counter()
         await work()
         times.append((time.perf_counter() - began) * 1000)
-    print(f"  {label:28} median {statistics.median(times):6.1f} ms, worst {max(times):6.1f} ms")
+    return statistics.median(times)
 
 
 async def seconds_until_findable(desk: Desk, mark: str) -> float:
@@ -81,35 +120,51 @@ async def seconds_until_findable(desk: Desk, mark: str) -> float:
     return max(times)
 
 
-async def in_this_process(home: Path, url: str | None, language: Language, rows: int) -> None:
+async def in_this_process(home: Path, url: str | None, language: Language, messages: int) -> Figures:
+    """Each tool is called as the agent loop calls it, and so its time includes the wording of its result."""
     async with AsyncExitStack() as stack:
-        desk = await Desk(home, stack, url, data="index").open()
+        desk = await Desk(home, stack, url).open()
         began, cpu = time.perf_counter(), time.process_time()
         await desk.keep_indexed()
-        await asyncio.sleep(2)
-        await desk.found("rapat")
-        worst = await seconds_until_findable(desk, "kumquat")
-        print(f"A change is findable in {worst:.2f} s at worst (first indexing done: {await desk.notes.is_indexed()})")
         while not await desk.notes.is_indexed():
-            await asyncio.sleep(1)
-        print(f"First indexing: {time.perf_counter() - began:.0f} s, {time.process_time() - cpu:.0f} s of CPU")
-        print(f"A change is findable in {await seconds_until_findable(desk, 'lychee'):.2f} s at worst")
-        print("search_notes")
-        for label, query in language.queries().items():
-            await timed(label, lambda query=query: desk.notes.search(OWNER, query, 8))
-        await timed("common word, as a guest", lambda: desk.notes.search(GUEST, "rapat", 8))
-        await past_chats(desk, language, rows)
+            await asyncio.sleep(0.5)
+        figures = {"First indexing, s": time.perf_counter() - began, "  of CPU in Kala, s": time.process_time() - cpu}
+        figures["A change is findable, s"] = await seconds_until_findable(desk, f"kumquat{bool(url)}")
+        services = SimpleNamespace(notes=desk.notes, db=desk.db, vault=desk.vault, models=Models(Settings()))
+        owner, guest = (Context(services, None, requester) for requester in (OWNER, GUEST))  # type: ignore[arg-type]
+        for tool in (search_notes, find_notes, todo):
+            cases = {label: partial(tool.run, owner, given) for label, given in calls(language)[tool.name].items()}
+            if tool is search_notes:
+                cases["common word, as a guest"] = partial(tool.run, guest, {"query": "rapat"})
+            times = {f"  {label}, ms ({tool.name})": await median_ms(work) for label, work in cases.items()}
+            figures |= {f"{tool.name}, median ms": statistics.median(times.values()), **times}
+        return figures | (await past_chats(desk, language, messages) if messages else {})
 
 
-async def past_chats(desk: Desk, language: Language, count: int) -> None:
-    same = {"chat": OWNER.address.chat, "topic": 0, "speaker": "", "messages": "[]", "tokens": 0, "created": 0}
+async def past_chats(desk: Desk, language: Language, count: int) -> Figures:
+    chat = OWNER.conversation_id.chat
+    same = {"chat": chat, "topic": 0, "speaker": "", "messages": "[]", "tokens": 0, "created": 0}
     rows = [same | {"key": str(number), "text": language.say(30)} for number in range(count)]
     await desk.db.write(lambda db: db.execute(history.insert(), rows))
-    began = time.perf_counter()
     await desk.notes.search_chats(OWNER, "rapat", 8)
-    print(f"search_chats on {count:,} messages, indexed once in {time.perf_counter() - began:.0f} s")
-    for label, query in list(language.queries().items())[:5]:
-        await timed(label, lambda query=query: desk.notes.search_chats(OWNER, query, 8))
+    times = [await median_ms(partial(desk.notes.search_chats, OWNER, each, 8)) for each in language.queries().values()]
+    return {"search_chats, median ms": statistics.median(times)}
+
+
+def peak_mib(bot: Bot) -> float:
+    return int(Path(f"/proc/{bot.process.pid}/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
+
+
+def memory_in_use(bot: Bot, url: str | None, language: Language) -> float:
+    """The real process scans the vault, whose index is there, and makes every call."""
+    bot.start(KALA_DATABASE_URL=url)
+    for name, cases in calls(language).items():
+        for arguments in cases.values():
+            bot.use(harness.call(name, **arguments))
+    wait_until_quiet(bot)
+    peak = peak_mib(bot)
+    bot.kill()
+    return peak
 
 
 def first_answer(bot: Bot) -> float:
@@ -132,18 +187,22 @@ def cpu_seconds(bot: Bot) -> float:
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
-def at_rest(bot: Bot) -> str:
-    """Start it, and wait until it has gone quiet."""
-    bot.start().ask("halo", "ok")
+def wait_until_quiet(bot: Bot) -> float:
+    """Gives the CPU time that it has used by then."""
     spent = -1.0
-    while (now := cpu_seconds(bot)) - spent > 0.06:
+    while (now := cpu_seconds(bot)) - spent > 0.1:
         spent = now
         time.sleep(3)
+    return now
+
+
+def at_rest(bot: Bot) -> str:
+    bot.start().ask("halo", "ok")
+    spent = wait_until_quiet(bot)
     time.sleep(10)
-    idle = (cpu_seconds(bot) - now) / 10
-    peak = int(Path(f"/proc/{bot.process.pid}/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
+    idle, peak = (cpu_seconds(bot) - spent) / 10, peak_mib(bot)
     bot.kill()
-    return f"{now:5.1f} s of CPU until quiet, then {idle:.1%} of a core; {peak:.0f} MiB at most"
+    return f"{spent:5.1f} s of CPU until quiet, then {idle:.1%} of a core; {peak:.0f} MiB at most"
 
 
 def through_the_real_process(empty: Bot, full: Bot) -> None:
@@ -157,20 +216,33 @@ def through_the_real_process(empty: Bot, full: Bot) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--notes", type=int, default=50_000)
-    parser.add_argument("--messages", type=int, default=100_000)
-    parser.add_argument("--postgres", action="store_true", help="search on PostgreSQL, and leave out the real process")
-    options, language = parser.parse_args(), Language()
-    with ExitStack() as stack:
-        empty, full = (stack.enter_context(Bot(Path(stack.enter_context(tempfile.TemporaryDirectory())))) for _ in "ab")
-        for bot in (empty, full):
-            first_answer(bot)  # which copies the starter vault and makes the database
-        fill(full.vault, options.notes, language)
-        print(f"{options.notes:,} notes of {WORDS_PER_NOTE} words")
-        url = stack.enter_context(Postgres()).new_database().replace(":", "+psycopg:", 1) if options.postgres else None
-        asyncio.run(in_this_process(full.home, url, language, options.messages))
-        if not options.postgres:
-            through_the_real_process(empty, full)
+    parser.add_argument("--notes", type=int, nargs="+", default=[5_000, 50_000])
+    parser.add_argument("--databases", nargs="+", choices=DATABASES, default=DATABASES)
+    parser.add_argument("--messages", type=int, default=0, help="also time search_chats on so many")
+    parser.add_argument("--start-up", action="store_true", help="also measure starts and a first indexing, on SQLite")
+    options, columns = parser.parse_args(), {}
+    for count in options.notes:
+        with ExitStack() as stack:
+            bot, language = new_bot(stack), Language()
+            fill(bot.vault, count, language)
+            for database in options.databases:
+                url = stack.enter_context(Postgres()).new_database() if database == "postgres" else None
+                address = url and url.replace(":", "+psycopg:", 1)
+                figures = asyncio.run(in_this_process(bot.home, address, language, options.messages))
+                columns[f"{database} {count:,}"] = figures | {"Peak memory, MiB": memory_in_use(bot, url, language)}
+                print(f"Measured {database} on {count:,} notes", file=sys.stderr)
+            if options.start_up:
+                bot.settings["KALA_DATABASE_URL"] = None
+                through_the_real_process(new_bot(stack), bot)
+    print(f"{'':48}", *(f"{name:>16}" for name in columns))
+    for row in next(iter(columns.values())):
+        print(f"{row:48}", *(f"{figures[row]:16.1f}" for figures in columns.values()))
+
+
+def new_bot(stack: ExitStack) -> Bot:
+    bot = stack.enter_context(Bot(Path(stack.enter_context(tempfile.TemporaryDirectory()))))
+    shutil.copytree(starter_vault(), bot.vault)
+    return bot
 
 
 if __name__ == "__main__":

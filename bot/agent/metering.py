@@ -1,6 +1,6 @@
 """The one way to a model: through the ledger."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import aclosing
 from dataclasses import replace
 from datetime import datetime
@@ -9,21 +9,28 @@ from typing import TypeVar
 from zoneinfo import ZoneInfo
 
 from bot.agent.context import Context
+from bot.agent.services import Services
 from bot.config.settings import Settings
 from bot.core.events import Emit, ignore
 from bot.core.halt import Halted
 from bot.core.messages import Usage
-from bot.core.model import LITTLE, Model, ModelError, Reply, Request
+from bot.core.model import LITTLE, Model, ModelError, Reply, Request, estimate
 from bot.core.snapshot import Policy
 from bot.core.text import storable
 from bot.locale import ENGLISH, edited
+from bot.models.embeddings import Embedder, Embeddings, Vector
 from bot.models.voice import Transcript
 from bot.store import ledger
+from bot.store.database import Database
 from bot.store.ledger import Cap, LedgerEntry, Quote, Reservation
 
-R = TypeVar("R", Reply, Transcript)
+R = TypeVar("R", Reply, Transcript, Embeddings)
 
 ROOM_FACTOR = 4
+INDEXING = "search index"
+"""Stands in the ledger for the run and the persona, when the vault is embedded."""
+INDEXING_SHARE = 0.5
+"""Embedding the vault stops when the day's spending reaches this share of a cap, which leaves the rest for chat."""
 
 
 async def call_model(ctx: Context, model: Model, request: Request, emit: Emit = ignore) -> Reply:
@@ -63,8 +70,45 @@ async def transcribe(ctx: Context, audio: bytes, filename: str) -> str:
     return heard.text
 
 
+async def embed_query(ctx: Context, embedder: Embedder, query: str, seconds: float) -> Vector:
+    """Within a step. Raises Halted or ModelError. A local model is free, and stays out of the ledger."""
+    texts = [storable(ctx.services.redact(query))]
+    if embedder.local:
+        return (await embedder.embed(texts, seconds)).vectors[0]
+    policy, quote = (await ctx.services.vault.snapshot()).policy, await _embedding_quote(embedder, texts)
+    return (await _metered(ctx, policy, embedder.name, quote, lambda _: embedder.embed(texts, seconds))).vectors[0]
+
+
+async def embed_passages(services: Services, embedder: Embedder, texts: list[str]) -> list[Vector]:
+    """Outside any run, and one call at a time. Raises Halted or ModelError."""
+    texts = list(map(services.redact, texts))
+    if embedder.local:
+        return (await embedder.embed(texts)).vectors
+    policy, quote = (await services.vault.snapshot()).policy, await _embedding_quote(embedder, texts)
+    caps = (
+        Cap("day", policy.daily_tokens and policy.daily_tokens * INDEXING_SHARE),
+        Cap("day", policy.daily_usd and policy.daily_usd * INDEXING_SHARE, "usd"),
+    )
+    entry = LedgerEntry(today(services.settings), 0, INDEXING, INDEXING, INDEXING, INDEXING, embedder.name)
+    await services.db.write(ledger.write_off, INDEXING)  # what a stop left open
+    reservation = await _when_free(services.db, entry, quote, caps)
+    usage = Usage()
+    try:
+        embeddings = await embedder.embed(texts)
+        usage = embeddings.usage
+        return embeddings.vectors
+    finally:
+        await services.db.write(ledger.settle, reservation, embedder.name, usage)
+
+
 def today(settings: Settings) -> str:
     return datetime.now(ZoneInfo(settings.zone)).date().isoformat()
+
+
+async def _embedding_quote(embedder: Embedder, texts: list[str]) -> Quote:
+    """The ledger reckons a cap in dollars by the price of a reply's tokens, so the prompt's price stands in."""
+    tokens = sum(map(estimate, texts))
+    return Quote(tokens, await embedder.price(tokens), await embedder.price(1))
 
 
 async def _complete(model: Model, request: Request, emit: Emit, allowed: int | None) -> Reply:
@@ -101,8 +145,12 @@ async def _reserve(ctx: Context, policy: Policy, model: str, quote: Quote) -> Re
     )
     day = today(ctx.services.settings)
     entry = LedgerEntry(day, ctx.requester.user, ctx.run.id, budget.task, budget.tree, ctx.agent.persona, model)
-    async with aclosing(ctx.db.changes(ledger.SETTLED, every=1)) as changes:
+    return await _when_free(ctx.db, entry, quote, caps)
+
+
+async def _when_free(db: Database, entry: LedgerEntry, quote: Quote, caps: Sequence[Cap]) -> Reservation:
+    async with aclosing(db.changes(ledger.SETTLED, every=1)) as changes:
         while True:
             await anext(changes)
-            if reservation := await ctx.db.write(ledger.reserve, entry, quote, caps):
+            if reservation := await db.write(ledger.reserve, entry, quote, caps):
                 return reservation

@@ -86,6 +86,7 @@ class Settings(BaseSettings):
     fast_model: str | None = None
     fallback_models: Words = ()
     voice_model: str | None = None
+    embedding_model: str | None = None
     provider_env: dict[str, SecretStr] = {}
     """Providers' own variables, such as ANTHROPIC_API_KEY, from `.env` and the environment."""
 

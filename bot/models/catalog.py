@@ -8,6 +8,7 @@ from bot.core.model import Model
 from bot.models.access import access
 from bot.models.connections import Connections
 from bot.models.direct import Direct
+from bot.models.embeddings import Embedder
 from bot.models.faults import Failure, redact
 from bot.models.local.chat import DEFAULT, LocalChat
 from bot.models.resilient import Backend, Provider, ResilientModel
@@ -26,6 +27,8 @@ class Models:
         self._secrets = settings.secrets
         self._connections = Connections()
         self._voice = Voice(settings, self._connections)
+        named = None if scripted else settings.embedding_model
+        self.embedder = Embedder(named, settings, self._connections) if named else None
         self._backends: dict[str, Backend] = {}
 
     def get(self, name: str = "") -> Model:
@@ -55,6 +58,8 @@ class Models:
     async def close(self) -> None:
         providers = [each for backend in self._backends.values() for each in (backend.provider, backend.bridge) if each]
         await asyncio.gather(*(provider.close() for provider in providers))
+        if self.embedder:
+            await self.embedder.close()
         await self._connections.close()
 
     async def _warm(self, provider: Provider) -> None:

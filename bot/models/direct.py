@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
@@ -64,6 +64,11 @@ class Direct:
             raise Failure("request", msg("the reply holds no transcript"))
         return text
 
+    async def embed(self, texts: Sequence[str]) -> tuple[list[list[float]], int | None]:
+        body = {"model": self._access.model, "input": list(texts), "encoding_format": "float"}
+        async with self._post("embeddings", {}, json=body) as response:
+            return embeddings_in(_parse(await _read(response)))
+
     @asynccontextmanager
     async def _post(self, route: str, headers: dict[str, str], **payload: Any) -> AsyncIterator[httpx.Response]:
         if self._access.key:
@@ -96,6 +101,16 @@ class Direct:
             raise Failure(
                 "unavailable", msg("no answer from {host}: {cause}", host=base.host, cause=cause), passing=True
             ) from None
+
+
+def embeddings_in(reply: Json) -> tuple[list[list[float]], int | None]:
+    """The vectors of a reply in OpenAI's format, in the order asked, and the tokens that it bills."""
+    try:
+        items = sorted(reply["data"], key=lambda item: item.get("index") or 0)
+        billed = int((reply.get("usage") or {}).get("prompt_tokens") or 0)
+        return [[float(value) for value in item["embedding"]] for item in items], billed or None
+    except (KeyError, TypeError, ValueError, AttributeError):
+        raise Failure("stream", msg("the reply holds no embeddings")) from None
 
 
 async def _events(response: httpx.Response) -> AsyncIterator[str]:

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import os
 import warnings
-from collections.abc import AsyncGenerator, Iterator
+from collections.abc import AsyncGenerator, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
@@ -12,6 +12,7 @@ from typing import Any
 from bot.core.messages import Json
 from bot.locale import msg
 from bot.models.access import Credentials
+from bot.models.direct import embeddings_in
 from bot.models.faults import Failure, refusal
 from bot.models.prices import Listing, Price, entry
 
@@ -57,6 +58,12 @@ class ViaLitellm:
         with _translated():
             spoken = {"language": language} if language else {}
             return str((await litellm.atranscription(file=(filename, audio), **spoken, **self._options())).text or "")
+
+    async def embed(self, texts: Sequence[str]) -> tuple[list[list[float]], int | None]:
+        litellm = await self._litellm()
+        with _translated():
+            reply = await litellm.aembedding(input=list(texts), **self._options())
+        return embeddings_in(reply.model_dump(warnings=False))
 
     async def close(self) -> None:
         if self._import and self._import.done():

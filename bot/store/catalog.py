@@ -1,4 +1,4 @@
-"""Each indexed note's facts and open tasks, and the text of documents. The tables are kept with the index of words."""
+"""Each note's facts, open tasks, extracted text and embeddings. The tables are kept with the index of words."""
 
 import zlib
 from collections.abc import Collection, Sequence
@@ -31,6 +31,8 @@ from bot.store.search import FORMAT
 
 TASKS_CHANGED = "tasks"
 """Signalled in the process that indexed a note which has or had open tasks."""
+NOTES_CHANGED = "notes"
+"""Signalled in the process that indexed any note."""
 NO_DAY = "none"
 """Sorts after every date."""
 LAST_CHARACTER = "\U0010ffff"
@@ -53,14 +55,15 @@ files = _table(
     Column("modified", Double),
     Column("template", Boolean),
     Column("unread", Boolean),
-    indexes=[("folded",), ("area", "modified"), ("modified", "template"), ("unread",)],
+    Column("embedded", Boolean),
+    indexes=[("folded",), ("area", "modified"), ("modified", "template"), ("unread",), ("embedded", "id")],
 )
 facts = _table(
     "facts",
     Column("file", Integer),
     Column("key", _BYTEWISE),
     Column("value", _BYTEWISE),
-    indexes=[("file",), ("key", "value", "file")],
+    indexes=[("file", "key", "value"), ("key", "value", "file")],
 )
 tasks = _table(
     "tasks",
@@ -73,12 +76,21 @@ tasks = _table(
     Column("id", Text),
     Column("folded", Text),
     Column("task", Text),
-    indexes=[("name",), ("day", "priority", "name", "line", "area"), ("area", "day"), ("rings",)],
+    indexes=[("name",), ("area", "day", "priority", "name", "line"), ("rings",)],
 )
 extracts = _table(
     "extracts", Column("name", _BYTEWISE, primary_key=True), Column("stamp", Text), Column("text", LargeBinary)
 )
-TABLES = (files, facts, tasks, extracts)
+vectors = _table(
+    "vectors",
+    Column("name", _BYTEWISE, primary_key=True),
+    Column("area", Text),
+    Column("model", Text),
+    Column("signs", LargeBinary),
+    Column("passage_keys", LargeBinary),
+    Column("packed", LargeBinary),
+)
+TABLES = (files, facts, tasks, extracts, vectors)
 
 
 class TaskRow(NamedTuple):
@@ -149,9 +161,10 @@ def replace(db: Connection, entries: Sequence[CatalogEntry], gone: Sequence[str]
         db.execute(files.delete().where(files.c.id.in_(old)))
         had_tasks = db.execute(tasks.delete().where(tasks.c.name.in_(names))).rowcount > 0
     if gone:
-        db.execute(extracts.delete().where(extracts.c.name.in_(gone)))
+        for table in (extracts, vectors):
+            db.execute(table.delete().where(table.c.name.in_(gone)))
     numbered = list(enumerate(entries, (db.scalar(select(func.max(files.c.id))) or 0) + 1))
-    _insert(db, files, [(n, e.name, e.folded, e.area, e.modified, e.template, e.unread) for n, e in numbered])
+    _insert(db, files, [(n, e.name, e.folded, e.area, e.modified, e.template, e.unread, False) for n, e in numbered])
     _insert(db, facts, [(n, key, value) for n, entry in numbered for key, value in entry.facts])
     new_tasks = [(entry.name, task.line, entry.area, *task[1:]) for entry in entries for task in entry.tasks]
     _insert(db, tasks, new_tasks)
@@ -162,9 +175,13 @@ def count(db: Connection, selection: Selection) -> int:
     return db.scalar(select(func.count()).select_from(files).where(*_filters(selection))) or 0
 
 
-def newest(db: Connection, selection: Selection, limit: int, among: Sequence[str] | None = None) -> list[str]:
-    query = select(files.c.name).where(*_filters(selection), *([] if among is None else [files.c.name.in_(among)]))
-    return list(db.scalars(query.order_by(files.c.modified.desc(), files.c.name).limit(limit)))
+def newest(
+    db: Connection, selection: Selection, limit: int, among: Sequence[str] | None = None, *, plentiful: bool = False
+) -> list[str]:
+    """When matches are plentiful, trying the newest notes in turn is quicker than sorting all the matches."""
+    query = select(files.c.name).where(*_filters(selection, in_turn=plentiful))
+    query = query if among is None else query.where(files.c.name.in_(among))
+    return list(db.scalars(query.order_by(files.c.modified.desc()).limit(limit)))
 
 
 def open_tasks(
@@ -219,7 +236,7 @@ def _insert(db: Connection, table: Table, rows: list[tuple[Any, ...]]) -> None:
         db.exec_driver_sql(f"INSERT INTO {table.name} VALUES ({', '.join('?' * len(table.columns))})", rows)
 
 
-def _filters(selection: Selection) -> list[ColumnElement[bool]]:
+def _filters(selection: Selection, *, in_turn: bool = False) -> list[ColumnElement[bool]]:
     filters: list[ColumnElement[bool]] = [] if selection.templates else [~files.c.template]
     if selection.areas:
         filters.append(files.c.area.in_(selection.areas))
@@ -228,7 +245,8 @@ def _filters(selection: Selection) -> list[ColumnElement[bool]]:
     if selection.since is not None:
         filters.append(files.c.modified >= selection.since)
     for condition in selection.conditions:
-        meets = files.c.id.in_(_meeting(condition))
+        meeting = _meeting(condition)
+        meets = meeting.where(facts.c.file == files.c.id).exists() if in_turn else files.c.id.in_(meeting)
         filters.append(~meets if condition.negated else meets)
     return filters
 

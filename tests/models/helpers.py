@@ -60,7 +60,9 @@ def hub_copy(repo):
     """A real model's folder, fetched by Kala's own code. The test is skipped only if the hub refuses the weights."""
     client = pytest.importorskip("huggingface_hub", reason="needs the `local` or `voice` extra")
     try:
-        return hub.fetch(repo, hub.WHISPER if "whisper" in repo else hub.CHAT, memory=0)
+        return hub.fetch(
+            repo, hub.WHISPER if "whisper" in repo else hub.ENCODER if "MiniLM" in repo else hub.CHAT, memory=0
+        )
     except (OSError, KalaError):
         url = client.hf_hub_url(repo, "model.safetensors")
         with client.get_session().stream("GET", url, follow_redirects=True) as weights:

@@ -2,6 +2,7 @@
 
 from bot.agent.feature import Feature, Toolset
 from bot.features.notes.commands import undo
+from bot.features.notes.embedding import keep_embedded
 from bot.features.notes.moving import delete_note, move_note
 from bot.features.notes.search import find_notes, search_notes
 from bot.features.notes.tools import read_note, write_note
@@ -12,4 +13,4 @@ NOTES = Toolset(
     default_for=("kala", "persona", "subagent"),
     access="everyone",
 )
-FEATURE = Feature(toolsets=[NOTES], commands=[undo])
+FEATURE = Feature(toolsets=[NOTES], commands=[undo], background=[keep_embedded])

@@ -14,6 +14,7 @@ from bot.core.errors import ToolError
 from bot.core.messages import Fact
 from bot.core.text import shorten
 from bot.core.tool import Output, read_only, tool
+from bot.features.notes.embedding import meaning_of
 from bot.store.catalog import Selection
 from bot.vault.search import fields
 from bot.vault.search.listing import FoundNote
@@ -43,11 +44,12 @@ Texts = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
 async def search_notes(ctx: Context, query: str) -> Output:
     """Get the vault's best passages."""
     notes = ctx.services.notes
-    passages = await notes.passages(ctx.requester, query, lambda path: not _is_closed(ctx, path))
+    vector = await meaning_of(ctx, query)
+    passages = await notes.passages(ctx.requester, query, lambda path: not _is_closed(ctx, path), vector)
     parts = [shown(passages) or "No notes match. Try other words."]
     if not await notes.is_indexed():
         parts.append(_STILL_INDEXING)
-    elif backlog := notes.index_backlog:
+    elif backlog := await notes.index_backlog():
         parts.append(f"[{backlog} are still being indexed.]")
     paths = dict.fromkeys(passage.path for passage in passages)
     untrusted = any(notes.written_by_others(ctx.requester, path) for path in paths)

@@ -57,6 +57,7 @@ WHISPER = (
     Layout("model.bin", ("tokenizer.json",), ("vocabulary.txt", "vocabulary.json", "preprocessor_config.json")),
     Layout("model.safetensors", ("tokenizer.json", "generation_config.json", "preprocessor_config.json")),
 )
+ENCODER = (Layout("model.safetensors", ("tokenizer.json",), ("sentence_bert_config.json", "1_Pooling/config.json")),)
 
 
 def say(words: str) -> None:

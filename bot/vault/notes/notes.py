@@ -1,7 +1,7 @@
 """The interface through which tools and commands read, search and write the vault."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Set
+from collections.abc import Awaitable, Callable, Sequence, Set
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -99,9 +99,14 @@ class Notes:
     async def search(self, requester: Requester, query: str, limit: int) -> list[VaultPath]:
         return await self._index.ask(lambda finder: finder.search(requester, query, limit))
 
-    async def passages(self, requester: Requester, query: str, is_open: Callable[[str], bool]) -> list[Passage]:
-        """The best first, as many as fit in a result, from the notes whose paths `is_open` accepts."""
-        return await self._index.passages(requester, query, is_open)
+    async def passages(
+        self, requester: Requester, query: str, is_open: Callable[[str], bool], vector: Sequence[float] | None = None
+    ) -> list[Passage]:
+        """As many as fit in a result, from the notes whose paths `is_open` accepts. `vector` embeds the query."""
+        return await self._index.passages(requester, query, is_open, vector)
+
+    async def embed_some(self, embed: Callable[[list[str]], Awaitable[list[list[float]]]], batch: int) -> bool:
+        return await self._index.embed_some(embed, batch)
 
     async def find(self, requester: Requester, selection: Selection, contains: str, limit: int) -> FoundNotes:
         return await self._index.consult(lambda lister: lister.notes(requester, selection, contains, limit))
@@ -118,9 +123,8 @@ class Notes:
         """False until the whole vault has been read once."""
         return await self._index.is_built()
 
-    @property
-    def index_backlog(self) -> str:
-        return self._index.backlog
+    async def index_backlog(self) -> str:
+        return await self._index.backlog()
 
     async def backlinks(self, requester: Requester, path: str, limit: int) -> list[str]:
         """Backlinks are optional, so a faulty index gives none, and no error."""

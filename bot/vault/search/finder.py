@@ -4,6 +4,7 @@ import math
 import posixpath
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from bot.core.chat import Requester
 from bot.core.errors import ToolError
@@ -16,11 +17,16 @@ from bot.vault.search.results import fitting
 from bot.vault.search.scan import Scanner
 from bot.vault.search.words import MAX_QUERY_CHARS, query_words
 
+if TYPE_CHECKING:
+    from bot.vault.search.meaning import QueryMeaning
+
 MAX_READ_NOTES = 30
 MAX_READ_CHARS = 2_000_000
 RANK_BOOST = 0.2
 """How much more the passages of the first note count, half of it for the second's, and so on."""
-MIN_SHARE_OF_BEST = 0.15
+MEANING_WEIGHT = 0.4
+"""What the nearest passage gains, where one with every word of the query scores about 1."""
+MIN_SHARE_OF_BEST = 0.1
 MAX_NAMESAKES = 200
 EXACT_NAME_SCORE = 3.0
 BACKLINK_SCORE = 0.15
@@ -46,22 +52,26 @@ class Finder:
         for path, count in zip(leaders, linked, strict=True):
             scores[path] += BACKLINK_SCORE * math.log2(1 + count)
         best.sort(key=scores.__getitem__, reverse=True)
-        best = [path for path in best if not self._scanner.conventions.ignores(path)]
-        return list(islice(self._present(requester, best), limit))
+        return list(islice(self._searchable(requester, best), limit))
 
-    def passages(self, requester: Requester, query: str, is_open: Callable[[str], bool]) -> list[Passage]:
+    def passages(
+        self, requester: Requester, query: str, is_open: Callable[[str], bool], meaning: "QueryMeaning | None" = None
+    ) -> list[Passage]:
         """The best ones that fit in a result. They come from the best notes, as those are on disk now."""
-        passages: list[Passage] = []
-        boosts, read = {}, 0
-        for rank, place in enumerate(self.search(requester, query, MAX_READ_NOTES)):
-            if read < MAX_READ_CHARS and is_open(place.path):
-                text = self._scanner.text(place.path)
-                passages += passages_of(place.path, text)
-                boosts[place.path], read = 1 + RANK_BOOST / (1 + rank), read + len(text)
+        by_words = [place.path for place in self.search(requester, query, MAX_READ_NOTES)]
+        by_meaning = (
+            [place.path for place in self._searchable(requester, meaning.nearest_notes(requester))] if meaning else []
+        )
+        passages = self._read(filter(is_open, dict.fromkeys([*by_words, *by_meaning])))
+        boosts = {path: 1 + RANK_BOOST / (1 + rank) for rank, path in enumerate(by_words)}
         scores = relevance.scored(passages, query_words(query))
-        weighed = {each: score * boosts[each.path] for each, score in zip(passages, scores, strict=True) if score}
+        closeness = meaning.closeness(passages) if meaning else [0.0] * len(passages)
+        weighed = {
+            passage: score * boosts.get(passage.path, 1) + MEANING_WEIGHT * close
+            for passage, score, close in zip(passages, scores, closeness, strict=True)
+        }
         floor = MIN_SHARE_OF_BEST * max(weighed.values(), default=0)
-        best = sorted((each for each in weighed if weighed[each] >= floor), key=weighed.__getitem__, reverse=True)
+        best = sorted((each for each in weighed if weighed[each] > floor), key=weighed.__getitem__, reverse=True)
         return fitting(best or [each for each in passages if each.number == 0])
 
     def named(self, requester: Requester, name: str) -> Iterator[list[VaultPath]]:
@@ -83,6 +93,19 @@ class Finder:
         titles = terms.names_in(properties.split(self._scanner.text(path))).titles
         found = self._text_index.find([terms.links_to(path, titles), *terms.scope(requester)], limit + 1)
         return sorted(place.path for place in self._present(requester, found) if place.path != path)[:limit]
+
+    def _read(self, paths: Iterable[str]) -> list[Passage]:
+        passages: list[Passage] = []
+        left = MAX_READ_CHARS
+        for path in paths:
+            text = self._scanner.text(path)
+            passages += passages_of(path, text)
+            if (left := left - len(text)) <= 0:
+                break
+        return passages
+
+    def _searchable(self, requester: Requester, paths: Iterable[str]) -> Iterator[VaultPath]:
+        return self._present(requester, (path for path in paths if not self._scanner.conventions.ignores(path)))
 
     def _present(self, requester: Requester, paths: Iterable[str]) -> Iterator[VaultPath]:
         seen = set()

@@ -2,15 +2,17 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from typing import TypeVar
+from functools import cached_property
+from itertools import islice
+from typing import TYPE_CHECKING, TypeVar
 
 from sqlalchemy import Table
 
 from bot.config.settings import Settings
 from bot.core.chat import Requester
-from bot.store import catalog
+from bot.store import catalog, vectors
 from bot.store.chat_search import ChatMessage
 from bot.store.database import Database
 from bot.store.search import IndexFault, TextIndex
@@ -27,6 +29,9 @@ from bot.vault.search.scan import Scanner
 from bot.vault.search.threads import Threads
 from bot.vault.snapshot.live import LiveVault
 
+if TYPE_CHECKING:
+    from bot.vault.search.meaning import Meanings
+
 T = TypeVar("T")
 
 log = logging.getLogger(__name__)
@@ -39,7 +44,8 @@ class Index:
 
         self._notes, self._said = text_index("notes", *catalog.TABLES), text_index("chats")
         self._threads = Threads()
-        scanner = Scanner(permissions, self._notes)
+        self._embedding_model, self._embedding_began = settings.embedding_model or "", False
+        self._scanner = scanner = Scanner(permissions, self._notes)
         self._finder = Finder(permissions, self._notes, scanner)
         self._chats = Chats(db, self._said, self._threads)
         self._lister = Lister(permissions, self._notes, scanner)
@@ -72,18 +78,41 @@ class Index:
     async def ask(self, question: Callable[[Finder], T]) -> T:
         return await self._caught_up(lambda: question(self._finder))
 
-    async def passages(self, requester: Requester, query: str, is_open: Callable[[str], bool]) -> list[Passage]:
+    async def passages(
+        self, requester: Requester, query: str, is_open: Callable[[str], bool], vector: Sequence[float] | None
+    ) -> list[Passage]:
+        def find(finder: Finder) -> list[Passage]:
+            return finder.passages(requester, query, is_open, self._meanings.of_query(vector) if vector else None)
+
         await self._twice(self._indexer.catch_up)
         await self._extractor.wait()
-        return await self.ask(lambda finder: finder.passages(requester, query, is_open))
+        return await self.ask(find)
+
+    async def embed_some(self, embed: Callable[[list[str]], Awaitable[list[list[float]]]], batch: int) -> bool:
+        """Embed at most so many of the passages that lack it. Tells whether there were any."""
+        if not self._embedding_began:
+            await self._threads.change(lambda: self._meanings.forget_other_models())
+            self._embedding_began = True
+        notes = await self._threads.change(lambda: self._meanings.pending(batch))
+        texts = dict(islice((entry for note in notes for entry in note.missing.items()), batch))
+        made = dict(zip(texts, await embed(list(texts.values())), strict=True)) if texts else {}
+        await self._threads.change(lambda: self._meanings.save(notes, made))
+        return bool(notes)
 
     async def consult(self, question: Callable[[Lister], T]) -> T:
         return await self._caught_up(lambda: question(self._lister))
 
-    @property
-    def backlog(self) -> str:
-        """What a search can't see yet, though every note has been indexed."""
-        return "PDF and DOCX files" if self._extractor.busy else ""
+    async def backlog(self) -> str:
+        """What a search can't see yet, though every note's words have been indexed."""
+
+        def lacks_embeddings() -> bool:
+            with suppress(IndexFault), self._notes.reading() as db:
+                return bool(vectors.waiting(db, 1))
+            return False
+
+        if self._extractor.busy:
+            return "PDF and DOCX files"
+        return "The notes' meanings" if self._embedding_model and await self._threads.search(lacks_embeddings) else ""
 
     async def is_built(self) -> bool:
         with suppress(IndexFault):
@@ -92,6 +121,13 @@ class Index:
 
     async def said(self, chat: int, query: str, limit: int) -> list[ChatMessage]:
         return await self._twice(lambda: self._chats.search(chat, query, limit))
+
+    @cached_property
+    def _meanings(self) -> "Meanings":
+        """First used in a thread, since it imports numpy."""
+        from bot.vault.search.meaning import Meanings
+
+        return Meanings(self._notes, self._scanner, self._embedding_model)
 
     async def _caught_up(self, query: Callable[[], T]) -> T:
         async def attempt() -> T:

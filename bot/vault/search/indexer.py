@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from bot.core.waiting import happens
-from bot.store.catalog import TASKS_CHANGED
+from bot.store.catalog import NOTES_CHANGED, TASKS_CHANGED
 from bot.store.search import IndexFault
 from bot.store.signals import Signals
 from bot.vault.search.chats import Chats
@@ -125,6 +125,9 @@ class Indexer:
         self._pass_on()
 
     def _pass_on(self) -> None:
+        if self._scanner.saw_notes:
+            self._scanner.saw_notes = False
+            self._signals.fire(NOTES_CHANGED)
         if self._scanner.saw_tasks:
             self._scanner.saw_tasks = False
             self._signals.fire(TASKS_CHANGED)

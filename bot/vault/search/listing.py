@@ -22,6 +22,7 @@ from bot.vault.search.words import MAX_QUERY_WORDS, words_in
 
 MAX_READ = 1000
 """How many notes are read in search of a literal text."""
+PLENTY = 2000
 MAX_SUGGESTED = 10_000
 OPENING_CHARS = 100
 
@@ -70,7 +71,7 @@ class Lister:
         selection = replace(selection, areas=areas, folder=fold(folder), templates=in_templates)
         with self._text_index.reading() as db:
             total = catalog.count(db, selection)
-            paths = catalog.newest(db, selection, MAX_READ if contains else limit) if total else []
+            paths = catalog.newest(db, selection, MAX_READ if contains else limit, plentiful=total > PLENTY)
         exact = True
         if contains:
             if total > MAX_READ:
@@ -107,7 +108,7 @@ class Lister:
         match = [*((word,) for word in words[:-1]), *((f"{word}*",) for word in words[-1:])]
         among = self._text_index.find([*match, *terms.scope(requester)], MAX_SUGGESTED) if words else None
         with self._text_index.reading() as db:
-            paths = catalog.newest(db, selection, MAX_READ + 1, among)
+            paths = catalog.newest(db, selection, MAX_READ + 1, among, plentiful=True)
         return paths[:MAX_READ], len(paths) <= MAX_READ and len(among or ()) < MAX_SUGGESTED
 
     def _is_there(self, requester: Requester, path: str) -> bool:

@@ -25,6 +25,8 @@ IN_PARAGRAPH = 0.6
 """The share that it takes from the next piece of its own paragraph, either way."""
 IN_NOTE = 0.3
 """The share that goes to every passage of the note."""
+UNSEEN_PASSAGES = 100
+"""Counted as lacking every word. The notes were picked for having the words, which makes those seem common."""
 MAX_READ_PASSAGES = 800
 """Of more than this, only those that seem to hold the rarest words are read word by word."""
 
@@ -125,7 +127,7 @@ def _worth_reading(passages: Sequence[Passage], matcher: Matcher) -> Sequence[in
 
 
 def _rarity(holding: int, total: int) -> float:
-    return math.log(1 + (total - holding + 0.5) / (holding + 0.5))
+    return math.log(1 + (total + UNSEEN_PASSAGES - holding + 0.5) / (holding + 0.5))
 
 
 def _traces(word: str) -> list[str]:

@@ -34,8 +34,8 @@ class Scanner:
     def __init__(self, permissions: Permissions, text_index: TextIndex) -> None:
         self._permissions, self._text_index = permissions, text_index
         self.conventions, self._task_rules = Conventions(), _task_rules(Conventions())
-        self.saw_tasks = self.saw_unread = False
-        """Set when a note with tasks, or a document whose text is wanted, is indexed. Whoever acts on it clears it."""
+        self.saw_notes = self.saw_tasks = self.saw_unread = False
+        """Set when any note, one with tasks, or a document that lacks its text is indexed. The indexer clears them."""
 
     def read_conventions(self) -> bool:
         """Whether they have changed. The settings folder is hidden, so no file event tells."""
@@ -139,6 +139,7 @@ class Scanner:
         with self._text_index.writing() as db:
             self._text_index.update(db, documents, [path for path, each in read.items() if not each])
             saw_tasks = catalog.replace(db, entries, [path for path, each in read.items() if not (each and each[1])])
+        self.saw_notes = True
         self.saw_tasks |= saw_tasks
         self.saw_unread |= any(entry.unread for entry in entries)
 

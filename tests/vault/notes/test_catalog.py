@@ -36,7 +36,8 @@ async def tasks(desk, requester=OWNER, limit=10, **options):
     return [each.task.text for each in result.tasks], result.total
 
 
-async def test_notes_are_found_by_their_facts(either):
+async def test_notes_are_found_by_their_facts(either, monkeypatch):
+    monkeypatch.setattr(listing, "PLENTY", 1)  # so that both kinds of query are tried
     for path, text in VAULT.items():
         either.put(path, text)
     for where, names in {
