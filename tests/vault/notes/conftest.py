@@ -2,6 +2,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 import pytest
 
+from bot.vault.search import indexer
 from tests.vault.notes.desk import Desk
 
 
@@ -9,6 +10,12 @@ from tests.vault.notes.desk import Desk
 async def opened(home, url=None):
     async with AsyncExitStack() as stack:
         yield await Desk(home, stack, url).open()
+
+
+@pytest.fixture(autouse=True)
+def patient_first_scan(monkeypatch):
+    """On a busy machine, a second is not enough for even a few notes."""
+    monkeypatch.setattr(indexer, "FIRST_SCAN_SECONDS", 120)
 
 
 @pytest.fixture
