@@ -140,8 +140,9 @@ class SqliteIndex:
             try:
                 _driver(db).executescript(_SCHEMA)
                 for table in self._companions:
-                    for statement in (CreateTable(table, if_not_exists=True), *_indexes(table)):
-                        db.execute(statement)
+                    db.execute(CreateTable(table, if_not_exists=True))
+                    for index in table.indexes:
+                        db.execute(CreateIndex(index, if_not_exists=True))
             except BaseException:
                 db.close()
                 raise
@@ -169,10 +170,6 @@ _OPENING = threading.Lock()
 
 def _driver(db: Connection) -> sqlite3.Connection:
     return cast(sqlite3.Connection, db.connection.driver_connection)
-
-
-def _indexes(table: Table) -> list[CreateIndex]:
-    return [CreateIndex(index, if_not_exists=True) for index in table.indexes]
 
 
 def _remove(db: sqlite3.Connection, name: str) -> None:
