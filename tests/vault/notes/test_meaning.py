@@ -66,10 +66,12 @@ async def test_embedding_the_vault_stops_at_half_of_the_days_cap(desk):
 def test_search_goes_by_meaning_and_by_words_while_the_model_is_away(tmp_path):
     with Bot(tmp_path) as kala:
         kala.llm.embed = by_topic
+        kala.write("SOUL.md", "You are Kala.")
         kala.write("Garasi.md", "Mobil diservis tiap Mei.")
         kala.write("Warung.md", "---\nstatus: aktif\nomzet: 900\n---\nKopi habis.")
         kala.start(KALA_EMBEDDING_MODEL="openai/vectors")
-        eventually(lambda: kala.use(call("search_notes", query="car"))[0].startswith("[[Garasi.md]]\nMobil diservis"))
+        eventually(lambda: "still being" not in kala.use(call("search_notes", query="kopi"))[0])
+        assert "[[Garasi.md]]\nMobil diservis" in kala.use(call("search_notes", query="car"))[0]
         kala.llm.embed = None
         found, listed = kala.use(
             call("search_notes", query="kopi"), call("find_notes", where="omzet<1000", show="status")
