@@ -212,7 +212,9 @@ def ringing_tasks(db: Connection) -> list[tuple[str, str]]:
 
 
 def next_unread(db: Connection) -> str | None:
-    return db.scalar(select(files.c.name).where(files.c.unread == true()).order_by(files.c.id.desc()).limit(1))
+    query = select(files.c.name).where(files.c.unread == true()).order_by(files.c.id.desc())
+    name: str | None = db.scalar(query.limit(1))
+    return name
 
 
 def extract(db: Connection, name: str, stamp: str) -> str | None:

@@ -100,7 +100,7 @@ class Meanings:
         if rows:
             table = np.frombuffer(b"".join(rows.values()), np.int8).reshape(len(rows), -1)
             lengths = np.sqrt(np.einsum("ij,ij->i", table, table, dtype=np.float32)) + 1
-            cosines = np.einsum("ij,j->i", table, np.float32(query)) / lengths
+            cosines = np.einsum("ij,j->i", table, np.array(query, np.float32)) / lengths
             floor = np.median(cosines) if len(rows) > 2 else min(cosines.min(), 0)
             closeness[list(rows)] = np.maximum(cosines - floor, 0) / max(cosines.max() - floor, 1e-9)
         return list(closeness.tolist())
@@ -108,7 +108,7 @@ class Meanings:
     def _stored(self, paths: list[str]) -> dict[bytes, bytes]:
         with self._text_index.reading() as db:
             rows = vectors.of(db, self._model, paths)
-        stored = {}
+        stored: dict[bytes, bytes] = {}
         for keys, packed in rows:
             count = len(keys) // KEY_BYTES
             size = len(packed) // max(count, 1)
