@@ -77,7 +77,7 @@ def reply_seconds(bot):
 
 def measure(bot, site, routines, every, rounds):
     bot.llm.script = lambda _: "Here is an answer."
-    bot.start(KALA_WEB_ALLOW_HOSTS=site.host)
+    bot.start(KALA_WEB_ALLOW_HOSTS=site.host, KALA_BACKUP_KEEP="0")  # the day's one backup would fall in the count
     idle = statistics.median(reply_seconds(bot) for _ in range(IDLE_REPLIES))
     sources = [source(bot, site, number) for number in range(routines)]
     for number, watch in enumerate(sources):
