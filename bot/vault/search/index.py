@@ -112,7 +112,9 @@ class Index:
 
         if self._extractor.busy:
             return "PDF and DOCX files"
-        return "The notes' meanings" if self._embedding_model and await self._threads.search(lacks_embeddings) else ""
+        if self._embedding_model and await self._threads.search(lacks_embeddings):
+            return "The notes' meanings"
+        return ""
 
     async def is_built(self) -> bool:
         with suppress(IndexFault):
