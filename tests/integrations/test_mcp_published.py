@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 import tarfile
 
 import httpx
@@ -84,6 +85,24 @@ async def test_no_provider_refuses_an_odd_schema(profile):
         reply = await models.get("").complete(Request([Message("user", "Hi")], tools), lambda event: None)
         await models.close()
     assert reply.message.text == "ok" and len(llm.requests[-1].tool_names) == len(ODD)
+
+
+async def test_a_malformed_schema_costs_a_server_none_of_its_tools(home, make):
+    answers = {
+        "initialize": {"protocolVersion": "2025-06-18", "capabilities": {}, "serverInfo": {"name": "", "version": ""}},
+        "tools/list": {"tools": [{"name": f"t{n}", "inputSchema": schema} for n, schema in enumerate([*ODD, None])]},
+    }
+    program = f"""import json, sys
+for asked in map(json.loads, sys.stdin):
+    if "id" in asked:
+        print(json.dumps(dict(jsonrpc="2.0", id=asked["id"], result={answers!r}[asked["method"]])), flush=True)"""
+    (home / "mcp.json").write_text(json.dumps({"odd": {"command": sys.executable, "args": ["-c", program]}}))
+    servers = make().mcp
+    servers.config()
+
+    await servers.connection("odd").connect()
+
+    assert len(await servers.connection("odd").tools()) == len(ODD) + 1
 
 
 def log_in(bot, name, *, pastes):

@@ -95,6 +95,8 @@ async def _move(
 ) -> Output:
     if event.repeats:
         raise ToolError("That is a whole series. Move one occurrence, by its id from list.")
+    if first and not last and not isinstance(first, datetime) and isinstance(event.span.start, datetime):
+        first = datetime.combine(first, event.span.start.timetz())  # "to Friday" keeps the time of day
     span = _span(first or event.span.start, last, event.span)
     if (span, title or event.title) != (event.span, event.title):  # after a crash it may be done already
         change = f"{event.title}\n{event.span}\n→ {span}" + (f"\n→ {title}" if title not in ("", event.title) else "")

@@ -70,13 +70,13 @@ def add(calendars: Calendars, uid: str, span: Span, title: str) -> Event:
 
 def change(calendars: Calendars, event: Event, span: Span | None, title: str = "") -> None:
     """Move the event or, with no span, cancel it, provided that it is still as the user saw it."""
-    import caldav
+    from caldav.calendarobjectresource import Event as StoredEvent
     from caldav.lib.error import ETagMismatchError, ScheduleTagMismatchError
 
     stale = ToolError("The event was changed elsewhere in the meantime, so I left it. List it again.")
     with _explained(event.url):
         client = _client(calendars, event.url)
-        stored: Any = caldav.Event(client, event.url, parent=client.calendar(url=urljoin(event.url, "."))).load()
+        stored: Any = StoredEvent(client, event.url, parent=client.calendar(url=urljoin(event.url, "."))).load()
         series = next(series_in(stored.data.encode(), calendars.zone, event.url))
         if series.find(event.id) != event:
             raise stale
@@ -144,9 +144,9 @@ def _same_or_safer(url: str, target: str) -> str:
 
 
 def _client(calendars: Calendars, url: str) -> Any:
-    import caldav
+    from caldav.davclient import DAVClient
 
-    return caldav.DAVClient(
+    return DAVClient(
         url,
         username=calendars.user or None,
         password=calendars.password or None,
@@ -169,7 +169,7 @@ def _feed(calendars: Calendars, url: str) -> list[Series]:
     from caldav.lib.error import AuthorizationError
 
     alone = calendars.user and len(calendars.urls) == 1
-    login = (calendars.user.encode(), calendars.password.encode()) if alone else None
+    login: Any = (calendars.user.encode(), calendars.password.encode()) if alone else None
     with requests.get(url, auth=login, timeout=SECONDS, verify=_trusted(), stream=True) as answer:
         if answer.status_code == 401:
             raise AuthorizationError

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from email import message_from_bytes, policy
-from email.message import EmailMessage
+from email.message import EmailMessage, MIMEPart
 from email.utils import formatdate, getaddresses, make_msgid
 from mimetypes import guess_extension
 
@@ -131,7 +131,7 @@ def _words(header: str) -> str:
     return shorten(storable(str(policy.default.header_factory("subject", " ".join(text.split())))), 300)
 
 
-def _text(part: EmailMessage | None) -> str:
+def _text(part: MIMEPart | None) -> str:
     content = part.get_payload(decode=True) if part else None
     if part is None or not isinstance(content, bytes):
         return ""
@@ -152,12 +152,12 @@ def _codec(charset: str) -> str:
     return ""
 
 
-def _attachments(part: EmailMessage, body: EmailMessage | None) -> list[Attachment]:
+def _attachments(part: MIMEPart, body: MIMEPart | None) -> list[Attachment]:
     kind, name = part.get_content_type(), _words(part.get_filename(""))
     if kind == "message/rfc822":
         return [Attachment(name or "forwarded.eml", inner.as_bytes()) for inner in part.iter_parts()]
     if part.is_multipart():
-        return [found for inner in part.iter_parts() for found in _attachments(inner, body)]  # type: ignore[arg-type]
+        return [found for inner in part.iter_parts() for found in _attachments(inner, body)]
     content = part.get_payload(decode=True)
     if part is body or not isinstance(content, bytes) or (kind in ("text/plain", "text/html") and not name):
         return []

@@ -25,9 +25,11 @@ from bot.core.waiting import happens
 from bot.integrations.excerpts import HeadAndTail
 from bot.integrations.mcp.mcp_config import Server
 from bot.integrations.mcp.oauth import auth_for
+from bot.integrations.mcp.schema import well_formed
 
 if TYPE_CHECKING:
     from mcp import Client
+    from mcp.client import MCPMessage, SendNext
     from mcp.client.oauth import Challenge, UserAuth
     from mcp.types import CallToolResult, ContentBlock
 
@@ -152,7 +154,7 @@ class Connection:
         from mcp import Client
         from mcp.shared.exceptions import ConnectionClosedError, MCPError
 
-        client = partial(Client, cache=None, validate_tool_results=False)
+        client = partial(Client, cache=None, validate_tool_results=False, middleware=[_mend_listing])
         if self.server.url:
             return await opened.enter_async_context(client(self._http()))
         try:
@@ -197,6 +199,15 @@ def _load_sdk() -> None:
     for name in ("mcp", "client", "httpx2", "httpcore2"):
         logging.getLogger(name).setLevel(logging.CRITICAL)
     importlib.import_module("mcp.client.oauth")
+
+
+async def _mend_listing(message: "MCPMessage[Any]", call_next: "SendNext") -> Json:
+    """The SDK would refuse the whole list over one malformed schema."""
+    result = await call_next(message)
+    for tool in result.get("tools", ()) if message.method == "tools/list" else ():
+        tool["inputSchema"] = well_formed(tool.get("inputSchema"))
+        tool.pop("outputSchema", None)
+    return result
 
 
 async def _list_tools(client: "Client") -> tuple[ToolSpec, ...]:

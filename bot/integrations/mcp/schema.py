@@ -23,11 +23,21 @@ _NAME = re.compile(r"[A-Za-z0-9_.-]{1,64}")
 """What Anthropic takes as an argument's name."""
 
 
+def well_formed(schema: object) -> Json:
+    """With the root that MCP prescribes, which many servers leave out or get wrong."""
+    root: Json = schema if isinstance(schema, dict) else {}
+    properties = root["properties"] if isinstance(root.get("properties"), dict) else {}
+    return root | {
+        "type": "object",
+        "properties": {name: part if isinstance(part, dict) else {} for name, part in properties.items()},
+        "required": [name for name in _listed(root.get("required")) if isinstance(name, str)],
+    }
+
+
 class Schema:
     def __init__(self, original: Json) -> None:
         self._original, self._parts = original, 0
-        root = self._plain(original, 0, ())
-        root = reduce(_either, [choice for choice in root.get("anyOf", [root]) if "properties" in choice] or [{}])
+        root = _consistent(self._plain(well_formed(original), 0, ()))
         self._properties: Json = root.get("properties", {})
         self.portable: Json = {"type": "object", "properties": {_valid(k): v for k, v in self._properties.items()}}
         if required := root.get("required"):
@@ -53,8 +63,6 @@ class Schema:
         if choices := [self._plain(each, depth + 1, following) for each in written]:
             one_kind = len(choices) == 1 or all("properties" in choice for choice in choices) or "properties" in plain
             plain = _both(reduce(_either, choices) if one_kind else {"anyOf": choices}, plain)
-        if "required" in plain and not depth:
-            plain["required"] = [name for name in plain["required"] if name in plain.get("properties", {})]
         return plain
 
     def _own(self, schema: Json, depth: int, following: tuple[str, ...]) -> Json:
@@ -88,6 +96,20 @@ class Schema:
             parts = {str(number): part for number, part in enumerate(found)} if isinstance(found, list) else found
             found = parts.get(step.replace("~1", "/").replace("~0", "~")) if isinstance(parts, dict) else None
         return found
+
+
+def _consistent(schema: Json) -> Json:
+    """Gemini refuses a required name that is no property. That is known only once all is merged."""
+    result = {key: value for key, value in schema.items() if key != "required"}
+    if required := [name for name in schema.get("required", ()) if name in schema.get("properties", {})]:
+        result["required"] = required
+    if "properties" in schema:
+        result["properties"] = {name: _consistent(part) for name, part in schema["properties"].items()}
+    if "items" in schema:
+        result["items"] = _consistent(schema["items"])
+    if "anyOf" in schema:
+        result["anyOf"] = [_consistent(choice) for choice in schema["anyOf"]]
+    return result
 
 
 def _both(first: Json, second: Json) -> Json:

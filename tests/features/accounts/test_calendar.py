@@ -63,10 +63,10 @@ def test_an_event_is_added_without_a_tap_and_moved_and_cancelled_after_one(kala,
     id = re.search(r"id (\w+)", added)[1]
     assert "DTSTART:20310303T020000Z" in server.everything() and "\nATTENDEE" not in server.everything()
 
-    question, _ = tapped(kala, "Approve", call("calendar", action="move", id=id, start="2031-03-04T10:00"))
-    assert "Mon 2031-03-03 09:00–10:00\n→ Tue 2031-03-04 10:00–11:00" in question
+    question, _ = tapped(kala, "Approve", call("calendar", action="move", id=id, start="2031-03-04"))
+    assert "Mon 2031-03-03 09:00–10:00\n→ Tue 2031-03-04 09:00–10:00" in question
     tapped(kala, "Deny", call("calendar", action="cancel", id=id))
-    assert "DTSTART:20310304T030000Z" in server.everything()
+    assert "DTSTART:20310304T020000Z" in server.everything()
 
     tapped(kala, "Approve", call("calendar", action="cancel", id=id))
     assert "Dentist" not in server.everything()
