@@ -77,10 +77,10 @@ def _days(requester: Requester, cron: str, sim: CronSim) -> str:
         return _weekdays(requester, sim, months)
     if weekdays == "*":
         return _dates(requester, sim, months)
-    both = {"dates": _dates(requester, sim, months), "weekdays": _weekdays(requester, sim, months)}
+    dates, days = _dates(requester, sim, months), _weekdays(requester, sim, months)
     if sim.day_and:
-        return requester.tr("{dates}, if that is a {weekdays},", **both)
-    return requester.tr("{dates}, and also every {weekdays},", **both)
+        return requester.tr("{dates}, if that is a {weekdays},", dates=dates, weekdays=days)
+    return requester.tr("{dates}, and also every {weekdays},", dates=dates, weekdays=days)
 
 
 def _weekdays(requester: Requester, sim: CronSim, months: str) -> str:
