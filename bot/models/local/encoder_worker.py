@@ -6,7 +6,6 @@ need PyTorch.
 
 import json
 import sys
-import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +16,9 @@ from ctranslate2.specs.common_spec import Activation, EmbeddingsMerge
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
-from bot.core.chat import digest
 from bot.core.errors import KalaError
 from bot.core.messages import Json
-from bot.models.local.hub import ENCODER, fetch, load_first
+from bot.models.local.hub import ENCODER, converted_once, fetch, load_first
 from bot.models.local.process import Pipe
 
 MEMORY_PER_BYTE = 2.5
@@ -50,16 +48,7 @@ class Encoder:
 
 
 def _converted(source: Path, store: Path) -> Path:
-    written = (source / "config.json").stat().st_mtime_ns
-    target = store / f"encoder-{digest(f'{source}:{written}')}"
-    if not target.exists():
-        store.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=store) as scratch:
-            draft = Path(scratch, "model")
-            draft.mkdir()
-            _spec(source).save(str(draft))
-            draft.rename(target)
-    return target
+    return converted_once(source, store, "encoder", lambda draft: _spec(source).save(str(draft)))
 
 
 def _spec(source: Path) -> Any:

@@ -2,6 +2,7 @@
 
 import json
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -9,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
+from bot.core.chat import digest
 from bot.core.errors import KalaError
 from bot.core.text import shorten
 from bot.models.local.machine import GB, cores, free_disk, free_memory
@@ -210,3 +212,17 @@ def _note_failure(notes: Path, source: str) -> None:
     with suppress(OSError):
         notes.mkdir(parents=True, exist_ok=True)
         _marker(notes, source).touch()
+
+
+def converted_once(source: Path, store: Path, kind: str, convert: Callable[[Path], None]) -> Path:
+    """The folder in `store` that `convert` fills from this version of a model. It appears whole or not at all."""
+    written = (source / "config.json").stat().st_mtime_ns
+    target = store / f"{kind}-{digest(f'{source}:{written}')}"
+    if not target.exists():
+        store.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=store) as scratch:
+            draft = Path(scratch, "model")
+            draft.mkdir()
+            convert(draft)
+            draft.rename(target)
+    return target

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -10,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bot.core.chat import digest
 from bot.core.messages import Json
+from bot.models.local.hub import converted_once
 
 Weights = Mapping[str, NDArray[Any]]
 
@@ -20,18 +19,13 @@ def converted(source: Path, store: Path) -> Path:
     """A folder that faster-whisper can load. The conversion happens once."""
     if (source / "model.bin").exists():
         return source
-    written = (source / "config.json").stat().st_mtime_ns
-    target = store / f"whisper-{digest(f'{source}:{written}')}"
-    if not target.exists():
-        store.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=store) as scratch:
-            draft = Path(scratch, "model")
-            draft.mkdir()
-            _spec(source).save(str(draft))
-            for name in ("tokenizer.json", "preprocessor_config.json"):
-                shutil.copyfile(source / name, draft / name)
-            draft.rename(target)
-    return target
+
+    def convert(draft: Path) -> None:
+        _spec(source).save(str(draft))
+        for name in ("tokenizer.json", "preprocessor_config.json"):
+            shutil.copyfile(source / name, draft / name)
+
+    return converted_once(source, store, "whisper", convert)
 
 
 def _spec(source: Path) -> Any:

@@ -112,9 +112,10 @@ class Index:
 
         if self._extractor.busy:
             return "PDF and DOCX files"
-        if self._embedding_model and await self._threads.search(lacks_embeddings):
-            return "The notes' meanings"
-        return ""
+        if not self._embedding_model:
+            return ""
+        is_waiting = await self._threads.search(lacks_embeddings)
+        return "The notes' meanings" if is_waiting else ""
 
     async def is_built(self) -> bool:
         with suppress(IndexFault):
