@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from bot.config import layout
 from bot.core.chat import Requester
 from bot.core.errors import ToolError
 from bot.store.search import TextIndex
@@ -26,7 +27,12 @@ RANK_BOOST = 0.2
 """How much more the passages of the first note count, half of it for the second's, and so on."""
 MEANING_WEIGHT = 0.4
 """What the nearest passage gains, where one with every word of the query scores about 1."""
+INSTRUCTIONS_WEIGHT = 0.4
+"""Personas, skills and routines name every topic, and seldom hold the answer to a question about one."""
 MIN_SHARE_OF_BEST = 0.1
+SHORT_NOTE_CHARS = 1200
+REST_OF_NOTE = 0.5
+"""The share of the best score that the rest of a short note gets, when its best passage lacks some of the words."""
 MAX_NAMESAKES = 200
 EXACT_NAME_SCORE = 3.0
 BACKLINK_SCORE = 0.15
@@ -64,12 +70,15 @@ class Finder:
         )
         passages = self._read(filter(is_open, dict.fromkeys([*by_words, *by_meaning])))
         boosts = {path: 1 + RANK_BOOST / (1 + rank) for rank, path in enumerate(by_words)}
-        scores = relevance.scored(passages, query_words(query))
+        words = query_words(query)
+        scores = relevance.scored(passages, words)
         closeness = meaning.closeness(passages) if meaning else [0.0] * len(passages)
         weighed = {
             passage: score * boosts.get(passage.path, 1) + MEANING_WEIGHT * close
             for passage, score, close in zip(passages, scores, closeness, strict=True)
         }
+        weights = {path: _weight(path, words) for path in {passage.path for passage in passages}}
+        weighed = _with_rest_of_best_note({each: score * weights[each.path] for each, score in weighed.items()}, words)
         floor = MIN_SHARE_OF_BEST * max(weighed.values(), default=0)
         best = sorted((each for each in weighed if weighed[each] > floor), key=weighed.__getitem__, reverse=True)
         return fitting(best or [each for each in passages if each.number == 0])
@@ -117,3 +126,22 @@ class Finder:
             if place.path not in seen and place.is_file():
                 seen.add(place.path)
                 yield place
+
+
+def _weight(path: str, words: list[str]) -> float:
+    """A note that instructs Kala counts less, unless the query has a word of its path."""
+    instructs = any(layout.is_under(path, place) for place in layout.INSTRUCTIONS)
+    return INSTRUCTIONS_WEIGHT if instructs and not relevance.Matcher(words).counts(path) else 1
+
+
+def _with_rest_of_best_note(scores: dict[Passage, float], words: list[str]) -> dict[Passage, float]:
+    """The answer may be there in other words: the agenda says "prices", and the decision only "25,000 a cup"."""
+    if not scores:
+        return scores
+    best = max(scores, key=scores.__getitem__)
+    note = [passage for passage in scores if passage.path == best.path]
+    if sum(len(passage.text) for passage in note) > SHORT_NOTE_CHARS or _weight(best.path, words) < 1:
+        return scores
+    if len(relevance.Matcher(words).counts("\n".join([best.path, *best.headings, best.text]))) == len(words):
+        return scores
+    return scores | {passage: max(scores[passage], REST_OF_NOTE * scores[best]) for passage in note}

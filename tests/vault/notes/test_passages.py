@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -6,6 +8,7 @@ from bot.vault.search import documents
 from bot.vault.search.passages import passages_of
 from bot.vault.search.relevance import Matcher
 from bot.vault.search.results import RESULT_CHARS
+from bot.vault.starter import starter_vault
 from tests.vault.notes.desk import GUEST, OWNER
 from tests.vault.notes.samples import pdf, word
 
@@ -39,6 +42,16 @@ async def test_a_result_shows_the_answer_under_its_note_and_heading(either):
     assert await either.shown("dago") == "[[Rapat/Mei.md]]\nplace: Dago"
     assert await either.shown("empty") == "[[Empty.md]]"
     assert await either.shown("pricing", GUEST) == ""
+
+
+async def test_a_decision_in_other_words_comes_before_the_starter_notes(desk):
+    shutil.copytree(starter_vault(), desk.root, dirs_exist_ok=True)
+    desk.put("Sync.md", "## Agenda\n- Prices for next year\n\n## Outcome\n- Kopi susu goes to 25,000.\n")
+    for query in ("decide pricing", "what did we decide about pricing?", "pricing decision"):
+        found = await desk.shown(query)
+        assert found.startswith("[[Sync.md#Agenda]]") and "[[Sync.md#Outcome]]\n- Kopi susu goes to 25,000." in found
+    assert (await desk.shown("Kresna pricing")).startswith("[[Shared/Agents/Agent-Kresna.md")
+    assert (await desk.shown("SWOT")).startswith("[[Shared/Agents/Agent-Kresna.md")
 
 
 async def test_a_result_fills_its_room_with_the_best_passages(desk):
