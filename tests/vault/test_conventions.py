@@ -121,3 +121,16 @@ def test_a_templates_variables_are_filled_and_its_code_is_not_run():
 )
 def test_an_item_goes_under_its_heading(before, after):
     assert with_item(before, "- new", "tasks") == after
+
+
+@pytest.mark.parametrize(
+    ("before", "item", "after"),
+    [
+        ("## Tasks\n- [ ] \n\n## Log\n- \n", "- [ ] new", "## Tasks\n- [ ] new\n\n## Log\n- \n"),
+        ("## Tasks\n- [ ] old\n- [ ]\n- [ ]\n", "- [ ] new", "## Tasks\n- [ ] old\n- [ ] new\n- [ ]\n"),
+        ("## Tasks\n-\n## Log\n", "- new", "## Tasks\n- new\n## Log\n"),
+        ("## Tasks\n- [ ] \n", "- new", "## Tasks\n- [ ] \n- new\n"),
+    ],
+)
+def test_an_item_fills_an_empty_one_of_its_kind(before, item, after):
+    assert with_item(before, item, "tasks") == after

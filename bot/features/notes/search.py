@@ -1,7 +1,9 @@
 """The tools that search the vault."""
 
 import json
+from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from itertools import accumulate
 from typing import Annotated
@@ -12,10 +14,10 @@ from pydantic import BeforeValidator
 from bot.agent.context import Context
 from bot.core.errors import ToolError
 from bot.core.messages import Fact
-from bot.core.text import shorten
+from bot.core.text import shorten, storable
 from bot.core.tool import Output, read_only, tool
 from bot.features.notes.embedding import meaning_of
-from bot.store.catalog import Selection
+from bot.store.catalog import Condition, Selection
 from bot.vault.search import fields
 from bot.vault.search.listing import FoundNote
 from bot.vault.search.results import shown
@@ -24,6 +26,9 @@ MAX_LISTED = 50
 MAX_LIST_CHARS = 8000
 MAX_CONDITIONS = 20
 MAX_SHOWN_VALUE_CHARS = 120
+MAX_EXPLAINED_KEYS = 3
+MAX_SAMPLED = 30
+MAX_SUGGESTED = 12
 
 _STILL_INDEXING = "[The vault is still being indexed, so notes may be missing here. read_note finds them by name.]"
 
@@ -71,7 +76,8 @@ async def find_notes(
     """List notes. where: ["a=x","b<2031-02"]; show: properties."""
     notes, zone = ctx.services.notes, ZoneInfo(ctx.requester.zone)
     today = datetime.now(zone).date()
-    tests = [*(f"tags={each}" for each in tag.replace(",", " ").split()), *filter(str.strip, where)]
+    tags = [f"tags={each}" for each in tag.replace(",", " ").split()]
+    tests = [*tags, *filter(str.strip, where)]
     if len(tests) > MAX_CONDITIONS or any(test.count("|") > MAX_CONDITIONS for test in tests):
         raise ToolError(f"Give at most {MAX_CONDITIONS} conditions and tags, and as many choices in each.")
     conditions = [fields.condition(test, today) for test in tests]
@@ -86,11 +92,38 @@ async def find_notes(
     heading = f"{'' if found.exact else 'At least '}{total} note{'' if total == 1 else 's'}"
     if len(lines) < total:
         heading += f"; the {len(lines)} last changed are shown. Narrow the search for the rest"
-    elif not total and where:
-        heading += ". To see the values in use, name the property in `show` and leave out `where`"
+    elif not total and (tested := conditions[len(tags) :]):
+        lines = await _properties_in_use(ctx, replace(selection, conditions=conditions[: len(tags)]), tested)
     notice = [] if await notes.is_indexed() else [_STILL_INDEXING]
     untrusted = any(notes.written_by_others(ctx.requester, note.path) for note in listed)
-    return Output("\n".join([f"{heading}.", *lines, *notice]), private=bool(listed), untrusted=untrusted)
+    return Output("\n".join([f"{heading}.", *lines, *notice]), private=bool(lines), untrusted=untrusted)
+
+
+async def _properties_in_use(ctx: Context, among: Selection, tested: list[Condition]) -> list[str]:
+    """A model can only guess at a vault's names and values. With these, its second try is right."""
+    keys = list(dict.fromkeys(condition.key for condition in tested))[:MAX_EXPLAINED_KEYS]
+    samples = {key: await _sample(ctx, replace(among, conditions=[*among.conditions, Condition(key)])) for key in keys}
+    lines = [
+        f"`{key}` has values such as: {_commonest([value for note in sample for value in note.fields.get(key, ())])}"
+        for key, sample in samples.items()
+        if sample
+    ]
+    if not all(samples.values()):
+        alike = [note for sample in samples.values() for note in sample] or await _sample(ctx, among)
+        if others := [key for note in alike for key in note.fields]:
+            lines.append(f"Properties in use: {_commonest(others)}")
+    return lines
+
+
+async def _sample(ctx: Context, selection: Selection) -> list[FoundNote]:
+    """Without outsiders' notes, so that a hint doesn't make the turn count as having read their text."""
+    notes = ctx.services.notes
+    found = (await notes.find(ctx.requester, selection, "", MAX_SAMPLED)).notes
+    return [n for n in found if not (_is_closed(ctx, n.path) or notes.written_by_others(ctx.requester, n.path))]
+
+
+def _commonest(texts: list[str]) -> str:
+    return storable("; ".join(shorten(text, 40) for text, _ in Counter(texts).most_common(MAX_SUGGESTED)))
 
 
 def _line(note: FoundNote, keys: list[str], *, excerpt: bool) -> str:

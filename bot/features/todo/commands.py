@@ -9,6 +9,7 @@ from bot.agent.feature import action, command
 from bot.config.layout import SHARED, is_under
 from bot.core.chat import Button, Post
 from bot.core.codec import dump, load
+from bot.core.errors import ToolError
 from bot.core.markup import plain
 from bot.core.text import shorten
 from bot.features.todo import edits
@@ -33,7 +34,12 @@ async def todo(ctx: Context, argument: str) -> Post:
 async def todo_done(ctx: Context, argument: str, post_key: str) -> None:
     start, _, stored = argument.partition(" ")
     ref = load(TaskRef, stored)
-    await ctx.revise(await _page(ctx, int(start), ticked(ctx, ref, await edits.finish(ctx, ref))), post_key)
+    try:
+        written = await edits.finish(ctx, ref)
+    except ToolError:
+        await ctx.revise(await _page(ctx, int(start)), post_key)  # the list is stale, as after a snooze
+        raise
+    await ctx.revise(await _page(ctx, int(start), ticked(ctx, ref, written)), post_key)
 
 
 @action
@@ -97,4 +103,5 @@ def _when(task: Task, today: date) -> str:
     day = "" if task.day == today else str(task.day)
     if task.ring is None:
         return day
-    return f"{day} ⏰ {task.ring:%H:%M}" if task.ring.date() == task.day else f"{day} ⏰ {task.ring:%Y-%m-%d %H:%M}"
+    ring = f"{task.ring:%H:%M}" if task.ring.date() == task.day else f"{task.ring:%Y-%m-%d %H:%M}"
+    return f"{day} ⏰ {ring}".lstrip()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from typing import Self
 
-from bot.features.todo.repeats import next_day
+from bot.features.todo.repeats import next_day, split_rule
 from bot.vault.markdown import moment
 from bot.vault.markdown.tasks import (
     CHECKBOX,
@@ -65,6 +65,9 @@ class TaskLine:
     def with_due(self, day: date) -> Self:
         return self.with_day("card_date" if self.board and not self.field("due") else "due", day)
 
+    def with_repeat(self, rule: str) -> Self:
+        return self._with_value("repeat", rule)
+
     def with_ring(self, ring: datetime) -> Self:
         """The time goes where the task has its time now. A new one takes a board's form, or the Reminder plugin's."""
         timed = next((name for name in ("reminder", "due", "scheduled") if clock_in(self.value(name))), None)
@@ -98,9 +101,12 @@ class TaskLine:
 def created(
     text: str, settings: TaskSettings, board: Board | None, today: date, due: date | None, ring: datetime | None
 ) -> str:
-    """A task with a time is also due on that day, unless it has another due date."""
+    """A task with a time is also due on that day, unless it has another due date. Only one with a date repeats."""
+    text, rule = split_rule(text, today) if due or ring else (text, "")
     tagged = text if board or settings.global_filter in text else f"{settings.global_filter} {text}"
     line = TaskLine(f"- [ ] {tagged}", settings, board)
+    if rule:
+        line = line.with_repeat(rule)
     if settings.set_created_date:
         line = line.with_day("created", today)
     if ring:

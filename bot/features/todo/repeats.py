@@ -12,6 +12,27 @@ _FREQUENCIES = {"day": "DAILY", "week": "WEEKLY", "month": "MONTHLY", "year": "Y
 _ORDINALS = {"first": "1", "second": "2", "third": "3"}
 _RULE = re.compile(r"every(?: (?P<interval>[1-9]\d{0,3}))?(?: (?P<unit>day|week|month|year)s?\b)?(?P<details>.*)")
 _DETAIL = re.compile(r" (?:(?P<nth>\d{1,2})(?:st|nd|rd|th)?\b ?)?(?P<last>last\b ?)?(?P<name>[a-z]+)?(?<! )")
+_INDONESIAN = {
+    **dict.fromkeys(("setiap", "tiap"), "every"),
+    "hari": "day",
+    "minggu": "week",
+    "pekan": "week",
+    "bulan": "month",
+    "tahun": "year",
+    **dict(zip(("senin", "selasa", "rabu", "kamis", "jumat", "sabtu"), map(str.title, _WEEKDAYS), strict=False)),
+}
+_SAID_RULE = re.compile(r"(?P<text>.*\w[^\w\s]*) (?P<rule>(?:every|setiap|tiap) [\w ,]{1,80})", re.IGNORECASE)
+
+
+def split_rule(text: str, today: date) -> tuple[str, str]:
+    """A text such as "Pay the rent every month" as the task and its rule. The rule is empty if it ends in none."""
+    if not (found := _SAID_RULE.fullmatch(text)):
+        return text, ""
+    said = re.sub(r"(?i)\bhari minggu\b", "Sunday", found["rule"])
+    said = re.sub(r"(?i)\bhari kerja\b", "weekday", said)
+    said = re.sub(r"(?i)\bhari (?=senin|selasa|rabu|kamis|jumat|sabtu)", "", said)
+    rule = " ".join(_INDONESIAN.get(word.lower(), word) for word in said.split())
+    return (found["text"].removesuffix(","), rule) if next_day(rule, today, today) else (text, "")
 
 
 def next_day(rule: str, reference: date, today: date) -> date | None:

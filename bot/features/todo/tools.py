@@ -21,9 +21,11 @@ from bot.store.catalog import TaskQuery
 from bot.vault.markdown.tasks import MAX_LINE_CHARS, MAX_TEXT_CHARS, clock_in, day_in, read_task
 from bot.vault.notes import facts
 from bot.vault.search.listing import FoundTask
+from bot.vault.search.words import forms, keywords, words_in
 
 MAX_COMPARED = 200
 MAX_SUGGESTED = 8
+MAX_NEAR_WORDS = 4
 
 _NAMED_DAYS = {"today": 0, "hari ini": 0, "tomorrow": 1, "besok": 1}
 
@@ -74,20 +76,51 @@ async def _list(ctx: Context, until: date | None, text: str, path: str) -> Outpu
 
 async def _chosen(ctx: Context, id: str, text: str, path: str) -> TaskRef:
     """The task with this id, or the one that has exactly this text, or the only one that has all of its words."""
-    notes, id = ctx.services.notes, storable(id).strip().lower().removeprefix("id").strip(" #:")
+    id = storable(id).strip().lower().removeprefix("id").strip(" #:")
     words = read_task(text[:MAX_LINE_CHARS]).text.split()
     if not (id or words):
         raise ToolError("Say which task: give its `id` from the action list, or words from it as `text`.")
     query = TaskQuery(id=id) if id else TaskQuery(words=words, path=await _place(ctx, path))
-    found = await notes.open_tasks(ctx.requester, MAX_COMPARED, query)
-    fitting = [each for each in found.tasks if not is_closed(ctx, each.path)]
+    fitting = await _open(ctx, query) or ([] if id else await _with_other_endings(ctx, query))
     if not fitting:
         what = f"has the id {shorten(id, 20)!r} now" if id else f"fits {shorten(text, 80)!r}"
+        if not id and (near := await _nearest(ctx, query)):
+            hint = f"If one of these is meant, give its id:\n{_choices(ctx, near)}"
+            raise ToolError(f"No open task {what}, so nothing was written. {hint}")
         raise ToolError(f"No open task {what}, so nothing was written. It may have changed: find it with list.")
     fitting = [each for each in fitting if fold(each.task.text) == fold(" ".join(words))] or fitting
     if len(fitting) > 1 and not id:
         raise ToolError(f"Several tasks fit, so nothing was written. Give the id of one:\n{_choices(ctx, fitting)}")
     return TaskRef.of(fitting[0])
+
+
+async def _open(ctx: Context, query: TaskQuery) -> list[FoundTask]:
+    found = await ctx.services.notes.open_tasks(ctx.requester, MAX_COMPARED, query)
+    return [each for each in found.tasks if not is_closed(ctx, each.path)]
+
+
+async def _with_other_endings(ctx: Context, query: TaskQuery) -> list[FoundTask]:
+    """Those that have every word in some form, as "Water the ferns" has "watered the fern"."""
+    words = words_in(" ".join(query.words))
+    likely = await _open(ctx, replace(query, words=list(map(_root, words)))) if words else []
+    return [each for each in likely if _shared_words(each, words) == len(words)]
+
+
+async def _nearest(ctx: Context, query: TaskQuery) -> list[FoundTask]:
+    """Those that have the most of its key words."""
+    words = sorted(keywords(" ".join(query.words)), key=len, reverse=True)[:MAX_NEAR_WORDS]
+    likely = {each.id: each for word in words for each in await _open(ctx, replace(query, words=[_root(word)]))}
+    most = max((_shared_words(each, words) for each in likely.values()), default=0)
+    return [each for each in likely.values() if most and _shared_words(each, words) == most]
+
+
+def _root(word: str) -> str:
+    return min(forms(word), key=len)
+
+
+def _shared_words(found: FoundTask, words: list[str]) -> int:
+    held = {form for word in words_in(found.task.text) for form in forms(word)}
+    return sum(not held.isdisjoint(forms(word)) for word in words)
 
 
 def _choices(ctx: Context, fitting: list[FoundTask]) -> str:

@@ -6,12 +6,18 @@ from bot.vault.markdown import properties
 from bot.vault.markdown.outline import Line, outline
 
 _ITEM_OR_INDENTED = re.compile(r"\s|(?:[-*+•]|\d{1,9}[.)])(?:\s|$)")
+_EMPTY_ITEM = re.compile(r"[-*+](?P<box> \[ \])?\s*")
 
 
 def with_item(text: str, item: str, heading: str = "") -> str:
-    """Under the first heading whose title fits the pattern `heading`. If none does, at the end."""
+    """Under the first heading whose title fits the pattern `heading`. If none does, at the end.
+
+    It takes the place of an empty item of its kind, as templates leave at the end of a list.
+    """
     lines = text.removesuffix("\n").split("\n") if text.strip() else []
     place = (_end_of_section(text, heading) if heading else None) or len(lines)
+    if (empty := _first_empty_item(lines, place, is_task=item.startswith("- ["))) is not None:
+        return "\n".join([*lines[:empty], item, *lines[empty + 1 :]]) + "\n"
     above, below = lines[place - 1] if lines else "", lines[place : place + 1]
     gap_above = [""] if above.strip() and not _ITEM_OR_INDENTED.match(above) else []
     gap_below = [""] if below and below[0].strip() else []
@@ -20,6 +26,14 @@ def with_item(text: str, item: str, heading: str = "") -> str:
 
 def has_heading(text: str, heading: str) -> bool:
     return _end_of_section(text, heading) is not None
+
+
+def _first_empty_item(lines: list[str], end: int, *, is_task: bool) -> int | None:
+    """The index of the first among the empty items that come just before `end`."""
+    start = end
+    while start and (empty := _EMPTY_ITEM.fullmatch(lines[start - 1])) and bool(empty["box"]) == is_task:
+        start -= 1
+    return start if start < end else None
 
 
 def _end_of_section(text: str, heading: str) -> int | None:

@@ -35,7 +35,7 @@ def listing(permissions: Permissions, requester: Requester, folder: VaultPath) -
     previews = {name: _preview(permissions, requester, f"{folder.path}/{name}", width) for name in notes[:MAX_PREVIEWS]}
     lines = [f"{name}\n  {previews[name]}" if previews.get(name) else name for name in names]
     if _is_inbox(permissions, folder.path) and names:
-        others = (f"{path}/" for path in _folders(permissions, requester) if path != folder.path)
+        others = (f"{path}/" for path in folders_of(permissions, requester) if path != folder.path)
         lines.append(f"\n[Folders to move these to: {'; '.join(islice(others, MAX_FOLDERS)) or 'none yet'}]")
     return storable("\n".join(lines)) or "This folder is empty."
 
@@ -57,8 +57,8 @@ def _is_inbox(permissions: Permissions, path: str) -> bool:
     return "inbox" in name or "kotak masuk" in name or bool(new_notes and name == layout.fold(new_notes))
 
 
-def _folders(permissions: Permissions, requester: Requester) -> Iterator[str]:
-    """Shallow ones first, leaving out Kala's instructions and the folders that outsiders name."""
+def folders_of(permissions: Permissions, requester: Requester) -> Iterator[str]:
+    """Shallow ones first, leaving out Kala's instructions, templates and the folders that outsiders name."""
     waiting = deque([home(requester)])
     while waiting:
         top = waiting.popleft()
@@ -66,6 +66,8 @@ def _folders(permissions: Permissions, requester: Requester) -> Iterator[str]:
             for name in sorted(entry.name for entry in entries if entry.is_dir(follow_symlinks=False)):
                 path = posixpath.join(top, name)
                 if path in (layout.CHATS, *layout.INSTRUCTIONS) or not permissions.allows(requester, path):
+                    continue
+                if permissions.conventions.is_template(path):
                     continue
                 yield path
                 if not permissions.written_by_others(requester, f"{path}/"):

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from bot.config import layout
 from bot.config.layout import fold
@@ -14,6 +15,7 @@ from bot.store.catalog import Selection, TaskQuery
 from bot.store.search import TextIndex
 from bot.vault.markdown import properties
 from bot.vault.markdown.tasks import Task
+from bot.vault.notes.listing import MAX_FOLDERS, folders_of
 from bot.vault.notes.permissions import Permissions, folders
 from bot.vault.search import terms
 from bot.vault.search.fields import fields_of
@@ -99,7 +101,8 @@ class Lister:
             return ""
         place = self._permissions.top(requester, typed) or self._permissions.to_read(requester, typed)
         if not place.is_folder():
-            raise ToolError(f'There is no folder {shorten(typed, 80)!r}. read_note("/") lists those at the top.')
+            known = "; ".join(islice(folders_of(self._permissions, requester), MAX_FOLDERS)) or "none yet"
+            raise ToolError(f"There is no folder {shorten(typed, 80)!r}. Folders: {storable(known)}")
         return place.path
 
     def _likely_to_contain(self, requester: Requester, selection: Selection, text: str) -> tuple[list[str], bool]:

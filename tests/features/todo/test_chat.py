@@ -82,6 +82,37 @@ def test_a_repeat_is_finished_in_place_and_undone_byte_for_byte(kala):
     assert (kala.vault / "Work/Home.md").read_bytes() == before.encode()
 
 
+def test_a_text_may_have_other_endings_and_a_near_miss_names_the_task(kala):
+    kala.write("Work/Near.md", "- [ ] Water the ferns\n- [ ] Bayar listrik\n- [ ] Pay Budi\n")
+    indexed(kala, "Pay Budi")
+    *_, near = kala.use(*(todo("done", text=text) for text in ("watered the ferns", "membayar listrik", "tell Budi")))
+    assert re.search(r"(?s)nothing was written.*Pay Budi .* id \w+", near)
+    assert re.findall(r"\[(.)\]", kala.read("Work/Near.md")) == ["x", "x", " "]
+
+
+def test_a_tap_on_a_stale_list_renews_it(kala):
+    kala.write("Work/Stale.md", f"- [ ] bake bread 📅 {day()}\n")
+    indexed(kala, "bake bread")
+    listed = kala.ask("/todo", "bake bread")
+    kala.write("Work/Stale.md", f"- [ ] bake rye ⏰ {day(1)} 09:00 📅 {day()}\n")
+    indexed(kala, "bake rye")
+    kala.tap(listed, "Done: bake bread")
+    kala.expect("nothing was written")
+    eventually(lambda: f"bake rye · ⏰ {day(1)} 09:00 · Stale" in kala.tg.visible_text(OWNER))
+    assert "[x]" not in kala.read("Work/Stale.md")
+
+
+def test_an_empty_find_names_the_properties_and_folders_in_use(kala):
+    kala.write("Work/Site.md", "---\nphase: aktif\ntenggat: 2031-01-31\n---\n- [ ] launch\n")
+    kala.write("Chats/5/Theirs.md", "---\nphase: outsider\n---\n")
+    indexed(kala, "launch")
+    guess = call("find_notes", where=["phase=active", "deadline=2031-01"])
+    empty, no_folder = kala.use(guess, call("find_notes", folder="Projekt"))
+    assert empty == "0 notes.\n`phase` has values such as: aktif\nProperties in use: phase; tenggat"
+    assert re.search("no folder 'Projekt'. Folders: .*Work", no_folder) and "Templates" not in no_folder
+    assert not re.search("aktif|tenggat|Work", "".join(kala.use(guess, call("find_notes", folder="X"), user=GUEST)))
+
+
 def test_an_id_outlives_new_lines_but_not_an_edit_of_its_own(kala):
     kala.write("Work/Ids.md", "- [ ] call Budi\n- [ ] call Sari\n")
     budi, sari = re.findall(r"call \w+ .* id (\w+)", indexed(kala, "call Sari"))

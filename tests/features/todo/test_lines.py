@@ -149,3 +149,25 @@ def test_a_moved_task_reads_back_with_its_new_dates_and_its_old_text(pieces):
     task = read_task(source)
     after = read_task(moved(TaskLine(source, USUAL), task, due, ring))
     assert (after.text, after.due, after.ring, after.priority) == (task.text, due, ring, task.priority)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Pay the rent every month", "Pay the rent 🔁 every month"),
+        ("Bins out, every 2 weeks on Friday", "Bins out 🔁 every 2 weeks on Friday"),
+        ("Bayar sewa setiap 3 bulan", "Bayar sewa 🔁 every 3 month"),
+        ("Rapat tiap hari Senin", "Rapat 🔁 every Monday"),
+        ("Absen tiap hari kerja", "Absen 🔁 every weekday"),
+        ("Siram tiap minggu", "Siram 🔁 every week"),
+        ("Siram tiap hari Minggu", "Siram 🔁 every Sunday"),
+        ("Pay the rent 🔁 every month", "Pay the rent 🔁 every month"),
+        ("Clean every room", "Clean every room"),
+        ("Check every day of the log", "Check every day of the log"),
+        ("Cek setiap meja", "Cek setiap meja"),
+    ],
+)
+def test_a_new_task_that_ends_in_a_rule_repeats(text, expected):
+    today, due = date(2030, 1, 1), date(2030, 1, 4)
+    assert created(text, TaskSettings(), None, today, due, None) == f"- [ ] {expected} 📅 2030-01-04"
+    assert created(text, TaskSettings(), None, today, None, None) == f"- [ ] {text}"
