@@ -131,7 +131,7 @@ async def test_a_note_is_read_by_path_title_alias_or_link(either):
         "Server#Cadangan#Lokasi": "### Lokasi\nS3",
         "C# tips": "Use records.",
         "Faktur Mei.pdf": "[Page 1]\nTotal 17",
-        "Inbox": "Faktur Mei.pdf",
+        "Inbox": "Faktur Mei.pdf\n\n[Folders to move these to: Ops/]",
     }.items():
         assert (await either.notes.read(OWNER, reference)).text == text
     assert "Tiap malam" in (await either.notes.read(OWNER, "[[Server#^jam]]")).text
