@@ -32,7 +32,7 @@ INSTRUCTIONS_WEIGHT = 0.4
 MIN_SHARE_OF_BEST = 0.1
 SHORT_NOTE_CHARS = 1200
 REST_OF_NOTE = 0.5
-"""The share of the best score that the rest of a short note gets, when its best passage lacks some of the words."""
+"""The share of the best score that the rest of a short note gets, when its best passage has only some of the words."""
 MAX_NAMESAKES = 200
 EXACT_NAME_SCORE = 3.0
 BACKLINK_SCORE = 0.15
@@ -142,6 +142,7 @@ def _with_rest_of_best_note(scores: dict[Passage, float], words: list[str]) -> d
     note = [passage for passage in scores if passage.path == best.path]
     if sum(len(passage.text) for passage in note) > SHORT_NOTE_CHARS or _weight(best.path, words) < 1:
         return scores
-    if len(relevance.Matcher(words).counts("\n".join([best.path, *best.headings, best.text]))) == len(words):
+    held = relevance.Matcher(words).counts("\n".join([best.path, *best.headings, best.text]))
+    if len(held) in (0, len(words)):  # with none, it was found by its meaning
         return scores
     return scores | {passage: max(scores[passage], REST_OF_NOTE * scores[best]) for passage in note}
