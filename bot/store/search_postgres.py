@@ -37,7 +37,8 @@ class PostgresIndex:
     def writing(self) -> Iterator[Connection]:
         with self._using() as db:
             lock = f"pg_advisory_xact_lock({WRITE_LOCK}, hashtext('{self._table}'))"
-            db.exec_driver_sql(f"SET LOCAL synchronous_commit = off; SELECT {lock}")
+            patience = "idle_in_transaction_session_timeout = '5min'"  # a long note's terms take time to prepare
+            db.exec_driver_sql(f"SET LOCAL synchronous_commit = off; SET LOCAL {patience}; SELECT {lock}")
             yield db
 
     def update(self, db: Connection, documents: Sequence[IndexedDocument], gone: Sequence[str] = ()) -> None:
