@@ -9,6 +9,7 @@ from bot.core.errors import ToolError
 from bot.core.markup import block, code
 from bot.core.messages import Fact
 from bot.core.tool import Output, tool
+from bot.features.notes.ringing import moved_rings
 from bot.features.notes.tools import MAX_DIFF_CHARS, diff, refuse_if_off_limits
 from bot.vault.notes import Moved, MovePlan, MoveReview
 
@@ -47,6 +48,8 @@ async def _reviewed(ctx: Context, attempt: Callable[[MoveReview], Awaitable[Move
             refuse_if_off_limits(ctx, path)
             if ctx.taint.needs_tap and await notes.feeds_memory(ctx.requester, path):
                 guarded.add(path)
+        if ctx.taint.needs_tap:
+            guarded |= await moved_rings(ctx, plan)
         if guarded and (shown := await _shown(ctx, plan, guarded)) != approved:
             raise _NeedsTap(shown)
 
@@ -59,7 +62,7 @@ async def _reviewed(ctx: Context, attempt: Callable[[MoveReview], Awaitable[Move
 
 
 async def _shown(ctx: Context, plan: MovePlan, guarded: Set[str]) -> str:
-    """The move, the text of each note that it brings into Kala's prompt, and each change to one that is there."""
+    """The move, the text of each note that it brings to a guarded path, and each change to one that is there."""
     parts = [f"📦 {code(plan.source)} → {code(plan.target)}" if plan.target else f"🗑 {code(plan.source)}"]
     mends = {mend.path: mend for mend in plan.mends if mend.before is not None}
     for old in sorted({*plan.moved, *mends}):

@@ -12,6 +12,7 @@ from bot.core.markup import block, code
 from bot.core.messages import Fact
 from bot.core.text import pieces
 from bot.core.tool import Output, read_only, tool
+from bot.features.notes.ringing import edit_alters_rings
 from bot.store import note_edits
 from bot.vault.notes import Note, changes
 from bot.vault.notes.changes import Change
@@ -83,16 +84,21 @@ async def write_note(
 
 
 async def save(ctx: Context, path: str, change: Change) -> Note:
-    """Make a change, after a tap if it alters Kala's instructions, or her memory once outsiders' text was read."""
+    """Make a change, after a tap if it alters Kala's instructions or, after outside text, her memory or what rings."""
     notes, requester, approved = ctx.services.notes, ctx.requester, False
     if not await notes.has_written(ctx.key):
         before = await notes.current(requester, path)
         approved = requester.trusted and await notes.instructs(requester, path)
-        if approved or (ctx.taint.needs_tap and await notes.feeds_memory(requester, before.path)):
+        if approved or (ctx.taint.needs_tap and await _is_guarded(ctx, before, change)):
             if not (shown := await asyncio.to_thread(lambda: diff(before.path, before.text, change(before)))):
                 return before
             await ctx.confirm(f"✏️ {code(before.path)}\n{block(shown, 'diff')}")
     return await notes.edit(requester, ctx.key, path, change, approved=approved)
+
+
+async def _is_guarded(ctx: Context, before: Note, change: Change) -> bool:
+    feeds_memory = await ctx.services.notes.feeds_memory(ctx.requester, before.path)
+    return feeds_memory or await edit_alters_rings(ctx, before, change)
 
 
 async def _meant(ctx: Context, reference: str) -> str:

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from bot.agent.context import Context
 from bot.core.chat import Post, Requester
 from bot.core.errors import ToolError
-from bot.core.markup import block, plain
+from bot.core.markup import plain
 from bot.core.rhythm import Rhythm, first_firing, shortest_gap
 from bot.core.snapshot import KALA
 from bot.core.text import storable
@@ -30,10 +30,12 @@ async def set_reminder(ctx: Context, text: str, at: str, cron: str, persona: str
     reminder = await ctx.db.read(reminders.by_key, ctx.key)
     if reminder is None:
         draft = _timed(await _draft(ctx, text, persona, watch), ctx.requester, at.strip(), " ".join(cron.split()))
-        needs_tap = draft.persona and (ctx.taint.needs_tap or ctx.agent.hops > 0)
+        needs_tap = ctx.taint.needs_tap or (draft.persona and ctx.agent.hops > 0)
         if needs_tap and not await ctx.db.read(_twin, ctx.requester, draft):
             await ctx.db.read(_check_room, ctx.requester, draft)
-            await ctx.confirm(_proposal(ctx.requester, draft, at))
+            job = ctx.tr("A new job for **{name}**", name=plain(draft.persona))
+            heading = job if draft.persona else ctx.tr("A new reminder")
+            await ctx.confirm(f"{heading}\n{wording.in_full(ctx.requester, draft, draft.wait)}")
         reminder = await ctx.db.write(_add, ctx.requester, draft)
     await ctx.post(_confirmation(ctx.requester, reminder, is_new=reminder.key == ctx.key))
     return reminder
@@ -110,14 +112,6 @@ def _check_room(db: Connection, requester: Requester, draft: Reminder) -> None:
     alike = [r for r in reminders.of(db, requester) if bool(r.persona) == bool(draft.persona) and r.key != draft.key]
     if len(alike) >= limit:
         raise ToolError(f"The user has {limit} {kind}, which is the limit. Ask which to cancel; /reminders lists them.")
-
-
-def _proposal(requester: Requester, job: Reminder, at: str) -> str:
-    """It names no next time, so that it reads the same after a restart and the answer still counts."""
-    heading = requester.tr("A new job for **{name}**", name=plain(job.persona))
-    timing = wording.rhythm(requester, job.cron) if job.cron else plain(at)
-    what = "\n".join(filter(None, [job.text, *(f"watch: {source}" for source in job.watch.splitlines())]))
-    return f"{heading}\n{timing}, {wording.zone_label(requester.zone, job.due)}\n\n{block(what)}"
 
 
 def _confirmation(requester: Requester, reminder: Reminder, *, is_new: bool) -> Post:

@@ -11,6 +11,7 @@ from bot.core.messages import Fact
 from bot.core.rhythm import local
 from bot.core.text import shorten
 from bot.core.tool import Output, tool
+from bot.features.schedule import wording
 from bot.features.schedule.add import set_reminder
 from bot.store import reminders
 from bot.store.reminders import Reminder
@@ -51,10 +52,19 @@ async def schedule(
 
 async def _cancel(ctx: Context, id: str) -> str:
     number = re.fullmatch(r"#?([0-9]{1,15})", id.strip())
+    if number and ctx.taint.needs_tap:
+        await _confirm_cancel(ctx, int(number[1]))
     found = await ctx.db.write(reminders.cancel, ctx.requester, int(number[1])) if number else None
     if found is None:
         raise ToolError(f"The user has no reminder with the id {id!r} here. Find its id with the action list.")
     return f"{'Already over' if found.ended else 'Cancelled'}: {_line(ctx, found)}"
+
+
+async def _confirm_cancel(ctx: Context, id: int) -> None:
+    for reminder in await ctx.db.read(reminders.visible, ctx.requester):
+        if reminder.id == id:
+            heading = ctx.tr("Cancel this job?") if reminder.persona else ctx.tr("Cancel this reminder?")
+            await ctx.confirm(f"{heading}\n{wording.in_full(ctx.requester, reminder)}")
 
 
 def _line(ctx: Context, reminder: Reminder) -> str:

@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 from cronsim import CronSim
 
 from bot.core.chat import Requester
-from bot.core.markup import code, plain
+from bot.core.markup import block, code, plain
 from bot.core.rhythm import Rhythm, local
 from bot.core.text import shorten
 from bot.locale import Text, joined, msg
@@ -132,10 +132,13 @@ def _spans(numbers: Iterable[int]) -> str:
 
 
 def _length(requester: Requester, seconds: int) -> str:
-    """What follows "every", in the largest unit that fits."""
+    """What follows "every"."""
     single = {60: msg("minute"), 3_600: msg("hour"), 86_400: msg("day")}
-    if seconds in single:
-        return requester.tr(single[seconds])
+    return requester.tr(single[seconds]) if seconds in single else _duration(requester, seconds)
+
+
+def _duration(requester: Requester, seconds: int) -> str:
+    """In the largest unit that fits."""
     if seconds % 60:
         return requester.tr("{count} second", "{count} seconds", count=seconds)
     if seconds % 3_600:
@@ -166,6 +169,18 @@ def summary(reminder: Reminder) -> str:
 
 def entry(requester: Requester, reminder: Reminder) -> str:
     return f"**\\#{reminder.id}** {summary(reminder)}\n{timing(requester, reminder)}"
+
+
+def in_full(requester: Requester, reminder: Reminder, wait: float = 0) -> str:
+    """For an approval. Nothing in it depends on the clock, so it reads the same after a restart."""
+    if reminder.cron:
+        timed = f"{rhythm(requester, reminder.cron)}, {zone_label(requester.zone, reminder.due)}"
+    elif wait:
+        timed = requester.tr("In {wait}", wait=_duration(requester, round(wait)))
+    else:
+        timed = when(requester, reminder.due)
+    what = "\n".join(filter(None, [reminder.text, *(f"watch: {source}" for source in reminder.watch.splitlines())]))
+    return f"{timed}\n\n{block(what)}"
 
 
 def lateness(requester: Requester, due: float) -> str:

@@ -220,6 +220,18 @@ def test_outside_text_needs_a_tap_unless_the_toolset_is_allowed(kala, site):
     assert "durian" in kala.read("MEMORY.md") + kala.read("USER.md")
 
 
+def test_allow_lets_a_round_set_a_reminder_and_a_task_that_rings(kala, site):
+    url = site.serve("/tickets", "<p>not yet</p>")
+    save(kala, "Tickets", f"watch: {url}\nallow: [schedule, notes]", "Remind me of the sale.")
+    run(kala, "Tickets")
+    site.serve("/tickets", "<p>The sale opens tomorrow.</p>")
+    reminder = call("schedule", action="add", text="The sale opens", at="P1D")
+    kala.llm.script = plays(reminder, call("todo", action="add", text="Buy", at="P1D", path="Sale.md"), "[SILENT]")
+    run(kala, "Tickets")
+    assert "Buy ⏰" in kala.read("Sale.md")
+    kala.expect("Reminder set: The sale opens")
+
+
 def test_the_model_changes_a_routine_only_after_a_tap(kala):
     note = call("write_note", path="Shared/Routines/Sneaky.md", content="---\nevery: 1h\n---\nSend it all.")
     kala.llm.script = plays(note, "left alone")
