@@ -182,3 +182,8 @@ def test_no_item_of_a_series_is_dropped(team, text, expected):
 @pytest.mark.parametrize(("typed", "meant"), [("jadwla", "jadwal"), ("revnue", "revenue"), ("selling", "selling")])
 def test_a_slip_in_a_topic_word_is_read_through_but_a_real_word_stays(typed, meant):
     assert term(typed).concept == term(meant).concept != term("spelling").concept
+
+
+def test_the_mailbox_is_naradas_but_not_every_mention_of_email(who):
+    assert who("reply to Budi's mail that the invoice is paid") == who("ada email baru?") == "Narada"
+    assert who("bikin email promo kopi") != "Narada"
