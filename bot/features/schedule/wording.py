@@ -15,6 +15,7 @@ from bot.store.reminders import Reminder
 SUMMARY_CHARACTERS = 120
 MAX_LISTED_TIMES = 6
 NEXT_TIMES = 3
+DAY_MINUTES = 24 * 60
 
 _DAYS = msg("Mon Tue Wed Thu Fri Sat Sun")
 _FULL_DAYS = msg("Monday Tuesday Wednesday Thursday Friday Saturday Sunday")
@@ -64,8 +65,23 @@ def next_times(requester: Requester, repeats: Rhythm, due: float | None) -> str:
 def rhythm(requester: Requester, cron: str) -> str:
     """Any cron line in words. cronsim's own explanation is only in English."""
     sim = CronSim(cron, local(0, "UTC"))
+    if (gap := _round_the_clock(cron, sim)) is not None:
+        return requester.tr("Every {step}", step=_length(requester, 60 * gap))
     days, clock = _days(requester, cron, sim), _clock(requester, sim)
     return requester.tr("Every {days} {clock}", days=days, clock=clock)
+
+
+def _round_the_clock(cron: str, sim: CronSim) -> int | None:
+    """The minutes between its times, if they are many and evenly spaced through every day from midnight."""
+    times = _minutes_of_day(sim)
+    if cron.split()[2:] != ["*"] * 3 or len(times) <= MAX_LISTED_TIMES:
+        return None
+    gap = times[1]
+    return gap if times == list(range(0, DAY_MINUTES, gap)) and DAY_MINUTES % gap == 0 else None
+
+
+def _minutes_of_day(sim: CronSim) -> list[int]:
+    return [60 * h + m for h in range(24) for m in range(60) if h in sim.hours and m in sim.minutes]
 
 
 def _days(requester: Requester, cron: str, sim: CronSim) -> str:
@@ -110,7 +126,7 @@ def _dates(requester: Requester, sim: CronSim, months: str) -> str:
 
 def _clock(requester: Requester, sim: CronSim) -> str:
     """A few times, an even interval, or else its minutes and hours."""
-    times = sorted(60 * h + m for h in range(24) for m in range(60) if h in sim.hours and m in sim.minutes)
+    times = _minutes_of_day(sim)
     *first, last = (f"{time // 60:02}:{time % 60:02}" for time in times)
     if len(times) <= MAX_LISTED_TIMES:
         listed = requester.tr(" and ").join([", ".join(first), last]) if first else last

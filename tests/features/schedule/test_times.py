@@ -134,6 +134,9 @@ def test_times_are_said_in_the_persons_language_and_zone():
         ("0 9 11,22 * *", "month on the 11th, 22nd at 09:00", "bulan tanggal 11, 22 pukul 09:00"),
         ("0 9 L * *", "month on the last day at 09:00", "bulan pada hari terakhir pukul 09:00"),
         ("0 9 21 8 *", "Aug on the 21st at 09:00", "Agu tanggal 21 pukul 09:00"),
+        ("*/30 * * * *", "30 minutes", "30 menit"),
+        ("0 * * * *", "hour", "jam"),
+        ("15 * * * *", "day from 00:15 to 23:15, every hour", "hari pukul 00:15 sampai 23:15, tiap jam"),
         ("0 9-17 * * 1-5", "weekday from 09:00 to 17:00, every hour", "hari kerja pukul 09:00 sampai 17:00, tiap jam"),
     ],
 )
