@@ -1,8 +1,10 @@
 """Every other hosted provider, and OpenAI's /v1/responses, through litellm."""
 
+import ast
 import asyncio
 import logging
 import os
+import re
 import warnings
 from collections.abc import AsyncGenerator, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -13,7 +15,7 @@ from bot.core.messages import Json
 from bot.locale import msg
 from bot.models.access import Credentials
 from bot.models.direct import embeddings_in
-from bot.models.faults import Failure, refusal
+from bot.models.faults import MAX_ERROR_CHARS, Failure, refusal
 from bot.models.prices import Listing, Price, entry
 
 _OFFLINE = {
@@ -21,6 +23,9 @@ _OFFLINE = {
     "LITELLM_LOCAL_MODEL_COST_MAP": "True",
     "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "True",
 }
+_ERROR_NAMES = re.compile(r"^(?:[\w.]*(?:Error|Exception|Timeout)(?: \w*Error| Timeout)?(?::| -) +)+")
+"""What litellm puts before a provider's words, such as `litellm.BadRequestError: AnthropicException - `."""
+_ADVICE = re.compile(r"\. Handle with `litellm\.\w+`\.$")
 
 
 class ViaLitellm:
@@ -109,6 +114,16 @@ def _as_sent(chunk: Json, response: Any) -> Json:
     return chunk
 
 
+def providers_words(message: str) -> str:
+    """The body of a provider's error, without what litellm wraps it in. A stream's is the repr of its bytes."""
+    message = message[:MAX_ERROR_CHARS].partition("Traceback (most recent call last)")[0].strip()
+    words = _ADVICE.sub("", _ERROR_NAMES.sub("", message))
+    if words.startswith(("b'", 'b"')):
+        with suppress(SyntaxError, ValueError, AttributeError):
+            return str(ast.literal_eval(words).decode(errors="replace"))
+    return words
+
+
 @contextmanager
 def _translated() -> Iterator[None]:
     """litellm's errors share no base class, and some are plain Exception."""
@@ -117,9 +132,9 @@ def _translated() -> Iterator[None]:
     except Exception as raised:
         error = getattr(raised, "original_exception", None) or raised
         kind, status = type(error).__name__, getattr(error, "status_code", None)
-        words = str(getattr(error, "message", error)).partition("Traceback (most recent call last)")[0]
+        words = providers_words(str(getattr(error, "message", error)))
         if kind == "ContextWindowExceededError":
-            raise Failure("context", words) from None
+            raise Failure("context", refusal(400, words).detail) from None
         if "LLM Provider NOT provided" in words:
             fix = msg("a name looks like anthropic/<model>, or openai/<model> for the server at KALA_MODEL_API_BASE")
             raise Failure("request", msg("litellm knows no such provider: {fix}", fix=fix)) from None

@@ -6,7 +6,7 @@ from tests.fakes.fake_llm import FakeLLM, Handler, words
 
 SIGNATURE = "c2lnbmVkIGJ5IHRoZSBmYWtl"
 _STOPS = {"stop": "end_turn", "tool_calls": "tool_use", "length": "max_tokens"}
-_ERRORS = {400: "invalid_request_error", 401: "authentication_error", 429: "rate_limit_error"}
+_ERRORS = {400: "invalid_request_error", 401: "authentication_error", 404: "not_found_error", 429: "rate_limit_error"}
 
 
 class FakeAnthropic(FakeLLM):

@@ -12,6 +12,7 @@ from bot.core.messages import Message
 from bot.core.messages import ToolCall as Call
 from bot.core.model import Request
 from bot.models.prices import entry
+from bot.models.via_litellm import providers_words
 from tests.fakes import fake_anthropic, fake_gemini
 from tests.fakes.fake_anthropic import FakeAnthropic, blocks
 from tests.fakes.fake_gemini import FakeGemini, parts
@@ -89,6 +90,37 @@ async def test_faults(either, caplog, reply, fault, attempts):
     error = await fail(models)
     assert (error.fault, len(server.requests)) == (fault, attempts)
     assert KEY not in error.detail + caplog.text
+
+
+@pytest.mark.parametrize(
+    ("status", "said"),
+    [
+        (400, "“temperature” isn't allowed"),
+        (400, "prompt is too long: 300000 tokens"),
+        (401, "invalid x-api-key"),
+        (404, "model: claude-typo"),
+        (429, "Slow down"),
+        (500, "Internal server error"),
+    ],
+)
+async def test_an_error_is_told_in_the_providers_own_words(either, status, said):
+    server, models = either
+    server.script = lambda _: Reply(said, status=status, retry_after=3600)
+    assert (await fail(models)).detail == f"HTTP {status}: {said}"
+
+
+@pytest.mark.parametrize(
+    ("message", "words"),
+    [
+        ("litellm.InternalServerError: AnthropicException - b'caf\\xc3\\xa9'. Handle with `litellm.X`.", "café"),
+        ("litellm.BadRequestError: AnthropicException - b'cut o", "b'cut o"),
+        ("litellm.APIConnectionError: refused\nTraceback (most recent call last): …", "refused"),
+        ("litellm.Timeout: AnthropicException Timeout - too slow", "too slow"),
+        ("no such field: ValueError: x", "no such field: ValueError: x"),
+    ],
+)
+def test_only_litellms_wrapping_is_taken_off(message, words):
+    assert providers_words(message) == words
 
 
 async def test_the_length_limit_is_sent_and_reported(either):
