@@ -38,6 +38,8 @@ class Request:
     """How much to reason: one of EFFORTS, or LITTLE. Empty means KALA_MODEL_EFFORT."""
     may_be_empty: bool = False
     """A reply with no text and no calls is no failure."""
+    probe: bool = False
+    """It only asks whether the model answers, so even a reply that reasoning used up is no failure."""
 
     def estimate(self) -> int:
         """The prompt's tokens, erring high: budgets reserve this much before the provider has counted."""

@@ -73,10 +73,11 @@ class Answer:
         text, calls = self.text.finish(self.cut_off), self._finished_calls()
         if self.finish == "content_filter" and not (text or calls):
             raise Failure("moderation", msg("the provider's content filter withheld the reply"))
-        if self.cut_off and not (text or calls):
-            raise Failure("empty", msg("the model reached its length limit before it wrote an answer"))
-        if not (text or calls or self._request.may_be_empty):
-            raise Failure("empty", msg("the reply was empty"), passing=True)
+        if not (text or calls or self._request.probe):
+            if self.cut_off:
+                raise Failure("empty", msg("the model reached its length limit before it wrote an answer"))
+            if not self._request.may_be_empty:
+                raise Failure("empty", msg("the reply was empty"), passing=True)
         signatures = (
             {"type": CALL_SIGNATURE, "id": call.id, "content": call.signature} for call in self._calls if call.signature
         )

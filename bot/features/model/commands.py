@@ -22,8 +22,8 @@ from bot.store import people
 
 DEFAULT = "default"
 MODEL_NAME = re.compile(r"[\w./:@~+-]{1,200}")
-PROBE = Request([Message("user", "Say OK.")], max_tokens=16)
-NOT_THE_NAMES_FAULT = ("empty", "rate", "day_budget")
+PROBE = Request([Message("user", "Say OK.")], max_tokens=16, probe=True)
+NOT_THE_NAMES_FAULT = ("rate", "day_budget")
 
 
 @command(msg("Show or switch the model"))

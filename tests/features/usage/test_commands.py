@@ -32,6 +32,15 @@ def test_the_owner_switches_by_name_by_button_and_back(kala):
     assert answering_model(kala) == "fake-model"
 
 
+@pytest.mark.parametrize("reply", [Reply(reasoning="Let me think", finish="length"), Reply()])
+def test_a_probe_that_gets_no_text_is_one_call_and_no_failure(kala, reply):
+    kala.llm.script, calls, logged = lambda _: reply, len(kala.llm.requests), len(kala.log)
+    kala.ask("/model openai/thinker", "now go to openai/thinker")
+    kala.ask("/model default", "now go to openai/fake-model")
+    assert len(kala.llm.requests) == calls + 1
+    assert "The model failed" not in kala.log[logged:]
+
+
 def test_only_the_owner_switches(kala):
     assert not buttons(kala.ask("/model", "openai/fake-model", GUEST))
     kala.ask("/model openai/other", "Only the owner", GUEST)
