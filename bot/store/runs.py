@@ -18,6 +18,8 @@ LANES = "lanes"
 STOPS = "stops"
 ASKING = "waiting for a tap"
 """The activity of a run that waits for a person."""
+RATE_LIMITED = "⏳ rate limit"
+"""The activity of a run that waits to ask its model again."""
 
 State = Literal["queued", "running", "aside", "done", "pruned"]
 """A run that is `aside` has left its lane to wait for a person. One that is `pruned` is kept only for its id."""

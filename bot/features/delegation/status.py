@@ -32,6 +32,7 @@ _STATES = {
     "interrupted": ("⏹", msg("interrupted")),
     "timeout": ("⌛", msg("timed out")),
 }
+_WAITS = {runs.ASKING: msg("waiting for a tap"), runs.RATE_LIMITED: msg("⏳ rate limit")}
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,14 +88,14 @@ def render(nodes: Sequence[Node], requester: Requester) -> Post:
     buttons = tuple(
         Button(f"{label} {node.persona} {node.short_id}", action, node.id, reusable=True)
         for node in live[:MAX_BUTTON_ROWS]
-        for label, action in (("⏹ Stop", STOP), (requester.tr("🧭 Steer"), STEER))
+        for label, action in ((requester.tr("⏹ Stop"), STOP), (requester.tr("🧭 Steer"), STEER))
     )
     return Post("\n".join(lines), buttons=buttons, quiet=True)
 
 
 def _line(node: Node, requester: Requester) -> str:
     icon, state = _STATES[node.state]
-    tool = requester.tr("waiting for a tap") if node.tool == runs.ASKING else node.tool and code(node.tool)
+    tool = requester.tr(_WAITS[node.tool]) if node.tool in _WAITS else node.tool and code(node.tool)
     facts = [requester.tr(state), tool, f"{node.seconds:.0f} s", requester.tokens(node.tokens)]
     head = f"{'↳ ' * node.level}{icon} **{plain(node.persona)}** {code(node.short_id)} {plain(shorten(node.goal, 48))}"
     return " · ".join([head, *filter(None, facts)])

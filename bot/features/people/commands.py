@@ -11,7 +11,7 @@ from bot.chat import pairing
 from bot.core.chat import Button, Post
 from bot.core.errors import KalaError
 from bot.core.markup import code, plain
-from bot.locale import msg
+from bot.locale import joined, msg
 from bot.store import history, people, runs
 from bot.store.people import Person
 
@@ -83,6 +83,10 @@ async def _grant(ctx: Context, user: int, toolset: str, *, granted: bool) -> str
     if granted and toolset not in closed:
         raise KalaError(msg("Choose from: {toolsets}.", toolsets=", ".join(closed)))
     held = set((await ctx.db.read(people.get, user)).grants.splitlines())
+    if not granted and toolset not in held:
+        unchanged = msg("Nothing changed: {id} has no grant called {toolset}.", id=str(user), toolset=toolset)
+        still = [msg("They still have: {toolsets}.", toolsets=", ".join(sorted(held)))] if held else []
+        raise KalaError(joined(" ", [unchanged, *still]))
     held = held | {toolset} if granted else held - {toolset}
     await ctx.db.write(people.change, user, grants="\n".join(sorted(held)))
     return f"{code(str(user))}: {plain(', '.join(sorted(held))) or ctx.tr('no grants')}"

@@ -86,6 +86,13 @@ def test_trust_off_ends_a_streaming_answer_and_the_next_message_is_answered_with
     assert_nothing_reaches(kala, group)
 
 
+def test_revoking_what_was_not_granted_says_that_nothing_changed(kala):
+    kala.ask(f"/people grant {GUEST} terminal", "terminal")
+    assert "They still have: terminal." in kala.ask(f"/people revoke {GUEST} termnal", "Nothing changed").text
+    kala.ask(f"/people revoke {GUEST} terminal", "no grants")
+    assert "still" not in kala.ask(f"/people revoke {GUEST} web", "Nothing changed").text
+
+
 @pytest.mark.parametrize("persona", ["Asking", "Unasked"])
 def test_a_revoked_tool_does_not_run_even_after_a_tap(kala, gate, persona):
     kala.write("Shared/Agents/Agent-Asking.md", "---\ntoolsets: [terminal]\napprove: [terminal]\n---\nShell.")
