@@ -99,9 +99,11 @@ def as_chat(chat, function, *args):
 
 
 async def test_the_indexer_and_a_busy_chat_leave_room_for_another_chat():
+    before = set(descendants(os.getpid()))  # such as the database server of other tests
     hogs = [as_chat(chat, time.sleep, 600) for chat in (None, 1) for _ in range(20)]
     assert await as_chat(2, abs, -1) == 1
-    assert len(descendants(os.getpid())) <= isolation.MAX_CHILDREN and not any(hog.done() for hog in hogs)
+    assert len(set(descendants(os.getpid())) - before) <= isolation.MAX_CHILDREN
+    assert not any(hog.done() for hog in hogs)
     for hog in hogs:
         hog.cancel()
     await asyncio.wait(hogs)

@@ -202,7 +202,7 @@ def _explained(url: str) -> Iterator[None]:
     import requests
     from caldav.lib.error import AuthorizationError, DAVError
 
-    where = {"server": _host(url), "setting": "KALA_CALENDAR_URLS"}
+    server, setting = _host(url), "KALA_CALENDAR_URLS"
     try:
         yield
     except AuthorizationError:
@@ -210,7 +210,8 @@ def _explained(url: str) -> Iterator[None]:
             msg(
                 "{server} refused the user or the password, or allows them no change. Check KALA_CALENDAR_USER and "
                 "KALA_CALENDAR_PASSWORD. For Google, put the calendar's secret iCal address in {setting}.",
-                **where,
+                server=server,
+                setting=setting,
             )
         ) from None
     except requests.exceptions.SSLError:
@@ -218,16 +219,20 @@ def _explained(url: str) -> Iterator[None]:
             msg(
                 "The TLS certificate of {server} is not trusted. Check the host in {setting}. For a private "
                 "authority, put its certificate's path in the environment variable SSL_CERT_FILE.",
-                **where,
+                server=server,
+                setting=setting,
             )
         ) from None
     except (requests.ConnectionError, requests.Timeout):
-        raise ToolError(msg("{server} is down or unknown. Check the host and port in {setting}.", **where)) from None
+        raise ToolError(
+            msg("{server} is down or unknown. Check the host and port in {setting}.", server=server, setting=setting)
+        ) from None
     except (requests.RequestException, DAVError, *UNREADABLE):
         raise ToolError(
             msg(
                 "{server} gave an error, or no whole calendar. Check the address in {setting}: it must be an ICS "
                 "address or a CalDAV server, not a web page.",
-                **where,
+                server=server,
+                setting=setting,
             )
         ) from None

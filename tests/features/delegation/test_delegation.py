@@ -42,6 +42,9 @@ def test_the_payload_of_the_design(kala, site, as_sent):
     assert team.requests(tasks[0]["goal"])[0].tool_names == ["terminal"]
 
 
+NOTES_TOOLS = {"search_notes", "find_notes", "read_note", "write_note", "move_note", "delete_note", "todo"}
+
+
 def test_a_child_starts_clean_with_her_note_model_and_tools(kala):
     note = "---\nmodel: openai/her-own\ntoolsets: [notes, memory, web]\n---\nCatatan Gareng."
     kala.write("Shared/Agents/Agent-Gareng.md", note)
@@ -51,7 +54,7 @@ def test_a_child_starts_clean_with_her_note_model_and_tools(kala):
     team.delegate(goal="a", context="konteksnya", persona="gareng", toolsets=["notes", "memory", "terminal"]).merged()
     (request,) = team.requests()
     assert request.body["model"] == "her-own"
-    assert set(request.tool_names) == {"search_notes", "find_notes", "read_note", "write_note"}
+    assert set(request.tool_names) == NOTES_TOOLS
     assert all(text in request.text for text in ("Catatan Gareng", "konteksnya", "UTC", "English"))
     assert not any(text in request.text for text in ("Oyen", "Wulan", "You are Kala"))
     assert re.fullmatch(r"agent:gareng:subagent:[0-9a-f-]{36}", team.results[0]["id"])
