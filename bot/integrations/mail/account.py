@@ -117,7 +117,7 @@ def _refused(url: str) -> ToolError:
 @contextmanager
 def _explained(url: str, setting: str) -> Iterator[None]:
     """The errors never quote the server, whose words may be a stranger's."""
-    where = {"server": urlsplit(url).netloc, "setting": setting}
+    server = urlsplit(url).netloc
     try:
         yield
     except ssl.SSLCertVerificationError:
@@ -125,16 +125,20 @@ def _explained(url: str, setting: str) -> Iterator[None]:
             msg(
                 "The TLS certificate of {server} is not trusted. Check the host in {setting}. For a private "
                 "authority, put its certificate's path in the environment variable SSL_CERT_FILE.",
-                **where,
+                server=server,
+                setting=setting,
             )
         ) from None
     except (socket.gaierror, UnicodeError):
-        raise ToolError(msg("There is no host called {server}. Check its spelling in {setting}.", **where)) from None
+        raise ToolError(
+            msg("There is no host called {server}. Check its spelling in {setting}.", server=server, setting=setting)
+        ) from None
     except (OSError, imaplib.IMAP4.error):
         raise ToolError(
             msg(
                 "{server} is down, or doesn't answer as a mail server should. Check the host and port in {setting}: "
                 "imaps:// is usually on 993, smtps:// on 465, and smtp:// on 587.",
-                **where,
+                server=server,
+                setting=setting,
             )
         ) from None
