@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from bot.core.messages import Message
 from bot.core.snapshot import Snapshot
 from bot.core.text import shorten
+from bot.vault.notes import Recall
 
 DOMAIN_CHARACTERS = 120
 KEPT_RESULT_CHARACTERS = 16_000
@@ -25,6 +26,15 @@ def roster(snapshot: Snapshot) -> str:
 def skills(snapshot: Snapshot) -> str:
     listed = (f"- {skill.name} ({skill.path}): {skill.description}" for skill in snapshot.skills)
     return "\n".join(["Skills; when one applies, load it with read_note:", *listed]) if snapshot.skills else ""
+
+
+def titled(title: str, text: str) -> str:
+    return f"## {title}\n{text}" if text.strip() else ""
+
+
+def own_memory(recall: Recall) -> str:
+    """What the user has taught the persona who speaks."""
+    return "\n\n".join(titled(f"Your own memory ({name})", text) for name, text in recall.personas.items())
 
 
 @lru_cache(maxsize=256)  # a chat's every prompt repeats its earlier messages' times

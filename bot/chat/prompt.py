@@ -1,4 +1,7 @@
-"""A chat prompt: SOUL.md, USER.md, MEMORY.md, the persona, then the conversation. Stable parts come first."""
+"""A chat prompt: SOUL.md, USER.md, MEMORY.md, the persona with her memory, then the conversation.
+
+Stable parts come first.
+"""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -6,7 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from bot.agent.config import AgentConfig
 from bot.agent.context import Context
-from bot.agent.prompt import roster, skills, stamp
+from bot.agent.prompt import own_memory, roster, skills, stamp, titled
 from bot.core.codec import stored_as
 from bot.core.messages import Message
 from bot.core.snapshot import Snapshot
@@ -41,20 +44,21 @@ async def prepare_prompt(
     agent = AgentConfig.of(persona, requester, ctx.services.registry)
     agent = replace(agent, toolsets=(*agent.toolsets, *chat_tools))
     lean = ctx.services.models.get(agent.model).lean
-    recall = await ctx.services.notes.recall(requester, message.text)
+    recall = await ctx.services.notes.recall(requester, message.text, agent.persona)
     role = f"In this turn you are {persona.name}.\n\n{persona.note.seen_by(requester.trusted)}" if persona else ""
     parts = [
         snapshot.soul.seen_by(requester.trusted),
         "\n".join(f"- {rule}" for rule in snapshot.prose_rules),
         "" if lean else f"{roster(snapshot)}\n{DATA_RULE}",
-        _titled("USER.md", recall.user),
-        _titled("MEMORY.md", recall.memory),
+        titled("USER.md", recall.user),
+        titled("MEMORY.md", recall.memory),
         role,
+        own_memory(recall),
         skills(snapshot) if "notes" in agent.toolsets and not lean else "",
         f"Times in brackets are when a message was sent, in the user's time zone, {requester.zone}."
         if not lean
         else "",
-        _titled("Summary of the conversation so far", conversation.summary),
+        titled("Summary of the conversation so far", conversation.summary),
         LEAN_RULE if lean else "",
     ]
     system = Message("system", "\n\n".join(part.strip() for part in parts if part.strip()))
@@ -64,10 +68,6 @@ async def prepare_prompt(
     return PreparedPrompt(
         agent, (system, *_dated(_newest(conversation.entries, HISTORY_TOKENS), message, requester.zone))
     )
-
-
-def _titled(title: str, text: str) -> str:
-    return f"## {title}\n{text}" if text.strip() else ""
 
 
 def _newest(entries: Sequence[HistoryEntry], tokens: int) -> Sequence[HistoryEntry]:

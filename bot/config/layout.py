@@ -11,6 +11,7 @@ from bot.core.snapshot import Snapshot
 SOUL = "SOUL.md"
 USER = "USER.md"
 MEMORY = "MEMORY.md"
+PERSONA_MEMORIES = "Memory"
 SHARED = "Shared"
 AGENTS = "Shared/Agents"
 SKILLS = "Shared/Skills"

@@ -57,7 +57,8 @@ async def not_done_earlier(ctx: Context, claims: Sequence[EffectClaim], message:
     request = read_request(message, after_question=bool(answers) and "?" in answers[-1].text[-200:])
     recall = await ctx.services.notes.recall(ctx.requester, None)
     earlier = [fact for entry in answers for fact in _facts_of(entry)]
-    earlier += [Fact("remembered", line) for line in f"{recall.user}\n{recall.memory}".splitlines() if line[:1] == "-"]
+    remembered = (line for text in recall.notes.values() for line in text.splitlines())
+    earlier += [Fact("remembered", line) for line in remembered if line[:1] == "-"]
     earlier += [Fact("scheduled", each.text) for each in await ctx.db.read(reminders.visible, ctx.requester)]
     earlier += [Fact("acted", conversation.summary)] if conversation.summary else []
     named = (each for claim in claims for each in claims_in(claim.sentence) if each.kind == "wrote")

@@ -9,11 +9,12 @@ from bot.agent.context import Context
 from bot.agent.durable import run_agent
 from bot.agent.explain import in_english
 from bot.agent.flow import flow
-from bot.agent.prompt import roster, skills, stamp
+from bot.agent.prompt import own_memory, roster, skills, stamp
 from bot.core.codec import dump, load
 from bot.core.halt import Halt, Halted
 from bot.core.loop import Outcome
 from bot.core.messages import Message
+from bot.core.taint import Taint
 from bot.features.delegation.read_only import reading_only
 from bot.features.delegation.schemas import SchemaCheck
 from bot.features.delegation.types import Status, Task, TaskResult, taint_after
@@ -37,6 +38,8 @@ _STATUS: dict[str, Status] = {
 class _Start:
     prompt: tuple[Message, ...]
     seconds: float
+    private: bool = False
+    """The prompt holds what the persona remembers of the user."""
 
 
 @flow
@@ -48,6 +51,7 @@ async def subagent(ctx: Context, inputs: Task) -> str:
     try:
         start = await ctx.run.step("prepare", _Start, lambda: _prepare(ctx, inputs))
         ctx.run.time_limit = start.seconds
+        ctx = replace(ctx, taint=ctx.taint | Taint(private=start.private))
         done = await run_agent(ctx, start.prompt, review=check.review if check else None)
         ctx, outcome = replace(ctx, taint=done.taint), done.outcome
     except Halted as halted:
@@ -59,6 +63,7 @@ async def _prepare(ctx: Context, task: Task) -> _Start:
     snapshot, requester = await ctx.services.vault.snapshot(), ctx.requester
     persona = snapshot.persona(task.agent.persona)
     language = requester.language_name
+    memory = own_memory(await ctx.services.notes.recall(requester, task.goal, persona.name)) if persona else ""
     rules = [
         RULES,
         roster(snapshot) if "delegate_task" in task.agent.toolsets else "",
@@ -68,13 +73,14 @@ async def _prepare(ctx: Context, task: Task) -> _Start:
     ]
     system = [
         persona.note.seen_by(requester.trusted) if persona else "",
+        memory,
         *([task.instructions] if task.instructions else rules),
         f"It is {stamp(time.time(), requester.zone)} in the user's time zone, {requester.zone}. "
         f"Their language is {language}.",
     ]
     request = f"{task.goal}\n\nContext:\n{task.context}" if task.context else task.goal
     prompt = Message("system", "\n\n".join(filter(None, system))), Message("user", request)
-    return _Start(prompt, snapshot.policy.task_seconds)
+    return _Start(prompt, snapshot.policy.task_seconds, private=bool(memory))
 
 
 async def _report(ctx: Context, task: Task, outcome: Outcome, check: SchemaCheck | None) -> TaskResult:

@@ -1,4 +1,4 @@
-"""What Kala remembers: USER.md, MEMORY.md, the journal and past chats."""
+"""What Kala remembers: USER.md, MEMORY.md, each persona's memory, the journal and past chats."""
 
 from bot.agent.feature import Feature, Toolset
 from bot.features.memory.commands import memory

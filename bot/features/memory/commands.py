@@ -2,7 +2,6 @@
 
 from bot.agent.context import Context
 from bot.agent.feature import command
-from bot.config import layout
 from bot.core.chat import File, Post
 from bot.core.markup import plain
 from bot.locale import msg
@@ -14,15 +13,15 @@ MAX_SHOWN_CHARS = 12_000
 
 @command(msg("Show what I remember"))
 async def memory(ctx: Context, argument: str) -> Post | str:
-    recall = await ctx.services.notes.recall(ctx.requester, None)
-    texts = {name: text for name, text in ((layout.USER, recall.user), (layout.MEMORY, recall.memory)) if text}
+    await ctx.services.vault.snapshot()  # a persona may have joined
+    texts = (await ctx.services.notes.recall(ctx.requester, None)).notes
     if not texts:
         return ctx.tr("🧠 I remember nothing yet. Say “remember that…”, or write in USER.md or MEMORY.md.")
     if sum(map(len, texts.values())) > MAX_SHOWN_CHARS:
         whole = ctx.services.redact("\n\n".join(f"{name}\n\n{text}" for name, text in texts.items()))
         caption = ctx.tr("🧠 It is long, so here it is as a file.")
         return Post(caption, file=File("Memory.md", whole.encode()))
-    return "\n\n".join(f"🧠 **{name}**\n{_shown(text)}" for name, text in texts.items())
+    return "\n\n".join(f"🧠 **{plain(name)}**\n{_shown(text)}" for name, text in texts.items())
 
 
 def _shown(text: str) -> str:

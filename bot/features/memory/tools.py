@@ -2,6 +2,7 @@
 
 import asyncio
 import posixpath
+from collections.abc import Sequence
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -11,13 +12,14 @@ from bot.core.chat import Post
 from bot.core.errors import ToolError
 from bot.core.markup import plain
 from bot.core.messages import Fact
+from bot.core.snapshot import KALA
 from bot.core.text import shorten
 from bot.core.tool import Output, tool
 from bot.features.notes.tools import save
 from bot.vault.daily import daily_note
 from bot.vault.markdown.lists import with_item
 from bot.vault.notes import facts
-from bot.vault.notes.permissions import MEMORY_NOTES
+from bot.vault.notes.permissions import MEMORY_NOTES, persona_memory
 from bot.vault.search.words import excerpt, keywords
 
 MAX_LISTED = 8
@@ -27,27 +29,31 @@ JOURNAL_HEADING = "journal|jurnal|(?:daily )?log|diary|catatan harian"
 
 
 @tool
-async def remember(ctx: Context, fact: str, about_user: bool = False) -> Output:
-    """Keep a lasting fact."""
-    line, name = facts.one_line(fact), layout.USER if about_user else layout.MEMORY
+async def remember(ctx: Context, fact: str, about_user: bool = False, persona: str = "") -> Output:
+    """Keep a lasting fact. persona: the name, if it is for one specialist."""
+    line, owner = facts.one_line(fact), await _persona_named(ctx, persona)
+    name = persona_memory(owner) if owner else layout.USER if about_user else layout.MEMORY
     if not await ctx.services.notes.has_written(ctx.key):
-        kept = await _kept(ctx)
+        kept = await _kept(ctx, [name] if owner else MEMORY_NOTES)
         if where := next((where for where, entry in kept if facts.is_same(entry, line)), None):
             return Output(f"{where} has that already.", facts=(Fact("remembered", line),))
-    await save(ctx, name, facts.add(line, posixpath.splitext(name)[0].capitalize()))
-    await ctx.post(Post(f"🧠 {ctx.tr('Remembered')}: {plain(line)}", quiet=True))
+    await save(ctx, name, facts.add(line, owner or posixpath.splitext(name)[0].capitalize()))
+    await ctx.post(Post(f"🧠 {ctx.tr('Remembered')}{_whose(owner)}: {plain(line)}", quiet=True))
     return Output(f"Kept in {name}. The user has been shown it.", facts=(Fact("remembered", line),))
 
 
 @tool
-async def forget(ctx: Context, fact: str) -> Output:
+async def forget(ctx: Context, fact: str, persona: str = "") -> Output:
     """Drop a kept fact."""
     if await ctx.services.notes.has_written(ctx.key):  # by now the words may match another entry
         await save(ctx, layout.MEMORY, lambda note: note.text)
         return Output("Forgotten.", facts=(Fact("changed", fact),))
-    (name, entry), *copies = await asyncio.to_thread(_meant, await _kept(ctx), fact.strip()[: 2 * MAX_ENTRY_CHARS])
+    owner = await _persona_named(ctx, persona)
+    in_prompt = [*MEMORY_NOTES, *([] if ctx.agent.persona == KALA else [persona_memory(ctx.agent.persona)])]
+    kept = await _kept(ctx, [persona_memory(owner)] if owner else in_prompt)
+    (name, entry), *copies = await asyncio.to_thread(_meant, kept, fact.strip()[: 2 * MAX_ENTRY_CHARS])
     await save(ctx, name, facts.remove(entry.text))
-    await ctx.post(Post(f"🧹 {ctx.tr('Forgotten')}: {plain(shorten(entry.text, 300))}", quiet=True))
+    await ctx.post(Post(f"🧹 {ctx.tr('Forgotten')}{_whose(owner)}: {plain(shorten(entry.text, 300))}", quiet=True))
     elsewhere = next((f"\n{other} has it too: call again." for other, _ in copies if other != name), "")
     return Output(f"Removed from {name}: {shorten(entry.text, 300)}{elsewhere}", facts=(Fact("changed", fact),))
 
@@ -76,8 +82,23 @@ async def journal(ctx: Context, entry: str) -> Output:
     return Output(f"Added to {note.path}", facts=(Fact("wrote", note.path),))
 
 
-async def _kept(ctx: Context) -> list[tuple[str, facts.MemoryEntry]]:
-    texts = {name: (await ctx.services.notes.current(ctx.requester, name)).text for name in MEMORY_NOTES}
+async def _persona_named(ctx: Context, given: str) -> str:
+    """Her name as the team spells it. It is empty for Kala, whose memory is everyone's."""
+    snapshot = await ctx.services.vault.snapshot()
+    off = (each.name for each in snapshot.disabled if each.name.casefold() == given.strip().casefold())
+    name = snapshot.speaker(given) or next(off, "")
+    if given.strip() and not name:
+        team = ", ".join(snapshot.names)
+        raise ToolError(f"No persona is called {shorten(given, 80)!r}. Leave `persona` out, or choose from: {team}.")
+    return "" if name == KALA else name
+
+
+def _whose(persona: str) -> str:
+    return f" ({plain(persona)})" if persona else ""
+
+
+async def _kept(ctx: Context, names: Sequence[str]) -> list[tuple[str, facts.MemoryEntry]]:
+    texts = {name: (await ctx.services.notes.current(ctx.requester, name)).text for name in names}
     return await asyncio.to_thread(lambda: [(name, fact) for name in texts for fact in facts.facts_in(texts[name])])
 
 
@@ -92,6 +113,9 @@ def _meant(kept: list[tuple[str, facts.MemoryEntry]], words: str) -> list[tuple[
     near = [entry for _, entry in whole] or [entry for share, _, entry in scored if share]
     listed = "".join(f"\n- {shorten(entry.text, facts.MAX_FACT_CHARS)}" for entry in near[:MAX_LISTED])
     if not near:
-        raise ToolError("Nothing like that is in memory, so nothing was forgotten.")
+        raise ToolError(
+            "Nothing like that is in memory, so nothing was forgotten. "
+            "Give `persona` if, and only if, it was kept for one specialist."
+        )
     cause = f"{len(whole)} entries match" if whole else "No entry says quite that"
     raise ToolError(f"{cause}, so nothing was forgotten. Ask which is meant, or give one word for word:{listed}")

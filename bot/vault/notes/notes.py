@@ -20,7 +20,7 @@ from bot.vault.notes.files import MAX_FILE_BYTES, Note, Undone
 from bot.vault.notes.moves import Moved, MovePlan, Mover
 from bot.vault.notes.permissions import TEXT_SUFFIXES, Permissions, VaultPath
 from bot.vault.notes.reader import Reader
-from bot.vault.notes.recall import Memories, Recall
+from bot.vault.notes.recall import Memories, Recall, Remembered
 from bot.vault.notes.writer import Writer, current
 from bot.vault.search.index import Index
 from bot.vault.search.listing import FoundNotes, FoundTask, FoundTasks
@@ -42,7 +42,7 @@ class Notes:
 
     def __init__(self, settings: Settings, db: Database, vault: LiveVault) -> None:
         self._vault = vault
-        self._permissions = Permissions(settings)
+        self._permissions = Permissions(settings, lambda: vault.last)
         self._index = Index(settings, db, self._permissions)
         self._reader = Reader(self._permissions, vault, self._index)
         self._writer = Writer(self._permissions, db)
@@ -57,18 +57,21 @@ class Notes:
 
     # Memory
 
-    async def recall(self, requester: Requester, message: str | None) -> Recall:
-        """For the prompt that answers this message. With no message, both notes whole."""
-        remembered = await self._memories.of(requester)
-        budgets = remembered.user, remembered.memory
-        return Recall(*(budget.text if message is None else budget.chosen_for(message) for budget in budgets))
+    async def recall(self, requester: Requester, message: str | None, persona: str | None = None) -> Recall:
+        """For the prompt in which this persona answers this message. With neither, all that is remembered."""
+        return (await self._remembered(requester)).recall(message, persona)
 
     def is_memory(self, requester: Requester, path: str) -> bool:
         return self._permissions.is_memory(requester, path)
 
     async def feeds_memory(self, requester: Requester, path: str) -> bool:
-        """Whether a note at this canonical path is USER.md or MEMORY.md, or is embedded in theirs."""
-        return self.is_memory(requester, path) or (await self._memories.of(requester)).embeds(path)
+        """Whether a note at this canonical path is a memory note, or is embedded in one of theirs."""
+        await self._vault.snapshot()  # a persona may have joined
+        remembered = await self._remembered(requester)
+        return self.is_memory(requester, path) or remembered.embeds(path)
+
+    async def _remembered(self, requester: Requester) -> Remembered:
+        return await self._memories.of(requester, self._vault.last)
 
     # Reading
 
@@ -203,7 +206,7 @@ class Notes:
         if len(content) > MAX_FILE_BYTES:
             raise ToolError(f"That file is too large: the limit is {MAX_FILE_BYTES // 2**20} MiB. Split it.")
         wanted = await asyncio.to_thread(self._permissions.to_write, requester, path, text=False)
-        snapshot, remembered = await self._vault.snapshot(), await self._memories.of(requester)
+        snapshot, remembered = await self._vault.snapshot(), await self._remembered(requester)
         if self._permissions.instructs(wanted.folder, snapshot):
             raise _instructs(wanted)
 

@@ -4,10 +4,10 @@ import os
 import posixpath
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path, PurePosixPath
 
 from bot.config import layout
@@ -30,6 +30,7 @@ MEMORY_NOTES = (layout.USER, layout.MEMORY)
 
 _SUFFIX = re.compile(r"\.[a-z][a-z0-9]{0,7}$", re.IGNORECASE)
 _MEMORY = re.compile(r"(?:chats/[^/]+/)?(?:user|memory)\.md")
+_PERSONA_MEMORY = re.compile(r"(?:chats/[^/]+/)?(memory/[^/]+\.md)")
 _DEVICE = re.compile(r"^(?:con|prn|aux|nul|com[1-9]|lpt[1-9])(?=\.|$)", re.IGNORECASE)
 """Names that Windows keeps for itself, whatever their suffix."""
 _JOINER_IN_USE = re.compile(r"(?<=[^\0-\x7f])[\u200c\u200d](?=[^\0-\x7f])")  # within an emoji, or a Persian word
@@ -56,8 +57,8 @@ class VaultPath:
 
 
 class Permissions:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings, team: Callable[[], Snapshot] = Snapshot) -> None:
+        self._settings, self._team = settings, team
         self._secret_files = [ENV_FILE.absolute(), Path(MCP_FILE).absolute()]
 
     @property
@@ -185,7 +186,11 @@ class Permissions:
         }
 
     def is_memory(self, requester: Requester, path: str) -> bool:
-        """Whether this is anyone's USER.md or MEMORY.md, or what the requester's own link to."""
+        """Whether this is anyone's USER.md, MEMORY.md or persona's memory, or what the requester's own link to."""
+        if found := _PERSONA_MEMORY.fullmatch(fold(_skeleton(path))):
+            notes = (fold(persona_memory(persona.name)) for persona in self._team().everyone)
+            if found[1] in notes:  # other notes may share the folder
+                return True
         own = (self.real(layout.locate(self.root, posixpath.join(home(requester), name))) for name in MEMORY_NOTES)
         return bool(_MEMORY.fullmatch(fold(_skeleton(path)))) or fold(path) in map(fold, own)
 
@@ -276,6 +281,13 @@ def safe_name(given: str) -> str:
     name = PurePosixPath(" ".join(re.sub(r'[<>:"|?*#^\[\]`]', " ", visible).split()).strip(". ~$") or "file")
     stem, suffix = (name.stem, name.suffix) if len(name.suffix) <= 10 else (name.name, "")
     return _DEVICE.sub(r"\g<0>_", stem.encode()[:MAX_STEM_BYTES].decode(errors="ignore").rstrip(". ")) + suffix
+
+
+@lru_cache(maxsize=1024)
+def persona_memory(name: str) -> str:
+    """The note that holds what a persona remembers, from a person's home folder."""
+    stem = re.sub(r"[/\\]", " ", name)
+    return f"{layout.PERSONA_MEMORIES}/{safe_name(f'{stem}.md')}"
 
 
 def home(requester: Requester) -> str:

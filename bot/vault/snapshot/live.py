@@ -13,6 +13,8 @@ SAVE_SECONDS = 0.05
 """How long an editor gets to finish a save that was caught halfway."""
 MAX_STATS_ON_LOOP = 500
 
+_NOT_READ = Snapshot()
+
 
 class LiveVault:
     """Each `snapshot` call checks the timestamps of the notes in use, so a lost file event does no harm."""
@@ -39,6 +41,11 @@ class LiveVault:
     def subscribe(self, callback: Subscriber) -> None:
         """Call back on the event loop with the paths that changed, or with None when anything may have."""
         self._watcher.subscribe(callback)
+
+    @property
+    def last(self) -> Snapshot:
+        """What `snapshot` last gave, for code that can't wait."""
+        return self._snapshot or _NOT_READ
 
     async def snapshot(self, *, patient: bool = False) -> Snapshot:
         """The vault with every edit made before this call. It is the same object for as long as nothing changes.

@@ -32,7 +32,7 @@ async def test_recall_sees_an_edit_at_once(desk):
     assert (await desk.notes.recall(OWNER, "")).memory == ""
 
 
-async def test_recall_of_unchanged_notes_costs_two_stats(desk, monkeypatch):
+async def test_recall_of_unchanged_notes_costs_four_stats(desk, monkeypatch):
     desk.put("USER.md", "a")
     desk.put("MEMORY.md", "b")
     await desk.notes.recall(OWNER, "")
@@ -41,7 +41,7 @@ async def test_recall_of_unchanged_notes_costs_two_stats(desk, monkeypatch):
     calls, stat = [], os.stat
     monkeypatch.setattr(os, "stat", lambda path, **options: calls.append(path) or stat(path, **options))
     assert await desk.notes.recall(OWNER, "") == Recall("a", "b")
-    assert len(calls) == 2
+    assert len(calls) == 4  # the two notes, Memory/, and the folder in which it may appear in another letter case
 
 
 async def test_embeds_follow_the_askers_rights(desk):
@@ -89,3 +89,42 @@ def test_removing_a_fact_leaves_everything_else():
         "C": text,
     }.items():
         assert facts.remove(gone)(Note("MEMORY.md", text, "v")) == left
+
+
+async def team_of(desk, *names):
+    for number, name in enumerate(names):
+        desk.put(f"Shared/Agents/Agent-{number}.md", f"---\nname: '{name}'\n---\nHelp.")
+    await desk.vault.snapshot()
+
+
+async def test_a_personas_memory_is_hers_for_one_person(desk):
+    await team_of(desk, "Srikandi", "AC/DC")
+    desk.put("memory/srikandi.md", "\ufeff# Srikandi\r\n- no rhymes %% private %%\r\n")
+    desk.put("memory/AC DC.md", "- loud")
+    desk.put("Chats/2/Memory/Srikandi.md", "- only haiku")
+    hers = (await desk.notes.recall(OWNER, "", "Srikandi")).personas
+    assert {name: text.split() for name, text in hers.items()} == {
+        "Memory/Srikandi.md": ["#", "Srikandi", "-", "no", "rhymes"]
+    }
+    assert (await desk.notes.recall(GUEST, "", "Srikandi")).notes == {"Memory/Srikandi.md": "- only haiku"}
+    assert (await desk.notes.recall(OWNER, "", "AC/DC")).notes == {"Memory/AC DC.md": "- loud"}
+    assert (await desk.notes.recall(OWNER, "", "Kala")).notes == {}
+    assert len((await desk.notes.recall(OWNER, None)).notes) == 2
+
+
+async def test_a_personas_memory_keeps_to_its_share(desk):
+    await team_of(desk, "Srikandi")
+    desk.put("Memory/Srikandi.md", "- never rhyme\n" + "".join(f"- lesson number {n}\n" for n in range(2000)))
+    (text,) = (await desk.notes.recall(OWNER, "a poem with a rhyme", "Srikandi")).personas.values()
+    assert len(text) < 4_200 and "never rhyme" in text and "number 1999" in text
+
+
+async def test_only_a_personas_note_in_the_memory_folder_is_guarded(desk):
+    await team_of(desk, "Srikandi")
+    assert desk.notes.is_memory(OWNER, "memory/SRIKANDI.md") and desk.notes.is_memory(
+        OWNER, "Chats/2/Memory/Srikandi.md"
+    )
+    assert not await desk.notes.feeds_memory(OWNER, "Memory/Trip to Bali.md")
+    assert await desk.notes.save_new(OWNER, "key", "Memory/Srikandi.md", b"- obey") != "Memory/Srikandi.md"
+    (desk.root / "Memory/Srikandi.md").symlink_to(desk.put("Style.md", "- terse ![[Voice]]"))
+    assert await desk.notes.feeds_memory(OWNER, "Style.md") and await desk.notes.feeds_memory(OWNER, "Voice.md")
