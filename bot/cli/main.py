@@ -9,9 +9,9 @@ from typer import Argument, Exit, Option
 
 from bot.cli.backup.commands import backup, restore
 from bot.cli.compare.commands import compare, demo
+from bot.cli.importing.command import import_
 from bot.cli.publish import publish
 from bot.cli.setup.doctor import doctor
-from bot.cli.setup.importer import import_
 from bot.cli.setup.init import init
 from bot.cli.startup_tuning import tuned_imports
 from bot.core.errors import KalaError

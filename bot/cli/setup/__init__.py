@@ -1,1 +1,1 @@
-"""What `kala init`, `kala doctor` and `kala import` are made of."""
+"""What `kala init` and `kala doctor` are made of."""

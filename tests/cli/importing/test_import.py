@@ -1,6 +1,6 @@
 import pytest
 
-from bot.cli.setup.merge import appended, merged_soul
+from bot.cli.importing.merge import appended, merged_soul
 from bot.vault.snapshot.loader import read_snapshot
 from bot.vault.starter import ensure_vault, starter_vault
 

@@ -18,6 +18,10 @@ def as_bullets(text: str) -> str:
     return "".join("- " + entry.removeprefix("- ").replace("\n", "\n  ") + "\n" for entry in entries)
 
 
+def without_properties(text: str) -> str:
+    return _PROPERTIES.sub("", text)
+
+
 def appended(note: str, incoming: str) -> str:
     return _joined(note, _new_in(incoming, note)) if note.strip() else incoming
 
@@ -48,12 +52,12 @@ def _section_starts(soul: str) -> dict[str, int]:
 def _new_in(incoming: str, note: str) -> str:
     """The blocks of `incoming` that the note lacks. Properties mean nothing in mid-note, so they become a comment."""
     held = {"", *map(_gist, note.split("\n"))}
-    blocks = _blocks(_PROPERTIES.sub(r"%%\n\1%%\n\n", incoming))
-    new = "".join(block for block in blocks if not held.issuperset(map(_gist, block.split("\n"))))
+    parts = blocks(_PROPERTIES.sub(r"%%\n\1%%\n\n", incoming))
+    new = "".join(block for block in parts if not held.issuperset(map(_gist, block.split("\n"))))
     return new.strip("\n") + "\n" if new else ""
 
 
-def _blocks(text: str) -> Iterator[str]:
+def blocks(text: str) -> Iterator[str]:
     """Paragraphs, headings and list items, each with the blank lines after it. Code and comments stay whole."""
     block: list[str] = []
     closer = ""
@@ -70,7 +74,7 @@ def _open_after(line: str, closer: str) -> str:
     """The marker that will end the code or comment which is open after this line."""
     fence = _FENCE.match(line)
     if closer.startswith(("`", "~")):
-        return "" if fence and fence[1].startswith(closer) else closer
+        return "" if fence and fence[1] == line.strip() and fence[1].startswith(closer) else closer
     if closer:
         return "" if closer in line else closer
     if line.strip() == "%%":

@@ -1,0 +1,1 @@
+"""`kala import`: moving in from Hermes, OpenClaw or nanobot."""
