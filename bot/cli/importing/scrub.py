@@ -77,13 +77,14 @@ _ASSIGNED = re.compile(
 )
 _HINT = re.compile("pass|pw|sandi|key|secret|token")
 _PLACEHOLDER = re.compile(
-    r"x{4}|\*{3}|\.{3}|…|\$[{(]|\{\w*\}|<\w|(?<![a-z])(?:your|my|here|test|fake|foo|old|new|some)(?![a-z])"
+    r"x{4}|\*{3}|\.{3}|…|\$[{(]|\{\w*\}|<\w|(?<![a-z0-9])(?:your|here)(?![a-z0-9])"
     r"|example|sample|dummy|placeholder|redacted|replace|change.?(?:me|this)|contoh|^abc123|^123456\d*:ABC",
     re.IGNORECASE,
 )
 _PUBLIC_TOKEN = re.compile(r"123456\d{0,10}+:(?:ABC|[xX]{4})[\w-]++|alt=media\S{1,7}token=")
 """The example that docs give of a Telegram token, and the start of the one in a link to a picture on Firebase."""
-_EXAMPLE_PASSWORD = re.compile(r"pass|pwd|secret|token|sandi|^(?:postgres|username|123456\d*)$", re.IGNORECASE)
+_EXAMPLE_PASSWORD = re.compile(r"pass|pwd|secret|token|sandi|test|fake|^(?:postgres|123456\d*)$", re.IGNORECASE)
+_VARIABLE = re.compile(r"[a-z]+(?:_[a-z]+\d?)+")
 _RANDOM = re.compile(r"(?=[A-Za-z]{0,200}+\d)[A-Za-z0-9]{12}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-")
 _WALLET_ADDRESS = re.compile(r"0x[0-9a-fA-F]{40}")
 
@@ -182,9 +183,7 @@ def _literals(text: str) -> Iterator[int]:
     yield from (hit.start() for hit in _AFTER_SCHEME.finditer(text) if _is_real_token(hit["value"]))
     for hit in _assignments(text):
         value = hit["quoted"] or hit["bare"].rstrip(".")
-        is_variable = (
-            hit["bare"] and re.fullmatch(r"\s+:?=\s+", hit["sign"] or "") and re.fullmatch(r"[a-z_]+\d?", value)
-        )
+        is_variable = hit["bare"] and _VARIABLE.fullmatch(value)
         quoted = bool(hit["quoted"] and hit["sign"])
         if not is_variable and (_is_real_password(value, quoted=quoted) if hit["password"] else _is_real_token(value)):
             yield hit.start()
