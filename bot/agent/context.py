@@ -138,19 +138,30 @@ class Context:
                 await self.db.write(buttons.close, key)
                 await self.services.frontend.close_buttons(key, to or self.requester.conversation_id)
 
-    async def confirm(self, what: str) -> None:
-        """Within a tool: go on only after a tap on this Markdown, which shows exactly what will happen."""
+    async def confirm(self, what: str, *, allowable: bool = False) -> None:
+        """Within a tool: go on only after a tap on this Markdown, which shows exactly what will happen.
+
+        If it is `allowable`, the user may instead allow this tool until the run ends. That covers only its allowable
+        calls: any other is always asked for singly.
+        """
         who = plain(self.agent.persona + (f" {self.run.id[-4:]}" if self.agent.depth else ""))
         heading = self.tr("**{name} needs your approval**", name=who)
         yes = Button(self.tr("✅ Approve"), argument="yes")
         no = Button(self.tr("❌ Deny"), argument="no")
         # If a restart changes what would happen, the key changes, and the old answer doesn't count.
         key, text = f"{self.key}:{digest(what)}", f"{heading}\n\n{what}"
-        approved = (await self.ask(Post(text, buttons=(yes, no)), key)).argument == yes.argument
+        offered, verdicts = [yes, no], {yes.argument: self.tr("✅ Approved"), no.argument: self.tr("❌ Denied")}
+        if allowable and self.tool:
+            allow = Button(self.tr("☑️ Allow for this task"), argument=f"allow {self.tool}")
+            earlier = await self.db.read(buttons.chosen_earlier, self.run.id, key)
+            if any(button.argument == allow.argument for button in earlier):
+                return
+            offered.append(allow)
+            verdicts[allow.argument] = self.tr("☑️ Allowed {tool} for this task", tool=plain(self.tool))
+        answer = (await self.ask(Post(text, buttons=tuple(offered)), key)).argument
         if len(text) < MAX_REVISED_CHARACTERS:
-            verdict = self.tr("✅ Approved") if approved else self.tr("❌ Denied")
-            await self.revise(f"**{verdict}** · {who}\n\n{what}", key)
-        if not approved:
+            await self.revise(f"**{verdicts[answer]}** · {who}\n\n{what}", key)
+        if answer == no.argument:
             raise ToolError("The user denied this, so it was not done. Don't try it another way.")
         await self.for_tool(self.tool)  # rights may have been withdrawn during the wait
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from bot.agent.context import Context
 from bot.agent.metering import call_model
 from bot.agent.prompt import shrink, without_earlier_pictures
+from bot.agent.shortening import Shortener
 from bot.core.chat import ConversationId
 from bot.core.errors import KalaError, ToolError
 from bot.core.events import (
@@ -23,16 +24,26 @@ from bot.core.events import (
     ignore,
 )
 from bot.core.halt import Halted
-from bot.core.loop import Outcome, Review, run_loop
+from bot.core.loop import MAX_ROUNDS, Outcome, Review, run_loop
 from bot.core.markup import block, code
 from bot.core.messages import Message, ToolCall
 from bot.core.model import Reply, Request, ToolSpec
 from bot.core.taint import Taint
 from bot.core.text import storable
 from bot.core.tool import Output, parse_arguments
-from bot.store import runs, steps
+from bot.store import ledger, runs, steps
 
 MAX_SHRINKS = 4
+WRITE_UP = Message(
+    "user",
+    "Your budget is nearly spent. Look up nothing more. Write up what you have now, with its sources, "
+    "save it if you were to, and say what is missing.",
+)
+WRITE_UP_CALLS = 2.5
+"""Writing up takes two calls, one to save and one to answer, and the next result will make both longer."""
+WRITE_UP_SHARE = 0.05
+"""Of a task's tokens, for the report itself."""
+WRITE_UP_TIME = 0.8
 
 log = logging.getLogger(__name__)
 
@@ -71,11 +82,12 @@ class _DurableAgent:
         self._tools: tuple[ToolSpec, ...] | None = None
         self._tools_stored = False
         self._updates: list[asyncio.Task[None]] = []
+        self._shortener = Shortener()
         self.shrinks = 0
 
     async def think(self, messages: Sequence[Message]) -> tuple[Sequence[Message], Reply]:
         thought = await self.ctx.run.step("think", _Thought, lambda: self._think(messages))
-        self._heard += len(thought.heard)
+        self._heard += sum(message != WRITE_UP for message in thought.heard)
         self.shrinks, self._effort = thought.shrinks, thought.reply.effort or self._effort
         if thought.tools is not None:
             self._tools, self._tools_stored = thought.tools, True
@@ -86,6 +98,8 @@ class _DurableAgent:
         self._emit(ToolStarted(call))
         output = await self.ctx.run.step("act", Output, lambda: self._act(call))
         self.ctx = replace(self.ctx, taint=self.ctx.taint.after(output))
+        if self.ctx.agent.depth:
+            self._shortener.add(call, output)
         self._emit(ToolFinished(call, output.failed))
         return output
 
@@ -93,16 +107,30 @@ class _DurableAgent:
         """A child that is steered while it writes its answer thinks again, so that no instruction is lost."""
         if self._tools is None:  # a list that changed would void the prompt cache, and Claude's thinking blocks
             self._tools = tuple(tool.spec() for tool in await self.ctx.services.toolbox(self.ctx))
+        messages = self._shortener.shortened(messages)
+        warning = (WRITE_UP,) if await self._must_write_up(messages, self._tools) else ()
         heard = await self._steering()
         while True:
-            reply, shrinks = await self._call([*messages, *heard], self._tools)
+            reply, shrinks = await self._call([*messages, *heard, *warning], self._tools)
             if reply.dropped_tools:
                 await self._report_dropped_tools(reply.model)
             if reply.message.calls or (latest := await self._steering()) == heard:
-                return _Thought(
-                    heard, reply, shrinks, self._tools if reply.message.calls and not self._tools_stored else None
-                )
+                tools = self._tools if reply.message.calls and not self._tools_stored else None
+                return _Thought((*heard, *warning), reply, shrinks, tools)
             heard = latest
+
+    async def _must_write_up(self, messages: Sequence[Message], tools: Sequence[ToolSpec]) -> bool:
+        """Whether a subagent who is still using tools has just enough tokens, time or calls left to report."""
+        run, agent = self.ctx.run, self.ctx.agent
+        if not (agent.depth and agent.budget.task_tokens) or messages[-1].role != "tool" or WRITE_UP in messages:
+            return False
+        spent = (await self.ctx.db.read(ledger.usage_of, run.id)).tokens
+        needed = WRITE_UP_CALLS * Request(messages, tools).estimate() + WRITE_UP_SHARE * agent.budget.task_tokens
+        return (
+            spent + needed > agent.budget.task_tokens
+            or (run.time_limit is not None and run.seconds > WRITE_UP_TIME * run.time_limit)
+            or sum(message.role == "assistant" for message in messages) + WRITE_UP_CALLS > MAX_ROUNDS
+        )
 
     async def _call(self, messages: Sequence[Message], tools: Sequence[ToolSpec]) -> tuple[Reply, int]:
         """A prompt that is too long is shrunk, and a model that can't see is spared the pictures of earlier turns."""
@@ -180,7 +208,7 @@ class _DurableAgent:
             raise ToolError(f"You have no tool called {call.name!r}. Choose from: {', '.join(offered) or 'none'}.")
         arguments = parse_arguments(call.arguments)
         if call.name in ctx.agent.approve:
-            await ctx.confirm(_described(call.name, arguments))
+            await ctx.confirm(_described(call.name, arguments), allowable=True)
         taint = replace(ctx.taint, excused=call.name in ctx.agent.excused)
         return await tools[call.name].run(replace(ctx, taint=taint), arguments)
 

@@ -49,6 +49,12 @@ def chosen(db: Connection, post: str) -> Button | None:
     return load(Button, found) if found else None
 
 
+def chosen_earlier(db: Connection, run: str, post: str) -> list[Button]:
+    """What was tapped on this run's other posts."""
+    tapped = (buttons.c.run == run, buttons.c.post != post, buttons.c.state == "chosen")
+    return [load(Button, found) for found in db.scalars(select(buttons.c.button).where(*tapped))]
+
+
 def expire(db: Connection, before: float) -> None:
     """A button that a run still waits on never expires."""
     waiting = select(runs.c.id).where(runs.c.state.in_(UNFINISHED))

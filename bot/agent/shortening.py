@@ -1,0 +1,112 @@
+"""Shortening a subagent's old tool results, so that she doesn't pay for every page again at each call.
+
+Only what is sent to the model changes. It follows from the recorded steps alone, so a replay sends the same.
+"""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.config.layout import SKILLS, is_under
+from bot.core.messages import Message, ToolCall
+from bot.core.text import shorten
+from bot.core.tool import Output
+
+START_CHARACTERS = 24_000
+"""Nothing is shortened until the results add up to this."""
+OUTSIDE_CHARACTERS = 12_000
+OWN_CHARACTERS = 42_000
+"""A result stays whole while it and the later ones fit in this. She may be editing the user's own text, or comparing
+it with other text, so that stays longer than a page does."""
+SHORT_CHARACTERS = 1_000
+EXTRACT_CHARACTERS = 320
+TITLE_CHARACTERS = 60
+SENTENCE_CHARACTERS = 240
+MAX_ADDRESSES = 20
+
+_SENTENCE_END = re.compile(r"(?<=[.!?。])\s+|\n")
+_WORD = re.compile(r"[^\W\d]{3,}")
+_ADDRESS_LINE = re.compile(r"^https?://\S+$", re.MULTILINE)
+_FIGURE = "0"
+"""Stands among a sentence's words for any figure in it."""
+
+
+class Shortener:
+    def __init__(self) -> None:
+        self._room: dict[str, int] = {}
+        """For the text of each result that may be shortened."""
+        self._extracts: dict[str, str] = {}
+
+    def add(self, call: ToolCall, output: Output) -> None:
+        """A skill's instructions and her children's reports are needed to the end."""
+        is_skill = any(fact.kind == "read" and is_under(fact.subject, SKILLS) for fact in output.facts)
+        if len(output.text) > SHORT_CHARACTERS and not is_skill and call.name != "delegate_task":
+            self._room[output.text] = OUTSIDE_CHARACTERS if output.untrusted else OWN_CHARACTERS
+
+    def shortened(self, messages: Sequence[Message]) -> Sequence[Message]:
+        """Claude's thinking is signed over all that came before it, so it is left out wherever that has changed."""
+        if not (old := self._old(messages)):
+            return messages
+        goal = next(message.text for message in messages if message.role == "user")
+        sent = []
+        for index, message in enumerate(messages):
+            if index in old:
+                if message.text not in self._extracts:
+                    self._extracts[message.text] = extract(message.text, goal)
+                message = replace(message, text=self._extracts[message.text])
+            elif message.thinking_blocks and self._old(messages[:index]) != {each for each in old if each < index}:
+                message = replace(message, thinking_blocks=())
+            sent.append(message)
+        return sent
+
+    def _old(self, messages: Sequence[Message]) -> set[int]:
+        """Where the results to shorten are. She sees each one whole at least once."""
+        old, later, seen = set(), 0, False
+        for index, message in reversed(list(enumerate(messages))):
+            seen |= message.role == "assistant"
+            if message.role == "tool":
+                later += len(message.text)
+                if seen and later > self._room.get(message.text, math.inf):
+                    old.add(index)
+        return old if later > START_CHARACTERS else set()
+
+
+def extract(result: str, goal: str) -> str:
+    """A result's first line, which names its source, then its title, its best sentences and its listed addresses."""
+    source, _, body = result.partition("\n")
+    if len(source) > SHORT_CHARACTERS:
+        source, body = "", result
+    framed = body.startswith("<data>\n")
+    body = body.removeprefix("<data>\n").removesuffix("\n</data>")
+    addresses = _ADDRESS_LINE.findall(body)[:MAX_ADDRESSES]
+    kept = "\n".join([*_best_sentences(_ADDRESS_LINE.sub("", body), goal), *addresses])
+    lines = [source, f"<data>\n{kept}\n</data>" if framed else kept, "[Shortened. Call again for all.]"]
+    return "\n".join(filter(None, lines))
+
+
+def _best_sentences(text: str, goal: str) -> list[str]:
+    """A sentence scores for the goal's words and for a figure, each by its rarity here, and for rare words at large."""
+    sentences = list(dict.fromkeys(filter(None, map(str.strip, _SENTENCE_END.split(text)))))
+    words = {sentence: _words(sentence) for sentence in sentences}
+    counts = Counter(word for each in words.values() for word in each)
+    rarity = {word: math.log(1 + len(sentences) / count) for word, count in counts.items()}
+    wanted = _words(goal) | {_FIGURE}
+
+    def score(sentence: str) -> float:
+        own = words[sentence]
+        relevance = math.fsum(rarity[word] for word in own & wanted)
+        return relevance + math.fsum(rarity[word] for word in own) / (len(own) + 3)
+
+    chosen = {title: shorten(title, TITLE_CHARACTERS) for title in sentences[:1]}
+    room = EXTRACT_CHARACTERS - TITLE_CHARACTERS
+    for sentence in sorted(sentences, key=score, reverse=True):
+        if len(line := shorten(sentence, SENTENCE_CHARACTERS)) <= room:
+            chosen[sentence] = line
+            room -= len(line) + 1
+    return [chosen[sentence] for sentence in sentences if sentence in chosen]
+
+
+def _words(text: str) -> set[str]:
+    return {*_WORD.findall(text.casefold()), *([_FIGURE] if re.search(r"\d", text) else [])}
