@@ -12,7 +12,7 @@ from bot.core.chat import Attachment, Incoming, Post
 from bot.core.errors import KalaError, ToolError
 from bot.core.markup import code, plain
 from bot.core.text import as_data, shorten
-from bot.integrations.documents import extract_text, pictures
+from bot.integrations.documents import NoReader, extract_text, pictures
 from bot.integrations.isolation import run_isolated
 from bot.locale import msg
 from bot.vault.notes.permissions import safe_name
@@ -72,6 +72,7 @@ async def _attached(ctx: Context, key: str, incoming: Incoming, attachment: Atta
     name = safe_name(attachment.name)
     if attachment.kind == "unsupported" and name == "sticker" and ctx.conversation_id.is_group:
         return ResolvedMessage(answered=True)  # it is a reaction, and a refusal would be noise for the whole group
+    content = b""
     try:
         content = await _download(ctx, attachment)
         if attachment.kind == "voice":
@@ -88,10 +89,14 @@ async def _attached(ctx: Context, key: str, incoming: Incoming, attachment: Atta
                 return ResolvedMessage(text=said, untrusted=True, answered=True)
         return await _document(ctx, key, name, content)
     except KalaError as error:
-        await ctx.post(_refusal(ctx, attachment, name, ctx.cause(error)), key)
-        return ResolvedMessage(
-            text=f"[The user's {attachment.kind} {name!r} can't be used. They know why.]", answered=True
-        )
+        refusal, said = _refusal(ctx, attachment, name, ctx.cause(error)), "can't be used. They know why"
+        if content and attachment.kind != "voice":
+            with suppress(ToolError):  # there is no room for it, which the refusal may already say
+                path = await _save(ctx, key, name, content)
+                refusal += " " + ctx.tr("I kept it as {path}.", path=code(path))
+                said += f". It is saved as {path}"
+        await ctx.post(refusal, key)
+        return ResolvedMessage(text=f"[The user's {attachment.kind} {name!r} {said}.]", answered=True)
 
 
 def _refusal(ctx: Context, attachment: Attachment, name: str, cause: str) -> str:
@@ -108,9 +113,7 @@ def _refusal(ctx: Context, attachment: Attachment, name: str, cause: str) -> str
 
 async def _download(ctx: Context, attachment: Attachment) -> bytes:
     if attachment.kind == "unsupported":
-        raise KalaError(
-            msg("That kind of message is not supported. Send text, a voice note, a photo, or a PDF, DOCX or text file.")
-        )
+        raise KalaError(msg("That kind of message is not supported. Send text, a voice note, a photo, or a file."))
     if content := await ctx.services.frontend.download(attachment):
         return content
     raise KalaError(msg("The file is empty. Send it again."))
@@ -139,7 +142,12 @@ async def _transcribe(ctx: Context, key: str, name: str, audio: bytes) -> str:
 
 
 async def _document(ctx: Context, key: str, name: str, content: bytes) -> ResolvedMessage:
-    text = (await extract_text(name, content)).strip()
+    try:
+        text = (await extract_text(name, content)).strip()
+    except NoReader:
+        path = await _save(ctx, key, name, content)
+        said = f"[The user sent a file, saved as {path}. read_note can't read its kind; a terminal command may.]"
+        return ResolvedMessage(text=said, untrusted=True)
     label = f"The user sent a file, saved as {await _save(ctx, key, name, content)}"
     if len(text) > EXCERPT_CHARACTERS:
         label += f". It has {len(text):,} characters: here is the start, and read_note reads the rest"

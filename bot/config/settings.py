@@ -126,6 +126,14 @@ class Settings(BaseSettings):
         return init_settings, _Environment(settings_cls)  # only `load_settings` reads the file
 
     @property
+    def database_files(self) -> list[Path]:
+        """Where SQLite keeps the database. With PostgreSQL there are none."""
+        if not (url := self.database_address).startswith("sqlite:///"):
+            return []
+        database = url.removeprefix("sqlite:///").partition("?")[0]
+        return [Path(database + suffix) for suffix in ("", "-wal", "-shm", "-journal")]
+
+    @property
     def database_address(self) -> str:
         """With its password. Empty means SQLite in the data folder."""
         return self.database_url.get_secret_value() if self.database_url else ""

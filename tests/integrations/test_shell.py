@@ -64,7 +64,7 @@ async def test_a_command_has_no_privilege_environment_or_sight_of_other_processe
 
 
 async def test_only_the_work_folder_and_scratch_space_are_writable(make):
-    command = "for d in . /tmp /dev/shm / /dev /etc Inbox; do [ -w $d ] && echo $d; done; [ -w /usr ] && echo usr"
+    command = "for d in . /tmp /dev/shm / /dev /etc Inbox vault; do [ -w $d ] && echo $d; done; [ -w /usr ] && echo usr"
     assert (await output(make(), command)).split() == [".", "/tmp", "/dev/shm"]
 
 
@@ -77,6 +77,61 @@ async def test_each_chat_sees_its_own_inbox_and_only_the_owner_sees_mounts(make,
     assert await output(outside, command) == "owner's\nFATAL\nFATAL\nconf\nInbox/a.txt\n"
     assert await output(outside, command, GUEST) == "guest's\nInbox/a.txt\n"
     assert (await output(outside, "rm Inbox/a.txt 'my logs/error.log'")).count("Read-only") == 2
+
+
+async def test_the_owner_sees_the_vault_without_what_the_notes_tools_refuse(make, home, secrets):
+    put(home / "vault/A/plan.md", "plan\n")
+    put(home / "vault/mcp.json", "TOPSECRET")
+    os.link(home / ".env", home / "vault/hard.txt")
+    (home / "vault/soft.md").symlink_to(".obsidian/a")
+    outside = make(database_url=f"sqlite:///{put(home / 'vault/A/own.db', 'TOPSECRET')}")
+    assert await output(outside, "cat vault/A/plan.md; grep -Rs TOPSECRET vault") == "plan\n"
+    assert "Read-only" in await output(outside, "touch vault/A/new.md")
+    assert outside.host_path(OWNER, "vault/A/plan.md") == home / "vault/A/plan.md"
+    assert outside.host_path(OWNER, "vault/.obsidian/a") is None
+
+
+async def test_a_guest_sees_their_own_folder_and_what_is_shared(make, home):
+    for name in ("Plan.md", "Chats/3/a.md", "Chats/2/.hidden", "Shared/.git/config"):
+        put(home / "vault" / name, "TOPSECRET")
+    put(home / "vault/Chats/2/Data/mine.csv", "mine\n")
+    put(home / "vault/Shared/menu.md", "menu\n")
+    (home / "vault/Chats/2/link.md").symlink_to("../../Plan.md")
+    outside, names = make(), "vault/Data/mine.csv vault/Chats/2/Data/mine.csv vault/Shared/menu.md"
+    seen = await output(
+        outside, f"cat {names}; grep -Rs TOPSECRET vault; ls vault/Chats; [ -w vault ] && echo w", GUEST
+    )
+    assert seen == "mine\nmine\nmenu\n2\n"
+    assert outside.host_path(GUEST, "vault/Data/mine.csv") == home / "vault/Chats/2/Data/mine.csv"
+    assert outside.host_path(GUEST, "vault/link.md") is None
+
+
+@pytest.mark.parametrize("requester", [OWNER, GUEST], ids=["owner", "guest"])
+async def test_memory_can_be_closed(make, home, requester):
+    for name in ("USER.md", "Memory/Srikandi.md", "Me/facts.md", "Chats/2/MEMORY.md", "Chats/2/Memory/Narada.md"):
+        put(home / "vault" / name, "remembered")
+    (home / "vault/MEMORY.md").symlink_to("Me/facts.md")
+    run, command = make().shell.run, "grep -Rs remembered vault"
+    assert "remembered" in (await run(requester, command)).output
+    assert (await run(requester, command, memory=False)).output == ""
+
+
+async def test_a_hidden_file_that_vanishes_does_not_stop_a_command(make, home, monkeypatch):
+    draft, real = put(home / "vault/.draft.tmp", ""), shell.vault_layers
+
+    def layers_then_delete(*arguments):
+        layers = real(*arguments)
+        draft.unlink(missing_ok=True)
+        return layers
+
+    monkeypatch.setattr(shell, "vault_layers", layers_then_delete)
+    assert await output(make(), "echo ran") == "ran\n"
+
+
+async def test_what_was_already_called_vault_is_not_lost(make, tmp_path):
+    outside = make(terminal_mounts=str(put(tmp_path / "vault/other.txt", "mounted\n").parent))
+    put(outside.work_folder(1) / "vault/old.txt", "made earlier\n")
+    assert await output(outside, "cat vault/other.txt vault.*/old.txt") == "mounted\nmade earlier\n"
 
 
 @pytest.mark.parametrize("mounted", ["../..", "..", ".", "vault", "vault/A", "vault/.obsidian", ".kala", ".env"])

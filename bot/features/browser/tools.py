@@ -54,7 +54,7 @@ async def _confirm_typing(ctx: Context, target: str, text: str) -> None:
     async with ctx.services.integrations.browser.tab(_user(ctx)) as tab:
         url = tab.url
     question = ctx.tr("Type this into {target} on {url}?", target=code(target), url=code(url))
-    await ctx.confirm(f"{question}\n{block(text)}")
+    await ctx.confirm(f"{question}\n{block(text)}", allowable=True)
     async with ctx.services.integrations.browser.tab(_user(ctx)) as tab:
         if tab.url != url:
             raise ToolError("The page changed while the user was being asked, so nothing was typed. Read it again.")

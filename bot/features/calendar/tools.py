@@ -85,7 +85,7 @@ async def _add(ctx: Context, calendars: Calendars, span: Span, title: str) -> Ou
         raise ToolError("Give the event a title.")
     shown = f"{title}\n{span}"
     if ctx.taint.needs_tap:
-        await ctx.confirm(f"{ctx.tr('📅 Add this event?')}\n{block(shown)}")
+        await ctx.confirm(f"{ctx.tr('📅 Add this event?')}\n{block(shown)}", allowable=True)
     event = await run_isolated(client.add, calendars, f"kala-{digest(ctx.key + shown)}", span, title)
     return Output(f"Added: {_line(event)}", facts=(Fact("scheduled", title),))
 

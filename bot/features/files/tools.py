@@ -1,4 +1,4 @@
-"""`send_file`: a note, a vault file, or something made in the terminal's work folder."""
+"""`send_file` and `save_file`: how a file reaches the chat, and how one that a command made reaches the vault."""
 
 import asyncio
 import os
@@ -25,6 +25,23 @@ async def send_file(ctx: Context, path: str) -> Output:
     name = ctx.services.redact(PurePosixPath(path).name)
     await ctx.post(Post("", file=File(name, await asyncio.to_thread(_redacted, content, ctx.services.redact))))
     return Output(f"Sent {name}.", facts=(Fact("sent", name),))
+
+
+@tool
+async def save_file(ctx: Context, path: str, to: str) -> Output:
+    """Copy a file from the work folder to a vault path, such as Reports/chart.png."""
+    root = Path(os.path.realpath(ctx.services.integrations.work_folder(ctx.conversation_id.chat)))
+    path = path.strip().removeprefix(f"{root}/").removeprefix("~/")
+    if (content := await asyncio.to_thread(_read_work_file, root, path)) is None:
+        raise ToolError(f"{path} is not a file in the work folder, out of which no link is followed.")
+    notes, source, to = ctx.services.notes, PurePosixPath(path), to.strip()
+    if to.endswith("/") or not PurePosixPath(to).suffix:
+        to = str(PurePosixPath(to, source.name))
+    if ctx.is_off_limits(wanted := notes.canonical(ctx.requester, to)):
+        raise ToolError(f"{wanted} is owned by another task. Save it under another name.")
+    content = await asyncio.to_thread(_redacted, content, ctx.services.redact)
+    saved = await notes.save_new(ctx.requester, ctx.key, to, content)
+    return Output(f"Saved {saved}", facts=(Fact("wrote", saved),))
 
 
 async def _find(ctx: Context, path: str) -> tuple[str, bytes]:
@@ -76,5 +93,5 @@ def _redacted(content: bytes, redact: Callable[[str], str]) -> bytes:
     if (text := redact(original.text)) == original.text:
         return content
     if "\0" in text:
-        raise ToolError("That file holds a secret, and is not text from which it could be removed. It was not sent.")
+        raise ToolError("That file holds a secret, and is not text from which it could be removed, so it was refused.")
     return original.encode(text)

@@ -68,7 +68,8 @@ def _tool(connection: Connection, spec: ToolSpec, redact: Redactor) -> Tool[Cont
         # The loop asks when `approve` has the exact name. People also write the server's name, or the tool's own.
         spellings = set(map(_folded, (server, spec.name, server + spec.name)))
         if name not in ctx.agent.approve and spellings & set(map(_folded, ctx.agent.approve)):
-            await ctx.confirm(f"🔧 {code(name)}\n{block(json.dumps(arguments, ensure_ascii=False, indent=1), 'json')}")
+            shown = json.dumps(arguments, ensure_ascii=False, indent=1)
+            await ctx.confirm(f"🔧 {code(name)}\n{block(shown, 'json')}", allowable=True)
         client = await connection.connect()
         await ctx.once()
         result = await connection.call(client, spec.name, Schema(spec.parameters).arguments(arguments))

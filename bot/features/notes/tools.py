@@ -2,10 +2,11 @@
 
 import asyncio
 import difflib
+import posixpath
 import re
 
 from bot.agent.context import Context
-from bot.config.layout import fold
+from bot.config.layout import SKILLS, fold, is_under
 from bot.core.chat import digest
 from bot.core.errors import ToolError
 from bot.core.markup import block, code
@@ -92,7 +93,7 @@ async def save(ctx: Context, path: str, change: Change) -> Note:
         if approved or (ctx.taint.needs_tap and await _is_guarded(ctx, before, change)):
             if not (shown := await asyncio.to_thread(lambda: diff(before.path, before.text, change(before)))):
                 return before
-            await ctx.confirm(f"✏️ {code(before.path)}\n{block(shown, 'diff')}")
+            await ctx.confirm(f"✏️ {code(before.path)}\n{block(shown, 'diff')}", allowable=not approved)
     return await notes.edit(requester, ctx.key, path, change, approved=approved)
 
 
@@ -146,6 +147,8 @@ async def _header(ctx: Context, note: Note, part: int) -> str:
     if not note.version:
         return f"folder: {note.path}/"
     notes, lines = ctx.services.notes, [f"path: {note.path}", f"version: {note.version}"]
+    if "terminal" in ctx.agent.toolsets and is_under(note.path, SKILLS) and fold(note.path).endswith("/skill.md"):
+        lines.append(f"its files, in the terminal: vault/{posixpath.dirname(note.path)}/ (read-only; write to ~)")
     found = await notes.backlinks(ctx.requester, note.path, MAX_BACKLINKS + 1) if part == 1 else []
     # Even the name of an outsider's file can carry an instruction.
     if links := [

@@ -1,21 +1,27 @@
 """The `terminal` toolset."""
 
 import os
+import posixpath
 import re
+import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
 from bot.agent.context import Context
-from bot.config.layout import INBOX
+from bot.config.layout import CHATS, INBOX, fold
 from bot.core.errors import ToolError
 from bot.core.markup import block
 from bot.core.messages import Fact
 from bot.core.model import ToolSpec
 from bot.core.text import shorten
 from bot.core.tool import Output, Tool, tool
+from bot.features.files.tools import save_file
 from bot.integrations.sandbox.process import MAX_FILE_BYTES, CommandResult
 from bot.integrations.sandbox.shell import check_command
+from bot.integrations.sandbox.vault_view import VAULT
+
+MAX_HINTED_PATHS = 20
 
 _NEEDS_NETWORK = re.compile(
     r"network is unreachable|resolve host|unable to resolve|failure in name resolution|temporary failure resolving"
@@ -24,17 +30,24 @@ _NEEDS_NETWORK = re.compile(
 )
 _FETCHES = re.compile(r"\b(?:curl|wget|ping|ssh|nc)\s")
 _NEEDS_PATH = re.compile(r"no such file|cannot (?:open|access)|can't (?:open|cd)|does not exist|ENOENT", re.I)
+_RELATIVE_PATH = re.compile(r"(?<![\w/.~-])(?:\./)?(\w[\w-]*(?:/\w[\w-]*)*\.\w+)")
 _SWEEPS = re.compile(r"[*?]|\b(?:find|rg|tar|zip|walk|glob|xargs)\b|\s-[a-z]{0,8}r|--recursive", re.I)
 
 
 async def offer(ctx: Context) -> Sequence[Tool[Context]]:
-    described = replace(terminal, spec=lambda: _spec(ctx))
-    return [described, processes] if not ctx.agent.depth and _running(ctx) else [described]
+    """Adding to the vault takes the `notes` toolset too."""
+    tools = [replace(terminal, spec=lambda: _spec(ctx))]
+    if "notes" in ctx.agent.toolsets:
+        tools.append(save_file)
+    if not ctx.agent.depth and _running(ctx):
+        tools.append(processes)
+    return tools
 
 
 @tool
 async def terminal(ctx: Context, command: str, background: bool = False) -> Output:
-    """Run a bash command in this chat's work folder, which persists. Received files are in Inbox/."""
+    """Run a bash command in this chat's work folder, which persists. The vault is at vault/, read-only, with skills'
+    files. python has matplotlib, numpy, openpyxl, xlrd and odfdo, but no pandas."""
     integrations = ctx.services.integrations
     check_command(command)
     if background and ctx.agent.depth:
@@ -42,15 +55,20 @@ async def terminal(ctx: Context, command: str, background: bool = False) -> Outp
     sandboxed = await integrations.shell.sandboxed(ctx.requester)
     online = ctx.services.settings.terminal_network or not sandboxed
     if not sandboxed or (online and ctx.taint.could_leak):
-        await ctx.confirm(f"{_warning(ctx, sandboxed, background)}\n{block(command, 'bash')}")
+        await ctx.confirm(f"{_warning(ctx, sandboxed, background)}\n{block(command, 'bash')}", allowable=sandboxed)
     await ctx.once()
-    result = await (integrations.backgrounds.start if background else integrations.shell.run)(ctx.requester, command)
+    if background:
+        result = await integrations.backgrounds.start(ctx.requester, command)
+    else:
+        result = await integrations.shell.run(ctx.requester, command, memory=not ctx.agent.depth)
     if not isinstance(result, CommandResult):
         return Output(f"Started as {result.id}. Its output goes to {result.log}.", facts=(Fact("acted", command),))
     hints = _hints(ctx, command, result) if sandboxed else []
+    if _NEEDS_PATH.search(result.output):
+        hints = await _skill_hints(ctx, command) or hints
     return Output(
         "\n".join([result.ending, *filter(None, [result.output.rstrip()]), *hints]),
-        untrusted=online or _touches_inbox(ctx, command, result),
+        untrusted=online or await _reads_outside_text(ctx, command, result),
         found=frozenset(),  # `echo` would turn any address into a found one
         private=True,
         facts=(Fact("ran", command, result.status),),
@@ -117,12 +135,25 @@ def _hints(ctx: Context, command: str, result: CommandResult) -> list[str]:
     return hints
 
 
-def _touches_inbox(ctx: Context, command: str, result: CommandResult) -> bool:
-    """A wildcard or a recursive command can read received files without naming their folder."""
-    if INBOX.lower() in command.lower() or f"{INBOX}/" in result.output:
+async def _skill_hints(ctx: Context, command: str) -> list[str]:
+    """A skill names its scripts from its own folder."""
+    paths = list(dict.fromkeys(_RELATIVE_PATH.findall(command)))[:MAX_HINTED_PATHS]
+    folders = [posixpath.dirname(skill.path) for skill in (await ctx.services.vault.snapshot()).skills]
+    vault = ctx.services.settings.vault
+    return [
+        f"[{path} is a skill's file. Use {shlex.quote(f'{VAULT}/{folder}/{path}')}.]"
+        for path in paths
+        for folder in folders
+        if os.path.isfile(vault / folder / path)
+    ]
+
+
+async def _reads_outside_text(ctx: Context, command: str, result: CommandResult) -> bool:
+    """A wildcard or a recursive command can read outsiders' files without naming their folder."""
+    notes = ctx.services.notes
+    folders = {INBOX, posixpath.basename(notes.received_folder(ctx.requester))}
+    if ctx.requester.trusted:
+        folders.add(CHATS)
+    if any(fold(folder) in fold(command) or f"{folder}/" in result.output for folder in folders):
         return True
-    try:
-        with os.scandir(ctx.services.integrations.shell.inbox(ctx.requester)) as entries:
-            return bool(_SWEEPS.search(command)) and any(not entry.name.startswith(".") for entry in entries)
-    except OSError:
-        return False
+    return bool(_SWEEPS.search(command)) and await notes.has_outside_text(ctx.requester)

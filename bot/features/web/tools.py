@@ -38,7 +38,7 @@ async def cleared(ctx: Context, address: str) -> str:
         question = ctx.tr(
             "Open this address? I wrote it myself after reading outside text, so look for your data in it."
         )
-        await ctx.confirm(f"{question}\n{block(url)}")
+        await ctx.confirm(f"{question}\n{block(url)}", allowable=True)
     return url
 
 

@@ -1,28 +1,44 @@
 """The text of a file that someone sent or saved."""
 
+import io
 import posixpath
 import re
+import zipfile
+from contextlib import suppress
 
 from bot.core.decoding import decode
 from bot.core.errors import KalaError, ToolError
 from bot.core.text import shorten, storable
-from bot.integrations.documents.limits import ENCRYPTED, MAX_DOCUMENT_BYTES, Unreadable, within_limit
+from bot.integrations.documents.limits import (
+    ENCRYPTED,
+    MAX_DOCUMENT_BYTES,
+    UnknownKind,
+    Unreadable,
+    damaged,
+    within_limit,
+)
 from bot.integrations.isolation import run_isolated
 from bot.locale import Text, joined, msg
 
-DOCUMENT_SUFFIXES = (".pdf", ".docx")
+DOCUMENT_SUFFIXES = (".pdf", ".docx", ".pptx", ".xlsx", ".xlsm", ".xls", ".ods")
 SAMPLE_CHARS = 8192
 
 _OFFICE_97 = b"\xd0\xcf\x11\xe0"
+_ODS_MARK = b"mimetypeapplication/vnd.oasis.opendocument.spreadsheet"
+_MAIN_PARTS = {"word/document.xml": ".docx", "ppt/presentation.xml": ".pptx", "xl/workbook.xml": ".xlsx"}
 _NOT_IN_TEXT = re.compile("[\0-\x08\x0e-\x1a\x1c-\x1f\x7f\ufffd]")
 _ADVICE = {
-    (".xlsx", ".xls", ".xlsm", ".ods", ".numbers"): msg("Export the sheet as CSV."),
-    (".doc", ".odt", ".rtf", ".pages", ".ppt", ".pptx", ".odp", ".epub"): msg("Save it as PDF or DOCX."),
+    (".xlsb", ".numbers"): msg("Export the sheet as CSV."),
+    (".doc", ".odt", ".rtf", ".pages", ".ppt", ".odp", ".epub"): msg("Save it as PDF or DOCX."),
     (".zip", ".rar", ".7z", ".gz", ".tar"): msg("Unpack it, and send the files that are in it."),
     (".jpg", ".jpeg", ".png", ".gif", ".webp", ".heic", ".bmp", ".tiff", ".avif"): msg(
         "Replying to the photo in the chat shows it again."
     ),
 }
+
+
+class NoReader(ToolError):
+    """The file may be sound, and of use to a command."""
 
 
 async def extract_text(name: str, content: bytes) -> str:
@@ -34,7 +50,8 @@ async def extract_text(name: str, content: bytes) -> str:
         return await run_isolated(text_of, name, content)
     except KalaError as reason:
         gap = " " if isinstance(reason, Unreadable) else ": "
-        raise ToolError(joined(gap, [shorten(name, 120), reason.message])) from None
+        error = NoReader if isinstance(reason, UnknownKind) else ToolError
+        raise error(joined(gap, [shorten(name, 120), reason.message])) from None
 
 
 def text_of(name: str, content: bytes) -> str:
@@ -49,17 +66,40 @@ def _extract(suffix: str, content: bytes) -> str:
         from bot.integrations.documents.pdf import pdf_text
 
         return pdf_text(content)
-    if content.startswith(b"PK\x03\x04") and (suffix == ".docx" or b"word/document" in content):
+    if content.startswith(_OFFICE_97) and "EncryptedPackage".encode("utf-16-le") in content:
+        raise Unreadable(ENCRYPTED)
+    kind = _office_kind(suffix, content)
+    if kind == ".docx":
         from bot.integrations.documents.word import word_text
 
         return word_text(content)
-    if content.startswith(_OFFICE_97) and "EncryptedPackage".encode("utf-16-le") in content:
-        raise Unreadable(ENCRYPTED)
-    if suffix in DOCUMENT_SUFFIXES and not content.startswith(_OFFICE_97):
-        raise Unreadable(
-            msg("is damaged, or is not really a {kind} file. Save or export it again.", kind=suffix[1:].upper())
-        )
+    if kind == ".pptx":
+        from bot.integrations.documents.slides import slides_text
+
+        return slides_text(content)
+    if kind:
+        from bot.integrations.documents.workbook import ods_text, xls_text, xlsx_text
+
+        return {".ods": ods_text, ".xls": xls_text}.get(kind, xlsx_text)(content)
+    # What a bank or a till exports as .xls is often text or HTML.
+    if suffix in DOCUMENT_SUFFIXES and suffix != ".xls" and not content.startswith(_OFFICE_97):
+        raise damaged(suffix[1:].upper())
     return _text(suffix, content)
+
+
+def _office_kind(suffix: str, content: bytes) -> str:
+    """The suffix that an office file should have, or "" for any other file."""
+    if content.startswith(_OFFICE_97):
+        return ".xls" if suffix in (".xls", ".xlsx") else ""
+    if not content.startswith(b"PK\x03\x04"):
+        return ""
+    if _ODS_MARK in content[:200]:
+        return ".ods"
+    with suppress(Exception), zipfile.ZipFile(io.BytesIO(content)) as archive:  # its reader names any damage
+        for name in archive.namelist():
+            if kind := _MAIN_PARTS.get(name):
+                return kind
+    return suffix if suffix in DOCUMENT_SUFFIXES and suffix != ".pdf" else ""
 
 
 def _text(suffix: str, content: bytes) -> str:
@@ -70,7 +110,7 @@ def _text(suffix: str, content: bytes) -> str:
     advice = next((advice for suffixes, advice in _ADVICE.items() if suffix in suffixes), None)
     binary = not text or "\0" in sample or len(_NOT_IN_TEXT.findall(sample)) > len(sample) / 30
     binary |= decoded.guessed and b"\0" in content and not re.search(r"\s", sample)  # any bytes are valid UTF-16
-    if binary and suffix in (".csv", ".tsv", ".txt", ".md") and not content.startswith((b"PK", _OFFICE_97)):
+    if binary and suffix in (".csv", ".tsv", ".txt", ".md", ".xls") and not content.startswith((b"PK", _OFFICE_97)):
         raise Unreadable(msg("is damaged, or is not text. Save it again as UTF-8."))
     if binary or (advice and (decoded.guessed or suffix == ".rtf")):
         raise _foreign(suffix, advice)
@@ -81,4 +121,4 @@ def _text(suffix: str, content: bytes) -> str:
 def _foreign(suffix: str, advice: Text | None) -> Unreadable:
     kind = msg("an unsupported kind ({suffix})", suffix=suffix[:12]) if advice else msg("an unknown kind")
     fix = advice or msg("Save it as one of those.")
-    return Unreadable(msg("is of {kind}. Kala reads PDF, DOCX, CSV and text. {fix}", kind=kind, fix=fix))
+    return UnknownKind(msg("is of {kind}. Kala reads PDF, DOCX, PPTX, workbooks and text. {fix}", kind=kind, fix=fix))

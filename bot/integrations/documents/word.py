@@ -2,10 +2,9 @@
 
 import io
 import re
-import zipfile
 from typing import TYPE_CHECKING
 
-from bot.integrations.documents.limits import ENCRYPTED, MAX_UNPACKED_BYTES, Unreadable, within_limit
+from bot.integrations.documents.limits import Unreadable, check_archive, within_limit
 from bot.locale import msg
 
 if TYPE_CHECKING:
@@ -21,7 +20,7 @@ def word_text(content: bytes) -> str:
     from docx2python import docx2python
 
     try:
-        _check(content)
+        check_archive(content)
         with docx2python(io.BytesIO(content), duplicate_merged_cells=False) as document:
             texts = [_part_text(part) for kind in _PARTS for part in document.docx_reader.files_of_type(kind)]
     except (Unreadable, MemoryError):
@@ -35,17 +34,6 @@ def word_text(content: bytes) -> str:
         raise Unreadable(msg("has no text, at most images. Send those as photos."))
     within_limit(len(text))
     return text
-
-
-def _check(content: bytes) -> None:
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        parts = [part for part in archive.infolist() if part.filename.endswith((".xml", ".rels"))]
-    if any(part.flag_bits & 1 for part in parts):
-        raise Unreadable(ENCRYPTED)
-    if sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:  # zipfile reads no more than the size declared
-        raise Unreadable(
-            msg("is too large: it unpacks to over {limit} MiB, as a zip bomb does.", limit=MAX_UNPACKED_BYTES // 2**20)
-        )
 
 
 def _part_text(part: "File") -> str:

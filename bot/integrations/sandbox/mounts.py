@@ -10,11 +10,12 @@ from bot.config.envfile import MCP_FILE
 from bot.config.layout import INBOX
 from bot.config.settings import Mount, Settings
 
-Mode = Literal["read", "write", "hidden"]
+Mode = Literal["read", "write", "hidden", "link"]
 Rules = dict[Path, Mode]
 """By real path. A rule covers everything below it, down to the next rule."""
 Layer = tuple[Path, Path | None, Mode]
-"""A place in the sandbox, the host's path for it if there is one, and what a command may do there."""
+"""A place in the sandbox, the host's path for it if there is one, and what a command may do there. A link has its
+target in place of the host's path."""
 
 _PROGRAMS = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")
 _KERNEL = (Path("/proc"), Path("/dev"))
@@ -37,8 +38,8 @@ class MountPlan:
         return {name: mount for name, mount in named.items() if name not in ("", "..", INBOX)}
 
     def layers(self, work: Path, inbox: Path, with_mounts: bool) -> list[Layer]:
-        secrets = self._secrets()
-        system = [Mount(Path(path)) for path in (*_PROGRAMS, *(f"/etc/{name}" for name in _ETC))]
+        secrets = self.secrets()
+        system = [Mount(Path(path)) for path in (*_PROGRAMS, *(f"/etc/{name}" for name in _ETC), *_python())]
         mounts = [
             mount for mount in self._settings.terminal_mounts if with_mounts and not self._escapes_by_symlink(mount)
         ]
@@ -74,13 +75,11 @@ class MountPlan:
         pins: Rules = {outer: "write" for path in rules for outer in path.parents if _mode(rules, outer) == "write"}
         return pins | rules
 
-    def _secrets(self) -> list[Path]:
+    def secrets(self) -> list[Path]:
         paths = [self._settings.data_dir, *self._home.glob(".env*"), *self._home.glob(f"{MCP_FILE}*")]
         if credentials := self._settings.provider_env.get("GOOGLE_APPLICATION_CREDENTIALS"):
             paths.append(Path(credentials.get_secret_value()))
-        if (url := self._settings.database_address).startswith("sqlite:///"):
-            database = url.removeprefix("sqlite:///").partition("?")[0]
-            paths += [Path(database + suffix) for suffix in ("", "-wal", "-shm", "-journal")]
+        paths += self._settings.database_files
         return [_real(self._home / path) for path in paths]
 
     def _escapes_by_symlink(self, mount: Mount) -> bool:
@@ -93,7 +92,9 @@ def arguments(layers: Iterable[Layer], scratch: Mapping[Path, list[str]]) -> lis
     """Bubblewrap's mount arguments, parents first. Hidden folders become read-only last, as mounts go inside them."""
     steps, sealed = dict(scratch), [Path("/"), Path("/dev")]
     for place, source, mode in layers:
-        if source and mode != "hidden":
+        if mode == "link":
+            steps[place] = ["--symlink", str(source), str(place)]
+        elif source and mode != "hidden":
             steps[place] = ["--bind" if mode == "write" else "--ro-bind", str(source), str(place)]
         elif os.path.isdir(source or place):
             steps[place] = ["--tmpfs", str(place)]
@@ -113,6 +114,8 @@ def to_host_path(layers: Iterable[Layer], path: Path) -> Path | None:
     place, source, mode = max(around, key=lambda layer: len(layer[0].parts), default=(path, None, "hidden"))
     if source is None or mode == "hidden":
         return None
+    if mode == "link":
+        return to_host_path(layers, place.parent / source / path.relative_to(place))
     real = _real(source / path.relative_to(place))
     return None if _mode({source: mode for _, source, mode in layers if source}, real) == "hidden" else real
 
@@ -127,6 +130,17 @@ def ensure_mount_point(place: Path, *, folder: bool) -> None:
         place.mkdir(exist_ok=True)
     elif not place.exists():
         os.close(os.open(place, os.O_CREAT | os.O_NOFOLLOW, 0o600))
+
+
+def _python() -> list[str]:
+    """Kala's own Python with its libraries, and none of the other files that its folders may hold."""
+    prefixes = dict.fromkeys((sys.prefix, sys.base_prefix))
+    paths = [os.path.join(prefix, name) for prefix in prefixes for name in ("bin", "lib", "lib64", "pyvenv.cfg")]
+    program = sys.executable
+    while os.path.islink(program):  # a virtual environment leads to the real one, perhaps by way of other links
+        program = os.path.normpath(os.path.join(_real(Path(program).parent), os.readlink(program)))
+        paths.append(program)
+    return paths
 
 
 def _work_folder_mount(rules: Rules, source: Path, place: Path) -> list[Layer]:

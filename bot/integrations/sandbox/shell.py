@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -13,8 +14,9 @@ from bot.core.chat import Requester
 from bot.core.errors import ToolError
 from bot.integrations.quota import quota_of
 from bot.integrations.sandbox.bubblewrap import Sandbox, probe_sandbox
-from bot.integrations.sandbox.mounts import MountPlan, ensure_mount_point, to_host_path
+from bot.integrations.sandbox.mounts import Layer, MountPlan, ensure_mount_point, to_host_path
 from bot.integrations.sandbox.process import CommandResult, Process
+from bot.integrations.sandbox.vault_view import VAULT, vault_layers
 
 COMMAND_SECONDS = 300
 MAX_COMMAND_BYTES = 120_000
@@ -44,9 +46,12 @@ class Shell:
         """The host's file for a path as a command would write it, or None where commands can't see one."""
         work = self.work_folder(requester.conversation_id.chat)
         try:
+            path = Path(os.path.normpath(work / written.removeprefix("~/")))
             layers = self._mounts.layers(work, self.inbox(requester), with_mounts=requester.trusted)
-            return to_host_path(layers, work / written.removeprefix("~/"))
-        except (OSError, ValueError):
+            if path.is_relative_to(work / VAULT):
+                layers += self._vault_layers(requester, work, memory=True)
+            return to_host_path(layers, path)
+        except (OSError, ValueError, ToolError):
             return None
 
     async def sandboxed(self, requester: Requester) -> bool:
@@ -62,17 +67,22 @@ class Shell:
         return not problem
 
     async def run(
-        self, requester: Requester, command: str, log: Callable[[bytes], None] | None = None
+        self, requester: Requester, command: str, log: Callable[[bytes], None] | None = None, *, memory: bool = True
     ) -> CommandResult:
-        """A command with a `log` runs in the background, and has no time limit."""
+        """A command with a `log` runs in the background, and has no time limit. `memory` shows the notes of memory."""
         sandbox = await self._probed() if await self.sandboxed(requester) else None
         work = self.work_folder(requester.conversation_id.chat)
-        env = {"PATH": PATH, "HOME": str(work), "LANG": "C.UTF-8", "TERM": "dumb", "TZ": requester.zone}
+        env = {"HOME": str(work), "LANG": "C.UTF-8", "TERM": "dumb", "TZ": requester.zone}
+        env |= {"PATH": f"{os.path.dirname(sys.executable)}:{PATH}", "OPENBLAS_NUM_THREADS": "1"}
         try:
-            async with self._preparing:
-                prefix = await asyncio.to_thread(self._prepare, requester, work, sandbox)
-            process = Process(work, bool(sandbox), log, quota_of(self._settings, requester))
-            return await process.run(prefix, command, env, None if log else COMMAND_SECONDS)
+            while True:
+                async with self._preparing:
+                    layers = await asyncio.to_thread(self._prepare, requester, work, bool(sandbox), memory)
+                prefix = sandbox.command(layers, work, self._settings.terminal_network) if sandbox else []
+                process = Process(work, bool(sandbox), log, quota_of(self._settings, requester))
+                result = await process.run(prefix, command, env, None if log else COMMAND_SECONDS)
+                if not _lost_a_mount(result, layers):
+                    return result
         except OSError as error:
             raise ToolError(f"The command could not be started: {error}.") from None
 
@@ -83,23 +93,37 @@ class Shell:
                 self._sandbox = await asyncio.to_thread(probe_sandbox)
             return self._sandbox
 
-    def _prepare(self, requester: Requester, work: Path, sandbox: Sandbox | None) -> list[str]:
+    def _prepare(self, requester: Requester, work: Path, sandboxed: bool, memory: bool) -> list[Layer]:
         work.mkdir(parents=True, exist_ok=True)
         work.chmod(0o700)  # an earlier command may have removed its permissions
-        entries = {INBOX: self.inbox(requester)} | {
-            name: mount.path for name, mount in self._mounts.shortcuts().items()
-        }
-        if sandbox:
+        entries = {INBOX: self.inbox(requester), VAULT: self._settings.vault.absolute()}
+        entries |= {name: mount.path for name, mount in self._mounts.shortcuts().items()}
+        if (own := work / VAULT).is_dir() and not own.is_symlink() and any(own.iterdir()):
+            own.rename(work / f"{VAULT}.{os.urandom(3).hex()}")  # made before the name was taken, and still wanted
+        if sandboxed:
             for name, target in entries.items():
                 ensure_mount_point(work / name, folder=os.path.isdir(target) or not os.path.exists(target))
             layers = self._mounts.layers(work, self.inbox(requester), with_mounts=requester.trusted)
-            return sandbox.command(layers, work, self._settings.terminal_network)
+            return layers + self._vault_layers(requester, work, memory)
         for name, target in entries.items():
             with suppress(OSError):  # an empty mount point left by an earlier sandboxed command
                 (work / name).rmdir()
             with suppress(FileExistsError):
                 (work / name).symlink_to(target)
         return []
+
+    def _vault_layers(self, requester: Requester, work: Path, memory: bool) -> list[Layer]:
+        """Another of the owner's mounts that is called `vault` keeps that name."""
+        vault, namesake = self._settings.vault, self._mounts.shortcuts().get(VAULT)
+        if namesake and requester.trusted and namesake.path.resolve() != vault.resolve():
+            return []
+        return vault_layers(vault, work / VAULT, requester, self._mounts.secrets(), memory)
+
+
+def _lost_a_mount(result: CommandResult, layers: list[Layer]) -> bool:
+    """Whether the sandbox didn't start because a file to be hidden has gone, as temporary files soon do."""
+    hidden = (source for _, source, mode in layers if source and mode == "hidden")
+    return result.status == 1 and result.output.startswith("bwrap: ") and not all(map(os.path.lexists, hidden))
 
 
 def check_command(command: str) -> None:

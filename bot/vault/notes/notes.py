@@ -97,6 +97,9 @@ class Notes:
     def written_by_others(self, requester: Requester, path: str) -> bool:
         return self._permissions.written_by_others(requester, path)
 
+    async def has_outside_text(self, requester: Requester) -> bool:
+        return await asyncio.to_thread(self._permissions.has_outside_text, requester)
+
     # Searching
 
     async def search(self, requester: Requester, query: str, limit: int) -> list[VaultPath]:

@@ -199,6 +199,12 @@ class Permissions:
         received = self.is_received(path) or is_under(path, self.real(layout.INBOX))
         return received or (requester.trusted and is_under(path, layout.CHATS))
 
+    def has_outside_text(self, requester: Requester) -> bool:
+        """Whether any file that they may read was written by others. It blocks."""
+        paths = (path for top in folders(requester) or [""] for path in self.walk(top))
+        one_in_each_folder = {posixpath.dirname(path): path for path in paths}
+        return any(self.written_by_others(requester, path) for path in one_in_each_folder.values())
+
     def is_received(self, path: str) -> bool:
         """Whether it lies where outsiders' files land: in an Inbox, or in the vault's folder for attachments."""
         return fold(layout.INBOX) in fold(path).split("/")[:-1] or is_under(path, self.attachments)
@@ -268,10 +274,13 @@ class Permissions:
             in_data = "/" not in path and not layout.is_note(path)
         else:
             in_data = is_under(path, _skeleton(self.data_folder))
-        database = re.search(r"\.(?:db|sqlite3?)(?:-wal|-shm|-journal)?$", path, re.IGNORECASE)
-        return bool(in_data or database or fold(path) == MCP_FILE) or any(
-            _same_file(place.file, secret) for secret in self._secret_files
-        )
+        if in_data or fold(path) in (MCP_FILE, *self._database_paths):
+            return True
+        return any(_same_file(place.file, secret) for secret in self._secret_files)
+
+    @cached_property
+    def _database_paths(self) -> list[str]:
+        return [fold(self.real(str(file.absolute()))) for file in self._settings.database_files]
 
 
 def safe_name(given: str) -> str:

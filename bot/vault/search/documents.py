@@ -1,4 +1,4 @@
-"""Gives the index the text of PDF and DOCX files, one at a time, while notes go on being indexed."""
+"""Gives the index the text of PDFs and office files, one at a time, while notes go on being indexed."""
 
 import asyncio
 import logging

@@ -174,7 +174,7 @@ def test_an_approval_inside_a_child_survives_a_kill_and_counts_once(bot):
     bot.tap(asking, "Approve", user=GUEST)
     bot.ask("hello", "ok")
     assert not (bot.vault / "harga.md").exists()
-    approve, deny = buttons(asking).values()
+    approve, deny, _ = buttons(asking).values()
     for data in (approve, approve, deny):
         bot.tg.push_callback(asking, data, OWNER)
     team.merged()

@@ -92,13 +92,24 @@ def test_a_file_that_cannot_be_used_gets_its_cause_and_no_model_call(kala):
         (document(kala, "broken.pdf", pdf("x")[:90]), "broken.pdf", "damaged"),
         (document(kala, "broken.docx", word("x")[:900]), "broken.docx", "damaged"),
         (document(kala, "broken.png", picture("PNG")[:60]), "broken.png", "damaged"),
-        (document(kala, "program.exe", b"MZ\0\0\x01\x02" * 50), "program.exe", "kind"),
         ({"sticker": kala.tg.add_file("s.webp", b"x") | sticker}, "the sticker", "not supported"),
     ]:
         assert cause in send(kala, message, expected=name).text
     kala.ask("/timezone")
     assert not kala.llm.requests
-    assert not list(kala.vault.glob("Inbox/broken*"))
+    assert {file.suffix for file in kala.vault.glob("Inbox/broken*")} == {".pdf", ".docx", ".png"}
+    assert "I kept it as Inbox/broken.pdf" in kala.tg.visible_text(OWNER)
+
+
+def test_a_file_that_kala_cannot_read_is_kept_and_the_model_is_told_where(kala):
+    for name, content, extra in [
+        ("data.sqlite", b"SQLite format 3\0" + bytes(200), {}),
+        ("cut.pdf", pdf("x")[:90], {"caption": "mend this"}),
+    ]:
+        send(kala, document(kala, name, content, **extra))
+        assert f"saved as Inbox/{name}" in kala.llm.requests[-1].last_user_text
+        assert (kala.vault / "Inbox" / name).read_bytes() == content
+    assert kala.use(call("send_file", path="Inbox/data.sqlite")) == ["Sent data.sqlite."]
 
 
 def test_a_sticker_in_a_group_draws_no_reply(kala):
@@ -116,8 +127,8 @@ def test_a_sticker_in_a_group_draws_no_reply(kala):
 
 def test_a_bad_file_is_explained_in_indonesian(bot):
     bot.start().use(text="tolong baca berkas yang akan saya kirim ini ya")
-    for name, content, cause in [("a.pdf", pdf("x")[:90], "rusak"), ("b.exe", b"MZ\0\1" * 50, "tidak dikenal")]:
-        assert cause in send(bot, document(bot, name, content), expected=name).text
+    said = send(bot, document(bot, "a.pdf", pdf("x")[:90]), expected="a.pdf").text
+    assert "rusak" in said and "saya simpan" in said
 
 
 def test_one_bad_file_does_not_sink_an_album_or_its_caption(kala):
