@@ -9,6 +9,7 @@ COPY pyproject.toml requirements.lock ./
 RUN uv pip install --constraint requirements.lock --requirement pyproject.toml ${EXTRAS:+--extra "$EXTRAS"}
 COPY README.md LICENSE ./
 COPY bot bot
+COPY docs docs
 COPY vault vault
 RUN uv pip install --no-deps .
 

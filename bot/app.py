@@ -49,6 +49,8 @@ FEATURES = (
     "notes",
     "todo",
     "memory",
+    "learn",
+    "manual",
     "schedule",
     "routines",
     "calendar",

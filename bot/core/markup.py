@@ -3,6 +3,7 @@
 import re
 
 _FENCE = re.compile(r" {0,3}(`{3,}(?=[^`]*$)|~{3,})(.*)")
+_NOTE_START = re.compile(r"^(?:---\s*$|#\s)", re.MULTILINE)
 _SPECIAL = re.compile(r"[\\`*_\[\]<>~|#!&]|^[ \t]*[-+=]|(?<=\d)[.)](?=\s)|(?<![\w/])/(?=\w++(?!/))", re.MULTILINE)
 
 
@@ -30,6 +31,13 @@ def closed(text: str) -> str:
         elif fence[1].startswith(opened) and not fence[2].strip():
             opened = ""
     return f"{text}\n{opened}" if opened else text
+
+
+def note_in(answer: str) -> str:
+    """The note that a model wrote, without the words or the code fence that it puts around it."""
+    start = found.start() if (found := _NOTE_START.search(answer)) else 0
+    note = answer[start:].rsplit("\n```", 1)[0] if "```" in answer[:start] else answer[start:]
+    return f"{note.strip()}\n"
 
 
 def _ticks(text: str, least: int) -> str:

@@ -161,6 +161,11 @@ class Problem:
         return str(self.text)
 
     @property
+    def report(self) -> str:
+        """As `kala check` prints it."""
+        return f"{self.path}:{self.line}: {self.severity}: {self.message}"
+
+    @property
     def text(self) -> Text:
         """With its path and line, and still translatable."""
         return joined(": ", [f"{self.path}:{self.line}", self.message])

@@ -3,11 +3,10 @@
 from dataclasses import replace
 
 from bot.core.route import Assignment, ChatState, Route, Step
-from bot.core.snapshot import KALA, Example, Problem, Snapshot
+from bot.core.snapshot import KALA, Example, Snapshot
 from bot.dispatch import reasons
 from bot.dispatch.address import AddressBook
 from bot.dispatch.followup import follows_up, has_no_subject
-from bot.dispatch.overlaps import Locate, find_overlaps
 from bot.dispatch.parse.message import ParsedMessage
 from bot.dispatch.router import Router
 from bot.dispatch.rules import RuleBook
@@ -48,10 +47,6 @@ class Dispatcher:
         if routed.stages or routed.suggested or not follow_up:
             return routed
         return replace(follow_up, runners_up=tuple(r for r in routed.runners_up if r[0] not in follow_up.personas))
-
-    def overlaps(self, locate: Locate | None = None) -> list[Problem]:
-        """Warnings for personas that overlap. `locate` gives the line of a phrase in a persona's file."""
-        return find_overlaps(self._snapshot.personas, locate or (lambda persona, phrase: 1))
 
     def _corrected(self, text: str) -> Route | None:
         if example := self._corrections.get(_normalized(text)):

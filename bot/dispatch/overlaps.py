@@ -15,7 +15,8 @@ SAME_SCOPE = 0.7
 """Two scopes are nearly the same when they share this much of all their concepts."""
 
 
-def find_overlaps(personas: Sequence[Persona], locate: Locate) -> list[Problem]:
+def find_overlaps(personas: Sequence[Persona], locate: Locate = lambda persona, phrase: 1) -> list[Problem]:
+    """`locate` gives the line of a phrase in a persona's file."""
     return [
         Problem(persona.path, locate(persona, phrase), "warning", message)
         for persona, phrase, message in (*_shared_triggers(personas), *_shared_scopes(personas))

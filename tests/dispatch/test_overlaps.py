@@ -1,13 +1,14 @@
-from bot.core.snapshot import Persona, Snapshot
-from bot.dispatch import Dispatcher
+from bot.core.snapshot import Persona
+from bot.dispatch.overlaps import find_overlaps
+from tests.dispatch.conftest import TEAM
 
 
-def overlaps(*personas, locate=None):
-    return Dispatcher(Snapshot(personas=personas)).overlaps(locate)
+def overlaps(*personas, **options):
+    return find_overlaps(personas, **options)
 
 
-def test_distinct_personas_do_not_overlap(team):
-    assert team.overlaps() == []
+def test_distinct_personas_do_not_overlap():
+    assert find_overlaps(TEAM.personas) == []
     assert overlaps(Persona("A"), Persona("B")) == []
 
 

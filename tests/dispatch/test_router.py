@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from bot.core.route import ChatState
 from bot.core.snapshot import Example, Persona, Rule, Snapshot
 from bot.dispatch import Dispatcher
+from bot.dispatch.overlaps import find_overlaps
 from bot.dispatch.parse.words import lists
 from bot.locale import translate
 from bot.vault.snapshot.loader import read_snapshot
@@ -252,6 +253,6 @@ def test_no_note_crashes_dispatch(parts):
         examples=(Example(example, "B"),),
     )
     dispatcher = Dispatcher(snapshot)
-    dispatcher.overlaps()
+    find_overlaps(snapshot.personas)
     assert dispatcher.route(example).personas == ("B",)
     assert all(dispatcher.route(text).reason for text in parts)

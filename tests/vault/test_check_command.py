@@ -87,3 +87,45 @@ def test_the_diagram_escapes_names_and_spares_the_owners_edits(vault, run):
         with pytest.raises(KalaError, match="left alone"):
             run(diagram=True)
         assert note.read_text() == mine
+
+
+@pytest.mark.parametrize(
+    ("rule", "toolset"),
+    [
+        ("Always use the terminal to compute.", "terminal"),
+        ("Compute with `terminal`, never in your head.", "terminal"),
+        ("Hitung pakai **terminal**.", "terminal"),
+        ("Never guess; use the Terminal.", "terminal"),
+        ("Check the server with the host tool.", "host"),
+        ("Call ask_panel when in doubt.", "team"),
+        ("Cek kalender dulu.", "calendar"),
+        ("Never use the terminal.", None),
+        ("Jangan pakai `terminal`.", None),
+        ("If you have `calendar` or `mail`, look there.", None),
+        ("Tell the user to run it in the terminal.", None),
+        ("Jemput di Terminal 3.", None),
+        ("Be a good host, and use `web_search`.", None),
+        ("%% use the terminal %%", None),
+    ],
+)
+def test_rules_that_need_a_toolset_which_she_lacks(vault, run, rule, toolset):
+    note = f"# Agent: Semar\n> Scope: Life in the terminal\n## Rules\n- {rule}"
+    vault.persona("Semar", note)
+    warnings = [(each["line"], each["message"].split("`")[-2]) for each in run()[1]["problems"]]
+    assert warnings == ([(4, f"toolsets: [notes, memory, schedule, web, {toolset}]")] if toolset else [])
+    for _, fix in warnings:
+        vault.persona("Semar", f"---\n{fix}\n---\n{note}")
+        assert run()[1]["problems"] == []
+
+
+def test_a_routine_that_needs_a_toolset_is_told_who_has_it(vault, run):
+    vault.persona("Semar", "---\ntoolsets: [host]\n---\nHelp.")
+    vault.write("Shared/Routines/Disk.md", "---\nevery: 1h\n---\nLook at the disk with `host`.")
+    (problem,) = run()[1]["problems"]
+    assert problem["line"] == 4 and "`persona: Semar`" in problem["message"]
+
+
+def test_a_skill_outside_a_folder_of_its_own_is_named(vault, run):
+    vault.write("Shared/Skills/tea.md", "---\ndescription: Brew tea\n---\nBoil water.")
+    (problem,) = run()[1]["problems"]
+    assert "Shared/Skills/tea/SKILL.md" in problem["message"]

@@ -30,7 +30,7 @@ JOURNAL_HEADING = "journal|jurnal|(?:daily )?log|diary|catatan harian"
 
 @tool
 async def remember(ctx: Context, fact: str, about_user: bool = False, persona: str = "") -> Output:
-    """Keep a lasting fact. persona: the name, if it is for one specialist."""
+    """Keep a lasting fact; persona: for her only."""
     line, owner = facts.one_line(fact), await _persona_named(ctx, persona)
     name = persona_memory(owner) if owner else layout.USER if about_user else layout.MEMORY
     if not await ctx.services.notes.has_written(ctx.key):
@@ -44,7 +44,7 @@ async def remember(ctx: Context, fact: str, about_user: bool = False, persona: s
 
 @tool
 async def forget(ctx: Context, fact: str, persona: str = "") -> Output:
-    """Drop a kept fact."""
+    """Drop a fact."""
     if await ctx.services.notes.has_written(ctx.key):  # by now the words may match another entry
         await save(ctx, layout.MEMORY, lambda note: note.text)
         return Output("Forgotten.", facts=(Fact("changed", fact),))
@@ -60,7 +60,7 @@ async def forget(ctx: Context, fact: str, persona: str = "") -> Output:
 
 @tool
 async def search_chats(ctx: Context, query: str) -> Output:
-    """Search past messages."""
+    """Search past chats."""
     found = await ctx.services.notes.search_chats(ctx.requester, query, MAX_LISTED + 1)
     zone, words = ZoneInfo(ctx.requester.zone), keywords(query)
     lines = [

@@ -5,12 +5,14 @@ import difflib
 import posixpath
 import re
 
+from bot.agent.check import problems_after_write
 from bot.agent.context import Context
-from bot.config.layout import SKILLS, fold, is_under
+from bot.config.layout import SKILLS, fold, instructs, is_note, is_under
 from bot.core.chat import digest
 from bot.core.errors import ToolError
 from bot.core.markup import block, code
 from bot.core.messages import Fact
+from bot.core.snapshot import Snapshot
 from bot.core.text import pieces
 from bot.core.tool import Output, read_only, tool
 from bot.features.notes.ringing import edit_alters_rings
@@ -20,6 +22,7 @@ from bot.vault.notes.changes import Change
 from bot.vault.notes.permissions import TEXT_SUFFIXES, is_invisible
 
 MAX_BACKLINKS = 10
+MAX_PROBLEMS = 20
 PART_CHARS = 20_000
 MAX_DIFF_CHARS = 30_000
 """More than anyone would read before they tap."""
@@ -54,7 +57,7 @@ async def read_note(ctx: Context, path: str) -> Output:
 async def write_note(
     ctx: Context, path: str, content: str, base_version: str = "", mode: str = "", old: str = ""
 ) -> Output:
-    """Save a note or Note#Heading; read it before overwriting. mode=append adds; old is a passage to replace."""
+    """Save a note or Note#Heading; read before overwriting. mode=append adds; old: passage to replace."""
     name, section = await ctx.services.notes.section_in(ctx.requester, path)
     path = await _meant(ctx, name)
     before = await ctx.services.notes.current(ctx.requester, path)
@@ -70,6 +73,7 @@ async def write_note(
         change = _overwrite_section(before, section, content, base_version.strip(), seen)
     else:
         change = _overwrite(before, content, base_version.strip(), seen)
+    team = await ctx.services.vault.snapshot()
     after = await save(ctx, path, change)
     for part in (part for part in seen if part.startswith(_SECTION) and _made_of(after, before, change)):
         await ctx.db.write(note_edits.mark_seen, ctx.run.id, _name(after), part)
@@ -81,7 +85,19 @@ async def write_note(
         said += f"\nversion: {after.version}"
     if "[[" in content and after.path.endswith(".md") and ctx.services.notes.uses_markdown_links():
         said += f"\n{_MARKDOWN_LINKS}"
+    if is_note(after.path) and instructs(after.path, team):
+        said += f"\n{await _checked(ctx, after.path, team)}"
     return Output(said, facts=(Fact("wrote", after.path),))
+
+
+async def _checked(ctx: Context, path: str, before: Snapshot) -> str:
+    """What `kala check` says of a note that instructs Kala."""
+    problems = await problems_after_write(ctx.services, path, before)
+    if not problems:
+        return "kala check: no problems."
+    return "\n".join(
+        ["kala check says this. Mend it, or tell the user:", *(each.report for each in problems[:MAX_PROBLEMS])]
+    )
 
 
 async def save(ctx: Context, path: str, change: Change) -> Note:

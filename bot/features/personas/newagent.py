@@ -11,7 +11,7 @@ from bot.agent.metering import call_model
 from bot.config.layout import AGENTS
 from bot.core.chat import Button, Post
 from bot.core.errors import KalaError
-from bot.core.markup import block, code, plain
+from bot.core.markup import block, code, note_in, plain
 from bot.core.messages import Message
 from bot.core.model import Request
 from bot.core.snapshot import KALA, Persona, Snapshot
@@ -33,7 +33,6 @@ Write in the user's language, in under 200 words. Reply with the note alone, in 
 "eight or so", "short phrases", "in Indonesian and English", "that only her requests would hold"
 """
 _UNSAFE = re.compile(r"[^\w -]")
-_START = re.compile(r"^(?:---\s*$|#\s)", re.MULTILINE)
 
 
 @command(msg("Draft a persona from one sentence"), owner_only=True)
@@ -52,7 +51,7 @@ async def draft_persona(ctx: Context, argument: str, source: str) -> Post:
     taken = [KALA, *(each.name for each in snapshot.everyone)]
     prompt = [Message("system", INSTRUCTION.format(taken=", ".join(taken))), Message("user", source)]
     reply = await call_model(ctx, ctx.services.models.get(ctx.requester.model), Request(prompt))
-    note = _note_in(reply.message.text)
+    note = note_in(reply.message.text)
     persona, problems = parse_persona(f"{AGENTS}/draft.md", note, ctx.services.registry.builtins)
     if persona is None or persona.name.casefold() in (*map(str.casefold, taken), *ctx.services.registry.commands):
         raise KalaError(msg("The model's draft was no persona, or took a name in use. Try again, and give her a name."))
@@ -66,18 +65,11 @@ async def draft_persona(ctx: Context, argument: str, source: str) -> Post:
     return Post(text, buttons=(save, Button(ctx.tr("Cancel"))))
 
 
-def _note_in(answer: str) -> str:
-    """Without the words or the code fence that a model puts around it."""
-    start = found.start() if (found := _START.search(answer)) else 0
-    note = answer[start:].rsplit("\n```", 1)[0] if "```" in answer[:start] else answer[start:]
-    return f"{note.strip()}\n"
-
-
 async def _overlaps(snapshot: Snapshot, persona: Persona) -> list[str]:
     """Those who are off count too, since they may be turned on."""
     from bot.dispatch.overlaps import find_overlaps
 
-    overlaps = await asyncio.to_thread(find_overlaps, (*snapshot.everyone, persona), lambda persona, phrase: 1)
+    overlaps = await asyncio.to_thread(find_overlaps, (*snapshot.everyone, persona))
     return [each.message for each in overlaps if each.path == persona.path or persona.name in each.message]
 
 

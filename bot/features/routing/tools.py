@@ -7,7 +7,7 @@ from bot.core.tool import Output, tool
 
 @tool
 async def handoff(ctx: Context, persona: str) -> Output:
-    """Let a teammate whose field this is answer the message instead of you."""
+    """Let a teammate whose field this is answer instead."""
     snapshot = await ctx.services.vault.snapshot()
     if not (name := snapshot.speaker(persona)):
         raise ToolError(f"There is no {persona!r}. Choose from: {', '.join(snapshot.names)}.")

@@ -41,7 +41,7 @@ async def todo(
     id: str = "",
     until: str = "",
 ) -> Output:
-    """The vault's checkbox tasks. due, until: dates. at: time to ring. done, move: by id or text."""
+    """Checkbox tasks. due, until: dates. at: time to ring. done, move: id or text."""
     if action == "list":
         return await _list(ctx, _day(ctx, "until", until or due), text, path)
     if earlier := await edits.earlier_write(ctx):

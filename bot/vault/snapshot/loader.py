@@ -164,6 +164,9 @@ class Loader:
     def _skills(self) -> list[Skill]:
         skills: dict[str, Skill] = {}
         for path in self._notes_in(layout.SKILLS):
+            if _is_loose_skill(path) and (loose := self._notes.open(path)) and loose.note.text("description"):
+                place = f"{path[: -len('.md')]}/SKILL.md"
+                self._problems.append(loose.note.problem("", f"This is not read as a skill. Move it to {place}."))
             if posixpath.basename(path).lower() != "skill.md" or not (document := self._notes.open(path)):
                 continue
             note = document.note
@@ -217,6 +220,11 @@ class Loader:
             message = "A linked folder is not read. Put the folder itself here."
             self._problems += [Problem(f"{parent}/{name}", 1, "warning", message) for name in listing.linked_folders]
         return self._notes.notes_in(top)
+
+
+def _is_loose_skill(path: str) -> bool:
+    folder, name = posixpath.split(layout.fold(path))
+    return folder == layout.fold(layout.SKILLS) and name not in ("skill.md", "readme.md")
 
 
 def _with_row(persona: Persona, row: str) -> Persona:

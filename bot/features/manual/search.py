@@ -1,0 +1,99 @@
+"""The pages of the manual, cut into sections, and the sections that answer a question."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+
+from bot.core.errors import ToolError
+from bot.vault.markdown.outline import outline
+from bot.vault.search.words import count_terms, forms, keywords
+
+FOR_DEVELOPERS = ("architecture.md", "benchmarks.md")
+MAX_SHOWN = 3
+MAX_SHOWN_CHARS = 5_000
+"""The best section is shown whatever its length."""
+MAX_NAMED = 8
+TITLE_WEIGHT = 0.7
+OPENING_WEIGHT = 1.2
+"""A page opens with its main task, which is what most questions are about."""
+
+
+@dataclass(frozen=True, slots=True)
+class ManualSection:
+    name: str
+    """`page.md#Heading`, or `page.md` for its opening."""
+    text: str
+    terms: Mapping[str, int]
+    title_terms: Mapping[str, int]
+
+
+def manual_folder() -> Path:
+    """`bot/docs` in an installed wheel, and `docs/` in a checkout."""
+    package = Path(__file__).resolve().parents[2]
+    return package / "docs" if (package / "docs").is_dir() else package.parent / "docs"
+
+
+def look_up(query: str) -> str:
+    """The section of this name, or else those that match best, and the names of more. It blocks."""
+    sections = _manual()
+    if not sections:
+        raise ToolError("The manual is missing from this installation. Tell the user to install Kala again.")
+    if named := next((each for each in sections if _slug(each.name) == _slug(query)), None):
+        page = named.name.partition("#")[0]
+        shown, more = [named], [each for each in sections if each.name.startswith(page) and each is not named]
+    else:
+        ranked = _ranked(sections, query)
+        shown = _fitting(ranked)
+        more = ranked[len(shown) :][:MAX_NAMED]
+    pages = ", ".join(each.name for each in sections if "#" not in each.name)
+    parts = [f"[{each.name}]\n{each.text}" for each in shown] or ["Nothing matches. Try other words, in English."]
+    names = [f"Sections: {'; '.join(each.name for each in more)}"] if more else []
+    return "\n\n".join([*parts, "\n".join(["For more, give a name as the query.", *names, f"Pages: {pages}"])])
+
+
+@cache
+def _manual() -> tuple[ManualSection, ...]:
+    pages = (page for page in sorted(manual_folder().glob("*.md")) if page.name not in FOR_DEVELOPERS)
+    return tuple(section for page in pages for section in _sections_of(page))
+
+
+def _sections_of(page: Path) -> Iterator[ManualSection]:
+    text = page.read_text(encoding="utf-8")
+    lines, headings = text.split("\n"), [line for line in outline(text) if line.kind == "heading"]
+    bounds = pairwise([*(heading.number - 1 for heading in headings), len(lines)])
+    for heading, (start, end) in zip(headings, bounds, strict=True):
+        body = "\n".join(lines[start:end]).strip()
+        name = page.name if heading is headings[0] else f"{page.name}#{heading.title}"
+        yield ManualSection(name, body, count_terms(f"{page.stem} {body}"), count_terms(heading.title))
+
+
+def _ranked(sections: Sequence[ManualSection], query: str) -> list[ManualSection]:
+    """By BM25, with its usual constants. A word in the heading counts extra."""
+    scores = [0.0] * len(sections)
+    average = sum(len(each.text) for each in sections) / len(sections)
+    for word in keywords(query):
+        counts = [max(each.terms.get(form, 0) for form in forms(word)) for each in sections]
+        rarity = math.log(1 + len(sections) / (1 + sum(map(bool, counts))))
+        for index, (section, count) in enumerate(zip(sections, counts, strict=True)):
+            saturation = 1.2 * (0.25 + 0.75 * len(section.text) / average)
+            match = count / (count + saturation) + TITLE_WEIGHT * any(
+                form in section.title_terms for form in forms(word)
+            )
+            scores[index] += rarity * match * (1 if "#" in section.name else OPENING_WEIGHT)
+    best_first = sorted(zip(scores, sections, strict=True), key=lambda scored: -scored[0])
+    return [section for score, section in best_first if score]
+
+
+def _fitting(ranked: Sequence[ManualSection]) -> list[ManualSection]:
+    shown = list(ranked[:MAX_SHOWN])
+    while len(shown) > 1 and sum(len(each.text) for each in shown) > MAX_SHOWN_CHARS:
+        shown.pop()
+    return shown
+
+
+def _slug(name: str) -> str:
+    """A section's name and a link to it come out the same."""
+    return "".join(filter(str.isalnum, name.lower().removeprefix("docs/")))
