@@ -160,7 +160,7 @@ class _DurableAgent:
                 "⏳ The model is busy. Waiting {seconds} s to ask again…", seconds=round(event.seconds)
             )
             self._emit(TextArrived(notice))
-            self._updates.append(asyncio.create_task(self._show("⏳ rate limit")))
+            self._updates.append(asyncio.create_task(self._show(runs.RATE_LIMITED)))
         elif isinstance(event, WaitEnded):
             self._emit(TextRetracted())
             self._updates.append(asyncio.create_task(self._show("")))

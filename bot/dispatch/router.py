@@ -8,7 +8,7 @@ from itertools import pairwise
 from bot.core.route import Assignment, Route
 from bot.core.snapshot import KALA, Snapshot
 from bot.dispatch import reasons
-from bot.dispatch.parse.clauses import Clause, Link
+from bot.dispatch.parse.clauses import Clause, Connective
 from bot.dispatch.parse.message import ParsedMessage
 from bot.dispatch.parse.words import grammar, holds, phrase_at
 from bot.dispatch.score.judge import LEANING, LIKELY, SENTENCE_WORDS, SURE, Judge, Verdict
@@ -66,7 +66,9 @@ def _without_payload(message: ParsedMessage, verdicts: list[Verdict]) -> list[Ve
     for index, (verdict, following) in enumerate(pairwise(verdicts)):
         clause = verdict.clause
         if ":" in message.masked[clause.words[-1].end : following.clause.words[0].start]:
-            presents = clause.is_request and holds(clause.texts, "presenting") and following.clause.link is Link.COLON
+            presents = (
+                clause.is_request and holds(clause.texts, "presenting") and following.clause.link is Connective.COLON
+            )
         elif not (presents := clause.texts[-1] in grammar("following")):
             continue
         if presents or verdict.confidence >= SURE or clause.texts[-1] in grammar("saying"):
@@ -161,7 +163,7 @@ def _stages(text: str, verdicts: Sequence[Verdict], chosen: Sequence[Verdict]) -
         goal = text[clauses[bounds[turn]].start : clauses[bounds[turn + 1] - 1].stop]
         stages[-1].setdefault(verdict.persona, []).append(goal.strip())
     last = chosen[-1]
-    if len(stages) == 1 and last.clause.link is Link.COMMA and holds(last.clause.texts, "beforehand"):
+    if len(stages) == 1 and last.clause.link is Connective.COMMA and holds(last.clause.texts, "beforehand"):
         stages.insert(0, {last.persona: stages[0].pop(last.persona)})  # "bikin thread, tapi riset dulu"
     return tuple(tuple(Assignment(name, "; ".join(goals)) for name, goals in stage.items()) for stage in stages)
 
@@ -169,6 +171,6 @@ def _stages(text: str, verdicts: Sequence[Verdict], chosen: Sequence[Verdict]) -
 def _waits(span: Sequence[Clause]) -> bool:
     """Whether the last of these clauses needs the result of the first."""
     return bool(phrase_at(span[0].texts, 0, "after")) or any(
-        clause.link is Link.THEN or phrase_at(clause.texts, 0, "condition") or holds(clause.texts, "earlier")
+        clause.link is Connective.THEN or phrase_at(clause.texts, 0, "condition") or holds(clause.texts, "earlier")
         for clause in span[1:]
     )

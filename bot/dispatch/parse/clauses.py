@@ -15,7 +15,7 @@ CLOSING_WORDS = 30
 """A message past `MAX_WORDS` is mostly pasted, and what it asks for stands in its first or last line."""
 
 
-class Link(IntEnum):
+class Connective(IntEnum):
     """How a clause is joined to the one before it, weakest first."""
 
     NONE = 0
@@ -30,7 +30,7 @@ class Link(IntEnum):
 @dataclass(frozen=True)
 class Clause:
     words: tuple[Word, ...]
-    link: Link = Link.NONE
+    link: Connective = Connective.NONE
     start: int = 0
     stop: int = 0
     """Its offsets in the message, masked parts included."""
@@ -72,7 +72,7 @@ class Clause:
 
     @property
     def is_addition(self) -> bool:
-        return self.link >= Link.BESIDES or (self.link > Link.NONE and "juga" in self.texts[:4])
+        return self.link >= Connective.BESIDES or (self.link > Connective.NONE and "juga" in self.texts[:4])
 
     @cached_property
     def substance(self) -> int:
@@ -121,7 +121,7 @@ def split(masked: str, words: Sequence[Word], inside: Container[int] = ()) -> li
     pieces = list(_pieces(masked, words, inside))
     for index in reversed(range(1, len(pieces) - 1)):  # the B of "A, B, and C"
         piece, following = pieces[index : index + 2]
-        if piece.link is Link.COMMA and following.link <= Link.COMMA and following.listed:
+        if piece.link is Connective.COMMA and following.link <= Connective.COMMA and following.listed:
             pieces[index] = replace(piece, listed=True)
     return pieces
 
@@ -129,67 +129,67 @@ def split(masked: str, words: Sequence[Word], inside: Container[int] = ()) -> li
 def _pieces(masked: str, words: Sequence[Word], inside: Container[int]) -> Iterator[Clause]:
     texts = [word.text for word in words]
     held: list[Word] = []
-    link, listed, start, index = Link.NONE, False, 0, 0
+    link, listed, start, index = Connective.NONE, False, 0, 0
     while index < len(words):
         word = words[index]
         joiner, size = _conjunction(masked, words, texts, index)
         if any(index + offset in inside for offset in range(size + 1)):
-            joiner, size = Link.NONE, 0
-        found = Link.NONE if index in inside else max(joiner, _punctuation(masked, words, index))
+            joiner, size = Connective.NONE, 0
+        found = Connective.NONE if index in inside else max(joiner, _punctuation(masked, words, index))
         if found and held:
             gap = masked[held[-1].end : word.start]
             yield Clause(tuple(held), link, start, held[-1].end + max(map(gap.rfind, HIDDEN + "?)")) + 1, listed)
-            held, link, listed = [], Link.NONE, False
+            held, link, listed = [], Connective.NONE, False
         if index and not held:
             start = word.start
-        link, listed = max(link, found), listed or Link.AND in (joiner, found)
+        link, listed = max(link, found), listed or Connective.AND in (joiner, found)
         held += [] if size else [word]
         index += size or 1
     if held:
         yield Clause(tuple(held), link, start, len(masked), listed)
 
 
-def _punctuation(masked: str, words: Sequence[Word], index: int) -> Link:
+def _punctuation(masked: str, words: Sequence[Word], index: int) -> Connective:
     if not index:
-        return Link.NONE
+        return Connective.NONE
     before, word = words[index - 1], words[index]
     gap = masked[before.end : word.start]
     if len(gap) == 1 and gap != "\n" and before.text[-1:].isdigit() and word.text[:1].isdigit():
-        return Link.NONE
+        return Connective.NONE
     if "->" in gap or "→" in gap:
-        return Link.THEN
+        return Connective.THEN
     if re.search(r"\n *[-*•] |\s\+\s", gap):
-        return Link.BESIDES
+        return Connective.BESIDES
     if ":" in gap:
-        return Link.COLON
+        return Connective.COLON
     if re.search(r"[!?;\n]|\.\s", gap):
-        return Link.SENTENCE
+        return Connective.SENTENCE
     if re.search(r"[,—–]|\s-\s|\.\.", gap):
-        return Link.COMMA
-    return Link.AND if "&" in gap and " " in gap else Link.NONE
+        return Connective.COMMA
+    return Connective.AND if "&" in gap and " " in gap else Connective.NONE
 
 
-def _conjunction(masked: str, words: Sequence[Word], texts: Sequence[str], index: int) -> tuple[Link, int]:
+def _conjunction(masked: str, words: Sequence[Word], texts: Sequence[str], index: int) -> tuple[Connective, int]:
     """The link made by a conjunction at this index, and the conjunction's length in words."""
     word = words[index]
     if _is_list_number(masked, word):
-        return Link.BESIDES, 1
+        return Connective.BESIDES, 1
     if size := phrase_at(texts, index, "then"):
         rest = Clause(tuple(words[index + size : index + size + 6]))
         after_pause = bool(_punctuation(masked, words, index))
         if index + size == len(words) or (not after_pause and _punctuation(masked, words, index + size)):
-            return Link.NONE, 0
+            return Connective.NONE, 0
         if texts[index] == "terus" and texts[index + 1] in grammar("and") | grammar("but"):  # "mati terus dan …"
-            return Link.NONE, 0
+            return Connective.NONE, 0
         if after_pause or rest.is_request or not index or _surely_then(texts, index):
-            return Link.THEN, size
+            return Connective.THEN, size
     if texts[index] == "baru" and "dulu" in texts[max(0, index - 3) : index]:
-        return Link.THEN, 1
+        return Connective.THEN, 1
     if size := phrase_at(texts, index, "besides"):
-        return Link.BESIDES, size
+        return Connective.BESIDES, size
     if texts[index] in grammar("but"):
-        return Link.COMMA, 1
-    return (Link.AND, 1) if texts[index] in grammar("and") else (Link.NONE, 0)
+        return Connective.COMMA, 1
+    return (Connective.AND, 1) if texts[index] in grammar("and") else (Connective.NONE, 0)
 
 
 def _surely_then(texts: Sequence[str], index: int) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from bot.dispatch.parse.clauses import Clause, Link, says_nothing
+from bot.dispatch.parse.clauses import Clause, Connective, says_nothing
 from bot.dispatch.parse.words import Word, grammar, holds, phrase_at
 
 InPhrases = Mapping[Word, int]
@@ -24,7 +24,7 @@ def _without_asides(pieces: Sequence[Clause], in_phrases: InPhrases) -> Iterator
     while index < len(pieces):
         piece, ahead = pieces[index], pieces[index + 1 : index + 3]
         interrupted = (
-            [other.link for other in ahead] == [Link.COMMA, Link.COMMA]
+            [other.link for other in ahead] == [Connective.COMMA, Connective.COMMA]
             and " ".join(piece.texts[piece.head :]) in grammar("forbidding")
             and not _names_work(ahead[0], in_phrases)
             and "saja" not in ahead[1].texts
@@ -38,7 +38,7 @@ def _without_refused(masked: str, pieces: list[Clause], in_phrases: InPhrases) -
     refusing = False
     for previous, piece in zip([None, *pieces], pieces, strict=False):
         texts = piece.texts
-        if refusing and piece.link is Link.AND and "saja" not in texts:
+        if refusing and piece.link is Connective.AND and "saja" not in texts:
             continue
         refusing = False
         denial = _denial(masked, piece) if previous else None
@@ -48,7 +48,7 @@ def _without_refused(masked: str, pieces: list[Clause], in_phrases: InPhrases) -
         elif says_nothing(texts[refusal.stop :]) and piece.words[-1] not in in_phrases:
             # It refuses its own clause ("risetnya ga usah"), or else the one before ("…, eh ga jadi").
             alone = refusal.start <= piece.head and (denial or len(refusal) + piece.head > 1)
-            if alone and kept and kept[-1] is previous and piece.link <= Link.SENTENCE:
+            if alone and kept and kept[-1] is previous and piece.link <= Connective.SENTENCE:
                 kept.pop()
         else:
             before = piece.part(0, refusal.start)
@@ -64,7 +64,7 @@ def _without_refused(masked: str, pieces: list[Clause], in_phrases: InPhrases) -
 def _denial(masked: str, piece: Clause) -> range | None:
     """A bare no to what came before: "deploy? nope". With a question mark of its own, it asks: "aman, ga?"."""
     size = phrase_at(piece.texts, piece.head, "denial")
-    bare = size and says_nothing(piece.texts[piece.head + size :]) and piece.link >= Link.COMMA
+    bare = size and says_nothing(piece.texts[piece.head + size :]) and piece.link >= Connective.COMMA
     return range(piece.head, piece.head + size) if bare and "?" not in masked[piece.start : piece.stop] else None
 
 
@@ -127,7 +127,7 @@ def _is_preferred(rest: Clause, index: int, in_phrases: InPhrases) -> bool:
 
 def _from(clause: Clause, index: int) -> Clause:
     words = clause.words[index:]
-    return Clause(words, Link.COMMA, words[0].start if words else clause.stop, clause.stop)
+    return Clause(words, Connective.COMMA, words[0].start if words else clause.stop, clause.stop)
 
 
 def _put_off(texts: Sequence[str], index: int, head: int) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bot.core.snapshot import KALA, Snapshot
-from bot.dispatch.parse.clauses import Clause, Link
+from bot.dispatch.parse.clauses import Clause, Connective
 from bot.dispatch.parse.message import ParsedMessage
 from bot.dispatch.parse.phrases import Likeness, Match, PhraseBook
 from bot.dispatch.parse.words import grammar, holds, phrase_at, words_of
@@ -99,7 +99,7 @@ class Judge:
         return _full_matches(clause, self._triggers.find(clause.words))
 
     def _continues(self, before: Clause, clause: Clause) -> bool:
-        if clause.link > Link.COMMA:
+        if clause.link > Connective.COMMA:
             return False
         listed = clause.listed
         has_subject = holds(before.texts, "about")
@@ -138,7 +138,7 @@ class Judge:
         ]:
             middle = clause.words[split_at].start
             first = replace(clause.part(0, split_at), stop=middle)
-            second = replace(clause.part(split_at), link=Link.SENTENCE, start=middle)
+            second = replace(clause.part(split_at), link=Connective.SENTENCE, start=middle)
             if first.asks and not any(holds(first.texts, label) for label in ("about", "framing", "saying")):
                 one, other = self._scorer.guess(first), self._scorer.guess(second)
                 ends_whole = first.texts[-1] not in grammar("purpose")

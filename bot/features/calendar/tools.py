@@ -13,7 +13,7 @@ from bot.core.messages import Fact
 from bot.core.text import as_data, harmless, shorten
 from bot.core.tool import Output, Tool, tool
 from bot.integrations.calendar import client
-from bot.integrations.calendar.types import DAY, Agenda, Calendars, Event, Span, moment
+from bot.integrations.calendar.types import DAY, Agenda, CalendarEvent, Calendars, Period, moment
 from bot.integrations.isolation import run_isolated
 
 LISTED = 60
@@ -80,7 +80,7 @@ async def _list(calendars: Calendars, first: date | None, last: date | None, wor
     return Output(as_data(source, listing), untrusted=bool(events or agenda.problems), private=True, facts=facts)
 
 
-async def _add(ctx: Context, calendars: Calendars, span: Span, title: str) -> Output:
+async def _add(ctx: Context, calendars: Calendars, span: Period, title: str) -> Output:
     if not title:
         raise ToolError("Give the event a title.")
     shown = f"{title}\n{span}"
@@ -91,7 +91,7 @@ async def _add(ctx: Context, calendars: Calendars, span: Span, title: str) -> Ou
 
 
 async def _move(
-    ctx: Context, calendars: Calendars, event: Event, first: date | None, last: date | None, title: str
+    ctx: Context, calendars: Calendars, event: CalendarEvent, first: date | None, last: date | None, title: str
 ) -> Output:
     if event.repeats:
         raise ToolError("That is a whole series. Move one occurrence, by its id from list.")
@@ -105,7 +105,7 @@ async def _move(
     return Output(f"Moved to {span}.", facts=(Fact("changed", event.id), Fact("scheduled", event.id)))
 
 
-async def _cancel(ctx: Context, calendars: Calendars, event: Event) -> Output:
+async def _cancel(ctx: Context, calendars: Calendars, event: CalendarEvent) -> Output:
     question = ctx.tr("📅 Cancel this event and all its repeats?") if event.repeats else ctx.tr("📅 Cancel this event?")
     shown = harmless(f"{event.title}\n{event.span}")
     await ctx.confirm(f"{question}\n{block(shown)}")
@@ -127,17 +127,17 @@ def _time(text: str, calendars: Calendars) -> date | None:
     return moment(value, calendars.zone) if len(text) > len("2031-02-01") else value.date()
 
 
-def _span(first: date | None, last: date | None, was: Span | None = None) -> Span:
+def _span(first: date | None, last: date | None, was: Period | None = None) -> Period:
     """With no end, an event keeps the length that it had."""
     if first is None:
         raise ToolError("Give a start.")
     is_all_day = not isinstance(first, datetime)
     if last is None:
         usual = DAY if is_all_day else DEFAULT_LENGTH
-        return Span(first, first + (was.end - was.start if was and was.is_all_day == is_all_day else usual))
+        return Period(first, first + (was.end - was.start if was and was.is_all_day == is_all_day else usual))
     if is_all_day == isinstance(last, datetime) or last < first:
         raise ToolError("end must come after start, and both must be times or both dates.")
-    return Span(first, last + DAY if is_all_day else last)
+    return Period(first, last + DAY if is_all_day else last)
 
 
 def _listing(agenda: Agenda, *, detailed: bool = False) -> str:
@@ -147,7 +147,7 @@ def _listing(agenda: Agenda, *, detailed: bool = False) -> str:
     return "\n".join([*lines, *agenda.problems[:DETAILED]])
 
 
-def _line(event: Event, *, detailed: bool = False) -> str:
+def _line(event: CalendarEvent, *, detailed: bool = False) -> str:
     notes = (
         event.place and f"at {event.place}",
         event.repeats and f"repeats {event.repeats}",

@@ -17,6 +17,7 @@ from bot.core.messages import Fact
 from bot.core.text import shorten, storable
 from bot.core.tool import Output, read_only, tool
 from bot.features.notes.embedding import meaning_of
+from bot.features.notes.tools import is_closed
 from bot.store.catalog import Condition, Selection
 from bot.vault.search import fields
 from bot.vault.search.listing import FoundNote
@@ -50,7 +51,7 @@ async def search_notes(ctx: Context, query: str) -> Output:
     """Get the vault's best passages."""
     notes = ctx.services.notes
     vector = await meaning_of(ctx, query)
-    passages = await notes.passages(ctx.requester, query, lambda path: not _is_closed(ctx, path), vector)
+    passages = await notes.passages(ctx.requester, query, lambda path: not is_closed(ctx, path), vector)
     parts = [shown(passages) or "No notes match. Try other words."]
     if not await notes.is_indexed():
         parts.append(_STILL_INDEXING)
@@ -84,7 +85,7 @@ async def find_notes(
     changed = fields.start_of(since, today).replace(tzinfo=zone).timestamp() if since.strip() else None
     selection = Selection(folder=folder, since=changed, conditions=conditions)
     found = await notes.find(ctx.requester, selection, contains, MAX_LISTED)
-    listed = [note for note in found.notes if not _is_closed(ctx, note.path)]
+    listed = [note for note in found.notes if not is_closed(ctx, note.path)]
     total = found.total - (len(found.notes) - len(listed))
     asked = [fields.key_of(name) for names in show for name in names.split(",") if name.strip()]
     keys = list(dict.fromkeys(asked or (condition.key for condition in conditions)))
@@ -119,7 +120,7 @@ async def _sample(ctx: Context, selection: Selection) -> list[FoundNote]:
     """Without outsiders' notes, so that a hint doesn't make the turn count as having read their text."""
     notes = ctx.services.notes
     found = (await notes.find(ctx.requester, selection, "", MAX_SAMPLED)).notes
-    return [n for n in found if not (_is_closed(ctx, n.path) or notes.written_by_others(ctx.requester, n.path))]
+    return [n for n in found if not (is_closed(ctx, n.path) or notes.written_by_others(ctx.requester, n.path))]
 
 
 def _commonest(texts: list[str]) -> str:
@@ -135,7 +136,3 @@ def _line(note: FoundNote, keys: list[str], *, excerpt: bool) -> str:
 def _first_lines(lines: list[str]) -> list[str]:
     ends = accumulate(map(len, lines), initial=0)
     return [line for line, before in zip(lines, ends, strict=False) if before < MAX_LIST_CHARS]
-
-
-def _is_closed(ctx: Context, path: str) -> bool:
-    return ctx.agent.depth > 0 and ctx.services.notes.is_memory(ctx.requester, path)

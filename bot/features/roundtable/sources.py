@@ -25,14 +25,14 @@ CANDIDATES = 12
 
 
 @dataclass(frozen=True, slots=True)
-class Passage:
+class SourceExcerpt:
     path: str
     text: str
 
 
 async def passages(notes: Notes, requester: Requester, snapshot: Snapshot, question: str) -> Output:
     """The vault's best passages for a question, as a tool would give them. This saves a worker a model call or two."""
-    found: list[Passage] = []
+    found: list[SourceExcerpt] = []
     with suppress(KalaError):  # she can still search for herself
         for hit in await notes.search(requester, question, CANDIDATES):
             if len(found) < PASSAGES and _is_evidence(hit.path, snapshot) and not notes.is_memory(requester, hit.path):
@@ -45,12 +45,12 @@ async def passages(notes: Notes, requester: Requester, snapshot: Snapshot, quest
     )
 
 
-def _passage(path: str, note: str, question: str) -> Passage:
+def _passage(path: str, note: str, question: str) -> SourceExcerpt:
     """A short note whole, without a title that its path repeats."""
     text = prompt_text(note).strip().removeprefix(f"# {PurePosixPath(path).stem}\n")
     if len(text) > PASSAGE_CHARACTERS:
-        return Passage(path, excerpt(text, keywords(question), PASSAGE_CHARACTERS))
-    return Passage(path, "\n".join(filter(str.strip, text.splitlines())))
+        return SourceExcerpt(path, excerpt(text, keywords(question), PASSAGE_CHARACTERS))
+    return SourceExcerpt(path, "\n".join(filter(str.strip, text.splitlines())))
 
 
 def _is_evidence(path: str, snapshot: Snapshot) -> bool:

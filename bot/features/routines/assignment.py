@@ -15,7 +15,7 @@ from bot.store.usage import ROUTINE
 
 
 @dataclass(frozen=True, slots=True)
-class Assignment:
+class AssignedRoutine:
     routine: Routine
     person: Requester
     """Code looks with their rights. For a note it is the owner in private, wherever the note posts."""
@@ -55,10 +55,10 @@ class Assignment:
         return found or replace(self.person, conversation_id=there, trusted=False)
 
 
-def of_job(job: Reminder, person: Requester) -> Assignment:
+def of_job(job: Reminder, person: Requester) -> AssignedRoutine:
     text, watch = Prose(job.text, job.text), tuple(job.watch.splitlines())
     routine = Routine(f"#{job.id}", text=text, rhythm=Rhythm(cron=job.cron), persona=job.persona, watch=watch)
-    return Assignment(routine, person, job)
+    return AssignedRoutine(routine, person, job)
 
 
 def note_key(routine: Routine) -> str:

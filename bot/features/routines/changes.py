@@ -34,7 +34,7 @@ Items = Mapping[str, Item]
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class SourceChange:
     source: str
     event: Literal["changed", "down", "back"]
     text: str = ""
@@ -106,9 +106,9 @@ def diff(old: str, new: str) -> Iterator[str]:
             yield from (f"+ {line}" for line in after[new_start:new_end] if tag != "equal")
 
 
-def newest(changes: Sequence[Change]) -> tuple[Change, ...]:
+def newest(changes: Sequence[SourceChange]) -> tuple[SourceChange, ...]:
     """As many as one round can take. Only a routine that has been failing for long has more."""
-    room, kept = MAX_UNTOLD_CHARACTERS, list[Change]()
+    room, kept = MAX_UNTOLD_CHARACTERS, list[SourceChange]()
     for change in reversed(changes):
         is_latest = all(later.source != change.source for later in kept)
         room -= len(change.source) + len(change.text)

@@ -15,7 +15,7 @@ from bot.core.chat import ConversationId
 from bot.core.clock import ClockWatch
 from bot.core.rhythm import Rhythm
 from bot.core.waiting import happens
-from bot.features.routines.assignment import Assignment, job_key, note_key, of_job
+from bot.features.routines.assignment import AssignedRoutine, job_key, note_key, of_job
 from bot.features.routines.look import Occasion, look
 from bot.features.schedule.clock import POLL_SECONDS, due_here, recipient
 from bot.features.schedule.deliver import LATE_AFTER_SECONDS
@@ -92,7 +92,7 @@ class Clock:
         plans = await self._db.read(routines.plans)
         user = await services.access.owner() if notes else None
         owner = await services.access.requester(user, ConversationId(user)) if user else None
-        assignments = [Assignment(routine, owner) for routine in notes] if owner else []
+        assignments = [AssignedRoutine(routine, owner) for routine in notes] if owner else []
         if self._wall_clock.stepped_back():
             await self._db.write(_rewind, assignments)
         for assignment in assignments:
@@ -129,7 +129,7 @@ class Clock:
         self._looking.add(key)
         self._tasks.create_task(attempt())
 
-    async def _plan(self, assignment: Assignment) -> None:
+    async def _plan(self, assignment: AssignedRoutine) -> None:
         """Work out a new or edited routine's first time, and take its baselines now if its hours allow."""
         rhythm, now = assignment.routine.rhythm, time.time()
         due = None if assignment.job else rhythm.following(now, assignment.zone)
@@ -143,7 +143,7 @@ class Clock:
         else:
             await self._db.write(advance)
 
-    async def _do_note(self, assignment: Assignment, due: float) -> None:
+    async def _do_note(self, assignment: AssignedRoutine, due: float) -> None:
         following = assignment.routine.rhythm.following(due, assignment.zone, time.time())
 
         def advance(db: Connection) -> bool:
@@ -171,7 +171,7 @@ class Clock:
             await self._db.write(advance)
 
     async def _do(
-        self, assignment: Assignment, due: float, following: float | None, advance: Callable[[Connection], bool]
+        self, assignment: AssignedRoutine, due: float, following: float | None, advance: Callable[[Connection], bool]
     ) -> None:
         state, now = await self._db.read(routines.get, assignment.key), time.time()
         if state.paused and following is None:
@@ -188,7 +188,7 @@ class Clock:
         await self._db.write(routines.forget, {*notes, *jobs}, time.time() - KEEP_GONE_SECONDS)
 
 
-def _rewind(db: Connection, assignments: list[Assignment]) -> None:
+def _rewind(db: Connection, assignments: list[AssignedRoutine]) -> None:
     """After the clock has stepped back, no routine may be further away than its next round."""
     now, plans = time.time(), routines.plans(db)
     routines.end_future_rests(db, now)

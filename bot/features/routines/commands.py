@@ -17,7 +17,7 @@ from bot.core.chat import CONSOLE, Button, ConversationId, Post, Requester, dige
 from bot.core.errors import KalaError
 from bot.core.markup import plain
 from bot.core.text import shorten
-from bot.features.routines.assignment import Assignment, of_job
+from bot.features.routines.assignment import AssignedRoutine, of_job
 from bot.features.routines.look import Occasion, Result, look
 from bot.features.routines.sources import sources_of
 from bot.features.schedule import wording
@@ -86,12 +86,12 @@ async def more_routines(ctx: Context, start: str, post_key: str) -> Answer:
     return await _page(ctx, int(start))
 
 
-async def _visible(ctx: Context) -> list[Assignment]:
+async def _visible(ctx: Context) -> list[AssignedRoutine]:
     """The notes are the owner's. Everyone has their own jobs. What is on comes first."""
     notes = (await ctx.services.vault.snapshot(patient=True)).routines if ctx.requester.trusted else ()
     owner = await _as_in(ctx, ctx.services.console or ConversationId(ctx.requester.user))
     jobs = [job for job in await ctx.db.read(reminders.visible, ctx.requester) if job.persona]
-    found = [Assignment(routine, owner) for routine in notes]
+    found = [AssignedRoutine(routine, owner) for routine in notes]
     for job in jobs:
         here = ctx.services.console or job.chat == CONSOLE
         found.append(of_job(job, ctx.requester if here else await _as_in(ctx, job.conversation_id)))
@@ -103,7 +103,7 @@ async def _as_in(ctx: Context, conversation_id: ConversationId) -> Requester:
     return await ctx.services.access.requester(ctx.requester.user, conversation_id) or ctx.requester
 
 
-def _named(assignments: Sequence[Assignment], typed: str) -> Assignment:
+def _named(assignments: Sequence[AssignedRoutine], typed: str) -> AssignedRoutine:
     """By its name, or by a part of its name or of a job's text that fits no other."""
 
     def simple(name: str) -> str:
@@ -123,7 +123,7 @@ def _named(assignments: Sequence[Assignment], typed: str) -> Assignment:
     return found[0]
 
 
-async def _run(ctx: Context, assignment: Assignment) -> Post:
+async def _run(ctx: Context, assignment: AssignedRoutine) -> Post:
     """As the clock would, but whatever its hours, and even while it is off or backing off."""
     key, occasion = assignment.key, Occasion(digest(ctx.key))
     result: Result = "started" if await ctx.db.read(runs.exists, f"{key}:{occasion.id}") else "overtaken"
@@ -135,7 +135,7 @@ async def _run(ctx: Context, assignment: Assignment) -> Post:
     return Post(f"▶️ {plain(assignment.routine.name)}: {ctx.tr(_OUTCOMES[result])}.", quiet=True)
 
 
-async def _switch(ctx: Context, assignment: Assignment, *, on: bool) -> str:
+async def _switch(ctx: Context, assignment: AssignedRoutine, *, on: bool) -> str:
     routine = assignment.routine
     if assignment.job:
         await ctx.db.write(store.change, assignment.key, paused=not on)
@@ -176,11 +176,11 @@ def _statuses(db: Connection, keys: Sequence[str], since: str) -> list[_Status]:
     return [_Status(store.get(db, key), store.is_waiting(db, key), spent.get(key)) for key in keys]
 
 
-def _is_on(assignment: Assignment, state: RoutineState) -> bool:
+def _is_on(assignment: AssignedRoutine, state: RoutineState) -> bool:
     return assignment.routine.enabled and not state.paused
 
 
-def _entry(ctx: Context, assignment: Assignment, status: _Status) -> str:
+def _entry(ctx: Context, assignment: AssignedRoutine, status: _Status) -> str:
     routine, state = assignment.routine, status.state
     about = wording.summary(assignment.job) if assignment.job else plain(routine.persona)
     lines = [" · ".join(filter(None, [f"**{plain(routine.name)}**", about]))]
@@ -202,7 +202,7 @@ def _entry(ctx: Context, assignment: Assignment, status: _Status) -> str:
     return "\n".join(lines)
 
 
-def _timing(ctx: Context, assignment: Assignment, state: RoutineState) -> str:
+def _timing(ctx: Context, assignment: AssignedRoutine, state: RoutineState) -> str:
     rhythm, zone = assignment.routine.rhythm, assignment.zone
     if assignment.job:
         due: float | None = assignment.job.due
@@ -213,7 +213,7 @@ def _timing(ctx: Context, assignment: Assignment, state: RoutineState) -> str:
     return wording.next_times(ctx.requester, rhythm, due)
 
 
-def _buttons(ctx: Context, assignment: Assignment, status: _Status) -> list[Button]:
+def _buttons(ctx: Context, assignment: AssignedRoutine, status: _Status) -> list[Button]:
     name, label = assignment.routine.name, shorten(assignment.routine.name, 24)
     if _is_on(assignment, status.state):
         switch = Button(ctx.tr("Pause {name}", name=label), switch_routine.name, f"off {name}", reusable=True)

@@ -20,8 +20,8 @@ from bot.core.codec import dump, load
 from bot.core.errors import KalaError
 from bot.core.text import storable
 from bot.features.routines import changes, sources
-from bot.features.routines.assignment import Assignment
-from bot.features.routines.changes import Change, Item, Items
+from bot.features.routines.assignment import AssignedRoutine
+from bot.features.routines.changes import Item, Items, SourceChange
 from bot.features.routines.round import Changes, OwnItems, Round, heading_of, in_language_of, told_plainly
 from bot.features.routines.sources import Reading
 from bot.locale import translate
@@ -50,11 +50,11 @@ class Occasion:
 class _Sighting:
     baseline: Baseline
     content: str | None = None
-    changes: tuple[Change, ...] = ()
+    changes: tuple[SourceChange, ...] = ()
     is_first: bool = False
 
 
-async def look(services: Services, assignment: Assignment, occasion: Occasion) -> Result:
+async def look(services: Services, assignment: AssignedRoutine, occasion: Occasion) -> Result:
     routine, key = assignment.routine, assignment.key
     state, known, is_busy = await services.db.read(_before, key)
     if is_busy and not occasion.only_baselines:
@@ -89,7 +89,7 @@ def _before(db: Connection, key: str) -> tuple[RoutineState, dict[str, Baseline]
 
 def _begin(
     db: Connection,
-    assignment: Assignment,
+    assignment: AssignedRoutine,
     occasion: Occasion,
     state: RoutineState,
     sightings: Sequence[_Sighting],
@@ -113,15 +113,15 @@ def _begin(
 
 
 async def _sight(
-    services: Services, assignment: Assignment, state: RoutineState, source: str, last: Baseline | None
+    services: Services, assignment: AssignedRoutine, state: RoutineState, source: str, last: Baseline | None
 ) -> _Sighting:
     stamp, was_down = (last.stamp, last.down) if last else ("", False)
     try:
         reading = await sources.read(services, assignment.person, source, stamp)
     except Exception as error:
-        down = Change(source, "down", _cause(services, assignment, error))
+        down = SourceChange(source, "down", _cause(services, assignment, error))
         return _Sighting(Baseline(source, stamp, down=True), None, () if was_down else (down,), is_first=last is None)
-    baseline, back = Baseline(source, reading.stamp), (Change(source, "back"),) if was_down else ()
+    baseline, back = Baseline(source, reading.stamp), (SourceChange(source, "back"),) if was_down else ()
     if reading.items is None or reading.stamp == stamp:
         return _Sighting(baseline, None, back)
     stored = await services.db.read(routines.content, assignment.key, source)
@@ -132,11 +132,11 @@ async def _sight(
     old = load(Items, stored)
     ids = await _not_its_own(services, state, source, reading, old, new)
     text = await asyncio.to_thread(changes.describe, reading.kind, old, new, ids)
-    changed = (Change(source, "changed", text, reading.untrusted),) if text else ()
+    changed = (SourceChange(source, "changed", text, reading.untrusted),) if text else ()
     return _Sighting(baseline, dump(Items, changes.remembered(reading.kind, old, new)), (*back, *changed))
 
 
-def _cause(services: Services, assignment: Assignment, error: Exception) -> str:
+def _cause(services: Services, assignment: AssignedRoutine, error: Exception) -> str:
     person = assignment.person
     if isinstance(error, KalaError):
         return storable(services.redact(translate(error.message, person.language)))

@@ -28,8 +28,8 @@ from bot.core.taint import Taint, addresses_in
 from bot.core.text import as_data, pieces, shorten, storable
 from bot.core.tool import parse_arguments
 from bot.dispatch.parse.language import after_writing
-from bot.features.routines.assignment import Assignment
-from bot.features.routines.changes import Change, OwnItem, newest
+from bot.features.routines.assignment import AssignedRoutine
+from bot.features.routines.changes import OwnItem, SourceChange, newest
 from bot.features.routines.sources import SOURCE_SECONDS
 from bot.features.schedule import wording
 from bot.locale import closest_language
@@ -53,7 +53,7 @@ _WORD_OF_SILENCE = r"[*_`\"“(]{0,3}(?:(?i:\[ ?silent ?\]|\[?(?:no_reply|heartb
 _SILENT = re.compile(rf"\A{_WORD_OF_SILENCE} *(?:\n|\Z)|(?:(?<=[.!] )|(?<=\n)){_WORD_OF_SILENCE}\Z")
 _STRAY_WORD = re.compile(r"\A(?:\[SILENT\]|NO_REPLY|HEARTBEAT_OK)[\s.:,]+|\s+\[SILENT\]\Z")
 
-Changes = tuple[Change, ...]
+Changes = tuple[SourceChange, ...]
 OwnItems = tuple[OwnItem, ...]
 
 
@@ -77,7 +77,9 @@ class Round(RunInput):
     gap: float = 0
 
     @classmethod
-    def of(cls, assignment: Assignment, reader: Requester, state: RoutineState, changes: Changes, late: float) -> Self:
+    def of(
+        cls, assignment: AssignedRoutine, reader: Requester, state: RoutineState, changes: Changes, late: float
+    ) -> Self:
         routine = assignment.routine
         remark = f"\n*{wording.lateness(reader, late)}*" if late and not routine.watches else ""
         return cls(
@@ -128,23 +130,23 @@ async def routine_round(ctx: Context, inputs: Round) -> None:
     await ctx.run.step("report", None, lambda: _report(ctx, inputs, ending), cancellable=False)
 
 
-def heading_of(assignment: Assignment) -> str:
+def heading_of(assignment: AssignedRoutine) -> str:
     if assignment.job:
         return f"⏰ {plain(shorten(assignment.job.text or assignment.job.watch, wording.SUMMARY_CHARACTERS))}"
     return f"🔁 {plain(assignment.routine.name)}"
 
 
-def in_language_of(assignment: Assignment, reader: Requester) -> Requester:
+def in_language_of(assignment: AssignedRoutine, reader: Requester) -> Requester:
     """A routine has a language of its own, whatever its reader last wrote in."""
     routine, fallback = assignment.routine, assignment.job.language if assignment.job else reader.language
     language = routine.language or after_writing(routine.text.shared, fallback)
     return replace(reader, language=closest_language(language))
 
 
-def told_plainly(reader: Requester, changes: Sequence[Change]) -> str:
+def told_plainly(reader: Requester, changes: Sequence[SourceChange]) -> str:
     """Changes as Markdown, with no model."""
 
-    def told(change: Change) -> str:
+    def told(change: SourceChange) -> str:
         source = code(shorten(change.source, 200))
         if change.event == "down":
             return reader.tr("⚠️ {source} can't be read. {cause}", source=source, cause=plain(change.text))
@@ -183,7 +185,7 @@ async def _gather(ctx: Context, inputs: Round) -> tuple[_Digest, ...]:
 
 async def _ask_model(ctx: Context, inputs: Round, digests: Sequence[_Digest]) -> _Ending:
     """Nothing is streamed, so that a silent round shows nothing."""
-    parts: list[Change | _Digest] = [*inputs.changes, *digests]
+    parts: list[SourceChange | _Digest] = [*inputs.changes, *digests]
     given = "\n".join([inputs.text, *(part.text for part in parts), *(change.source for change in inputs.changes)])
     taint = Taint(any(part.untrusted for part in parts), True, addresses_in(given), confided=bool(digests))
     ctx = replace(ctx, taint=taint)

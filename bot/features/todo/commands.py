@@ -16,7 +16,7 @@ from bot.features.todo import edits
 from bot.features.todo.edits import TaskRef, Written
 from bot.locale import msg
 from bot.store.catalog import TaskQuery
-from bot.vault.markdown.tasks import Task
+from bot.vault.markdown.tasks import Checkbox
 from bot.vault.search.listing import FoundTask
 
 PAGE = 10
@@ -99,7 +99,7 @@ async def _page(ctx: Context, start: int, remark: str = "") -> Post:
     return Post("\n\n".join(filter(None, [remark, *sections])), buttons=tuple(buttons))
 
 
-def _when(task: Task, today: date) -> str:
+def _when(task: Checkbox, today: date) -> str:
     day = "" if task.day == today else str(task.day)
     if task.ring is None:
         return day

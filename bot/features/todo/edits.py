@@ -18,7 +18,7 @@ from bot.store.catalog import TaskQuery
 from bot.vault.conventions import conventions_of
 from bot.vault.daily import daily_note
 from bot.vault.markdown.lists import has_heading, with_item
-from bot.vault.markdown.tasks import Task, board_of, read_task, tasks_in
+from bot.vault.markdown.tasks import Checkbox, board_of, read_task, tasks_in
 from bot.vault.notes import Note
 from bot.vault.search.listing import FoundTask
 
@@ -46,7 +46,7 @@ class TaskRef:
 @dataclass(frozen=True, slots=True)
 class Written:
     path: str
-    tasks: tuple[Task, ...] = ()
+    tasks: tuple[Checkbox, ...] = ()
     """The open tasks among the new lines."""
 
 
@@ -59,7 +59,7 @@ async def add(ctx: Context, text: str, path: str, due: date | None, ring: dateti
     target = notes.canonical(ctx.requester, await notes.meant(ctx.requester, reference) if reference else daily.path)
     if not is_note(target) or conventions.is_template(target) or conventions.ignores(target):
         raise ToolError(f"Tasks count only in notes outside templates and ignored folders. Use another than {target}.")
-    is_daily, added = target == notes.canonical(ctx.requester, daily.path), list[Task]()
+    is_daily, added = target == notes.canonical(ctx.requester, daily.path), list[Checkbox]()
 
     def change(note: Note) -> str:
         before = daily.text_of(note) if is_daily else note.text
@@ -97,11 +97,11 @@ async def earlier_write(ctx: Context) -> Written | None:
     return Written((await save(ctx, "Any.md", lambda note: note.text)).path)  # a known key gives its own path
 
 
-async def _rewrite(ctx: Context, ref: TaskRef, new_lines: Callable[[TaskLine, Task], list[str]]) -> Written:
+async def _rewrite(ctx: Context, ref: TaskRef, new_lines: Callable[[TaskLine, Checkbox], list[str]]) -> Written:
     if earlier := await earlier_write(ctx):
         return earlier
     settings = (await asyncio.to_thread(conventions_of, ctx.services.vault.root)).tasks
-    written = list[Task]()
+    written = list[Checkbox]()
 
     def change(note: Note) -> str:
         rows, board = note.text.split("\n"), board_of(note.text)
@@ -116,7 +116,7 @@ async def _rewrite(ctx: Context, ref: TaskRef, new_lines: Callable[[TaskLine, Ta
     return Written((await save(ctx, path, change)).path, tuple(written))
 
 
-def _task_meant(ref: TaskRef, tasks: list[Task], rows: list[str]) -> Task:
+def _task_meant(ref: TaskRef, tasks: list[Checkbox], rows: list[str]) -> Checkbox:
     """The line may have moved within its note. But if it was ticked where it stood, a copy elsewhere is not it."""
     same = [task for task in tasks if task.source == ref.source]
     if in_place := [task for task in same if task.line == ref.line]:

@@ -11,7 +11,7 @@ from bot.vault.markdown.tasks import (
     CHECKBOX,
     EMOJI,
     Board,
-    Task,
+    Checkbox,
     TaskField,
     TaskSettings,
     card_date,
@@ -117,7 +117,7 @@ def created(
     return (line.with_due(due) if due else line).source
 
 
-def finished(line: TaskLine, task: Task, today: date) -> list[str]:
+def finished(line: TaskLine, task: Checkbox, today: date) -> list[str]:
     """The lines that take its place: the ticked one, and the next of a repeat."""
     ticked = line.with_status("x").without("cancelled")
     if line.settings.set_done_date:
@@ -128,7 +128,7 @@ def finished(line: TaskLine, task: Task, today: date) -> list[str]:
     return lines
 
 
-def moved(line: TaskLine, task: Task, due: date | None, ring: datetime | None) -> str:
+def moved(line: TaskLine, task: Checkbox, due: date | None, ring: datetime | None) -> str:
     """A new due date takes the time along, and a new time takes along a due date that it would otherwise overrun."""
     if due and not ring and task.ring and task.day:
         ring = task.ring + (due - task.day)
@@ -138,7 +138,7 @@ def moved(line: TaskLine, task: Task, due: date | None, ring: datetime | None) -
     return (line.with_due(due) if due else line).source
 
 
-def _following(line: TaskLine, task: Task, today: date) -> TaskLine | None:
+def _following(line: TaskLine, task: Checkbox, today: date) -> TaskLine | None:
     if not (rule := line.value("repeat")):
         return None
     line = replace(line, source=line.source[: end_of_fields(line.source)])

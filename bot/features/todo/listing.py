@@ -8,7 +8,7 @@ from bot.agent.services import Services
 from bot.core.chat import Requester
 from bot.core.text import shorten
 from bot.store.catalog import TaskQuery
-from bot.vault.markdown.tasks import NORMAL_PRIORITY, Task, fields_in
+from bot.vault.markdown.tasks import NORMAL_PRIORITY, Checkbox, fields_in
 from bot.vault.notes import Notes
 from bot.vault.search.listing import FoundTask
 
@@ -60,7 +60,7 @@ def entry(found: FoundTask) -> str:
     return f"- {described(found.task)} · {found.path} · id {found.id}"
 
 
-def described(task: Task) -> str:
+def described(task: Checkbox) -> str:
     dates = {"due": task.due, "scheduled": None if task.ring else task.scheduled, "starts": task.start}
     details = [f"{name} {day}" for name, day in dates.items() if day]
     details += [f"rings {task.ring:%Y-%m-%d %H:%M}"] if task.ring else []

@@ -9,8 +9,8 @@ from typing import Any
 from urllib.parse import unquote, urljoin, urlsplit
 
 from bot.core.errors import ToolError
-from bot.integrations.calendar.ics import UNREADABLE, Series, new_event, series_in, unknown
-from bot.integrations.calendar.types import DAY, Agenda, Calendars, Event, Span, moment
+from bot.integrations.calendar.ics import UNREADABLE, EventSeries, new_event, series_in, unknown
+from bot.integrations.calendar.types import DAY, Agenda, CalendarEvent, Calendars, Period, moment
 from bot.locale import msg
 
 SECONDS = 20
@@ -36,15 +36,15 @@ def between(calendars: Calendars, start: datetime, end: datetime) -> Agenda:
     return Agenda(in_order, [*map(str, failures), *agenda.problems])
 
 
-def upcoming(calendars: Calendars) -> list[Event]:
+def upcoming(calendars: Calendars) -> list[CalendarEvent]:
     """Events and series as they are written, so that the passing of time adds none."""
     agenda, now = Agenda(), datetime.now(UTC)
     for url in calendars.urls:
-        _gather(agenda, _series(calendars, url, now - DAY, now + 20 * YEAR), Series.as_written)
+        _gather(agenda, _series(calendars, url, now - DAY, now + 20 * YEAR), EventSeries.as_written)
     return [event for event in agenda.events if event.repeats or moment(event.span.end, calendars.zone) >= now]
 
 
-def find(calendars: Calendars, id: str) -> Event:
+def find(calendars: Calendars, id: str) -> CalendarEvent:
     """An event that can be changed."""
     now, in_a_feed = datetime.now(UTC), False
     for url in calendars.urls:
@@ -56,7 +56,7 @@ def find(calendars: Calendars, id: str) -> Event:
     raise ToolError("That event is in an ICS feed, which is read-only. Tell the user.") if in_a_feed else unknown(id)
 
 
-def add(calendars: Calendars, uid: str, span: Span, title: str) -> Event:
+def add(calendars: Calendars, uid: str, span: Period, title: str) -> CalendarEvent:
     """To the first CalDAV calendar. Adding the same UID again leaves one event."""
     for url in calendars.urls:
         with _explained(url):
@@ -68,9 +68,9 @@ def add(calendars: Calendars, uid: str, span: Span, title: str) -> Event:
     raise ToolError("The user's calendars are ICS feeds, which are read-only. Adding needs a CalDAV server.")
 
 
-def change(calendars: Calendars, event: Event, span: Span | None, title: str = "") -> None:
+def change(calendars: Calendars, event: CalendarEvent, span: Period | None, title: str = "") -> None:
     """Move the event or, with no span, cancel it, provided that it is still as the user saw it."""
-    from caldav.calendarobjectresource import Event as StoredEvent
+    from caldav.calendarobjectresource import CalendarEvent as StoredEvent
     from caldav.lib.error import ETagMismatchError, ScheduleTagMismatchError
 
     stale = ToolError("The event was changed elsewhere in the meantime, so I left it. List it again.")
@@ -100,7 +100,7 @@ def describe(calendars: Calendars, url: str) -> str:
         return f"{_host(url)} is a read-only feed with {len(_feed(calendars, url))} event(s)."
 
 
-def _gather(agenda: Agenda, found: list[Series], events_of: Callable[[Series], list[Event]]) -> None:
+def _gather(agenda: Agenda, found: list[EventSeries], events_of: Callable[[EventSeries], list[CalendarEvent]]) -> None:
     for series in found:
         try:
             agenda.events.extend(events_of(series))
@@ -108,7 +108,7 @@ def _gather(agenda: Agenda, found: list[Series], events_of: Callable[[Series], l
             agenda.problems.append(f"The times of {series.title!r} can't be read, so it is left out.")
 
 
-def _series(calendars: Calendars, url: str, start: datetime, end: datetime) -> list[Series]:
+def _series(calendars: Calendars, url: str, start: datetime, end: datetime) -> list[EventSeries]:
     """At least those that occur in this time."""
     with _explained(url):
         if not (server := _caldav_url(url)):
@@ -163,7 +163,7 @@ def _collections(client: Any, url: str) -> list[Any]:
     return named or [each for each in every if "VEVENT" in (each.get_supported_components() or ["VEVENT"])]
 
 
-def _feed(calendars: Calendars, url: str) -> list[Series]:
+def _feed(calendars: Calendars, url: str) -> list[EventSeries]:
     """The password is given only to a feed that is the one address, and so must be what it was set for."""
     import requests
     from caldav.lib.error import AuthorizationError

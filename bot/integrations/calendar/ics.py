@@ -12,14 +12,14 @@ from bot.core.chat import digest
 from bot.core.decoding import decode
 from bot.core.errors import ToolError
 from bot.core.text import shorten, storable
-from bot.integrations.calendar.types import DAY, Event, Span, moment
+from bot.integrations.calendar.types import DAY, CalendarEvent, Period, moment
 
 ID_CHARACTERS = 8
 UNREADABLE = (ValueError, KeyError, TypeError, AttributeError, OverflowError)
 """What the libraries raise for a malformed event."""
 
 
-class Series:
+class EventSeries:
     """The components that share a UID: one event, or a rule with its exceptions."""
 
     def __init__(self, calendar: Any, parts: list[Any], zone: ZoneInfo, url: str) -> None:
@@ -29,20 +29,20 @@ class Series:
         self.title = _text(self._master, "SUMMARY", 200)
         self.repeats = any(key in part for part in parts for key in ("RRULE", "RDATE", "RECURRENCE-ID"))
 
-    def between(self, start: datetime, end: datetime) -> list[Event]:
+    def between(self, start: datetime, end: datetime) -> list[CalendarEvent]:
         return [event for event in map(self._occurrence, self._expanded(start, end)) if not event.cancelled]
 
-    def as_written(self) -> list[Event]:
+    def as_written(self) -> list[CalendarEvent]:
         """The event or rule, and each exception, with no repeat worked out."""
         rule = " ".join(rule.to_ical().decode() for rule in self._master.rrules)
         skipped = " ".join(f"{moment(day, self._zone):%Y-%m-%d}" for day in self._master.exdates[-5:])
         whole = replace(self._event(self._master), repeats=f"{rule} except {skipped}" if skipped else rule)
         return [whole, *(self._occurrence(part) for part in self._parts if part is not self._master)]
 
-    def find(self, id: str) -> Event:
+    def find(self, id: str) -> CalendarEvent:
         return self.as_written()[0] if id == self.id else self._occurrence(self._component(id))
 
-    def move(self, id: str, span: Span, title: str) -> bytes:
+    def move(self, id: str, span: Period, title: str) -> bytes:
         """The calendar object, with this event or occurrence at a new time."""
         part = self._master
         if id != self.id:
@@ -96,7 +96,7 @@ class Series:
         part.DTSTAMP = datetime.now(UTC)
         return bytes(self._calendar.to_ical())
 
-    def _occurrence(self, part: Any) -> Event:
+    def _occurrence(self, part: Any) -> CalendarEvent:
         event = self._event(part)
         if not self.repeats:
             return event
@@ -104,13 +104,13 @@ class Series:
         several_a_day = any("BYHOUR" in rule or rule.get("FREQ") == ["HOURLY"] for rule in self._master.rrules)
         return replace(event, id=f"{self.id}-{due:%Y%m%d}" + (f"T{due:%H%M}" if several_a_day else ""))
 
-    def _event(self, part: Any) -> Event:
+    def _event(self, part: Any) -> CalendarEvent:
         start, end = part.start, part.end
         if isinstance(start, datetime):
-            span = Span(moment(start, self._zone), moment(end, self._zone))
+            span = Period(moment(start, self._zone), moment(end, self._zone))
         else:
-            span = Span(start, max(moment(end, self._zone).date(), start + DAY))
-        return Event(
+            span = Period(start, max(moment(end, self._zone).date(), start + DAY))
+        return CalendarEvent(
             self.id,
             _text(part, "SUMMARY", 200) or self.title,
             span,
@@ -121,7 +121,7 @@ class Series:
         )
 
 
-def series_in(raw: bytes, zone: ZoneInfo, url: str = "") -> Iterator[Series]:
+def series_in(raw: bytes, zone: ZoneInfo, url: str = "") -> Iterator[EventSeries]:
     """Raises ValueError if this is not a whole calendar."""
     import icalendar
 
@@ -134,10 +134,10 @@ def series_in(raw: bytes, zone: ZoneInfo, url: str = "") -> Iterator[Series]:
         by_uid = defaultdict(list)
         for part in calendar.walk("VEVENT"):
             by_uid[_uid(part)].append(part)
-        yield from (Series(calendar, parts, zone, url) for parts in by_uid.values())
+        yield from (EventSeries(calendar, parts, zone, url) for parts in by_uid.values())
 
 
-def new_event(uid: str, span: Span, title: str) -> bytes:
+def new_event(uid: str, span: Period, title: str) -> bytes:
     import icalendar
 
     event = icalendar.Event()
@@ -153,7 +153,7 @@ def unknown(id: str) -> ToolError:
     return ToolError(f"No event has the id {id!r}. Find it with the action list.")
 
 
-def _describe(part: Any, span: Span, title: str, zone: Any) -> None:
+def _describe(part: Any, span: Period, title: str, zone: Any) -> None:
     part.add("SUMMARY", title)
     for key, value in (("DTSTART", span.start), ("DTEND", span.end)):
         part.add(key, value.astimezone(zone) if isinstance(value, datetime) else value)

@@ -33,7 +33,7 @@ class Calendars:
 
 
 @dataclass(frozen=True, slots=True)
-class Span:
+class Period:
     """Two times in the person's zone or, for an all-day event, two dates. The end is not part of it."""
 
     start: date
@@ -52,11 +52,11 @@ class Span:
 
 
 @dataclass(frozen=True, slots=True)
-class Event:
+class CalendarEvent:
     id: str
     """A digest of its UID. One occurrence of a series adds a hyphen and the day on which it was first due."""
     title: str
-    span: Span
+    span: Period
     place: str = ""
     details: str = ""
     repeats: str = ""
@@ -68,7 +68,7 @@ class Event:
 
 @dataclass(frozen=True, slots=True)
 class Agenda:
-    events: list[Event] = field(default_factory=list)
+    events: list[CalendarEvent] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     """Calendars and events that could not be read, and so are missing."""
 

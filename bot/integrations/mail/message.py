@@ -23,7 +23,7 @@ _MESSAGE_ID = re.compile(r"<(?![^<>]*=\?)[!-;=?-~]{1,250}>")
 
 
 @dataclass(frozen=True, slots=True)
-class Attachment:
+class MailAttachment:
     name: str
     content: bytes
 
@@ -39,7 +39,7 @@ class Mail:
     message_id: str
     references: tuple[str, ...]
     text: str
-    attachments: tuple[Attachment, ...]
+    attachments: tuple[MailAttachment, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,13 +152,13 @@ def _codec(charset: str) -> str:
     return ""
 
 
-def _attachments(part: MIMEPart, body: MIMEPart | None) -> list[Attachment]:
+def _attachments(part: MIMEPart, body: MIMEPart | None) -> list[MailAttachment]:
     kind, name = part.get_content_type(), _words(part.get_filename(""))
     if kind == "message/rfc822":
-        return [Attachment(name or "forwarded.eml", inner.as_bytes()) for inner in part.iter_parts()]
+        return [MailAttachment(name or "forwarded.eml", inner.as_bytes()) for inner in part.iter_parts()]
     if part.is_multipart():
         return [found for inner in part.iter_parts() for found in _attachments(inner, body)]
     content = part.get_payload(decode=True)
     if part is body or not isinstance(content, bytes) or (kind in ("text/plain", "text/html") and not name):
         return []
-    return [Attachment(name or f"attachment{guess_extension(kind) or ''}", content)]
+    return [MailAttachment(name or f"attachment{guess_extension(kind) or ''}", content)]

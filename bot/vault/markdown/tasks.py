@@ -105,7 +105,7 @@ class Board:
 
 
 @dataclass(frozen=True, slots=True)
-class Task:
+class Checkbox:
     line: int
     """Counted from 1."""
     source: str
@@ -140,14 +140,14 @@ class TaskField:
     value_span: tuple[int, int]
 
 
-def tasks_in(text: str, settings: TaskSettings = TaskSettings(), path: str = "") -> list[Task]:
+def tasks_in(text: str, settings: TaskSettings = TaskSettings(), path: str = "") -> list[Checkbox]:
     """The open tasks. Those in properties, code, comments, and a board's archive or finished lanes are left out."""
     if not _ANY_CHECKBOX.search(text):
         return []
     note, sources = properties.split(text), text.split("\n")
     board, named_day = board_of(text), _day_in_name(path, settings)
     lines = _outside_code(uncommented_lines(note.body, note.body_line))
-    found: list[Task] = []
+    found: list[Checkbox] = []
     for number, shown in _open_lanes(lines) if board else lines:
         source = sources[number - 1]
         box = CHECKBOX.match(source) if len(source) <= MAX_LINE_CHARS and CHECKBOX.match(shown) else None
@@ -159,7 +159,7 @@ def tasks_in(text: str, settings: TaskSettings = TaskSettings(), path: str = "")
     return found
 
 
-def read_task(source: str, line: int = 1, board: Board | None = None, named_day: date | None = None) -> Task:
+def read_task(source: str, line: int = 1, board: Board | None = None, named_day: date | None = None) -> Checkbox:
     fields = fields_in(source, board)
     values = {field.name: field.value for field in reversed(fields)}
     due, scheduled, start, reminder = (day_in(values.get(key, "")) for key in ("due", "scheduled", "start", "reminder"))
@@ -178,7 +178,7 @@ def read_task(source: str, line: int = 1, board: Board | None = None, named_day:
     ]
     ring = next((datetime.combine(day, clock) for day, clock in times if day and clock is not None), None)
     priority = _PRIORITIES.get(values.get("priority", "").lower(), NORMAL_PRIORITY)
-    return Task(line, source, _description(source, fields), due, scheduled, start, ring, priority)
+    return Checkbox(line, source, _description(source, fields), due, scheduled, start, ring, priority)
 
 
 def fields_in(source: str, board: Board | None = None) -> list[TaskField]:

@@ -14,7 +14,7 @@ from bot.store import catalog
 from bot.store.catalog import Selection, TaskQuery
 from bot.store.search import TextIndex
 from bot.vault.markdown import properties
-from bot.vault.markdown.tasks import Task
+from bot.vault.markdown.tasks import Checkbox
 from bot.vault.notes.listing import MAX_FOLDERS, folders_of
 from bot.vault.notes.permissions import Permissions, folders
 from bot.vault.search import terms
@@ -48,7 +48,7 @@ class FoundNotes:
 @dataclass(frozen=True, slots=True)
 class FoundTask:
     path: str
-    task: Task
+    task: Checkbox
 
     @property
     def id(self) -> str:
@@ -90,11 +90,11 @@ class Lister:
         folded = [storable(fold(word)) for word in query.words[:MAX_QUERY_WORDS]]
         with self._text_index.reading() as db:
             rows, total = catalog.open_tasks(db, areas, replace(query, words=folded), limit)
-        return FoundTasks([FoundTask(path, load(Task, task)) for path, task in rows], total)
+        return FoundTasks([FoundTask(path, load(Checkbox, task)) for path, task in rows], total)
 
     def ringing_tasks(self) -> list[FoundTask]:
         with self._text_index.reading() as db:
-            return [FoundTask(path, load(Task, task)) for path, task in catalog.ringing_tasks(db)]
+            return [FoundTask(path, load(Checkbox, task)) for path, task in catalog.ringing_tasks(db)]
 
     def _folder(self, requester: Requester, typed: str) -> str:
         if not typed.strip("/. "):

@@ -17,7 +17,7 @@ from bot.store.catalog import CatalogEntry, TaskRow
 from bot.store.search import IndexedDocument, TextIndex
 from bot.vault.conventions import Conventions, conventions_of
 from bot.vault.markdown import properties
-from bot.vault.markdown.tasks import Task, tasks_in
+from bot.vault.markdown.tasks import Checkbox, tasks_in
 from bot.vault.notes.files import MAX_TEXT_BYTES
 from bot.vault.notes.permissions import TEXT_SUFFIXES, Permissions
 from bot.vault.search import terms
@@ -191,7 +191,7 @@ def _task_rules(conventions: Conventions) -> str:
     return digest(ascii(deciding))[:8]
 
 
-def _task_row(path: str, task: Task) -> TaskRow:
+def _task_row(path: str, task: Checkbox) -> TaskRow:
     day = task.day.isoformat() if task.day else catalog.NO_DAY
     folded = storable(fold(task.text))
-    return TaskRow(task.line, day, task.priority, task.ring is not None, task.id_in(path), folded, dump(Task, task))
+    return TaskRow(task.line, day, task.priority, task.ring is not None, task.id_in(path), folded, dump(Checkbox, task))
