@@ -1,6 +1,6 @@
 """Kala beside the floor bot and, if it is on PATH, nanobot, in one run (Linux).
 
-    python -m benchmarks.run [--quick] [--out FOLDER]
+    python -m benchmarks.run [--quick] [--only-kala] [--out FOLDER]
 
 The model is scripted, so these figures measure plumbing and say nothing of any model's quality.
 """
@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import islice
 from pathlib import Path
 
 from benchmarks.rig import measure
@@ -139,6 +140,7 @@ def chart(results):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--quick", action="store_true", help="fewer tries and 80 messages")
+    parser.add_argument("--only-kala", action="store_true", help="only Kala's direct path and the floor")
     parser.add_argument("--out", type=Path, default=Path("dist/bench"))
     parser.add_argument("--isolated", action="store_true", help=argparse.SUPPRESS)
     args = parser.parse_args()
@@ -149,7 +151,7 @@ def main():
     sizes = {"runs": 1, "tries": 1, "messages": 80} if args.quick else {"runs": 3, "tries": 5, "messages": 200}
     fixed = {"log": args.out / "bots.log", "chats": 50, "recovery_wait": 5, "count_tokens": measure.token_counter(None)}
     results = {}
-    for name, spec, scenarios in contenders(args.isolated):
+    for name, spec, scenarios in islice(contenders(args.isolated), 2 if args.only_kala else None):
         options, results[name] = measure.Options(spec, RIG, **sizes, **fixed), {}
         for scenario, run in scenarios.items():
             print(f"{name}: {scenario}", file=sys.stderr)

@@ -33,7 +33,7 @@ async def test_a_child_draws_any_letters_with_matplotlibs_own_font():
 
 
 def test_kala_herself_never_loads_matplotlib():
-    script = "import asyncio, sys, bot.outside.charts as c; asyncio.run(c.draw('T', [])); print(*sys.modules)"
+    script = "import asyncio, sys, bot.integrations.charts as c; asyncio.run(c.draw('T', [])); print(*sys.modules)"
     assert "matplotlib" not in subprocess.check_output([sys.executable, "-c", script], text=True).split()
 
 
