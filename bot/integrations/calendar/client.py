@@ -70,7 +70,7 @@ def add(calendars: Calendars, uid: str, span: Period, title: str) -> CalendarEve
 
 def change(calendars: Calendars, event: CalendarEvent, span: Period | None, title: str = "") -> None:
     """Move the event or, with no span, cancel it, provided that it is still as the user saw it."""
-    from caldav.calendarobjectresource import CalendarEvent as StoredEvent
+    from caldav.calendarobjectresource import Event as StoredEvent
     from caldav.lib.error import ETagMismatchError, ScheduleTagMismatchError
 
     stale = ToolError("The event was changed elsewhere in the meantime, so I left it. List it again.")
