@@ -15,7 +15,7 @@ class Line(BaseModel):
 
 
 @tool
-async def inputs(
+async def order(
     ctx, table: Annotated[str, Field(description="Its number.")], size: Literal["S", "L"] = "S", lines: list[Line] = ()
 ):
     """Place an order.
@@ -24,7 +24,7 @@ async def inputs(
 
 
 def test_the_signature_is_the_schema_with_nothing_that_a_model_can_do_without():
-    spec = inputs.spec()
+    spec = order.spec()
     line = {"item": {"type": "string"}, "count": {"type": "integer"}}
     assert (spec.name, spec.description) == ("order", "Place an order. Ask first.")
     assert spec.parameters == {
@@ -39,12 +39,12 @@ def test_the_signature_is_the_schema_with_nothing_that_a_model_can_do_without():
 
 
 async def test_a_number_serves_as_text_and_null_as_the_default():
-    assert await inputs.run("ctx", {"table": 7, "size": None, "lines": [{"item": "kopi"}]}) == "ctx '7' S ['kopi']"
+    assert await order.run("ctx", {"table": 7, "size": None, "lines": [{"item": "kopi"}]}) == "ctx '7' S ['kopi']"
 
 
 async def test_each_invalid_argument_is_named():
     with pytest.raises(ToolError, match=r"table: Field required; size: .*; lines\.0\.item: Field required"):
-        await inputs.run("ctx", {"size": "XL", "lines": [{}]})
+        await order.run("ctx", {"size": "XL", "lines": [{}]})
 
 
 @pytest.mark.parametrize(("text", "arguments"), [("", {}), ('{"text": "two\nlines"}', {"text": "two\nlines"})])

@@ -53,6 +53,8 @@ def tools(bot):
     bot.llm.script = lambda request: child(request) if is_child(request) else parent(request)
     try:
         bot.ask("/semua see to this", "delegated")
+        parent = plays("under way")
+        bot.ask("/semua how is it going?", "under way")  # a turn keeps the tools that it began with
     finally:
         child.open()
     offered = [each["function"] for request in bot.llm.requests for each in request.body.get("tools", [])]
