@@ -25,5 +25,7 @@ def test_detect(text, language):
 
 
 def test_detection_does_not_load_numpy():
-    code = "import sys; from bot.dispatch.parse.language import detect; detect('halo'); sys.exit('numpy' in sys.modules)"
+    code = (
+        "import sys, bot.dispatch.parse.language as language; language.detect('halo'); sys.exit('numpy' in sys.modules)"
+    )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

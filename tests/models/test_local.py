@@ -96,7 +96,7 @@ async def test_a_folder_whose_template_has_tools_gets_them(build, weights, tmp_p
     async def prompt_tokens(arguments, tools):
         call = Message("assistant", calls=(ToolCall("c", "read_note", json.dumps(arguments)),))
         messages = [*FRANCE.messages, call, Message("tool", "Paris", call_id="c"), *FRANCE.messages]
-        return (await ask(models, Request(messages, tools, max_tokens=8, probe=True))).usage.prompt
+        return (await ask(models, Request(messages, tools, max_tokens=1, probe=True))).usage.prompt
 
     bare = await prompt_tokens({}, [])
     assert await prompt_tokens({}, [READ]) > bare + 20
