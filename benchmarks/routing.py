@@ -32,8 +32,9 @@ COVERAGE = {"clinc150": 0.45, "clinc150-narrow": 0.62, "clinc150-multi": 0.45, "
 PRECISION, FALSE_ROUTES = 0.97, 0.05
 RESAMPLES = 500
 MEMORY_PROBE = """
-import sys, pathlib, bot.vault
-snapshot = bot.vault.read_snapshot(pathlib.Path(sys.argv[1]))
+import sys, pathlib
+from bot.vault.snapshot.loader import read_snapshot
+snapshot = read_snapshot(pathlib.Path(sys.argv[1]))
 def kib(key): return int(pathlib.Path("/proc/self/status").read_text().split(key)[1].split()[0])
 before = kib("VmRSS:")
 import bot.dispatch
