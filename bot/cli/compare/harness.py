@@ -80,7 +80,8 @@ class Harness:
     async def answer(self, argument: str) -> list[Post]:
         """Tap this button on the waiting post. If there is no such button, tap the last one, which declines."""
         key, post = self.chat.waiting.popitem()
-        button = next((each for each in post.buttons if each.argument == argument), post.buttons[-1])
+        by_argument = {each.argument: each for each in post.buttons}
+        button = by_argument.get(argument) or by_argument.get("no") or post.buttons[-1]
         await self.kala.intake.tap(
             Tap(uuid4().hex, REQUESTER.conversation_id, REQUESTER.user, button_data(key, button))
         )

@@ -185,17 +185,18 @@ class Console:
         await self._notify(await intake.tap(Tap(_new_key(), choice.conversation_id, self._user, data, self._locale)))
 
     async def _ask_approval(self, choices: Sequence[Choice]) -> Choice:
-        """With nobody to ask, the answer is the last button, which is always the one that declines."""
+        """With nobody to ask, the answer is the button that says no or, in a choice among answers, the last."""
+        declining = next((choice for choice in choices if choice.button.argument == "no"), choices[-1])
         while sys.stdin.isatty():
             print(self.tr("Type a number: "), end="", file=sys.stderr, flush=True)
             if not (typed := (await self._screen.read() or "").strip()):
-                return choices[-1]
+                return declining
             if choice := self._menus.pick(typed):
                 return choice
         await self._notify(
             self.tr("Denied: there is no terminal in which to ask for approval. Run this in one, or use `kala chat`.")
         )
-        return choices[-1]
+        return declining
 
     async def _notify(self, words: str) -> None:
         if words:
