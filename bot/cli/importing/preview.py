@@ -21,7 +21,7 @@ def show(plan: ImportPlan) -> None:
         _say(f"{change.path}: {rhythm}, turned off{_secrets(change)}", *change.remarks)
     skills = Counter(file.skill for file in plan.skill_files)
     for folder, count in skills.items():
-        _say(f"{folder}/: {count} file(s), unchanged")
+        _say(f"{folder}/: {count} file(s), to copy as they are")
     if len(skills) > MANY_SKILLS:
         typer.echo(f"Each of these {len(skills)} skills adds its description to prompts. Delete those you don't use.")
     by_reason = defaultdict(list)

@@ -67,7 +67,8 @@ def workspace_of(assistant: Assistant, folder: Path) -> Path:
         return folder
     raise KalaError(
         f"{folder} holds no {assistant.name} notes, such as SOUL.md or {assistant.memory}. "
-        f"Name their folder: kala import {assistant.name.lower()} FOLDER"
+        f"Name their folder: kala import {assistant.name.lower()} FOLDER\n"
+        "To import only skills, name a folder that has them in skills/."
     )
 
 

@@ -88,7 +88,7 @@ def test_a_skills_files_arrive_as_they_are(move):
     move.write(skill / "assets/font.ttf", bytes(range(256)) * 5_000, 0o444)
     move.write(skill / "legacy.txt", "Café".encode("cp1252"), 0o600)
     move.write(skill / ".env.example", "API_KEY=your-key-here\n")
-    assert "Shared/Skills/fit/: 6 file(s), unchanged" in move.run()
+    assert "Shared/Skills/fit/: 6 file(s), to copy as they are" in move.run()
     assert contents(move.vault / "Shared/Skills/fit") == contents(skill)
 
 
