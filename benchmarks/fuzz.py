@@ -28,7 +28,7 @@ from bot.dispatch import Dispatcher
 from bot.frontends.telegram.parts import parts_of
 from bot.vault.markdown import phrases
 from bot.vault.markdown.document import from_bytes
-from bot.vault.notes.links import links_in
+from bot.vault.notes.links import FileNames, Relinker
 from bot.vault.snapshot.loader import read_snapshot
 from bot.vault.snapshot.persona import parse_persona
 from bot.vault.snapshot.roster import Roster
@@ -119,7 +119,8 @@ def _team() -> tuple[Roster, Dispatcher]:
 
 
 def _links(text: str) -> object:
-    return phrases.displayed(text), phrases.link_targets(text), links_in(text)
+    relinker = Relinker(FileNames(["Note.md", "a.md"]), {"a.md": "Folder/b.md"}, "shortest")
+    return phrases.displayed(text), phrases.link_targets(text), relinker.mended("Note.md", f"[[a]]\n{text}")
 
 
 PARSERS = {
