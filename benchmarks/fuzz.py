@@ -28,7 +28,7 @@ from bot.dispatch import Dispatcher
 from bot.frontends.telegram.parts import parts_of
 from bot.vault.markdown import phrases
 from bot.vault.markdown.document import from_bytes
-from bot.vault.notes.links import FileNames, Relinker
+from bot.vault.notes.links import FileNames, Relinker, links_in
 from bot.vault.snapshot.loader import read_snapshot
 from bot.vault.snapshot.persona import parse_persona
 from bot.vault.snapshot.roster import Roster
@@ -120,7 +120,8 @@ def _team() -> tuple[Roster, Dispatcher]:
 
 def _links(text: str) -> object:
     relinker = Relinker(FileNames(["Note.md", "a.md"]), {"a.md": "Folder/b.md"}, "shortest")
-    return phrases.displayed(text), phrases.link_targets(text), relinker.mended("Note.md", f"[[a]]\n{text}")
+    relinker.mended("Note.md", f"[[a]]\n{text}")
+    return phrases.displayed(text), phrases.link_targets(text), list(links_in(text))
 
 
 PARSERS = {

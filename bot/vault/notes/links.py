@@ -114,7 +114,7 @@ class Relinker:
             folded = fold(unquote(text) + text if "%" in text else text).replace("\\", "")
             if not any(all(word in folded for word in words) for words in self._words):
                 return False
-        return any(_name(link.target).removesuffix(".md") in self._names for link in _links(text))
+        return any(_name(link.target).removesuffix(".md") in self._names for link in links_in(text))
 
     def mended(self, path: str, text: str, within: tuple[str, ...] = ()) -> str:
         """`path` is where the note was. If `within` names folders, only links to files in them are mended."""
@@ -136,7 +136,7 @@ class Relinker:
         return _CANVAS_FIELD.sub(field, text)
 
     def _markdown(self, path: str, text: str, within: tuple[str, ...]) -> str:
-        stale = [(link, file) for link in _links(text) if (file := self._lost(link, path, within))]
+        stale = [(link, file) for link in links_in(text) if (file := self._lost(link, path, within))]
         code = [edge for span in _code(text) for edge in span] if stale else []
         pieces, position = [], 0
         for link, file in stale:
@@ -195,7 +195,7 @@ def holds_links(path: str) -> bool:
     return path.lower().endswith((".md", ".canvas"))
 
 
-def _links(text: str) -> Iterator[Link]:
+def links_in(text: str) -> Iterator[Link]:
     """Those in code too, since telling code apart takes far longer."""
     body = _body_start(text)
     syntaxes: tuple[Syntax, ...] = ("wiki", "markdown", "angled")
@@ -244,7 +244,7 @@ def _body_start(text: str) -> int:
 
 
 def _can_hold(link: Link, target: str) -> bool:
-    return link.syntax != "wiki" or [found.target for found in _links(f"[[{target}]]")] == [target]
+    return link.syntax != "wiki" or [found.target for found in links_in(f"[[{target}]]")] == [target]
 
 
 def _leads_from(source: str, target: str, file: str) -> bool:
