@@ -4,7 +4,7 @@ import re
 
 _FENCE = re.compile(r" {0,3}(`{3,}(?=[^`]*$)|~{3,})(.*)")
 _NOTE_START = re.compile(r"^(?:---\s*$|#\s)", re.MULTILINE)
-_SPECIAL = re.compile(r"[\\`*_\[\]<>~|#!&]|^[ \t]*[-+=]|(?<=\d)[.)](?=\s)|(?<![\w/])/(?=\w++(?!/))", re.MULTILINE)
+_SPECIAL = re.compile(r"[\\`*_\[\]<>~|#!&]|^[ \t]*[-+=]|(?<=\d)[.)](?!\S)|(?<![\w/])/(?=\w++(?!/))", re.MULTILINE)
 
 
 def plain(text: str) -> str:

@@ -29,7 +29,7 @@ PIECES = [
 APPROVAL = (Button("Approve", argument="yes"), Button("Deny", argument="no"))
 
 
-@settings(derandomize=True, max_examples=200, deadline=None)
+@settings(max_examples=200)
 @given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
 def test_only_colours_ever_reach_the_terminal(text):
     post = Post(text, speaker=text)

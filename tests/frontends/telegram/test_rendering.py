@@ -3,7 +3,7 @@ import json
 import re
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from bot.core.chat import Post
@@ -57,7 +57,7 @@ def server():
         yield tg
 
 
-@settings(max_examples=400, derandomize=True, deadline=None, database=None)
+@settings(max_examples=400)
 @given(pieces, st.sampled_from([1, 1, 1, 2, 5, 150]), st.sampled_from(["", "🎯 *Kala*"]))
 def test_any_text_renders_to_messages_that_are_accepted_and_keep_every_word(server, pieces, repeats, speaker):
     numbers = itertools.count()
@@ -77,7 +77,7 @@ def test_any_text_renders_to_messages_that_are_accepted_and_keep_every_word(serv
     assert shown or not source.replace("\0", "").strip()
 
 
-@settings(max_examples=200, derandomize=True, deadline=None, database=None)
+@settings(max_examples=200)
 @given(st.lists(st.sampled_from([*(mark for mark in MARKS if mark not in "\0\ud83d"), "word", "7"]), max_size=12))
 def test_text_that_kala_has_escaped_shows_as_it_was(pieces):
     text = " ".join("".join(pieces).split())
@@ -110,8 +110,9 @@ def test_what_is_not_markup_stays_as_typed(text):
     assert render(text).text == text
 
 
-@settings(max_examples=500, derandomize=True, deadline=None, database=None)
+@settings(max_examples=500)
 @given(st.text("\\[]()*_`.a1é ", min_size=1, max_size=20).map(str.strip).filter(bool))
+@example("1.")
 def test_escaped_backslashes_and_brackets_show_as_they_were(text):
     assert render(plain(text)).text == text
 
