@@ -52,8 +52,10 @@ class Index:
         self._extractor = Extractor(permissions, self._notes, scanner, self._threads)
         self._indexer = Indexer(scanner, self._chats, self._extractor, self._threads, db.signals)
         self._indexing: asyncio.Task[None] | None = None
+        self._vault: LiveVault | None = None
 
     async def keep(self, vault: LiveVault) -> None:
+        self._vault = vault
         vault.subscribe(self._indexer.changed)
         self._indexing = asyncio.create_task(self._indexer.run())
         await self._indexing
@@ -84,7 +86,7 @@ class Index:
         def find(finder: Finder) -> list[Passage]:
             return finder.passages(requester, query, is_open, self._meanings.of_query(vector) if vector else None)
 
-        await self._twice(self._indexer.catch_up)
+        await self._twice(self._catch_up)
         await self._extractor.wait()
         return await self.ask(find)
 
@@ -132,9 +134,15 @@ class Index:
 
         return Meanings(self._notes, self._scanner, self._embedding_model)
 
+    async def _catch_up(self) -> None:
+        """A note that was saved a moment ago counts too."""
+        if self._vault:
+            self._vault.flush_changes()
+        await self._indexer.catch_up()
+
     async def _caught_up(self, query: Callable[[], T]) -> T:
         async def attempt() -> T:
-            await self._indexer.catch_up()
+            await self._catch_up()
             return await self._threads.search(query)
 
         return await self._twice(attempt)

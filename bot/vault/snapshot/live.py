@@ -42,6 +42,10 @@ class LiveVault:
         """Call back on the event loop with the paths that changed, or with None when anything may have."""
         self._watcher.subscribe(callback)
 
+    def flush_changes(self) -> None:
+        """Call the subscribers back now, without the pause in which a burst of changes is collected."""
+        self._watcher.flush()
+
     @property
     def last(self) -> Snapshot:
         """What `snapshot` last gave, for code that can't wait."""

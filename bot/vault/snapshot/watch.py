@@ -53,6 +53,19 @@ class Watcher:
         if self._task:
             await self._task
 
+    def flush(self) -> None:
+        """Tell the subscribers now of the changes that have been collected."""
+        with self._lock:
+            pending, self._pending = self._pending, set()
+        if not pending or self._closing.is_set():
+            return
+        paths = None if None in pending else frozenset(filter(None, pending))
+        for subscriber in self._subscribers:
+            try:
+                subscriber(paths)
+            except Exception:
+                log.exception("A subscriber to the vault's changes failed")
+
     async def _run(self) -> None:
         loop = asyncio.get_running_loop()
         while not self._closing.is_set():
@@ -85,17 +98,7 @@ class Watcher:
             self._pending.add(path if len(self._pending) < MAX_PATHS else None)
         if first:
             with contextlib.suppress(RuntimeError):  # the loop has closed
-                loop.call_soon_threadsafe(loop.call_later, DEBOUNCE_SECONDS, self._flush)
-
-    def _flush(self) -> None:
-        with self._lock:
-            pending, self._pending = self._pending, set()
-        paths = None if None in pending else frozenset(filter(None, pending))
-        for subscriber in () if self._closing.is_set() else self._subscribers:
-            try:
-                subscriber(paths)
-            except Exception:
-                log.exception("A subscriber to the vault's changes failed")
+                loop.call_soon_threadsafe(loop.call_later, DEBOUNCE_SECONDS, self.flush)
 
 
 def events_arrive(folder: Path, timeout: float = 2.0) -> bool:

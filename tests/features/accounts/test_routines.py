@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from tests.features.accounts.support import ics, letter
 from tests.features.routines.support import run, save
-from tests.harness import call, plays
+from tests.harness import call, eventually, plays
 
 
 def test_the_starter_briefing_takes_one_model_call_for_tasks_events_and_mail(kala, radicale, dovecot):
@@ -17,11 +17,13 @@ def test_the_starter_briefing_takes_one_model_call_for_tasks_events_and_mail(kal
     for number in range(30):
         dovecot.deliver(letter(f"Invoice {number} for the beans that were delivered last week"))
     kala.write("Chores.md", "".join(f"- [ ] Order milk, crate {number} 📅 {today}\n" for number in range(100)))
+    eventually(lambda: "Order milk" in kala.ask("/todo").text)
     kala.llm.script = lambda _: "Good morning."
     [post] = run(kala, "Morning briefing")
     assert "Good morning." in post
     [request] = kala.llm.requests
-    assert all(part in request.last_user_text for part in ("Order milk", "Coffee fair", "Invoice 29"))
+    for part in ("Order milk", "Coffee fair", "Invoice 29"):
+        assert part in request.last_user_text
     assert len(json.dumps(request.body, ensure_ascii=False)) / 4 < 4_000
 
 
