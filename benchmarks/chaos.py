@@ -197,7 +197,7 @@ class Chaos:
         self.chance = random.Random(options.seed)
         self.chats = range(OWNER, OWNER + options.chats)
         self.kills, self.taps, self.executors = [], Counter(), {}
-        self.workers, self.doomed, self.held_by_doomed = [], None, None
+        self.workers, self.doomed, self.lost = [], None, {}
         self.transcript, self.users = Transcript(bot.tg), None
         self.recorded = set()
         """The ids of the messages that Kala knew she had sent, at any of the kills."""
@@ -274,8 +274,6 @@ class Chaos:
         for message in messages[:early]:
             bot.say(message.text, message.chat)
             time.sleep(chance.uniform(0, 0.03))
-            if self.doomed and number >= self.options.kills // 2:
-                self._kill_for_good()
         revive = None
         if number < self.options.kills:
             replies = chance.randint(1, len(messages) + 1)
@@ -300,10 +298,12 @@ class Chaos:
         """Only at a moment when it holds runs. It is paused, so that it can't finish them while they are counted."""
         process, name = self.doomed
         held = "SELECT count(*) FROM dbos.workflow_status WHERE status = 'PENDING' AND executor_id = %s"
+        if not self._query(held, name)[0][0]:
+            return
         process.send_signal(signal.SIGSTOP)
         if count := self._query(held, name)[0][0]:
             self._kill(process)
-            self.doomed, self.held_by_doomed = None, count
+            self.doomed, self.lost = None, {"lost_worker": name, "held_by_the_lost_worker": count}
         else:
             process.send_signal(signal.SIGCONT)
 
@@ -314,7 +314,7 @@ class Chaos:
         self.recorded.update(id for (id,) in self._query("SELECT message_id FROM posts WHERE part >= 0"))
 
     def _attend(self, over):
-        """The users, who tap Approve and Retry. It also notes who ran what, before that is pruned."""
+        """The users, who tap Approve and Retry. It also watches the doomed worker, and notes who ran what."""
         tapped = set()
         for look in itertools.count():
             if over.wait(LOOK_SECONDS):
@@ -326,7 +326,9 @@ class Chaos:
                         tapped.add(data)
                         self.taps[word] += 1
                         self.bot.tg.push_callback(post.message, data, post.message.chat_id)
-            if self.url and look % 30 == 0:
+            if self.doomed and len(self.kills) >= self.options.kills // 2:
+                self._kill_for_good()
+            if self.url and look % 10 == 0:
                 self._note_executors()
 
     def _note_executors(self):
@@ -371,7 +373,7 @@ class Verdict:
             "repeats_without_a_kill": [str(key) for key, excused in repeats if not excused],
             "unfinished_runs": chaos.unfinished(),
         }
-        shared = {"runs_by_process": Counter(chaos.executors.values()), "held_by_the_lost_worker": chaos.held_by_doomed}
+        shared = {"runs_by_process": Counter(chaos.executors.values())} | chaos.lost
         return {
             "passed": not any(breaches.values()),
             "options": vars(chaos.options),

@@ -1,12 +1,32 @@
+import logging
 import os
 
 import pytest
+from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 from tests.fakes.fake_telegram import FakeTelegram
 from tests.harness import Bot
 from tests.postgres import Postgres, programs
 
 FakeTelegram.validates = True
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+# Hypothesis also draws the constants of whichever modules are loaded, so its examples would depend on earlier tests.
+providers.is_local_module_file = lambda _: False
+
+
+@pytest.fixture(autouse=True)
+def log_levels():
+    """A command that runs in the tests' own process must not silence the log for the tests after it."""
+    loggers = [logging.getLogger(name) for name in ("", "bot.models")]
+    levels = [logger.level for logger in loggers]
+    yield
+    for logger, level in zip(loggers, levels, strict=True):
+        logger.setLevel(level)
 
 
 @pytest.fixture

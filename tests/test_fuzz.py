@@ -1,16 +1,12 @@
 """The fuzzer's parsers on seeded inputs. `benchmarks/fuzz.py` tries many more, and times them."""
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.fuzz import PARSERS, with_properties
 from bot.frontends.telegram.text import MAX_LENGTH, utf16_length
 from bot.vault.markdown.outline import outline
-
-SEEDED = settings(
-    derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
-)
 
 
 def texts(name):
@@ -23,20 +19,20 @@ def texts(name):
     )
 
 
-@SEEDED
+@settings(max_examples=60)
 @given(texts("persona"))
 def test_a_note_gives_a_named_persona_or_says_why_not(text):
     persona, problems = PARSERS["persona"].parse(text)
     assert persona.name if persona else problems
 
 
-@SEEDED
+@settings(max_examples=60)
 @given(texts("soul"))
 def test_a_rule_of_soul_md_always_has_someone_to_go_to(text):
     assert all(rule.stages and all(rule.stages) for rule in PARSERS["soul"].parse(text).rules)
 
 
-@SEEDED
+@settings(max_examples=60)
 @given(texts("links"))
 def test_reading_links_adds_no_text_and_finds_each_in_a_place_of_its_own(text):
     displayed, targets, links = PARSERS["links"].parse(text)
@@ -45,7 +41,7 @@ def test_reading_links_adds_no_text_and_finds_each_in_a_place_of_its_own(text):
     assert edges == sorted(edges)
 
 
-@SEEDED
+@settings(max_examples=60)
 @given(texts("renderer"))
 def test_every_message_fits_and_its_entities_lie_within_it(text):
     for body, entities in PARSERS["renderer"].parse(text):
@@ -53,7 +49,7 @@ def test_every_message_fits_and_its_entities_lie_within_it(text):
         assert all(0 <= each.offset < each.offset + each.length <= utf16_length(body) for each in entities or ())
 
 
-@SEEDED
+@settings(max_examples=60)
 @given(texts("router"))
 def test_any_message_gets_the_same_route_each_time(text):
     assert PARSERS["router"].parse(text) == PARSERS["router"].parse(text)

@@ -157,7 +157,7 @@ def test_the_example_shows_the_defaults(capsys):
     assert capsys.readouterr().err == ""
 
 
-@settings(derandomize=True, max_examples=300, deadline=None, database=None)
+@settings(max_examples=300)
 @given(st.sampled_from(sorted(KEYS)), st.text() | st.text("ah/:[]@%\"' #~.0\0").map("http://".__add__))
 def test_any_value_loads_or_is_refused_by_name(key, value):
     try:

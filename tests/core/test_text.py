@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from bot.core.text import as_data, harmless, pieces, storable
 
 
-@settings(derandomize=True, max_examples=100, deadline=None)
+@settings(max_examples=100)
 @given(st.text("ab .\n"), st.integers(1, 20))
 def test_pieces_fit_and_lose_nothing(text, size):
     cut = pieces(text, size)

@@ -231,7 +231,7 @@ texts = st.text() | st.builds(
 )
 
 
-@settings(derandomize=True, max_examples=600, deadline=None)
+@settings(max_examples=600)
 @given(texts, texts)
 def test_no_message_crashes_dispatch(team, text, reply):
     route = team.route(text, ChatState(last_persona="Narada", last_reply=reply))
@@ -239,7 +239,7 @@ def test_no_message_crashes_dispatch(team, text, reply):
     assert all(stage and all(a.goal.strip() for a in stage) for stage in route.stages)
 
 
-@settings(derandomize=True, max_examples=40, deadline=None)
+@settings(max_examples=40)
 @given(st.lists(texts, min_size=4, max_size=4))
 def test_no_note_crashes_dispatch(parts):
     name, domain, trigger, example = parts

@@ -66,7 +66,8 @@ def test_chaos_on_postgres_with_a_worker_lost_for_good(bot, postgres):
     report = Chaos(bot, Options(**SHORT, workers=3, kill_for_good=True), postgres.new_database()).run()
     assert report["passed"], json.dumps(report, indent=1) + bot.log[-4000:]
     assert report["held_by_the_lost_worker"]
-    assert sum(name.startswith("worker") for name in report["runs_by_process"]) >= 3, report["runs_by_process"]
+    workers = {name for name in report["runs_by_process"] if name.startswith("worker")}
+    assert len(workers | {report["lost_worker"]}) >= 3, report["runs_by_process"]
 
 
 def waits_out(bot, outage):

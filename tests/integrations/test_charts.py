@@ -37,7 +37,7 @@ def test_kala_herself_never_loads_matplotlib():
     assert "matplotlib" not in subprocess.check_output([sys.executable, "-c", script], text=True).split()
 
 
-@settings(derandomize=True, max_examples=8, deadline=None)
+@settings(max_examples=8)
 @given(st.lists(st.tuples(st.text(), st.none() | st.floats(0, 1e15)), max_size=40), st.text(), st.booleans())
 def test_any_names_and_values_give_a_picture(rows, text, vertical):
     panel = Plot(text, [name for name, _ in rows], [Series(text, [value for _, value in rows])], vertical)

@@ -3,7 +3,7 @@
 from ipaddress import IPv4Address, IPv6Address
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.core.errors import ToolError
@@ -61,7 +61,6 @@ async def test_one_private_answer_refuses_a_name_unless_the_name_is_allowed(dns)
         await Guard(["10.0.0.5"]).resolve("mixed.test", 80)
 
 
-@settings(derandomize=True, deadline=None)
 @given(st.ip_addresses(v=4))
 def test_wrapping_an_address_in_ipv6_changes_nothing(address: IPv4Address):
     forms = (f"::ffff:{address}", f"64:ff9b::{address}", 0x2002 << 112 | int(address) << 80)

@@ -7,7 +7,7 @@ import sys
 from contextlib import contextmanager
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.core.errors import KalaError, ToolError
@@ -126,7 +126,6 @@ def test_secrets_are_told_from_plain_settings(tmp_path):
     assert found == {"one", "two", "thr%40e", "thr@e", "four", env["X"], "six", "Bearer seven", "seven"}
 
 
-@settings(derandomize=True, deadline=None)
 @given(st.sets(st.tuples(*[st.text("a_.é1", min_size=1, max_size=4) | st.text(min_size=60, max_size=70)] * 2)))
 def test_tool_names_are_valid_and_unique(pairs):
     names = {tool_name(*pair) for pair in pairs}

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.core.events import WaitEnded, WaitStarted
@@ -83,7 +83,6 @@ messages = st.one_of(
 )
 
 
-@settings(derandomize=True, deadline=None)
 @given(st.lists(messages, max_size=8))
 def test_every_call_gets_a_valid_id_of_its_own_and_one_result(history):
     written = body_for("openai/mistral-small-latest", Request([*HELLO.messages, *history]))["messages"]

@@ -148,7 +148,7 @@ def test_reasoning_that_was_cut_off_stays_hidden():
     assert shown(["Well, <think>secret"], cut_off=True).text == "Well, "
 
 
-@settings(derandomize=True, max_examples=200, deadline=None)
+@settings(max_examples=200)
 @given(st.lists(st.sampled_from(["<think>", "</think>", "<final>", INVOKE, "```", "~~~", *'`\n a<>["']), max_size=15))
 def test_splitting_never_changes_the_answer(tokens):
     written = "".join(tokens)

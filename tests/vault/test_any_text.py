@@ -2,7 +2,7 @@
 
 import re
 
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.config.layout import EXAMPLES
@@ -10,7 +10,6 @@ from bot.core.snapshot import Example
 from bot.vault.markdown.properties import split, with_property
 from bot.vault.snapshot.examples import with_example
 
-SEEDED = settings(derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
 PIECES = [
     *(
         "---\n",
@@ -40,7 +39,7 @@ markdown = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=30).
 notes = markdown | st.builds("---\nname: {}\n---\n{}".format, markdown, markdown)
 
 
-@settings(SEEDED, max_examples=300)
+@settings(max_examples=300)
 @given(notes.map(str.encode) | st.binary())
 def test_any_note_gives_a_snapshot(vault, raw):
     vault.persona("Semar")
@@ -52,7 +51,7 @@ def test_any_note_gives_a_snapshot(vault, raw):
     assert all(1 <= problem.line <= raw.count(b"\n") + raw.count(b"\r") + 1 for problem in snapshot.problems)
 
 
-@settings(SEEDED, max_examples=150)
+@settings(max_examples=150)
 @given(st.lists(markdown.map(lambda text: " ".join(text.replace("\0", "").split())).filter(bool), max_size=3))
 def test_examples_read_back_exactly(vault, messages):
     text = ""
@@ -62,7 +61,7 @@ def test_examples_read_back_exactly(vault, messages):
     assert {example.text for example in vault.read().examples} == {*{m.casefold(): m for m in messages}.values()}
 
 
-@settings(SEEDED, max_examples=300)
+@settings(max_examples=300)
 @given(notes)
 def test_a_property_reads_back_and_the_body_stays(text):
     before = split(text)

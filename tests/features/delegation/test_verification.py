@@ -104,7 +104,7 @@ def test_what_counts_as_a_claim(said, claims):
     assert [(claim.kind, claim.subject) for claim in claims_in(said)] == claims
 
 
-@settings(derandomize=True, max_examples=300, deadline=None)
+@settings(max_examples=300)
 @given(st.lists(st.sampled_from([*"`\"'[]()./ \n", "a", "md", "http://", "saved", "exit 1", "```"])).map("".join))
 def test_every_claim_is_a_part_of_the_report(said):
     assert all(claim.subject in said for claim in claims_in(said))

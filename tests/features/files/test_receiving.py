@@ -73,7 +73,7 @@ def test_a_name_cannot_leave_the_inbox_or_overwrite_and_a_guest_has_their_own(ka
     assert kala.read(f"Chats/{GUEST}/Inbox/mine.txt") == "private"
 
 
-@settings(derandomize=True, max_examples=300)
+@settings(max_examples=300)
 @given(st.text(max_size=400) | st.text("./\\ ~$a\u2024\uff0f\n", max_size=12))
 def test_any_name_becomes_one_visible_file_name(given_name):
     name = safe_name(given_name)

@@ -93,7 +93,7 @@ def test_the_shortest_gap_is_found_wherever_it_lies(cron, minutes):
     assert shortest_gap(cron, NOW) == timedelta(minutes=minutes)
 
 
-@settings(derandomize=True, max_examples=300, deadline=None)
+@settings(max_examples=300)
 @given(st.text("0123456789-:TZ+PWDHMS ", max_size=26) | st.datetimes().map(datetime.isoformat))
 def test_any_at_is_a_future_moment_or_a_tool_error(at):
     try:
@@ -106,7 +106,7 @@ def test_any_at_is_a_future_moment_or_a_tool_error(at):
 FIELD = st.sampled_from(["*", "1", "7", "31", "*/7", "1-5", "L", "LW", "5L", "1#2", "L/2", "1,L", "MON", "0", ","])
 
 
-@settings(derandomize=True, max_examples=300, deadline=None)
+@settings(max_examples=300)
 @given(st.tuples(st.sampled_from(["0", "*/7"]), st.sampled_from(["*", "7"]), FIELD, FIELD, FIELD).map(" ".join))
 def test_any_cron_is_described_or_a_tool_error(cron):
     try:

@@ -47,7 +47,7 @@ def test_an_objection_that_fits_no_claim_is_kept():
     assert challenged(CLAIMS, [{"claim": "everything", "reason": "too old"}])[1] == ("everything: too old",)
 
 
-@settings(derandomize=True, max_examples=100, deadline=None)
+@settings(max_examples=100)
 @given(
     st.lists(st.dictionaries(st.sampled_from(["claim", "status", "reason"]), st.none() | st.integers() | st.text())),
     st.integers(0, 200),

@@ -142,7 +142,7 @@ PIECES = [
 ]
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
+@settings(max_examples=150)
 @given(st.lists(st.sampled_from(PIECES), max_size=6, unique=True))
 def test_a_moved_task_reads_back_with_its_new_dates_and_its_old_text(pieces):
     source, due, ring = " ".join(["- [ ] Call", *pieces]), date(2030, 6, 2), datetime(2030, 6, 1, 7, 30)

@@ -3,7 +3,7 @@ import os
 from datetime import date, datetime
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.core.errors import ToolError
@@ -91,7 +91,6 @@ def test_a_condition_that_can_not_be_read_is_refused(typed):
         fields.condition(typed, TODAY)
 
 
-@settings(derandomize=True)
 @given(*[st.decimals(-(10**9), 10**9, places=2)] * 2)
 def test_numbers_compare_as_numbers(value, bound):
     [(_, stored)] = fields.facts_in({"n": [str(value)]})

@@ -118,7 +118,7 @@ async def test_a_file_that_cannot_be_read_gets_its_cause(name):
 
 
 @pytest.mark.parametrize("read, content", [(pdf_text, pdf("Faktur")), (word_text, word(report))], ids=["pdf", "docx"])
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(st.floats(0, 1), st.binary(max_size=8))
 def test_damage_anywhere_gives_text_or_a_message(read, content, where, patch):
     at = int(where * len(content))

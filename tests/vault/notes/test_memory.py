@@ -69,7 +69,7 @@ async def test_a_long_memory_gives_what_is_relevant_and_what_is_new(desk):
     assert desk.get("MEMORY.md") == text
 
 
-@settings(derandomize=True, max_examples=300)
+@settings(max_examples=300)
 @given(st.lists(st.sampled_from([*"%%\n-#`~>! a\u200b\u2028", "%%", "<!--", "-->", "```", "![[x]]", "---"])))
 def test_no_fact_changes_the_note_around_it(bits):
     with suppress(ToolError):

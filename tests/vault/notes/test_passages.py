@@ -1,7 +1,7 @@
 import shutil
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.vault.search import documents
@@ -105,7 +105,6 @@ def test_a_passage_matches_as_the_index_does(pair):
         assert Matcher([query.lower()]).counts(text) == {0: 1}
 
 
-@settings(derandomize=True)
 @given(st.lists(st.sampled_from(["kata ", "kata. " * 90, "\n", "\n\n", "```\n", "---\n", "| a |\n", " "]), max_size=30))
 def test_cutting_into_passages_loses_no_word(parts):
     text = "".join(parts)

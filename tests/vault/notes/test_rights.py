@@ -2,7 +2,7 @@ import os
 from contextlib import suppress
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.core.errors import ToolError
@@ -71,7 +71,7 @@ async def test_a_path_has_one_spelling(desk, requester, typed, meant):
     assert desk.notes.canonical(requester, meant) == meant
 
 
-@settings(derandomize=True, max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=150)
 @given(st.lists(st.sampled_from(["..", ".", "", "Chats", "2", "22", "Vault", "Shared", "a", " ", "\\", "\u200b"])))
 def test_a_guest_only_ever_writes_at_home(desk, parts):
     with suppress(ToolError):

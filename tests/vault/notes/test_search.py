@@ -1,7 +1,7 @@
 import asyncio
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.core.chat import ConversationId
@@ -217,7 +217,6 @@ async def test_a_chat_finds_its_own_past_only(either):
     assert await found(OWNER, "air listrik") == ["air mati"]
 
 
-@settings(derandomize=True)
 @given(st.text("ab. \n", max_size=200), st.integers(2, 50))
 def test_cutting_into_pieces_loses_nothing(text, size):
     assert "".join(pieces(text, size)) == text
