@@ -10,6 +10,7 @@ from sqlalchemy import URL, Connection
 
 from bot.core.chat import ConversationId
 from bot.core.clock import ClockWatch
+from bot.core.waiting import BUSY_LAG_SECONDS
 from bot.runs.engine import Workflows
 from bot.runs.run import Run
 from bot.store import buttons, lanes, ledger, runs, steps, workers
@@ -22,8 +23,8 @@ START_SLOTS, BACKGROUND_START_SLOTS = 3, 2
 backlog waits in the database, where a newcomer can pass it. Any number may be waiting for a model."""
 SLOT_SECONDS = 0.1
 """A first step that takes longer is waiting for something else, and gives up its slot."""
-BUSY_LAG_SECONDS, MAX_SLOT_RENEWALS = 0.005, 20
-"""While timers fire this late, the step may only be waiting for the processor, so it keeps its slot for longer."""
+MAX_SLOT_RENEWALS = 20
+"""While timers fire late, the step may only be waiting for the processor, so it keeps its slot for longer."""
 SHARED_SLOTS_FACTOR = 8
 """A run that a worker takes keeps its slot for the whole time, so a shared database gets more slots."""
 REVIVE_SECONDS = 10.0

@@ -11,7 +11,7 @@ from typing import Any, TypeVar, cast
 import httpx
 from telegram import Bot
 from telegram.error import BadRequest, Conflict, Forbidden, InvalidToken, RetryAfter, TelegramError
-from telegram.request import HTTPXRequest
+from telegram.request import BaseRequest, HTTPXRequest
 
 from bot.config.values import LOOPBACK
 from bot.core.errors import KalaError
@@ -27,7 +27,6 @@ TIMEOUT_SECONDS = 90
 SHORT_TIMEOUT_SECONDS = 5
 """For requests whose loss does no harm, such as "typing"."""
 MAX_CONNECTIONS = 16
-"""httpx scans its whole pool for each request, so more connections make a burst slower."""
 KEEP_ALIVE_SECONDS = 50
 MAX_PAUSE_SECONDS = 15
 
@@ -42,13 +41,56 @@ class TokenRefused(KalaError):
         )
 
 
+class _Connections(BaseRequest):
+    """A stack of one-connection clients. httpx's own pool scans all its connections several times for each request."""
+
+    def __init__(self, url: httpx.URL) -> None:
+        # Loading certificates is slow, so it happens once, and not at all for plain HTTP.
+        tls = httpx.create_ssl_context() if url.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        self._options = {
+            "verify": tls,
+            "trust_env": url.host not in LOOPBACK,
+            "limits": httpx.Limits(keepalive_expiry=KEEP_ALIVE_SECONDS),
+        }
+        self._idle = [self._new()]
+        self._free = asyncio.Semaphore(MAX_CONNECTIONS)
+
+    @property
+    def read_timeout(self) -> float:
+        return TIMEOUT_SECONDS
+
+    async def initialize(self) -> None:
+        """Connections are opened as they are needed."""
+
+    async def shutdown(self) -> None:
+        while self._idle:
+            await self._idle.pop().shutdown()
+
+    async def do_request(self, *args: Any, **kwargs: Any) -> tuple[int, bytes]:
+        async with self._free:
+            connection = self._idle.pop() if self._idle else self._new()
+            try:
+                return await connection.do_request(*args, **kwargs)
+            finally:
+                self._idle.append(connection)
+
+    def _new(self) -> HTTPXRequest:
+        return HTTPXRequest(
+            connect_timeout=CONNECT_SECONDS,
+            read_timeout=TIMEOUT_SECONDS,
+            write_timeout=TIMEOUT_SECONDS,
+            media_write_timeout=TIMEOUT_SECONDS,
+            httpx_kwargs=self._options,
+        )
+
+
 class Client(Bot):
     __slots__ = ()
 
     def __init__(self, token: str, api_url: str) -> None:
         # Each 429 would warn that its int will become a timedelta. Kala reads both.
         warnings.filterwarnings("ignore", ".*attribute `retry_after`")
-        request = _request(httpx.URL(api_url))
+        request = _Connections(httpx.URL(api_url))
         super().__init__(token, f"{api_url}/bot", f"{api_url}/file/bot", request, get_updates_request=request)
 
     def __repr__(self) -> str:
@@ -110,20 +152,3 @@ def pauses() -> Iterator[float]:
     while True:
         yield pause
         pause = min(pause * 2, MAX_PAUSE_SECONDS)
-
-
-def _request(url: httpx.URL) -> HTTPXRequest:
-    options = {
-        # Loading certificates is slow, and plain HTTP needs none.
-        "verify": url.scheme == "https" or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
-        "trust_env": url.host not in LOOPBACK,
-        "limits": httpx.Limits(max_connections=MAX_CONNECTIONS, keepalive_expiry=KEEP_ALIVE_SECONDS),
-    }
-    return HTTPXRequest(
-        connect_timeout=CONNECT_SECONDS,
-        read_timeout=TIMEOUT_SECONDS,
-        write_timeout=TIMEOUT_SECONDS,
-        media_write_timeout=TIMEOUT_SECONDS,
-        pool_timeout=None,
-        httpx_kwargs=options,
-    )

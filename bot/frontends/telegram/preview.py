@@ -16,6 +16,7 @@ from telegram.error import BadRequest, ChatMigrated, InvalidToken, RetryAfter, T
 from bot.core.chat import ConversationId, Post
 from bot.core.events import Event, TextArrived, TextRetracted, ToolFinished, ToolStarted
 from bot.core.markup import code
+from bot.core.waiting import sleep_while_busy
 from bot.frontends.telegram.client import SHORT_TIMEOUT_SECONDS, is_refusal
 from bot.frontends.telegram.delivery import delete_preview
 from bot.frontends.telegram.parts import Part, laid_out, single_part
@@ -26,6 +27,8 @@ from bot.store.posts import PREVIEW, Sent
 
 QUIET_SECONDS = 0.3
 """A reply that comes within this time costs one request."""
+BUSY_QUIET_SECONDS = 2.0
+"""While many chats write at once, the processor goes to their answers first."""
 TYPING_SECONDS = 4.5
 DRAFT_SECONDS = 20
 """Telegram shows "typing" for 5 seconds and a draft for 30, so both are renewed."""
@@ -83,7 +86,7 @@ class Preview:
         return self._request if self._request and not self._request.done() else None
 
     async def _run(self) -> None:
-        await asyncio.sleep(QUIET_SECONDS)
+        await sleep_while_busy(QUIET_SECONDS, at_most=BUSY_QUIET_SECONDS)
         is_accepted = True
         while is_accepted:
             self._changed.clear()
