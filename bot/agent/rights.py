@@ -16,9 +16,10 @@ from bot.store import history
 async def under_current_rights(ctx: Context, inputs: RunInput) -> AsyncIterator[Context]:
     """A person's own message that has only waited is answered with the rights that are left. Other work may already
     hold what those rights no longer cover, so it is stopped, and its answer is kept from later prompts."""
-    if inputs.FROM_PERSON and ctx.run.row.entries == 1:
-        ctx = replace(ctx, requester=await ctx.services.access.narrowed(ctx.requester) or ctx.requester)
-    if await ctx.with_current_rights() is None:
+    only_waited = inputs.FROM_PERSON and ctx.run.row.entries == 1
+    if only_waited and (now := await ctx.services.access.narrowed(ctx.requester)):
+        ctx = replace(ctx, requester=now)
+    elif await ctx.with_current_rights() is None:
         ctx.run.stop()
     yield ctx
     if ctx.conversation_id.is_group and await ctx.with_current_rights() is None:

@@ -7,9 +7,12 @@ from contextlib import contextmanager, suppress
 
 UNUSED = ("httpx._main", "cryptography", "pytz")
 """What libraries load if they can, for features that Kala doesn't use: httpx's command line, and Telegram Passport."""
-SWITCH_SECONDS = 0.0002
+SWITCH_SECONDS = 0.001
 """How long a busy thread keeps the GIL from the event loop. A turn gives the GIL up hundreds of times, so at Python's
-5 ms, parsing a large note in a thread would add seconds to every reply."""
+5 ms, parsing a large note in a thread would add seconds to every reply. Much less, and DBOS's threads and the
+loop spend a burst of messages on handing it back and forth."""
+GC_ALLOCATIONS = 10_000
+"""At Python's 700, the collector would run several times in each turn, and find next to nothing."""
 _M_ARENA_MAX = -8
 
 
@@ -25,6 +28,7 @@ def tuned_imports() -> Iterator[None]:
         yield
     finally:
         gc.freeze()
+        gc.set_threshold(GC_ALLOCATIONS)
         gc.enable()
         for name in hidden:
             del sys.modules[name]

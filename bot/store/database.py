@@ -30,6 +30,8 @@ T = TypeVar("T")
 
 WRITE_LOCK = 0x4B616C61
 POSTGRES_CONNECTIONS = 4
+SQLITE_CONNECTIONS = 12
+"""As many are kept as DBOS has threads, since each new one reads the whole schema."""
 MAX_RETRY_SECONDS = 2.0
 STOP_SECONDS = 3.0
 """A call that meets damage waits this long to be cancelled, so that no run records the damage as its own failure."""
@@ -286,7 +288,8 @@ def _sync_log(file: Path) -> None:
 
 def sqlite_engine(url: URL, busy_seconds: float) -> Engine:
     make(Path(url.database or "").parent)
-    engine = create_engine(url, connect_args={"timeout": busy_seconds}, pool_use_lifo=True, hide_parameters=True)
+    pool = {"pool_size": SQLITE_CONNECTIONS, "pool_use_lifo": True}
+    engine = create_engine(url, connect_args={"timeout": busy_seconds}, hide_parameters=True, **pool)
 
     @event.listens_for(engine, "connect")
     def tune(connection: sqlite3.Connection, _: object) -> None:

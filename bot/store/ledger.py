@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from functools import cache
 from typing import Literal
 
-from sqlalchemy import ColumnElement, Connection, bindparam, case, func, insert, select, update
+from sqlalchemy import Connection, Executable, bindparam, case, func, insert, select, update
 
 from bot.core.halt import Halted
 from bot.core.messages import Usage
@@ -76,9 +77,8 @@ def _allowance(db: Connection, entry: LedgerEntry, quote: Quote, cap: Cap, limit
         if db.execute(_SPENT_BY_RUN, {"run": entry.run}).scalar_one() + quote.prompt > limit:
             raise Halted("turn_budget", f"{limit:,.0f} tokens")
         return 0
-    amount = _TOKENS if cap.unit == "tokens" else ledger.c.usd
-    totals = select(func.sum(amount), func.sum(case((ledger.c.settled, amount), else_=0)))
-    taken, spent = (float(total or 0) for total in db.execute(totals.where(_within(cap, entry))).one())
+    totals = db.execute(_totals(cap.scope, cap.unit), asdict(entry)).one()
+    taken, spent = (float(total or 0) for total in totals)
     free, at_best = (_reply_tokens(limit - used, cap, quote) for used in (taken, spent))
     if at_best < MIN_REPLY_TOKENS:
         shown = f"{limit:,.0f} tokens" if cap.unit == "tokens" else f"${limit:g}"
@@ -100,11 +100,13 @@ def _reply_tokens(left: float, cap: Cap, quote: Quote) -> int:
     return int((left - (quote.prompt_usd or 0)) / quote.reply_token_usd)
 
 
-def _within(cap: Cap, entry: LedgerEntry) -> ColumnElement[bool]:
-    if cap.scope == "user":
-        return (ledger.c.day == entry.day) & (ledger.c.user == entry.user)
-    value: str = getattr(entry, cap.scope)
-    return ledger.c[cap.scope] == value
+@cache
+def _totals(scope: str, unit: str) -> Executable:
+    """What is taken within a cap's scope, and how much of that is settled."""
+    amount = _TOKENS if unit == "tokens" else ledger.c.usd
+    columns = ("day", "user") if scope == "user" else (scope,)
+    totals = select(func.sum(amount), func.sum(case((ledger.c.settled, amount), else_=0)))
+    return totals.where(*(ledger.c[name] == bindparam(name) for name in columns))
 
 
 def settle(db: Connection, reservation: Reservation, model: str, usage: Usage) -> None:
