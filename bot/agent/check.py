@@ -1,6 +1,5 @@
 """What needs mending in a vault. `kala check` prints it, and a model that writes an instruction is told it."""
 
-import asyncio
 import re
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
@@ -13,6 +12,7 @@ from bot.config import layout
 from bot.config.envfile import MCP_FILE
 from bot.core.decoding import decode
 from bot.core.snapshot import KALA, Persona, Problem, Routine, Snapshot
+from bot.core.threads import in_thread
 from bot.vault.conventions import conventions_of
 from bot.vault.markdown.comments import uncommented_lines
 from bot.vault.markdown.document import Document, from_text
@@ -29,7 +29,7 @@ def find_problems(root: Path, snapshot: Snapshot, registry: Registry) -> list[Pr
 async def problems_after_write(services: Services, path: str, before: Snapshot) -> list[Problem]:
     """The problems of a note that was just written, and those that it caused in other notes."""
     snapshot = await services.vault.snapshot(patient=True)
-    problems = await asyncio.to_thread(find_problems, services.vault.root, snapshot, services.registry)
+    problems = await in_thread(find_problems, services.vault.root, snapshot, services.registry)
     caused = set(snapshot.problems) - set(before.problems)
     return [each for each in problems if each.path == path or path in each.message or each in caused]
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from bot.core.snapshot import Snapshot
+from bot.core.threads import in_thread
 
 if TYPE_CHECKING:
     from bot.dispatch import Dispatcher
@@ -93,4 +94,4 @@ def _build(
 
         return Dispatcher(snapshot, earlier, with_triggers)
 
-    return asyncio.create_task(asyncio.to_thread(build))
+    return asyncio.create_task(in_thread(build))

@@ -13,6 +13,7 @@ from bot.config.settings import Settings
 from bot.core.chat import ConversationId
 from bot.core.codec import dump, load
 from bot.core.errors import KalaError
+from bot.core.threads import in_thread
 from bot.frontends.telegram.alert import alert
 from bot.locale import ENGLISH, joined, msg, translate
 from bot.store.damage import DatabaseDamaged
@@ -64,7 +65,7 @@ async def _keep_looking(settings: Settings, db: Database, access: Access) -> Non
         db.check_presence()
         if (contact := await _contact(access)) != saved:
             with suppress(KalaError):  # a full disk; the next look tries again
-                await asyncio.to_thread(save, settings.data_dir / OWNER, dump(OwnerContact, contact).encode(), 0o600)
+                await in_thread(save, settings.data_dir / OWNER, dump(OwnerContact, contact).encode(), 0o600)
                 saved = contact
         await asyncio.sleep(LOOK_SECONDS)
 

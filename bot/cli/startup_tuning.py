@@ -7,10 +7,6 @@ from contextlib import contextmanager, suppress
 
 UNUSED = ("httpx._main", "cryptography", "pytz")
 """What libraries load if they can, for features that Kala doesn't use: httpx's command line, and Telegram Passport."""
-SWITCH_SECONDS = 0.001
-"""How long a busy thread keeps the GIL from the event loop. A turn gives the GIL up hundreds of times, so at Python's
-5 ms, parsing a large note in a thread would add seconds to every reply. Much less, and DBOS's threads and the
-loop spend a burst of messages on handing it back and forth."""
 GC_ALLOCATIONS = 10_000
 """At Python's 700, the collector would run several times in each turn, and find next to nothing."""
 _M_ARENA_MAX = -8
@@ -20,7 +16,6 @@ _M_ARENA_MAX = -8
 def tuned_imports() -> Iterator[None]:
     """Pause garbage collection during imports, then freeze what they made: modules are never freed."""
     _share_one_heap()
-    sys.setswitchinterval(SWITCH_SECONDS)
     hidden = [name for name in UNUSED if name not in sys.modules]
     sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]  # None makes an import fail
     gc.disable()

@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 import httpx
 
 from bot.config.values import LOOPBACK
+from bot.core.threads import in_thread
 
 MAX_IDLE = 64
 KEEP_ALIVE_SECONDS = 50
@@ -50,5 +51,5 @@ class Connections:
         if url.scheme != "https":
             self._trusting_nobody = self._trusting_nobody or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
             return self._trusting_nobody
-        self._tls = self._tls or asyncio.ensure_future(asyncio.to_thread(httpx.create_ssl_context))
+        self._tls = self._tls or asyncio.ensure_future(in_thread(httpx.create_ssl_context))
         return await asyncio.shield(self._tls)

@@ -10,6 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from bot.core.messages import Json
+from bot.core.threads import in_thread
 
 TABLE = "model_prices_and_context_window_backup.json"
 MAX_ENTRY_BYTES = 32_768
@@ -59,7 +60,7 @@ class Listing:
         self._lookup: asyncio.Future[Price | None] | None = None
 
     async def price(self) -> Price | None:
-        self._lookup = self._lookup or asyncio.ensure_future(asyncio.to_thread(self._find))
+        self._lookup = self._lookup or asyncio.ensure_future(in_thread(self._find))
         return await asyncio.shield(self._lookup)
 
     def _find(self) -> Price | None:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Protocol, TypeVar
 from bot.core.events import Emit, WaitEnded, WaitStarted, ignore
 from bot.core.messages import Json, Usage
 from bot.core.model import LITTLE, ModelError, Reply, Request
+from bot.core.threads import in_thread
 from bot.locale import edited, msg
 from bot.models.body import write_body
 from bot.models.chunks import Answer
@@ -190,7 +191,7 @@ class _Call:
     async def _written(self, backend: Backend) -> tuple[Provider, Json]:
         provider = backend.bridge if backend.bridge and backend.dialect.bridged(self.request) else backend.provider
         arguments = self.request, backend.dialect, provider.name
-        body = await asyncio.to_thread(write_body, *arguments) if self._has_pictures else write_body(*arguments)
+        body = await in_thread(write_body, *arguments) if self._has_pictures else write_body(*arguments)
         return provider, body
 
     async def _attempt(self, provider: Provider, body: Json, deadline: float | None) -> Reply:

@@ -12,6 +12,7 @@ from functools import cache
 from typing import Any
 
 from bot.core.messages import Json
+from bot.core.threads import in_thread
 from bot.locale import msg
 from bot.models.access import Credentials
 from bot.models.direct import embeddings_in
@@ -89,7 +90,7 @@ class ViaLitellm:
         return fixed | {name: value for name, value in given.items() if value}
 
     async def _litellm(self) -> Any:
-        self._import = self._import or asyncio.ensure_future(asyncio.to_thread(_import_litellm))
+        self._import = self._import or asyncio.ensure_future(in_thread(_import_litellm))
         return await asyncio.shield(self._import)
 
 

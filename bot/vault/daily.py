@@ -1,6 +1,5 @@
 """Today's daily note: where it is, and what it starts as."""
 
-import asyncio
 import posixpath
 import re
 from contextlib import suppress
@@ -12,6 +11,7 @@ from bot.config import layout
 from bot.core.chat import Requester
 from bot.core.decoding import decode
 from bot.core.errors import ToolError
+from bot.core.threads import in_thread
 from bot.vault.conventions import Conventions, conventions_of
 from bot.vault.markdown import moment
 from bot.vault.notes import Note, Notes
@@ -36,7 +36,7 @@ class DailyNote:
 
 async def daily_note(root: Path, notes: Notes, requester: Requester, now: datetime) -> DailyNote:
     """The vault's settings and template are the owner's. Guests, like a vault with none, keep a `Journal/`."""
-    conventions = await asyncio.to_thread(conventions_of, root)
+    conventions = await in_thread(conventions_of, root)
     day, daily = now.date().isoformat(), conventions.daily
     if daily is None or not requester.trusted:
         return DailyNote(f"{layout.JOURNAL}/{day}.md", f"# {day}\n")

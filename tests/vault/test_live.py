@@ -226,3 +226,11 @@ async def test_the_last_good_caps_outlast_a_restart(vault, tmp_path_factory, sou
         snapshot = await LiveVault(vault.root, REGISTRY.builtins, kept).snapshot()
         assert snapshot.policy.daily_tokens == 500
         assert [problem.path for problem in snapshot.problems if problem.severity == "error"] == ["SOUL.md"]
+
+
+async def test_only_a_patient_caller_waits_while_a_very_large_team_is_checked(live, monkeypatch):
+    before = await live.snapshot()
+    monkeypatch.setattr("bot.vault.snapshot.live.MAX_STATS_ON_LOOP", 0)
+    (live.root / "SOUL.md").write_text("# Kala\nBe brief.\n")
+    assert await live.snapshot() is before
+    assert "Be brief" in (await live.snapshot(patient=True)).soul.trusted

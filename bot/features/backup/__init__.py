@@ -16,6 +16,7 @@ from bot.config.folder import daily_backups
 from bot.core.chat import ConversationId
 from bot.core.markup import plain
 from bot.core.text import shorten
+from bot.core.threads import in_thread
 from bot.store import runs
 
 EVERY = timedelta(days=1)
@@ -32,7 +33,7 @@ log = logging.getLogger(__name__)
 async def keep_backing_up(services: Services) -> None:
     while services.settings.backup_keep and not services.console:
         await asyncio.sleep(LOOK_SECONDS)
-        made = await asyncio.to_thread(daily_backups, services.settings.backups)
+        made = await in_thread(daily_backups, services.settings.backups)
         if made and timedelta(0) <= made[-1].age < EVERY:
             continue
         if cause := await _back_up():

@@ -1,6 +1,5 @@
 """From what a model or the router asks for to tasks that may run: their tools, budgets and property."""
 
-import asyncio
 import json
 import uuid
 from collections.abc import Sequence
@@ -15,6 +14,7 @@ from bot.agent.context import Context
 from bot.config.layout import fold
 from bot.core.errors import ToolError
 from bot.core.snapshot import Persona, Snapshot
+from bot.core.threads import in_thread
 from bot.features.delegation.types import Task
 from bot.store import owned_names
 
@@ -100,7 +100,7 @@ async def plan_with_owners(ctx: Context, snapshot: Snapshot, specs: Sequence[Tas
     tasks = plan(ctx, snapshot, specs)
     if not any(spec.owns for spec in specs):
         return tasks
-    owners = await asyncio.to_thread(_owners, ctx, specs)
+    owners = await in_thread(_owners, ctx, specs)
     await ctx.db.write(owned_names.record, ctx.key, {name: tasks[index].id for name, index in owners.items()})
     plans = ctx.agent.plans
     return tuple(replace(task, agent=replace(task.agent, plans=(*plans, (ctx.key, task.id)))) for task in tasks)

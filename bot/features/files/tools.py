@@ -1,6 +1,5 @@
 """`send_file` and `save_file`: how a file reaches the chat, and how one that a command made reaches the vault."""
 
-import asyncio
 import os
 import stat
 from collections.abc import Callable, Sequence
@@ -12,6 +11,7 @@ from bot.core.chat import File, Post
 from bot.core.decoding import decode
 from bot.core.errors import ToolError
 from bot.core.messages import Fact
+from bot.core.threads import in_thread
 from bot.core.tool import Output, tool
 from bot.vault.notes.files import MAX_FILE_BYTES
 
@@ -23,7 +23,7 @@ async def send_file(ctx: Context, path: str) -> Output:
     if not content:
         raise ToolError(f"{path} is empty, and an empty file can't be sent.")
     name = ctx.services.redact(PurePosixPath(path).name)
-    await ctx.post(Post("", file=File(name, await asyncio.to_thread(_redacted, content, ctx.services.redact))))
+    await ctx.post(Post("", file=File(name, await in_thread(_redacted, content, ctx.services.redact))))
     return Output(f"Sent {name}.", facts=(Fact("sent", name),))
 
 
@@ -32,14 +32,14 @@ async def save_file(ctx: Context, path: str, to: str) -> Output:
     """Copy a file from the work folder to a vault path, such as Reports/chart.png."""
     root = Path(os.path.realpath(ctx.services.integrations.work_folder(ctx.conversation_id.chat)))
     path = path.strip().removeprefix(f"{root}/").removeprefix("~/")
-    if (content := await asyncio.to_thread(_read_work_file, root, path)) is None:
+    if (content := await in_thread(_read_work_file, root, path)) is None:
         raise ToolError(f"{path} is not a file in the work folder, out of which no link is followed.")
     notes, source, to = ctx.services.notes, PurePosixPath(path), to.strip()
     if to.endswith("/") or not PurePosixPath(to).suffix:
         to = str(PurePosixPath(to, source.name))
     if ctx.is_off_limits(wanted := notes.canonical(ctx.requester, to)):
         raise ToolError(f"{wanted} is owned by another task. Save it under another name.")
-    content = await asyncio.to_thread(_redacted, content, ctx.services.redact)
+    content = await in_thread(_redacted, content, ctx.services.redact)
     saved = await notes.save_new(ctx.requester, ctx.key, to, content)
     return Output(f"Saved {saved}", facts=(Fact("wrote", saved),))
 
@@ -50,7 +50,7 @@ async def _find(ctx: Context, path: str) -> tuple[str, bytes]:
     if not (ctx.may_use("terminal") and root.is_dir()):
         return await ctx.services.notes.read_bytes(ctx.requester, path)
     path = path.removeprefix(f"{root}/").removeprefix("~/")
-    if (content := await asyncio.to_thread(_read_work_file, root, path)) is not None:
+    if (content := await in_thread(_read_work_file, root, path)) is not None:
         return path, content
     try:
         return await ctx.services.notes.read_bytes(ctx.requester, path)

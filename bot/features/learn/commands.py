@@ -1,7 +1,5 @@
 """/learn: a new or a better skill, shown as a diff and saved after a tap."""
 
-import asyncio
-
 from bot.agent.check import problems_after_write
 from bot.agent.context import Context
 from bot.agent.feature import Answer, action, command
@@ -9,6 +7,7 @@ from bot.core.chat import Button, Post
 from bot.core.codec import dump, load
 from bot.core.errors import KalaError
 from bot.core.markup import block, code, plain
+from bot.core.threads import in_thread
 from bot.features.learn.draft import SkillDraft, draft_skill
 from bot.features.notes.tools import diff
 from bot.locale import msg
@@ -26,7 +25,7 @@ async def learn(ctx: Context, argument: str) -> Answer:
     draft, before = drafted
     if draft.text.strip() == before.strip():
         return ctx.tr("{path} says all of that already.", path=code(draft.path))
-    changes = await asyncio.to_thread(diff, draft.path, before, draft.text)
+    changes = await in_thread(diff, draft.path, before, draft.text)
     path = code(draft.path)
     title = ctx.tr("🎓 A better skill: {path}", path=path) if before else ctx.tr("🎓 A new skill: {path}", path=path)
     save = Button(ctx.tr("💾 Save"), save_skill.name, dump(SkillDraft, draft))

@@ -1,8 +1,7 @@
 """`kala_manual`."""
 
-import asyncio
-
 from bot.agent.context import Context
+from bot.core.threads import in_thread
 from bot.core.tool import read_only, tool
 from bot.features.manual.search import look_up
 
@@ -11,4 +10,4 @@ from bot.features.manual.search import look_up
 @tool
 async def kala_manual(ctx: Context, query: str) -> str:
     """How Kala works and is set up. Ask in English."""
-    return await asyncio.to_thread(look_up, query)
+    return await in_thread(look_up, query)

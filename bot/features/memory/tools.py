@@ -1,6 +1,5 @@
 """The `memory` toolset."""
 
-import asyncio
 import posixpath
 from collections.abc import Sequence
 from datetime import datetime
@@ -14,6 +13,7 @@ from bot.core.markup import plain
 from bot.core.messages import Fact
 from bot.core.snapshot import KALA
 from bot.core.text import shorten
+from bot.core.threads import in_thread
 from bot.core.tool import Output, tool
 from bot.features.notes.tools import save
 from bot.vault.daily import daily_note
@@ -51,7 +51,7 @@ async def forget(ctx: Context, fact: str, persona: str = "") -> Output:
     owner = await _persona_named(ctx, persona)
     in_prompt = [*MEMORY_NOTES, *([] if ctx.agent.persona == KALA else [persona_memory(ctx.agent.persona)])]
     kept = await _kept(ctx, [persona_memory(owner)] if owner else in_prompt)
-    (name, entry), *copies = await asyncio.to_thread(_meant, kept, fact.strip()[: 2 * MAX_ENTRY_CHARS])
+    (name, entry), *copies = await in_thread(_meant, kept, fact.strip()[: 2 * MAX_ENTRY_CHARS])
     await save(ctx, name, facts.remove(entry.text))
     await ctx.post(Post(f"🧹 {ctx.tr('Forgotten')}{_whose(owner)}: {plain(shorten(entry.text, 300))}", quiet=True))
     elsewhere = next((f"\n{other} has it too: call again." for other, _ in copies if other != name), "")
@@ -99,7 +99,7 @@ def _whose(persona: str) -> str:
 
 async def _kept(ctx: Context, names: Sequence[str]) -> list[tuple[str, facts.MemoryEntry]]:
     texts = {name: (await ctx.services.notes.current(ctx.requester, name)).text for name in names}
-    return await asyncio.to_thread(lambda: [(name, fact) for name in texts for fact in facts.facts_in(texts[name])])
+    return await in_thread(lambda: [(name, fact) for name in texts for fact in facts.facts_in(texts[name])])
 
 
 def _meant(kept: list[tuple[str, facts.MemoryEntry]], words: str) -> list[tuple[str, facts.MemoryEntry]]:

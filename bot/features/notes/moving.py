@@ -1,6 +1,5 @@
 """`move_note` and `delete_note`."""
 
-import asyncio
 from collections.abc import Awaitable, Callable, Set
 from contextlib import suppress
 
@@ -8,6 +7,7 @@ from bot.agent.context import Context
 from bot.core.errors import ToolError
 from bot.core.markup import block, code
 from bot.core.messages import Fact
+from bot.core.threads import in_thread
 from bot.core.tool import Output, tool
 from bot.features.notes.ringing import moved_rings
 from bot.features.notes.tools import MAX_DIFF_CHARS, diff, refuse_if_off_limits
@@ -70,13 +70,13 @@ async def _shown(ctx: Context, plan: MovePlan, guarded: Set[str]) -> str:
         if not guarded & {old, new}:
             continue
         if old in mends:
-            before, after = await asyncio.to_thread(plan.texts, mends[old])
+            before, after = await in_thread(plan.texts, mends[old])
         elif new in guarded:
             with suppress(ToolError):  # it is not text
                 before = after = (await ctx.services.notes.current(ctx.requester, old)).text
         if new != old and new in guarded:
             before = ""
-        if change := await asyncio.to_thread(diff, new, before, after):
+        if change := await in_thread(diff, new, before, after):
             parts.append(f"✏️ {code(new)}\n{block(change, 'diff')}")
         elif old != plan.source:
             parts.append(code(old))

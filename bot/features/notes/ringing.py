@@ -1,6 +1,5 @@
 """Whether a change to the vault sets or stops a task that rings. After outside text, that needs a tap."""
 
-import asyncio
 from contextlib import suppress
 from datetime import datetime
 
@@ -8,6 +7,7 @@ from bot.agent.context import Context
 from bot.config.layout import is_note
 from bot.core.decoding import decode
 from bot.core.errors import ToolError
+from bot.core.threads import in_thread
 from bot.vault.conventions import conventions_of
 from bot.vault.markdown.tasks import TaskSettings, tasks_in
 from bot.vault.notes import MovePlan, Note
@@ -29,7 +29,7 @@ async def edit_alters_rings(ctx: Context, before: Note, change: Change) -> bool:
         settings = conventions_of(ctx.services.vault.root).tasks
         return alters_rings(before.text, change(before), ctx.requester.now(), settings, before.path)
 
-    return is_note(before.path) and await asyncio.to_thread(compare)
+    return is_note(before.path) and await in_thread(compare)
 
 
 async def file_rings(ctx: Context, path: str, content: bytes) -> bool:
@@ -39,7 +39,7 @@ async def file_rings(ctx: Context, path: str, content: bytes) -> bool:
 
 async def moved_rings(ctx: Context, plan: MovePlan) -> set[str]:
     """The notes whose tasks would start to ring, by their new paths, and those whose would stop, by their old."""
-    conventions = await asyncio.to_thread(conventions_of, ctx.services.vault.root)
+    conventions = await in_thread(conventions_of, ctx.services.vault.root)
     now, altered = ctx.requester.now(), set()
 
     def can_ring(path: str) -> bool:
@@ -51,6 +51,6 @@ async def moved_rings(ctx: Context, plan: MovePlan) -> set[str]:
         with suppress(ToolError):  # it is not text
             text = (await ctx.services.notes.current(ctx.requester, old)).text
             before, after, path = ("", text, new) if arrives else (text, "", old)
-            if await asyncio.to_thread(alters_rings, before, after, now, conventions.tasks, path):
+            if await in_thread(alters_rings, before, after, now, conventions.tasks, path):
                 altered.add(path)
     return altered

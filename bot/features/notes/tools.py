@@ -1,6 +1,5 @@
 """The `notes` toolset."""
 
-import asyncio
 import difflib
 import posixpath
 import re
@@ -14,6 +13,7 @@ from bot.core.markup import block, code
 from bot.core.messages import Fact
 from bot.core.snapshot import Snapshot
 from bot.core.text import pieces
+from bot.core.threads import in_thread
 from bot.core.tool import Output, read_only, tool
 from bot.features.notes.ringing import edit_alters_rings
 from bot.store import note_edits
@@ -107,7 +107,7 @@ async def save(ctx: Context, path: str, change: Change) -> Note:
         before = await notes.current(requester, path)
         approved = requester.trusted and await notes.instructs(requester, path)
         if approved or (ctx.taint.needs_tap and await _is_guarded(ctx, before, change)):
-            if not (shown := await asyncio.to_thread(lambda: diff(before.path, before.text, change(before)))):
+            if not (shown := await in_thread(lambda: diff(before.path, before.text, change(before)))):
                 return before
             await ctx.confirm(f"✏️ {code(before.path)}\n{block(shown, 'diff')}", allowable=not approved)
     return await notes.edit(requester, ctx.key, path, change, approved=approved)

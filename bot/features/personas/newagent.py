@@ -1,6 +1,5 @@
 """/newagent: a persona from one sentence, saved after a tap."""
 
-import asyncio
 import json
 import re
 from dataclasses import replace
@@ -15,6 +14,7 @@ from bot.core.markup import block, code, note_in, plain
 from bot.core.messages import Message
 from bot.core.model import Request
 from bot.core.snapshot import KALA, Persona, Snapshot
+from bot.core.threads import in_thread
 from bot.locale import msg, translate
 from bot.vault.snapshot.persona import parse_persona
 
@@ -69,7 +69,7 @@ async def _overlaps(snapshot: Snapshot, persona: Persona) -> list[str]:
     """Those who are off count too, since they may be turned on."""
     from bot.dispatch.overlaps import find_overlaps
 
-    overlaps = await asyncio.to_thread(find_overlaps, (*snapshot.everyone, persona))
+    overlaps = await in_thread(find_overlaps, (*snapshot.everyone, persona))
     return [each.message for each in overlaps if each.path == persona.path or persona.name in each.message]
 
 

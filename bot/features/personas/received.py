@@ -1,6 +1,5 @@
 """An `Agent-*.md` that the owner sends becomes a persona after a tap."""
 
-import asyncio
 import re
 from dataclasses import dataclass
 
@@ -15,6 +14,7 @@ from bot.core.errors import KalaError
 from bot.core.markup import block, code, plain
 from bot.core.snapshot import Builtins, Persona
 from bot.core.text import as_data
+from bot.core.threads import in_thread
 from bot.locale import joined, msg
 from bot.vault.snapshot.persona import parse_persona
 
@@ -36,7 +36,7 @@ async def offer_persona(ctx: Context, key: str, name: str, content: bytes) -> st
     if not (ctx.requester.trusted and re.fullmatch(r"agent-.+\.md", name, re.IGNORECASE)):
         return None
     text = decode(content).text
-    persona = await asyncio.to_thread(_as_persona, name, text, ctx.services.registry.builtins)
+    persona = await in_thread(_as_persona, name, text, ctx.services.registry.builtins)
     snapshot, notes = await ctx.services.vault.snapshot(), ctx.services.notes
     namesakes = (p.path for p in snapshot.everyone if p.name.casefold() == persona.name.casefold())
     path = next(namesakes, persona.path)

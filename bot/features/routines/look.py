@@ -19,6 +19,7 @@ from bot.core.chat import Requester
 from bot.core.codec import dump, load
 from bot.core.errors import KalaError
 from bot.core.text import storable
+from bot.core.threads import in_thread
 from bot.features.routines import changes, sources
 from bot.features.routines.assignment import AssignedRoutine
 from bot.features.routines.changes import Item, Items, SourceChange
@@ -125,13 +126,13 @@ async def _sight(
     if reading.items is None or reading.stamp == stamp:
         return _Sighting(baseline, None, back)
     stored = await services.db.read(routines.content, assignment.key, source)
-    new = await asyncio.to_thread(_fit_to_store, reading.items, services.redact)
+    new = await in_thread(_fit_to_store, reading.items, services.redact)
     if stored is None:
         first = changes.remembered(reading.kind, {}, new)
         return _Sighting(baseline, dump(Items, first), back, is_first=last is None)
     old = load(Items, stored)
     ids = await _not_its_own(services, state, source, reading, old, new)
-    text = await asyncio.to_thread(changes.describe, reading.kind, old, new, ids)
+    text = await in_thread(changes.describe, reading.kind, old, new, ids)
     changed = (SourceChange(source, "changed", text, reading.untrusted),) if text else ()
     return _Sighting(baseline, dump(Items, changes.remembered(reading.kind, old, new)), (*back, *changed))
 
@@ -152,7 +153,7 @@ async def _not_its_own(
     services: Services, state: RoutineState, source: str, reading: Reading, old: Items, new: Items
 ) -> list[str]:
     """The ids of what has changed, without what the routine's own rounds did."""
-    ids = await asyncio.to_thread(changes.differing, reading.kind, old, new)
+    ids = await in_thread(changes.differing, reading.kind, old, new)
     if reading.kind == "items":
         own = load(OwnItems, state.own or "[]")
         return [id for id in ids if not any(each.explains(source, id, new[id]) for each in own)]

@@ -14,6 +14,7 @@ from bot.core.codec import dump, load
 from bot.core.decoding import decode
 from bot.core.errors import KalaError
 from bot.core.snapshot import Routine
+from bot.core.threads import in_thread
 from bot.features.routines.changes import Item, Items, Kind
 from bot.integrations.host import run_on_host
 from bot.integrations.sandbox.shell import check_command
@@ -54,7 +55,7 @@ async def read(services: Services, person: Requester, source: str, stamp: str) -
         untrusted = services.notes.written_by_others(person, note.path)
         return Reading(_stamp(note.text), {"": Item(note.text, note.version, note.path)}, untrusted=untrusted)
     if source.endswith("/"):
-        return await asyncio.to_thread(_folder, Permissions(services.settings), person, source, stamp)
+        return await in_thread(_folder, Permissions(services.settings), person, source, stamp)
     return await _offered(services, person, source)
 
 

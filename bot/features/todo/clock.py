@@ -13,6 +13,7 @@ from bot.agent.services import Services
 from bot.config.layout import CHATS
 from bot.core.chat import ConversationId, Requester, digest
 from bot.core.errors import ToolError
+from bot.core.threads import in_thread
 from bot.core.waiting import happens
 from bot.features.todo.deliver import LATE_AFTER_SECONDS, MAX_LISTED, DueTask, TaskRing
 from bot.features.todo.edits import TaskRef
@@ -157,7 +158,7 @@ class TaskClock:
             return {task.source for task in tasks}, os.stat(root / path).st_mtime
 
         try:
-            return await asyncio.to_thread(parse, (await self._services.notes.current(requester, path)).text)
+            return await in_thread(parse, (await self._services.notes.current(requester, path)).text)
         except (ToolError, OSError):
             return set(), 0
 

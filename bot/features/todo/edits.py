@@ -1,6 +1,5 @@
 """Adding, finishing and moving a task in its note. Each is one write, which /undo takes back."""
 
-import asyncio
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from typing import Self
 from bot.agent.context import Context
 from bot.config.layout import is_note
 from bot.core.errors import ToolError
+from bot.core.threads import in_thread
 from bot.features.notes.tools import refuse_if_off_limits, save
 from bot.features.todo import lines
 from bot.features.todo.lines import TaskLine
@@ -53,7 +53,7 @@ class Written:
 async def add(ctx: Context, text: str, path: str, due: date | None, ring: datetime | None) -> Written:
     """To today's daily note, or to `path`, which may end in `#Heading`. A board's card goes to its first lane."""
     notes, now = ctx.services.notes, ctx.requester.now()
-    conventions = await asyncio.to_thread(conventions_of, ctx.services.vault.root)
+    conventions = await in_thread(conventions_of, ctx.services.vault.root)
     reference, _, heading = path.strip().removeprefix("[[").removesuffix("]]").partition("#")
     daily = await daily_note(ctx.services.vault.root, notes, ctx.requester, now)
     target = notes.canonical(ctx.requester, await notes.meant(ctx.requester, reference) if reference else daily.path)
@@ -100,7 +100,7 @@ async def earlier_write(ctx: Context) -> Written | None:
 async def _rewrite(ctx: Context, ref: TaskRef, new_lines: Callable[[TaskLine, Checkbox], list[str]]) -> Written:
     if earlier := await earlier_write(ctx):
         return earlier
-    settings = (await asyncio.to_thread(conventions_of, ctx.services.vault.root)).tasks
+    settings = (await in_thread(conventions_of, ctx.services.vault.root)).tasks
     written = list[Checkbox]()
 
     def change(note: Note) -> str:

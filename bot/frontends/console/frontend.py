@@ -16,6 +16,7 @@ from bot.core.errors import KalaError
 from bot.core.events import Emit, Event, TextArrived, TextRetracted, ToolStarted
 from bot.core.markup import code, plain
 from bot.core.text import harmless, storable
+from bot.core.threads import in_thread
 from bot.frontends.console.menus import Choice, Menus
 from bot.frontends.console.screen import Screen
 from bot.frontends.console.text import unstyled
@@ -59,7 +60,7 @@ class Console:
             if earlier:
                 await self._screen.show(earlier)
             post = replace(post, text="", speaker="")
-        saved = await asyncio.to_thread(self._save, post.file) if post.file else ""
+        saved = await in_thread(self._save, post.file) if post.file else ""
         if (footer := "\n".join(filter(None, [saved, self._menus.listing(key)]))) or post.text:
             await self._screen.show(post, footer)
 

@@ -12,6 +12,7 @@ from telegram.error import InvalidToken, TelegramError
 
 from bot.core.chat import Attachment
 from bot.core.errors import KalaError
+from bot.core.threads import in_thread
 from bot.frontends.telegram.client import Client, is_refusal, retry_after, says
 from bot.locale import msg
 
@@ -52,7 +53,7 @@ async def _read(client: Client, attachment: Attachment, files_dir: Path | None) 
     cause = "404 Not Found"
     for file in on_disk:
         try:
-            return await asyncio.to_thread(file.read_bytes)
+            return await in_thread(file.read_bytes)
         except OSError as error:
             cause = str(error.strerror)  # the path holds the token
     try:

@@ -1,6 +1,5 @@
 """A post as the messages that will carry it."""
 
-import asyncio
 import re
 from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import suppress
@@ -13,10 +12,10 @@ from telegram import InlineKeyboardButton, InlineKeyboardMarkup, MessageEntity
 from bot.core.chat import Button, File, Post, button_data
 from bot.core.errors import KalaError
 from bot.core.text import shorten, storable
+from bot.core.threads import in_thread
 from bot.frontends.telegram.render import render
 from bot.frontends.telegram.text import MAX_LENGTH, RichText, split, utf16_length
 from bot.integrations.isolation import Aborted, run_isolated
-from bot.integrations.threads import in_slow_thread
 
 MARKS_ON_LOOP, MARKS_IN_THREAD = 400, 5_000
 """Rendering takes up to 0.1 ms for each sign or line break, and far less for letters."""
@@ -66,10 +65,10 @@ async def laid_out(text: str, layout: Callable[[], T]) -> T:
     if marks <= MARKS_ON_LOOP and len(text) <= MAX_LENGTH:
         return layout()
     if marks <= MARKS_IN_THREAD:
-        return await asyncio.to_thread(layout)
+        return await in_thread(layout)
     with suppress(Aborted):
         return await run_isolated(layout)
-    return await in_slow_thread(layout)  # a reply is not lost because a child failed
+    return await in_thread(layout)  # a reply is not lost because a child failed
 
 
 def parts_of(key: str, post: Post, commands: Container[str] = ()) -> list[Part]:

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from bot.core.errors import MissingExtra, ToolError
+from bot.core.threads import in_thread
 from bot.integrations.browser.proxy import Proxy
 from bot.integrations.web.guard import Guard
 
@@ -125,7 +126,7 @@ class Browser:
 
     async def _launch(self) -> "Chromium":
         try:
-            await asyncio.to_thread(importlib.import_module, "bot.integrations.browser.tab")
+            await in_thread(importlib.import_module, "bot.integrations.browser.tab")
         except ImportError:
             raise MissingExtra("The browser", "browser") from None
         from playwright.async_api import Error, async_playwright

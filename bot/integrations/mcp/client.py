@@ -20,6 +20,7 @@ from bot.config.secrets import Redactor
 from bot.core.errors import ToolError
 from bot.core.messages import Json
 from bot.core.model import ToolSpec
+from bot.core.threads import in_thread
 from bot.core.tool import Output
 from bot.core.waiting import happens
 from bot.integrations.excerpts import HeadAndTail
@@ -134,7 +135,7 @@ class Connection:
         """The SDK's task groups must be entered and left by one task, so each connection has its own."""
         client = None
         try:
-            await asyncio.to_thread(_load_sdk)
+            await in_thread(_load_sdk)
             async with asyncio.timeout(START_SECONDS) as deadline, AsyncExitStack() as opened:
                 client = await self._greet(opened)
                 self._tools, self._client = await _list_tools(client), client

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bot.config.disk import Quota, room_on_disk
+from bot.core.threads import in_thread
 from bot.core.waiting import happens
 from bot.integrations.excerpts import HeadAndTail
 from bot.integrations.isolation import child_environment
@@ -61,7 +62,7 @@ class Process(asyncio.SubprocessProtocol):
     ) -> CommandResult:
         """Wait for a shell command or an argument list. Its processes are dead when this returns or is cancelled."""
         shell = shutil.which("bash", path="/usr/bin:/bin") or "/bin/sh"
-        room, _ = await asyncio.to_thread(self._room)
+        room, _ = await in_thread(self._room)
         # The watchdog is too late for a quick command, so no file may be larger than the room that is left.
         file_blocks = -(-max(0, min(MAX_FILE_BYTES, room)) // 512)
         setup = f"{_LIMITS}; ulimit -f {file_blocks}; {_SANDBOXED if self._sandboxed else _UNSANDBOXED}"
@@ -90,7 +91,7 @@ class Process(asyncio.SubprocessProtocol):
             verdict, _ = await watcher.communicate()
         status, cap = transport.get_returncode() or 0, self._killed_for or verdict.decode()
         if status and not cap:
-            room, bound = await asyncio.to_thread(self._room)
+            room, bound = await in_thread(self._room)
             cap = bound if room <= 0 and status == 128 + signal.SIGXFSZ else ""
         return CommandResult(128 - status if status < 0 else status, str(self._output), cap)
 

@@ -12,6 +12,7 @@ from bot.config.layout import CHATS, INBOX
 from bot.config.settings import Mount, Settings
 from bot.core.chat import Requester
 from bot.core.errors import ToolError
+from bot.core.threads import in_thread
 from bot.integrations.quota import quota_of
 from bot.integrations.sandbox.bubblewrap import Sandbox, probe_sandbox
 from bot.integrations.sandbox.mounts import Layer, MountPlan, ensure_mount_point, to_host_path
@@ -77,7 +78,7 @@ class Shell:
         try:
             while True:
                 async with self._preparing:
-                    layers = await asyncio.to_thread(self._prepare, requester, work, bool(sandbox), memory)
+                    layers = await in_thread(self._prepare, requester, work, bool(sandbox), memory)
                 prefix = sandbox.command(layers, work, self._settings.terminal_network) if sandbox else []
                 process = Process(work, bool(sandbox), log, quota_of(self._settings, requester))
                 result = await process.run(prefix, command, env, None if log else COMMAND_SECONDS)
@@ -90,7 +91,7 @@ class Shell:
         """Only a successful probe is cached, so that installing bubblewrap needs no restart."""
         async with self._preparing:
             if self._sandbox is None or self._sandbox.problem:
-                self._sandbox = await asyncio.to_thread(probe_sandbox)
+                self._sandbox = await in_thread(probe_sandbox)
             return self._sandbox
 
     def _prepare(self, requester: Requester, work: Path, sandboxed: bool, memory: bool) -> list[Layer]:

@@ -12,6 +12,7 @@ from http import HTTPStatus
 import httpx
 
 from bot.core.errors import ToolError
+from bot.core.threads import in_thread
 from bot.integrations.web.guard import CONNECT_SECONDS, Guard, endpoint, shown
 
 MAX_BYTES = 15_000_000
@@ -77,7 +78,7 @@ def _if_plain(header: str) -> str:
 @asynccontextmanager
 async def _open(guard: Guard, url: str, headers: Mapping[str, str] | None) -> AsyncIterator[httpx.Response]:
     """Redirects are followed here, because httpx would read each one's body without a limit."""
-    transport = _Guarded(guard, await asyncio.to_thread(_tls))
+    transport = _Guarded(guard, await in_thread(_tls))
     timeout = httpx.Timeout(None, connect=CONNECT_SECONDS)
     async with httpx.AsyncClient(transport=transport, headers=_HEADERS, timeout=timeout, trust_env=False) as client:
         request = client.build_request("GET", url, headers=headers)

@@ -8,7 +8,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from urllib.parse import urlsplit
 
 from bot.core.errors import ToolError
-from bot.integrations.threads import in_slow_thread
+from bot.core.threads import wait_in_thread
 
 MAX_URL_CHARACTERS = 8_000
 MAX_ADDRESSES_TRIED = 4
@@ -98,7 +98,7 @@ def shown(host: str) -> str:
 
 async def _look_up(host: str, port: int) -> list[IPv4Address | IPv6Address]:
     try:
-        answers = await in_slow_thread(lambda: socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
+        answers = await wait_in_thread(lambda: socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
     except (OSError, ValueError):
         raise ToolError(f"The host {shown(host)} was not found. Check its spelling.") from None
     return list(dict.fromkeys(ip_address(answer[4][0]) for answer in answers))

@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 
 from bot.core.errors import ToolError
 from bot.core.text import shorten
-from bot.integrations.threads import in_slow_thread
+from bot.core.threads import wait_in_thread
 from bot.integrations.web.fetch import FETCH_SECONDS, BadStatus, fetch
 from bot.integrations.web.guard import MAX_URL_CHARACTERS, Guard
 
@@ -35,7 +35,7 @@ async def search(query: str, server: str | None) -> list[SearchResult]:
     if server:
         return await _searxng(query, server)
     try:
-        return await asyncio.wait_for(in_slow_thread(_ddgs, query), FETCH_SECONDS)
+        return await asyncio.wait_for(wait_in_thread(_ddgs, query), FETCH_SECONDS)
     except TimeoutError:
         raise ToolError(f"The search engines took too long. {_USE_SEARXNG}") from None
 

@@ -4,7 +4,6 @@ The move and the old bytes of each note to mend are recorded first. One rename t
 notes are mended after it. A repeat that finds the rename done goes on with the notes that are left.
 """
 
-import asyncio
 import os
 import posixpath
 from collections.abc import Awaitable, Callable, Container, Iterator, Mapping, Sequence
@@ -16,6 +15,7 @@ from bot.config.layout import TRASH, is_under
 from bot.core.chat import Requester
 from bot.core.decoding import decode
 from bot.core.errors import ToolError
+from bot.core.threads import in_thread
 from bot.store import note_edits
 from bot.store.database import Database
 from bot.store.note_edits import Edit, Mend
@@ -74,37 +74,37 @@ class Mover:
         """Finish the move with this key. None if it has not happened."""
         if (edit := await self._db.read(note_edits.get, key)) is None:
             return None
-        if edit.state == "begun" and await asyncio.to_thread(self._is_pending, edit):
+        if edit.state == "begun" and await in_thread(self._is_pending, edit):
             await self._db.write(note_edits.drop, key)
             return None
         mends = await self._db.read(note_edits.mends_of, key)
         if edit.state != "begun" or not mends:
             return await self._finish(requester, edit, mends)
         assert edit.moved_to is not None
-        _, moved, relinker = await asyncio.to_thread(self._survey, requester, edit.path, edit.moved_to, done=True)
+        _, moved, relinker = await in_thread(self._survey, requester, edit.path, edit.moved_to, done=True)
         return await self._mend(requester, edit, MovePlan(edit.path, edit.moved_to, moved, mends, relinker))
 
     async def move(self, requester: Requester, key: str, source: str, target: str, review: Review) -> Moved:
-        plan = await asyncio.to_thread(self._plan, requester, source, target)
+        plan = await in_thread(self._plan, requester, source, target)
         await review(plan)
         return await self._mend(requester, await self._rename(requester, key, source, target, plan.mends), plan)
 
     async def delete(self, requester: Requester, key: str, source: str, review: Review) -> Moved:
         """A server has no system trash, so the vault's own stands in. It also takes what /undo could not hold."""
         place = self._at(source)
-        inside = await asyncio.to_thread(lambda: list(self._permissions.walk(source)) or [source])
+        inside = await in_thread(lambda: list(self._permissions.walk(source)) or [source])
         await review(MovePlan(source, "", dict.fromkeys(inside, "")))
         if self._permissions.conventions.trash == "none" and _is_small_file(place):
-            edit = Edit(key, source, await asyncio.to_thread(files.load, place), "")
+            edit = Edit(key, source, await in_thread(files.load, place), "")
             await self._db.write(note_edits.begin, requester, edit)
             await self._or_drop(key, lambda: _remove(place, edit))
         else:
-            edit = await self._rename(requester, key, source, await asyncio.to_thread(self._in_trash, source), ())
+            edit = await self._rename(requester, key, source, await in_thread(self._in_trash, source), ())
         return await self._finish(requester, edit, ())
 
     async def take_back(self, requester: Requester, edit: Edit) -> Undone:
         mends = await self._db.read(note_edits.mends_of, edit.key)
-        return await asyncio.to_thread(self._take_back, requester, edit, mends)
+        return await in_thread(self._take_back, requester, edit, mends)
 
     # Planning
 
@@ -161,7 +161,7 @@ class Mover:
 
     async def _or_drop(self, key: str, effect: Callable[[], None]) -> None:
         try:
-            await asyncio.to_thread(effect)
+            await in_thread(effect)
         except ToolError:
             await self._db.write(note_edits.drop, key)
             raise
@@ -186,14 +186,14 @@ class Mover:
         assert plan.relinker is not None
         place = self._at(plan.moved.get(mend.path, mend.path))
         for _ in range(MAX_ATTEMPTS):
-            now = await asyncio.to_thread(files.load, place, MAX_TEXT_BYTES)
+            now = await in_thread(files.load, place, MAX_TEXT_BYTES)
             if now is None or version_of(now) == mend.after_version:
                 return
-            after = await asyncio.to_thread(_mended, plan.relinker, plan.moved, mend.path, now)
+            after = await in_thread(_mended, plan.relinker, plan.moved, mend.path, now)
             if now != mend.before:
                 mend = Mend(mend.path, now, version_of(after))
                 await self._db.write(note_edits.revise_mend, key, mend)
-            if await asyncio.to_thread(files.replace, place, key, now, after):
+            if await in_thread(files.replace, place, key, now, after):
                 return
         raise ToolError(f"{place.path} is being edited right now.")
 

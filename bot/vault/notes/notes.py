@@ -1,6 +1,5 @@
 """The interface through which tools and commands read, search and write the vault."""
 
-import asyncio
 from collections.abc import Awaitable, Callable, Sequence, Set
 from contextlib import suppress
 from functools import partial
@@ -10,6 +9,7 @@ from bot.config.layout import INBOX
 from bot.config.settings import Settings
 from bot.core.chat import Requester
 from bot.core.errors import ToolError
+from bot.core.threads import in_thread
 from bot.store.catalog import Selection, TaskQuery
 from bot.store.chat_search import ChatMessage
 from bot.store.database import Database
@@ -77,7 +77,7 @@ class Notes:
 
     async def exists(self, requester: Requester, path: str) -> bool:
         with suppress(ToolError):
-            return await asyncio.to_thread(self._reader.file_at, requester, path) is not None
+            return await in_thread(self._reader.file_at, requester, path) is not None
         return False
 
     async def read(self, requester: Requester, reference: str, *, check: Callable[[str], None] | None = None) -> Note:
@@ -92,13 +92,13 @@ class Notes:
 
     async def read_bytes(self, requester: Requester, reference: str) -> tuple[str, bytes]:
         place = (await self._reader.locate(requester, reference)).place
-        return place.path, await asyncio.to_thread(self._reader.content, place)
+        return place.path, await in_thread(self._reader.content, place)
 
     def written_by_others(self, requester: Requester, path: str) -> bool:
         return self._permissions.written_by_others(requester, path)
 
     async def has_outside_text(self, requester: Requester) -> bool:
-        return await asyncio.to_thread(self._permissions.has_outside_text, requester)
+        return await in_thread(self._permissions.has_outside_text, requester)
 
     # Searching
 
@@ -149,7 +149,7 @@ class Notes:
 
     async def section_in(self, requester: Requester, reference: str) -> tuple[str, str]:
         """`Note#Heading` as the note's name and the section. A plain name has an empty section."""
-        return await asyncio.to_thread(self._reader.section_in, requester, reference)
+        return await in_thread(self._reader.section_in, requester, reference)
 
     def uses_markdown_links(self) -> bool:
         return self._permissions.conventions.markdown_links
@@ -164,11 +164,11 @@ class Notes:
 
     async def current(self, requester: Requester, path: str) -> Note:
         """The note that a write to this path would change. One that doesn't exist is empty, and has no version."""
-        return await asyncio.to_thread(lambda: current(self._text_place(requester, path)))
+        return await in_thread(lambda: current(self._text_place(requester, path)))
 
     async def instructs(self, requester: Requester, path: str) -> bool:
         snapshot = await self._vault.snapshot()
-        return await asyncio.to_thread(
+        return await in_thread(
             lambda: self._permissions.instructs(self._permissions.to_write(requester, path), snapshot)
         )
 
@@ -193,7 +193,7 @@ class Notes:
 
     async def edit(self, requester: Requester, key: str, path: str, change: Change, *, approved: bool = False) -> Note:
         """`approved` says that the owner has seen the change, which a note that instructs Kala needs."""
-        place = await asyncio.to_thread(self._text_place, requester, path)
+        place = await in_thread(self._text_place, requester, path)
         if (
             not (approved and requester.trusted)
             and await self.instructs(requester, path)
@@ -208,7 +208,7 @@ class Notes:
         """Save a file of any kind under this name, or under a free one like it. Returns its path."""
         if len(content) > MAX_FILE_BYTES:
             raise ToolError(f"That file is too large: the limit is {MAX_FILE_BYTES // 2**20} MiB. Split it.")
-        wanted = await asyncio.to_thread(self._permissions.to_write, requester, path, text=False)
+        wanted = await in_thread(self._permissions.to_write, requester, path, text=False)
         snapshot, remembered = await self._vault.snapshot(), await self._remembered(requester)
         if self._permissions.instructs(wanted.folder, snapshot):
             raise _instructs(wanted)
@@ -227,7 +227,7 @@ class Notes:
         async def begin(mover: Mover) -> Moved:
             source = await self._reader.to_move(requester, path)
             renames = source.is_folder() and path.rstrip().endswith("/")
-            target = await asyncio.to_thread(self._permissions.destination, requester, source, to, renames=renames)
+            target = await in_thread(self._permissions.destination, requester, source, to, renames=renames)
             return await mover.move(requester, key, source.path, target.path, partial(self._review, requester, review))
 
         moved = await self._writer.move(requester, key, begin)
@@ -253,16 +253,14 @@ class Notes:
 
     async def _review(self, requester: Requester, review: MoveReview | None, plan: MovePlan) -> None:
         snapshot = await self._vault.snapshot()
-        instructing = await asyncio.to_thread(self._permissions.instructing, plan.touched, snapshot)
+        instructing = await in_thread(self._permissions.instructing, plan.touched, snapshot)
         if instructing and not (review and requester.trusted):
             raise ToolError(f"This would change what instructs Kala, which needs the owner's tap. Leave {plan.source}.")
         if review:
             await review(plan, instructing)
 
     async def _refresh(self, old: str, new: str, *mended: str) -> None:
-        inside = (
-            await asyncio.to_thread(lambda: list(islice(self._permissions.walk(new), MAX_REFRESHED))) if new else []
-        )
+        inside = await in_thread(lambda: list(islice(self._permissions.walk(new), MAX_REFRESHED))) if new else []
         moved = (path for file in inside for path in (file, old + file.removeprefix(new)))
         for path in filter(None, [old, new, *moved, *mended][:MAX_REFRESHED]):
             await self._index.refresh(path)

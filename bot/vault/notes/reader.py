@@ -1,6 +1,5 @@
 """From a path, a title, an alias, a skill's name or a `[[link#heading]]` to a file and its text."""
 
-import asyncio
 import posixpath
 import re
 from contextlib import suppress
@@ -13,6 +12,7 @@ from bot.core.decoding import decode
 from bot.core.errors import ToolError
 from bot.core.snapshot import Skill
 from bot.core.text import shorten
+from bot.core.threads import in_thread
 from bot.integrations.documents import extract_text
 from bot.vault.markdown.comments import strip_comments
 from bot.vault.notes import files, sections
@@ -54,7 +54,7 @@ class Reader:
     async def locate(self, requester: Requester, reference: str) -> Target:
         """What is on disk comes first, so a file's name may hold `#` or brackets."""
         reference = reference.strip()
-        if top := await asyncio.to_thread(self._permissions.top, requester, reference):
+        if top := await in_thread(self._permissions.top, requester, reference):
             return Target(top)
         link = _LINK.fullmatch(reference)
         whole = link[1].strip() if link else reference
@@ -97,17 +97,17 @@ class Reader:
         place = target.place
         if target.skill and (given := self._permissions.to_read(requester, reference)).is_folder():
             place = given
-        return await asyncio.to_thread(self._permissions.to_move, requester, place)
+        return await in_thread(self._permissions.to_move, requester, place)
 
     async def _find(self, requester: Requester, tries: list[tuple[str, str]]) -> Target:
         """Each try is a name and a section. The first has the whole reference as its name."""
         (whole, _), (name, section) = tries[0], tries[-1]
         for path, part in tries:
-            if place := await asyncio.to_thread(self.file_at, requester, path):
+            if place := await in_thread(self.file_at, requester, path):
                 return Target(place, part, await self._skill(place.named))
         if skill := await self._skill(name):
             return Target(self._permissions.at(requester, skill.path), section, skill)
-        if (folder := await asyncio.to_thread(self._permissions.to_read, requester, whole)).is_folder():
+        if (folder := await in_thread(self._permissions.to_read, requester, whole)).is_folder():
             return Target(folder)
         return await self._index.ask(lambda finder: self._by_name(finder, requester, tries))
 
@@ -117,14 +117,12 @@ class Reader:
 
     async def note(self, requester: Requester, target: Target) -> Note:
         place = target.place
-        if await asyncio.to_thread(place.is_folder):
-            return Note(
-                place.path, await asyncio.to_thread(listing, self._permissions, requester, place), "", whole=False
-            )
-        raw, version, text = await asyncio.to_thread(self._load, place)
+        if await in_thread(place.is_folder):
+            return Note(place.path, await in_thread(listing, self._permissions, requester, place), "", whole=False)
+        raw, version, text = await in_thread(self._load, place)
         if text is None:
             text = await self._document_text(place.path, raw, version)
-        return await asyncio.to_thread(self._shown, requester, target, text, version)
+        return await in_thread(self._shown, requester, target, text, version)
 
     @staticmethod
     def _shown(requester: Requester, target: Target, text: str, version: str) -> Note:

@@ -1,6 +1,5 @@
 """USER.md, MEMORY.md and each persona's own memory, as a prompt holds them."""
 
-import asyncio
 import logging
 import posixpath
 import threading
@@ -13,6 +12,7 @@ from bot.core.chat import Requester
 from bot.core.decoding import decode
 from bot.core.errors import ToolError
 from bot.core.snapshot import Snapshot
+from bot.core.threads import in_thread
 from bot.vault.markdown.document import from_text
 from bot.vault.markdown.outline import prose
 from bot.vault.markdown.properties import prompt_text
@@ -76,7 +76,7 @@ class Memories:
         self._readers[home(requester)] = reader
         if len(self._readers) > MAX_PEOPLE_KEPT:
             del self._readers[next(iter(self._readers))]
-        return reader.unchanged(team) or await asyncio.to_thread(reader.read, team)
+        return reader.unchanged(team) or await in_thread(reader.read, team)
 
 
 class _Reader:

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from bot.core.chat import Requester
 from bot.core.errors import ToolError
+from bot.core.threads import in_thread
 from bot.store import note_edits
 from bot.store.database import Database
 from bot.store.note_edits import Edit
@@ -31,10 +32,10 @@ class Writer:
     async def edit(self, requester: Requester, key: str, place: VaultPath, change: Change) -> Note:
         async def work() -> Note:
             if earlier := await self._resumed(requester, key, undoable=True):
-                now = await asyncio.to_thread(current, self._at(earlier.path))
+                now = await in_thread(current, self._at(earlier.path))
                 return Note(now.path, now.text, earlier.after_version)
             for _ in range(MAX_ATTEMPTS):
-                before, after, text = await asyncio.to_thread(_changed, place, change)
+                before, after, text = await in_thread(_changed, place, change)
                 if after == before or await self._commit(requester, key, place, before, after, undoable=True):
                     return Note(place.path, text, version_of(after))
             raise ToolError(f"{place.path} is being edited right now, so nothing was written. Try again shortly.")
@@ -48,8 +49,8 @@ class Writer:
             undoable = not self._permissions.is_received(wanted.path)  # a sent file is not Kala's to take back
             if earlier := await self._resumed(requester, key, undoable):
                 return earlier.path
-            free = filter(usable, map(self._at, await asyncio.to_thread(files.free_names, wanted)))
-            while place := await asyncio.to_thread(next, free, None):
+            free = filter(usable, map(self._at, await in_thread(files.free_names, wanted)))
+            while place := await in_thread(next, free, None):
                 if await self._commit(requester, key, place, None, raw, undoable):
                     return place.path
             raise ToolError(f"No free name like {wanted.path} is left. Choose another name or folder.")
@@ -73,7 +74,7 @@ class Writer:
             try:
                 if edit.moved_to:
                     return await self._mover.take_back(requester, edit)
-                return await asyncio.to_thread(_take_back, self._permissions.at(requester, edit.path), edit)
+                return await in_thread(_take_back, self._permissions.at(requester, edit.path), edit)
             except ToolError:
                 await self._db.write(note_edits.release_undo, key)
                 raise
@@ -102,12 +103,12 @@ class Writer:
     async def _commit(
         self, requester: Requester, key: str, place: VaultPath, before: bytes | None, after: bytes, undoable: bool
     ) -> bool:
-        await asyncio.to_thread(self._permissions.check_room, requester, len(after) - len(before or b""))
+        await in_thread(self._permissions.check_room, requester, len(after) - len(before or b""))
         draft = Draft(place, key)
         try:
-            await asyncio.to_thread(draft.prepare, after)
+            await in_thread(draft.prepare, after)
             await self._db.write(note_edits.begin, requester, Edit(key, place.path, before, version_of(after)))
-            landed = await asyncio.to_thread(draft.land, before)
+            landed = await in_thread(draft.land, before)
         except ToolError:
             await self._abandon(key, draft)
             raise

@@ -7,6 +7,7 @@ import time
 from contextlib import suppress
 
 from bot.core.errors import KalaError
+from bot.core.threads import in_thread
 from bot.integrations.documents import extract_text
 from bot.integrations.documents.limits import MAX_DOCUMENT_BYTES
 from bot.store import catalog
@@ -57,7 +58,7 @@ class Extractor:
         """A file that can't be read gets an empty text, and so is not tried again until it changes."""
         stamp = text = ""
         try:
-            stamp, content = await asyncio.to_thread(self._load, path)
+            stamp, content = await in_thread(self._load, path)
             text = await extract_text(path, content)
         except (KalaError, OSError) as error:
             log.info("Only its name is searched: %s", error)

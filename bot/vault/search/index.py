@@ -12,6 +12,7 @@ from sqlalchemy import Table
 
 from bot.config.settings import Settings
 from bot.core.chat import Requester
+from bot.core.threads import in_thread
 from bot.store import catalog, vectors
 from bot.store.chat_search import ChatMessage
 from bot.store.database import Database
@@ -65,7 +66,7 @@ class Index:
             self._indexing.cancel()
             await asyncio.wait([self._indexing])
         await self._extractor.close()
-        await asyncio.to_thread(self._threads.close)
+        await in_thread(self._threads.close)
         self._notes.close()
         self._said.close()
 

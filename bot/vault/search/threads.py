@@ -1,10 +1,11 @@
 """Where the index's blocking work runs."""
 
-import asyncio
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
+
+from bot.core.threads import in_pool
 
 T = TypeVar("T")
 
@@ -23,10 +24,10 @@ class Threads:
             finally:
                 self._indexing_seconds = time.thread_time()
 
-        return await asyncio.wrap_future(self._changes.submit(timed))
+        return await in_pool(self._changes, timed)
 
     async def search(self, work: Callable[[], T]) -> T:
-        return await asyncio.wrap_future(self._searches.submit(work))
+        return await in_pool(self._searches, work)
 
     def others_seconds(self) -> float:
         """The CPU time that the process has spent on anything but indexing."""

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from bot.core.snapshot import Builtins, Snapshot
+from bot.core.threads import in_thread
 from bot.vault.snapshot.last_good import LastGood
 from bot.vault.snapshot.loader import Loader
 from bot.vault.snapshot.watch import Subscriber, Watcher
@@ -54,16 +55,20 @@ class LiveVault:
     async def snapshot(self, *, patient: bool = False) -> Snapshot:
         """The vault with every edit made before this call. It is the same object for as long as nothing changes.
 
-        Only a `patient` caller waits while a large edit is parsed. The others get the vault as it was before.
+        Only a `patient` caller waits while a large edit is parsed, or while a team of many hundreds is checked for
+        changes. The others get the vault as it was before.
         """
         # A reload that began before this call may have missed an edit, so another follows it.
         if self._reload and not self._reload.done() and (earlier := await self._wait(self._reload, patient)):
             return earlier
         if not self._reload or self._reload.done():
             disk = self._loader.disk
-            if self._snapshot and not self._failed and disk.dependencies <= MAX_STATS_ON_LOOP and not disk.changed():
+            is_small = disk.dependencies <= MAX_STATS_ON_LOOP
+            if self._snapshot and not self._failed and is_small and not disk.changed():
                 return self._snapshot
             self._done_or_large = asyncio.Event()
+            if not is_small:
+                self._done_or_large.set()
             self._reload = asyncio.create_task(self._refresh(self._done_or_large))
         reload = self._reload
         return await self._wait(reload, patient) or reload.result()
@@ -81,13 +86,13 @@ class LiveVault:
         load = partial(self._loader.load, on_large=lambda: loop.call_soon_threadsafe(done_or_large.set))
         self._failed = True  # until it has ended well, so that a failed reading is tried again
         try:
-            if last and not failed and not await asyncio.to_thread(self._loader.disk.changed):
+            if last and not failed and not await in_thread(self._loader.disk.changed):
                 snapshot = last
             else:
-                snapshot = await asyncio.to_thread(load)
+                snapshot = await in_thread(load)
             if last and snapshot is not last and _newly_broken(last, snapshot):
                 await asyncio.sleep(SAVE_SECONDS)
-                snapshot = await asyncio.to_thread(load)
+                snapshot = await in_thread(load)
             self._snapshot, self._failed = snapshot, False
             return snapshot
         finally:

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bot.config.layout import is_debris
+from bot.core.threads import in_thread
 from bot.core.waiting import happens
 
 if TYPE_CHECKING:
@@ -70,13 +71,13 @@ class Watcher:
         loop = asyncio.get_running_loop()
         while not self._closing.is_set():
             identity = _identity(self._root)
-            observer = await asyncio.to_thread(_observe, self._root, lambda path: self._changed(loop, path))
+            observer = await in_thread(_observe, self._root, lambda path: self._changed(loop, path))
             try:
                 self._changed(loop, None)  # edits made while the watch was being set up
                 await self._supervise(loop, observer, identity)
             finally:
                 if observer:
-                    await asyncio.to_thread(_stop, observer)
+                    await in_thread(_stop, observer)
 
     async def _supervise(
         self, loop: asyncio.AbstractEventLoop, observer: "BaseObserver | None", identity: object
