@@ -17,7 +17,7 @@ ifneq ($(filter-out $(ALL_EXTRAS),$(EXTRAS)),)
 $(error There is no extra called "$(filter-out $(ALL_EXTRAS),$(EXTRAS))". Choose from: $(ALL_EXTRAS))
 endif
 
-.PHONY: help run init doctor demo compare bench stress install test lint locale lock
+.PHONY: help run init doctor demo compare bench stress jobs install test lint locale lock
 .NOTPARALLEL:
 
 help: ## List these commands
@@ -48,6 +48,9 @@ bench: install ## Measure speed and memory
 stress: install ## Measure how long a bystander waits while others load the bot
 	$(BIN)/python -m benchmarks.stress $(ARGS)
 
+jobs: install $(STAMPS)/jobs ## Try your model on a week's jobs; ARGS="chart briefing" runs some
+	@$(BIN)/python -m benchmarks.jobs $(ARGS)
+
 install: $(INSTALLED) ## Install Kala; add EXTRAS="voice browser", or local, embeddings or postgres
 
 test: $(STAMPS)/dev ## Run the tests
@@ -71,6 +74,7 @@ lock: | $(UV) ## Pin the dependencies again; ARGS=--upgrade moves them forward
 
 $(STAMPS)/base: WHAT = --editable .
 $(STAMPS)/dev: WHAT = --editable . --requirement pyproject.toml --all-extras --group dev
+$(STAMPS)/jobs: WHAT = aiosmtpd radicale trustme
 $(STAMPS)/%: pyproject.toml requirements.lock | $(BIN)/python $(UV)
 	$(INSTALL) $(or $(WHAT),--editable ".[$*]")
 	@$(BIN)/python -m compileall -q bot

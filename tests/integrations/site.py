@@ -3,6 +3,7 @@
 import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl
 
 
 class Site:
@@ -18,7 +19,9 @@ class Site:
 
             def do_GET(self):
                 site.requests.append((self.path, self.headers))
-                status, headers, body = site.pages.get(self.path.partition("?")[0], (404, {}, b""))
+                path, _, query = self.path.partition("?")
+                page = site.pages.get(path, (404, {}, b""))
+                status, headers, body = page(dict(parse_qsl(query))) if callable(page) else page
                 self.send_response(status)
                 for name, value in headers.items():
                     self.send_header(name, value)
@@ -53,6 +56,10 @@ class Site:
         content = body.encode() if isinstance(body, str) else body
         self.pages[path] = status, {"Content-Type": kind, **(headers or {})}, content
         return self.url + path
+
+    def answer(self, path, respond, kind):
+        """Serve the text that `respond` makes of each request's query."""
+        self.pages[path] = lambda query: (200, {"Content-Type": kind}, respond(query).encode())
 
     def redirect(self, path, to, **headers):
         return self.serve(path, "", status=302, headers={"Location": to, **headers})

@@ -1,0 +1,1 @@
+"""A demanding user's week, as a benchmark of Kala on a real model. `jobs.py` has the jobs."""

@@ -1,0 +1,113 @@
+"""Do a week's jobs with the model that KALA_MODEL names. Prints a table, and writes it and the chats as JSON.
+
+Each job gets a Kala, a vault and servers of its own, in a temporary folder. Only the model's settings are yours.
+"""
+
+import argparse
+import json
+import logging
+import os
+import re
+import signal
+import sys
+import tempfile
+from dataclasses import asdict
+from datetime import datetime
+from pathlib import Path
+
+from benchmarks.jobs.job import Result, run
+from benchmarks.jobs.jobs import JOBS
+from benchmarks.jobs.user import User
+from benchmarks.jobs.world import missing
+from bot.config.secrets import Redactor
+from bot.config.settings import read_settings, settings_from
+from bot.core.errors import KalaError
+
+MODEL_SETTINGS = ("KALA_MODEL", "KALA_MODEL_API_BASE", "KALA_MODEL_API_KEY", "KALA_MODEL_EFFORT")
+ROW = "{:<20} {:<4} {:<7} {:>5} {:>8} {:>4} {:>7}  {}"
+
+
+def model_variables():
+    """What Kala needs to reach the model, and a function that hides its keys. No fallback may answer in its place."""
+    variables, _ = read_settings()
+    ours = {name: value for name, value in variables.items() if name in MODEL_SETTINGS or not name.startswith("KALA_")}
+    ours.pop("TELEGRAM_BOT_TOKEN", None)
+    settings = settings_from(ours)
+    if not settings.model:
+        raise KalaError("KALA_MODEL is not set. Run `make init`, or set it as docs/models.md shows.")
+    wanted = {*MODEL_SETTINGS, *settings.provider_env, "HOME"}  # HOME holds local models and clouds' logins
+    model = {name: value for name, value in ours.items() if name in wanted}
+    if proxy := ours.get("HTTPS_PROXY"):
+        model |= {"HTTPS_PROXY": proxy, "NO_PROXY": f"127.0.0.1,{ours.get('NO_PROXY', '')}"}
+    return model, Redactor(settings.secrets)
+
+
+def attempt(job, model, patience):
+    if job.needs and (reason := missing(job.needs)):
+        return Result(job.name, job.language, "skipped", reason)
+    with (
+        tempfile.TemporaryDirectory(prefix="kala-job-", ignore_cleanup_errors=True) as folder,
+        User(Path(folder), model, patience) as user,
+    ):
+        return run(job, user)
+
+
+def total_of(results):
+    tried = [result for result in results if result.status != "skipped"]
+    total = {"done": sum(result.status == "done" for result in tried), "tried": len(tried)}
+    total |= {name: sum(getattr(result, name) for result in tried) for name in ("calls", "tokens", "taps", "seconds")}
+    prices = [result.usd for result in tried if result.calls]
+    return total | {"usd": sum(prices) if prices and None not in prices else None}
+
+
+def report(jobs, model, redact, patience, out):
+    """The file is written after each job, so that a run that is cut short keeps what it has."""
+
+    def show(*cells):
+        print(redact(ROW.format(*cells)).rstrip(), flush=True)
+
+    print(redact(f"Model: {model['KALA_MODEL']}"))
+    show("Job", "Lang", "Result", "Calls", "Tokens", "Taps", "Seconds", "")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    results = []
+    for job in jobs:
+        results.append(result := attempt(job, model, patience))
+        figures = result.calls, f"{result.tokens:,}", result.taps, round(result.seconds)
+        show(result.name, result.language, result.status, *figures, result.reason)
+        rows = [asdict(each) | {"tokens": each.tokens} for each in results]
+        saved = {"model": model["KALA_MODEL"], "total": total_of(results), "jobs": rows}
+        out.write_text(redact(json.dumps(saved, indent=1, ensure_ascii=False)), "utf-8")
+        if result.status == "failed" and not any(each.completion_tokens for each in results):
+            raise KalaError(redact("\n".join(["The model has not answered once. The chat was:", *result.chat])))
+    total = total_of(results)
+    figures = total["calls"], f"{total['tokens']:,}", total["taps"], round(total["seconds"])
+    cost = "" if total["usd"] is None else f"${total['usd']:.2f}"
+    show("Total", "", f"{total['done']}/{total['tried']}", *figures, cost)
+    print(f"The chats are in {out}")
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="make jobs", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="JOB", help=f"only these, of: {', '.join(JOBS)}")
+    parser.add_argument("--patience", type=int, default=120, metavar="SECONDS", help="how long a model may be silent")
+    parser.add_argument("--out", type=Path, metavar="FILE", help="the JSON; by default a new file in dist/jobs")
+    options = parser.parse_args()
+    if unknown := [name for name in options.names if name not in JOBS]:
+        parser.error(f"there is no job called {unknown[0]}. Choose from: {', '.join(JOBS)}")
+    if options.patience < 1:
+        parser.error("--patience must be at least 1")
+    logging.getLogger("mail.log").setLevel(logging.ERROR)  # aiosmtpd warns of its own code at each login
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers are stopped then too
+    try:
+        model, redact = model_variables()
+        name = re.sub(r"[^\w.-]+", "-", redact(model["KALA_MODEL"]))
+        out = options.out or Path("dist", "jobs", f"{name}-{datetime.now():%Y%m%d-%H%M%S}-{os.getpid()}.json")
+        report([JOBS[name] for name in options.names or JOBS], model, redact, options.patience, out)
+    except KalaError as error:
+        sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+if __name__ == "__main__":
+    main()
