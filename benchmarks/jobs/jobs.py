@@ -148,8 +148,8 @@ def post_from_findings(outcome):
 
 def _drafts(outcome):
     """A researcher's own report is not the post, and nor are a few words."""
-    outside_reports = (text for path, text in outcome.written.items() if not path.startswith("Reports/"))
-    drafts = [text for text in outside_reports if len(text.split()) >= 60]
+    posts = [path for path in outcome.written if not path.startswith("Reports/") or mentions(path, "dra?f|blog|post")]
+    drafts = [outcome.written[path] for path in posts if len(outcome.written[path].split()) >= 60]
     expect(drafts, "no draft was saved")
     return drafts
 

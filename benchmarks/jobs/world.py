@@ -98,7 +98,8 @@ class World:
         return {name: part.rstrip() + "\n" for name, part in zip(pieces[::2], pieces[1::2], strict=True)}
 
     def _fill_vault(self):
-        ensure_vault(self.vault)
+        for note in ensure_vault(self.vault):  # a starter routine's example must not lead out of the world
+            note.write_text(note.read_text("utf-8").replace("https://example.com", self.site.url), "utf-8")
         for path, text in self._parts("vault").items():
             file = self.vault / path
             file.parent.mkdir(parents=True, exist_ok=True)
