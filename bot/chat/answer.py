@@ -7,7 +7,7 @@ from bot.agent.claims.correction import run_checked_agent
 from bot.agent.context import Context
 from bot.agent.durable import AgentResult, run_agent
 from bot.agent.explain import explain
-from bot.agent.prompt import clip_result
+from bot.chat.carryover import kept_messages
 from bot.chat.prompt import PreparedPrompt
 from bot.core.chat import Button, Post
 from bot.core.loop import Outcome
@@ -15,14 +15,12 @@ from bot.core.markup import closed
 from bot.core.messages import Fact, Message
 from bot.core.text import shorten
 
-KEPT_RESULT_CHARACTERS = 2_000
-
 
 async def stream_answer(
     ctx: Context, prepared: PreparedPrompt, request: str | None = None, facts: Sequence[Fact] = ()
 ) -> AgentResult:
     """Given the `request` that it answers, the reply's claims are checked. `facts` are from earlier in the turn."""
-    ctx = replace(ctx, agent=prepared.agent)
+    ctx = replace(ctx, agent=prepared.agent, taint=ctx.taint | prepared.taint)
     async with ctx.preview(prepared.agent.label) as emit:
         if request is None:
             return await run_agent(ctx, prepared.prompt, emit)
@@ -64,15 +62,7 @@ def effects_of(facts: Sequence[Fact]) -> tuple[Fact, ...]:
     return tuple(replace(fact, subject=shorten(fact.subject, 300)) for fact in facts if fact.is_effect)
 
 
-def for_history(outcome: Outcome, facts: Sequence[Fact]) -> Sequence[Message]:
-    """Later turns pay for these again and again, and must not inherit what an outsider's text may have ordered."""
-    untrusted = {call.id for call, output in outcome.trace if output.untrusted}
-
-    def kept(message: Message) -> Message:
-        if message.call_id in untrusted:
-            return replace(message, text="[Outside content is not kept. Call the tool again to read it.]")
-        message = replace(message, thinking_blocks=(), reasoning=message.reasoning if message.calls else "")
-        return clip_result(message, KEPT_RESULT_CHARACTERS)
-
-    *earlier, last = map(kept, outcome.messages)
-    return [*earlier, replace(last, facts=effects_of(facts))]
+def for_history(ctx: Context, request: str, passes: Sequence[AgentResult], facts: Sequence[Fact]) -> Sequence[Message]:
+    """Empty if no model got as far as a reply."""
+    kept = kept_messages([each.outcome for each in passes], ctx.requester, request)
+    return [*kept[:-1], *(replace(last, facts=effects_of(facts)) for last in kept[-1:])]

@@ -10,9 +10,11 @@ from dataclasses import dataclass, field, replace
 from bot.agent.config import AgentConfig
 from bot.agent.context import Context
 from bot.agent.prompt import own_memory, roster, skills, stamp, titled
+from bot.chat.carryover import Carryover, carryover
 from bot.core.codec import stored_as
 from bot.core.messages import Message
 from bot.core.snapshot import Snapshot
+from bot.core.taint import Taint
 from bot.store.history import Conversation, HistoryEntry
 
 HISTORY_TOKENS = 16_000
@@ -31,6 +33,8 @@ class PreparedPrompt:
 
     agent: AgentConfig = field(metadata=stored_as("brief"))
     prompt: tuple[Message, ...]
+    taint: Taint = Taint()
+    """Of what the prompt holds from earlier turns."""
 
 
 async def prepare_prompt(
@@ -62,12 +66,12 @@ async def prepare_prompt(
         LEAN_RULE if lean else "",
     ]
     system = Message("system", "\n\n".join(part.strip() for part in parts if part.strip()))
+    carried = carryover(conversation.entries, requester)
     if lean:
         past = [said for entry in _newest(conversation.entries, LEAN_HISTORY_TOKENS) for said in _words_only(entry)]
-        return PreparedPrompt(agent, (system, *past, message))
-    return PreparedPrompt(
-        agent, (system, *_dated(_newest(conversation.entries, HISTORY_TOKENS), message, requester.zone))
-    )
+        return PreparedPrompt(agent, (system, *past, message), Taint(addresses=carried.taint.addresses))
+    dated = _dated(_newest(conversation.entries, HISTORY_TOKENS), carried, message, requester.zone)
+    return PreparedPrompt(agent, (system, *dated), carried.taint)
 
 
 def _newest(entries: Sequence[HistoryEntry], tokens: int) -> Sequence[HistoryEntry]:
@@ -88,9 +92,17 @@ def _words_only(entry: HistoryEntry) -> list[Message]:
     ]
 
 
-def _dated(entries: Sequence[HistoryEntry], latest: Message, zone: str) -> Iterator[Message]:
+def _with_excerpts(entry: HistoryEntry, carried: Carryover) -> Iterator[Message]:
+    for place, message in enumerate(entry.messages):
+        if message.excerpt:
+            yield replace(message, text=carried.excerpts.get((entry.seq, place), message.text), excerpt=None)
+        else:
+            yield message
+
+
+def _dated(entries: Sequence[HistoryEntry], carried: Carryover, latest: Message, zone: str) -> Iterator[Message]:
     """The time rides on each user message and never changes, where in the system prompt it would spoil the cache."""
-    timed = [(message, entry.created) for entry in entries for message in entry.messages]
+    timed = [(message, entry.created) for entry in entries for message in _with_excerpts(entry, carried)]
     recent = entries[-PICTURE_ENTRIES].created if len(entries) >= PICTURE_ENTRIES else 0
     if timed and timed[0][0].role != "user":
         yield Message("user", "(earlier messages are left out)")

@@ -12,6 +12,7 @@ from bot.agent.metering import call_model
 from bot.core.halt import Halted
 from bot.core.messages import Message
 from bot.core.model import LITTLE, Request
+from bot.core.text import fair_share
 from bot.store import history, runs
 from bot.store.history import HistoryEntry
 
@@ -61,7 +62,8 @@ async def _summarise(ctx: Context, urgent: bool) -> None:
         return
     room = INPUT_CHARACTERS
     while True:
-        lines = [f"{entry.speaker or 'User'}: {entry.text[: max(room // len(old), 40)]}" for entry in old if entry.text]
+        width = max(fair_share([len(entry.text) for entry in old], room), 40)
+        lines = [f"{entry.speaker or 'User'}: {_both_ends(entry.text, width)}" for entry in old if entry.text]
         prompt = [Message("system", INSTRUCTION), Message("user", "\n".join([conversation.summary, *lines]).strip())]
         try:
             reply = await call_model(ctx, ctx.services.models.fast(), Request(prompt, effort=LITTLE))
@@ -71,6 +73,11 @@ async def _summarise(ctx: Context, urgent: bool) -> None:
                 raise
     summary = reply.message.text[:SUMMARY_CHARACTERS]
     await ctx.db.write(history.set_summary, ctx.conversation_id, conversation.since, old[-1].seq, summary)
+
+
+def _both_ends(text: str, width: int) -> str:
+    """A long message often ends in what matters: the question, the total, the decision."""
+    return text if len(text) <= width else f"{text[: width // 2]} […] {text[-width // 2 :]}"
 
 
 def _is_due(rows: int, tokens: int) -> bool:

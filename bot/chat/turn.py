@@ -15,6 +15,7 @@ from bot.chat import summary
 from bot.chat.addressee import chosen, dispatch, is_only_a_command
 from bot.chat.answer import deliver, failed, for_history, reply_text, stream_answer
 from bot.chat.attachments import resolve_attachments
+from bot.chat.carryover import with_work_done
 from bot.chat.prompt import PreparedPrompt, prepare_prompt
 from bot.core.chat import Button, Incoming
 from bot.core.codec import dump, stored_as
@@ -136,17 +137,16 @@ async def _hand_off(ctx: Context, routed: _Routed, successor: str, passes: list[
     conversation = replace(conversation, entries=conversation.entries[:asked])
     chat_tools = ctx.services.registry.default_for("turn")
     tools = [name for name in chat_tools if name != "handoff" or len(passes) < MAX_HANDOFFS]
-    return await prepare_prompt(
-        ctx, await ctx.services.vault.snapshot(), successor, conversation, routed.message, tools
-    )
+    message = with_work_done(routed.message, [each.outcome for each in passes])
+    return await prepare_prompt(ctx, await ctx.services.vault.snapshot(), successor, conversation, message, tools)
 
 
 def _save_answer(
     db: Connection, ctx: Context, last: LastTurn, speaker: str, passes: list[AgentResult], facts: list[Fact]
 ) -> None:
     outcome, conversation_id = passes[-1].outcome, ctx.conversation_id
-    if outcome.messages:
-        history.add(db, ctx.answer_key, conversation_id, speaker, outcome.said, for_history(outcome, facts))
+    if kept := for_history(ctx, last.text, passes, facts):
+        history.add(db, ctx.answer_key, conversation_id, speaker, outcome.said, kept)
     tools = tuple(call.name for each in passes for call, _ in each.outcome.trace)
     spent = sum((each.outcome.usage for each in passes), start=last.usage)
     finished = replace(

@@ -31,6 +31,18 @@ class Fact:
 
 
 @dataclass(frozen=True, slots=True)
+class Excerpt:
+    """The short of something that was read, for the next few turns of the person for whom it was read."""
+
+    text: str
+    reader: int
+    untrusted: bool
+    private: bool
+    found: tuple[str, ...]
+    """The web addresses that the whole of it gave."""
+
+
+@dataclass(frozen=True, slots=True)
 class Message:
     role: Literal["system", "user", "assistant", "tool"]
     text: str = ""
@@ -46,6 +58,8 @@ class Message:
     """Reasoning is never shown, but providers want it back within a tool loop."""
     model: str = ""
     """The model that wrote it, which alone may get its reasoning back."""
+    excerpt: Excerpt | None = None
+    """In the history: what a prompt shows in place of `text`, for a while."""
 
 
 @dataclass(frozen=True, slots=True)

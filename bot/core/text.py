@@ -1,6 +1,7 @@
 """Making any text fit where it goes: a line, a database, a terminal, a prompt."""
 
 import re
+from collections.abc import Sequence
 
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _CELL = re.compile(r"(?:\\.|`[^`]{1,200}`|\[\[[^][]{1,300}\]\]|[^|])*+")
@@ -14,6 +15,15 @@ def shorten(text: str, width: int) -> str:
     """One line of at most `width` characters."""
     line = " ".join(text.split())
     return line if len(line) <= width else f"{line[: width - 1]}…"
+
+
+def fair_share(lengths: Sequence[int], room: int) -> int:
+    """The width at which texts of these lengths fit in `room`. Long ones share what the short ones leave."""
+    width = room
+    for left, length in zip(range(len(lengths), 0, -1), sorted(lengths), strict=True):
+        width = room // left
+        room -= min(length, width)
+    return width
 
 
 def pieces(text: str, size: int) -> list[str]:

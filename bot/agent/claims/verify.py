@@ -89,7 +89,7 @@ def _was_done(claim: EffectClaim, request: UserRequest, earlier: Sequence[Fact])
 def _facts_of(entry: HistoryEntry) -> list[Fact]:
     """Entries from before facts were stored have only their calls, any of which may have had an effect."""
     messages = entry.messages
-    if (facts := messages[-1].facts) is not None:
+    if messages and (facts := messages[-1].facts) is not None:
         return list(facts)
     return [Fact("acted", call.arguments) for message in messages for call in message.calls]
 

@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 
 from bot.agent.context import Context
 from bot.agent.flow import RunInput, flow
+from bot.chat.carryover import carryover
 from bot.core.codec import dump
 from bot.core.halt import Halted
 from bot.core.messages import Message
@@ -76,7 +77,9 @@ async def fan_out(ctx: Context, snapshot: Snapshot, turn: LastTurn, conversation
     if ctx.run.stopped:
         return
     earlier = [f"{entry.speaker or 'User'}: {entry.text[:EXCHANGE_CHARACTERS]}" for entry in conversation.entries[-2:]]
-    ctx = replace(ctx, taint=replace(ctx.taint, confided=bool(earlier)))
+    carried = carryover(conversation.entries, ctx.requester)
+    earlier = [*carried.excerpts.values(), *earlier]
+    ctx = replace(ctx, taint=replace(ctx.taint | carried.taint, confided=bool(earlier)))
     context = "\n".join([*earlier, f"The user's whole request, of which teammates do the other parts: {text}"])
     stages = tuple(
         plan(ctx, snapshot, [TaskSpec(goal=each.goal, context=context, persona=each.persona) for each in stage], number)

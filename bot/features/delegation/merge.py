@@ -11,14 +11,16 @@ from bot.agent.context import Context
 from bot.agent.explain import explain
 from bot.agent.flow import flow
 from bot.chat.answer import deliver, effects_of, paragraphs, reply_text, stream_answer
+from bot.chat.carryover import excerpts_of
 from bot.chat.prompt import PreparedPrompt, prepare_prompt
 from bot.core.halt import Halt, Halted
 from bot.core.loop import Outcome
 from bot.core.markup import code, plain
-from bot.core.messages import Message
+from bot.core.messages import Excerpt, Message
 from bot.core.snapshot import KALA
 from bot.core.taint import Taint
 from bot.core.text import shorten
+from bot.core.tool import Output
 from bot.features.delegation.types import Merge, TaskResult, as_json, taint_after
 from bot.features.files.tools import send_file
 from bot.store import history
@@ -52,7 +54,7 @@ def _save_answer(db: Connection, ctx: Context, inputs: Merge, text: str, outcome
     conversation_id = ctx.conversation_id
     facts = effects_of([*facts_of(outcome), *(fact for result in inputs.results for fact in result.facts)])
     answer = Message("assistant", text or "(They were stopped.)", facts=facts)
-    kept = [Message("user", "(The subagents have ended.)"), answer]
+    kept = [Message("user", "(The subagents have ended.)", excerpt=_excerpt(ctx, inputs.results, text)), answer]
     last = history.get(db, conversation_id).last_turn
     if (
         history.add(db, ctx.run.id, conversation_id, inputs.speaker, text, kept)
@@ -63,6 +65,13 @@ def _save_answer(db: Connection, ctx: Context, inputs: Merge, text: str, outcome
         history.set_last_turn(
             db, conversation_id, replace(last, usage=usage, model=outcome.model, seconds=time.time() - last.at)
         )
+
+
+def _excerpt(ctx: Context, results: Sequence[TaskResult], answer: str) -> Excerpt | None:
+    """The reports may hold more than the answer does, and the next request may need that."""
+    taint = taint_after(results, Taint())
+    reports = Output(_summaries(results), untrusted=taint.tainted, private=taint.private, found=taint.addresses)
+    return excerpts_of([reports], ctx.requester, answer)[reports] if reports.text else None
 
 
 async def _prepare(ctx: Context, inputs: Merge) -> PreparedPrompt:

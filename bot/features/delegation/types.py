@@ -13,6 +13,7 @@ from bot.core.codec import load, stored_as
 from bot.core.halt import Halt
 from bot.core.messages import Fact, Json, Usage
 from bot.core.taint import Taint
+from bot.core.text import fair_share
 from bot.store.runs import NewRun
 
 SUMMARY_CHARACTERS = 120_000
@@ -114,11 +115,7 @@ class Merge(RunInput):
 
 
 def as_json(results: Sequence[TaskResult]) -> str:
-    """Long summaries share what room the short ones leave."""
-    room, width = SUMMARY_CHARACTERS, SUMMARY_CHARACTERS
-    for left, length in zip(range(len(results), 0, -1), sorted(len(r.summary) for r in results), strict=True):
-        width = room // left
-        room -= min(length, width)
+    width = fair_share([len(result.summary) for result in results], SUMMARY_CHARACTERS)
     return json.dumps({"results": [result.public(width) for result in results]}, ensure_ascii=False)
 
 
