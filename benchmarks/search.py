@@ -100,12 +100,12 @@ def calls(language: Language) -> dict[str, dict[str, dict[str, Any]]]:
     }
 
 
-async def median_ms(work: Callable[[], Awaitable[object]]) -> float:
+async def median_ms(work: Callable[[], Awaitable[object]], clock: Callable[[], float] = time.perf_counter) -> float:
     times = []
     for _ in range(REPEATS):
-        began = time.perf_counter()
+        began = clock()
         await work()
-        times.append((time.perf_counter() - began) * 1000)
+        times.append((clock() - began) * 1000)
     return statistics.median(times)
 
 
@@ -137,7 +137,10 @@ async def in_this_process(home: Path, url: str | None, language: Language, messa
             if tool is search_notes:
                 cases["common word, as a guest"] = partial(tool.run, guest, {"query": "rapat"})
             times = {f"  {label}, ms ({tool.name})": await median_ms(work) for label, work in cases.items()}
-            figures |= {f"{tool.name}, median ms": statistics.median(times.values()), **times}
+            cpu = statistics.median([await median_ms(work, time.process_time) for work in cases.values()])
+            figures[f"{tool.name}, median ms"] = statistics.median(times.values())
+            figures |= {f"  of CPU in Kala, ms ({tool.name})": cpu, **times}
+        figures["Load average"] = os.getloadavg()[0]
         return figures | (await past_chats(desk, language, messages) if messages else {})
 
 

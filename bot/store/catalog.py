@@ -1,5 +1,6 @@
-"""Each note's facts, open tasks, extracted text and embeddings. The tables are kept with the index of words."""
+"""Each note's facts, preview, open tasks, extracted text and embeddings. They are kept with the index of words."""
 
+import json
 import zlib
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -65,6 +66,7 @@ facts = _table(
     Column("value", _BYTEWISE),
     indexes=[("file", "key", "value"), ("key", "value", "file")],
 )
+previews = _table("previews", Column("file", Integer, primary_key=True, autoincrement=False), Column("preview", Text))
 tasks = _table(
     "tasks",
     Column("name", _BYTEWISE),
@@ -76,7 +78,7 @@ tasks = _table(
     Column("id", Text),
     Column("folded", Text),
     Column("task", Text),
-    indexes=[("name",), ("area", "day", "priority", "name", "line"), ("rings",)],
+    indexes=[("name",), ("day", "priority", "name", "line", "area"), ("rings",)],
 )
 extracts = _table(
     "extracts", Column("name", _BYTEWISE, primary_key=True), Column("stamp", Text), Column("text", LargeBinary)
@@ -90,7 +92,14 @@ vectors = _table(
     Column("passage_keys", LargeBinary),
     Column("packed", LargeBinary),
 )
-TABLES = (files, facts, tasks, extracts, vectors)
+TABLES = (files, facts, previews, tasks, extracts, vectors)
+
+
+class Preview(NamedTuple):
+    """What a list shows of a note, so that listing needn't read and parse it."""
+
+    fields: dict[str, list[str]]
+    opening: str
 
 
 class TaskRow(NamedTuple):
@@ -111,12 +120,13 @@ class CatalogEntry:
     folded: str
     area: str
     modified: float
-    template: bool = False
-    unread: bool = False
+    template: bool
+    unread: bool
     """A document whose text has yet to be extracted."""
-    facts: Collection[tuple[str, str]] = ()
+    facts: Collection[tuple[str, str]]
     """Keys, and values that sort as they should compare."""
-    tasks: Sequence[TaskRow] = ()
+    tasks: Sequence[TaskRow]
+    preview: Preview
 
 
 @dataclass(frozen=True, slots=True)
@@ -157,7 +167,8 @@ def replace(db: Connection, entries: Sequence[CatalogEntry], gone: Sequence[str]
     names = [*gone, *(entry.name for entry in entries)]
     had_tasks = False
     if old := db.scalars(select(files.c.id).where(files.c.name.in_(names))).all():
-        db.execute(facts.delete().where(facts.c.file.in_(old)))
+        for table in (facts, previews):
+            db.execute(table.delete().where(table.c.file.in_(old)))
         db.execute(files.delete().where(files.c.id.in_(old)))
         had_tasks = db.execute(tasks.delete().where(tasks.c.name.in_(names))).rowcount > 0
     if gone:
@@ -166,6 +177,7 @@ def replace(db: Connection, entries: Sequence[CatalogEntry], gone: Sequence[str]
     numbered = list(enumerate(entries, (db.scalar(select(func.max(files.c.id))) or 0) + 1))
     _insert(db, files, [(n, e.name, e.folded, e.area, e.modified, e.template, e.unread, False) for n, e in numbered])
     _insert(db, facts, [(n, key, value) for n, entry in numbered for key, value in entry.facts])
+    _insert(db, previews, [(n, json.dumps(entry.preview)) for n, entry in numbered])
     new_tasks = [(entry.name, task.line, entry.area, *task[1:]) for entry in entries for task in entry.tasks]
     _insert(db, tasks, new_tasks)
     return had_tasks or bool(new_tasks)
@@ -182,6 +194,11 @@ def newest(
     query = select(files.c.name).where(*_filters(selection, in_turn=plentiful))
     query = query if among is None else query.where(files.c.name.in_(among))
     return list(db.scalars(query.order_by(files.c.modified.desc()).limit(limit)))
+
+
+def previews_of(db: Connection, names: Sequence[str]) -> dict[str, Preview]:
+    query = select(files.c.name, previews.c.preview).where(files.c.name.in_(names), previews.c.file == files.c.id)
+    return {name: Preview(*json.loads(preview)) for name, preview in db.execute(query)}
 
 
 def open_tasks(

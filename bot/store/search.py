@@ -3,7 +3,7 @@
 Its calls block. They take no lock that the rest of the program waits for.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Protocol
@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 
 from bot.core.errors import ToolError
 
-FORMAT = 2
+FORMAT = 3
 """Raise it when tables or terms change, and the index is built anew."""
 MAX_REPEATS = 12
 """A term's further uses add nothing to a rank."""
@@ -65,6 +65,9 @@ class TextIndex(Protocol):
         """Names, best first. Of very many matches, only some thousands are ranked."""
 
     def is_built(self) -> bool: ...
+
+    def compact(self) -> Iterator[None]:
+        """Speeds up searches after very many updates. Yields after each slice of work."""
 
     def mark_built(self) -> None: ...
 

@@ -92,12 +92,16 @@ class PostgresIndex:
     def is_built(self) -> bool:
         return bool(self._rows("SELECT obj_description(%s::regclass, 'pg_class')", self._table)[0][0])
 
+    def compact(self) -> Iterator[None]:
+        """Until a table is vacuumed, a count must visit its rows as well as its index."""
+        for table in (self._table, *(companion.name for companion in self._companions)):
+            with self._using(self._engine.execution_options(isolation_level="AUTOCOMMIT")) as db:
+                db.exec_driver_sql(f"VACUUM (ANALYZE) {table}")
+            yield
+
     def mark_built(self) -> None:
-        if not self.is_built():
-            with self._using() as db:
-                for table in (self._table, *(companion.name for companion in self._companions)):
-                    db.exec_driver_sql(f"ANALYZE {table}")
-                db.exec_driver_sql(f"COMMENT ON TABLE {self._table} IS 'built'")
+        with self._using() as db:
+            db.exec_driver_sql(f"COMMENT ON TABLE {self._table} IS 'built'")
 
     def close(self) -> None:
         """The connections are the database's."""
@@ -121,11 +125,11 @@ class PostgresIndex:
             return db.exec_driver_sql(query, values).all()
 
     @contextmanager
-    def _using(self) -> Iterator[Connection]:
+    def _using(self, engine: Engine | None = None) -> Iterator[Connection]:
         try:
             if not self._created:
                 self._create()
-            with self._engine.begin() as db:
+            with (engine or self._engine).begin() as db:
                 yield db
         except SQLAlchemyError as error:
             self._created = False

@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import chain, repeat
 from pathlib import Path
 from typing import cast
 
@@ -18,6 +19,7 @@ from bot.store.search import FORMAT, MAX_REPEATS, IndexedDocument, IndexFault, M
 
 MAX_RANKED = 4000
 BUSY_SECONDS = 5
+MERGE_PAGES = 100
 
 # FTS5 keeps no copy of the text, and must be given a row's terms to delete it. So they are kept, compressed.
 _SCHEMA = """
@@ -106,10 +108,19 @@ class SqliteIndex:
         with self._using() as db:
             return bool(db.execute("PRAGMA user_version").fetchone()[0])
 
-    def mark_built(self) -> None:
-        if not self.is_built():
+    def compact(self) -> Iterator[None]:
+        """Each term is looked up in every segment, so they become one. A negative size begins that merge."""
+        for pages in chain([-MERGE_PAGES], repeat(MERGE_PAGES)):
             with self._using() as db:
-                db.execute("PRAGMA user_version=1")
+                before = db.total_changes
+                db.execute("INSERT INTO words (words, rank) VALUES ('merge', ?)", (pages,))
+                if db.total_changes - before < 2:  # how FTS5 says that nothing was left to merge
+                    return
+            yield
+
+    def mark_built(self) -> None:
+        with self._using() as db:
+            db.execute("PRAGMA user_version=1")
 
     def close(self) -> None:
         while self._connections:

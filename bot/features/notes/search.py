@@ -58,7 +58,7 @@ async def search_notes(ctx: Context, query: str) -> Output:
     elif backlog := await notes.index_backlog():
         parts.append(f"[{backlog} are still being indexed.]")
     paths = dict.fromkeys(passage.path for passage in passages)
-    untrusted = any(notes.written_by_others(ctx.requester, path) for path in paths)
+    untrusted = notes.written_by_others(ctx.requester, *paths)
     facts = tuple(Fact("read", path) for path in paths)
     return Output("\n\n".join(parts), private=bool(paths), untrusted=untrusted, facts=facts)
 
@@ -96,7 +96,7 @@ async def find_notes(
     elif not total and (tested := conditions[len(tags) :]):
         lines = await _properties_in_use(ctx, replace(selection, conditions=conditions[: len(tags)]), tested)
     notice = [] if await notes.is_indexed() else [_STILL_INDEXING]
-    untrusted = any(notes.written_by_others(ctx.requester, note.path) for note in listed)
+    untrusted = notes.written_by_others(ctx.requester, *(note.path for note in listed))
     return Output("\n".join([f"{heading}.", *lines, *notice]), private=bool(lines), untrusted=untrusted)
 
 

@@ -39,7 +39,7 @@ async def passages(notes: Notes, requester: Requester, snapshot: Snapshot, quest
                 found.append(_passage(hit.path, (await notes.read(requester, hit.path)).text, question))
     return Output(
         as_data("Passages", "\n".join(f"[{each.path}] {each.text}" for each in found)) if found else "",
-        untrusted=any(notes.written_by_others(requester, each.path) for each in found),
+        untrusted=notes.written_by_others(requester, *(each.path for each in found)),
         private=bool(found),
         facts=tuple(Fact("read", each.path) for each in found),
     )

@@ -118,7 +118,7 @@ def _folder(permissions: Permissions, person: Requester, name: str, known: str) 
                 raw = (permissions.root / path).read_bytes()
                 text = decode(raw).text if size <= min(room, MAX_COMPARED_NOTE_BYTES) else ""
                 items[path], room = Item(text, version_of(raw), path), room - len(text)
-    return Reading(stamp, items, "notes", any(permissions.written_by_others(person, path) for path in items))
+    return Reading(stamp, items, "notes", permissions.written_by_others(person, *items))
 
 
 def _files_in(folder: VaultPath) -> list[tuple[int, int, str]]:

@@ -70,7 +70,7 @@ async def _list(ctx: Context, until: date | None, text: str, path: str) -> Outpu
     if not await notes.is_indexed():
         lines.append("[The vault is still being indexed, so tasks may be missing.]")
     paths = dict.fromkeys(each.path for group in groups for each in group.shown)
-    untrusted = any(notes.written_by_others(ctx.requester, path) for path in paths)
+    untrusted = notes.written_by_others(ctx.requester, *paths)
     return Output("\n".join(lines), private=bool(paths), untrusted=untrusted)
 
 

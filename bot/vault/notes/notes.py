@@ -94,8 +94,8 @@ class Notes:
         place = (await self._reader.locate(requester, reference)).place
         return place.path, await in_thread(self._reader.content, place)
 
-    def written_by_others(self, requester: Requester, path: str) -> bool:
-        return self._permissions.written_by_others(requester, path)
+    def written_by_others(self, requester: Requester, *paths: str) -> bool:
+        return self._permissions.written_by_others(requester, *paths)
 
     async def has_outside_text(self, requester: Requester) -> bool:
         return await in_thread(self._permissions.has_outside_text, requester)

@@ -63,7 +63,12 @@ class Permissions:
 
     @property
     def root(self) -> Path:
+        """Looked up each time, since a sync may point the vault's link at another folder."""
         return Path(os.path.realpath(self._settings.vault))
+
+    def file(self, path: str) -> str:
+        """What to open for a path that has been checked already."""
+        return f"{self._settings.vault}/{path}"
 
     def check_room(self, requester: Requester, growth: int) -> None:
         """Raise ToolError unless this person may add so many bytes to the vault. It blocks."""
@@ -154,13 +159,28 @@ class Permissions:
 
     def at(self, requester: Requester, named: str) -> VaultPath:
         """The place at a path that is already relative to the vault, if they may read it."""
-        path = self.real(named)
+        return self._at(self.root, requester, named)
+
+    def present(self, requester: Requester, paths: Iterable[str]) -> Iterator[VaultPath]:
+        """Those of these files that exist and that they may read, each once."""
+        root, seen = self.root, set()
+        for path in paths:
+            try:
+                place = self._at(root, requester, path)
+            except ToolError:
+                continue
+            if place.path not in seen and place.is_file():
+                seen.add(place.path)
+                yield place
+
+    def _at(self, root: Path, requester: Requester, named: str) -> VaultPath:
+        path = _followed(root, named)
         if path == ".." or path.startswith("../"):
             raise ToolError(f"{named} is a link that leads out of the vault, so it is closed to tools.")
         if not requester.trusted and not any(is_under(path, folder) for folder in folders(requester)):
             raise _not_theirs(requester)
         _refuse_hidden(path, named)
-        place = VaultPath(path, named, self.root / path)
+        place = VaultPath(path, named, root / path)
         if self._is_kalas_own(place):
             raise ToolError(f"{named} holds Kala's settings or data, so it is closed to tools.")
         return place
@@ -194,20 +214,20 @@ class Permissions:
         own = (self.real(layout.locate(self.root, posixpath.join(home(requester), name))) for name in MEMORY_NOTES)
         return bool(_MEMORY.fullmatch(fold(_skeleton(path)))) or fold(path) in map(fold, own)
 
-    def written_by_others(self, requester: Requester, path: str) -> bool:
-        """Whether it may carry an outsider's instructions: it was received, or other people keep it."""
-        received = self.is_received(path) or is_under(path, self.real(layout.INBOX))
-        return received or (requester.trusted and is_under(path, layout.CHATS))
+    def written_by_others(self, requester: Requester, *paths: str) -> bool:
+        """Whether any of these may carry an outsider's instructions: it was received, or other people keep it."""
+        theirs = [self.attachments, self.real(layout.INBOX), *([layout.CHATS] if requester.trusted else [])]
+        return any(_in_an_inbox(path) or any(is_under(path, folder) for folder in theirs) for path in paths)
 
     def has_outside_text(self, requester: Requester) -> bool:
         """Whether any file that they may read was written by others. It blocks."""
         paths = (path for top in folders(requester) or [""] for path in self.walk(top))
         one_in_each_folder = {posixpath.dirname(path): path for path in paths}
-        return any(self.written_by_others(requester, path) for path in one_in_each_folder.values())
+        return self.written_by_others(requester, *one_in_each_folder.values())
 
     def is_received(self, path: str) -> bool:
         """Whether it lies where outsiders' files land: in an Inbox, or in the vault's folder for attachments."""
-        return fold(layout.INBOX) in fold(path).split("/")[:-1] or is_under(path, self.attachments)
+        return _in_an_inbox(path) or is_under(path, self.attachments)
 
     @property
     def attachments(self) -> str:
@@ -217,8 +237,7 @@ class Permissions:
         return layout.INBOX if is_kalas or fold(folder) == fold(layout.SHARED) else folder
 
     def real(self, path: str) -> str:
-        root = self.root
-        return Path(os.path.relpath(os.path.realpath(root / path), root)).as_posix()
+        return _followed(self.root, path)
 
     @cached_property
     def data_folder(self) -> str:
@@ -315,6 +334,20 @@ def folders_seen_from(path: str) -> tuple[str, ...]:
     return ("/".join(parts[:2]), layout.SHARED) if len(parts) > 2 and is_under(path, layout.CHATS) else ()
 
 
+def _followed(root: Path, path: str) -> str:
+    """From the root, once links are followed. Most paths have none, and that takes only one look at each part."""
+    file = str(root)
+    for part in path.split("/"):
+        file = f"{file}/{part}"
+        if part in ("", ".", "..") or os.path.islink(file):
+            return Path(os.path.relpath(os.path.realpath(root / path), root)).as_posix()
+    return path
+
+
+def _in_an_inbox(path: str) -> bool:
+    return fold(layout.INBOX) in fold(path).split("/")[:-1]
+
+
 def _with_suffix(name: str, old: str) -> str:
     """A moved file keeps its kind, though one kind of text may become another."""
     suffix = posixpath.splitext(old)[1]
@@ -353,4 +386,5 @@ def _same_file(one: Path, other: Path) -> bool:
     try:
         return one.samefile(other)
     except OSError:
-        return fold(str(one)) == fold(os.path.realpath(other))
+        may_be_named_so = fold(one.name) == fold(other.name) or os.path.islink(other)
+        return may_be_named_so and fold(str(one)) == fold(os.path.realpath(other))

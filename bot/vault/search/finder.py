@@ -3,12 +3,11 @@
 import math
 import posixpath
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import TYPE_CHECKING
 
 from bot.config import layout
 from bot.core.chat import Requester
-from bot.core.errors import ToolError
 from bot.store.search import TextIndex
 from bot.vault.markdown import properties
 from bot.vault.notes.permissions import Permissions, VaultPath, folders
@@ -86,9 +85,8 @@ class Finder:
     def named(self, requester: Requester, name: str) -> Iterator[list[VaultPath]]:
         """The notes with this file name, then those with this title or alias."""
         for mark in (terms.filed_as(name), terms.titled(name)):
-            yield list(
-                self._present(requester, self._text_index.find([(mark,), *terms.scope(requester)], MAX_NAMESAKES))
-            )
+            found = self._text_index.find([(mark,), *terms.scope(requester)], MAX_NAMESAKES)
+            yield list(self._permissions.present(requester, found))
 
     def named_on_disk(self, requester: Requester, name: str) -> list[VaultPath]:
         """For when the index doesn't have it yet."""
@@ -96,12 +94,14 @@ class Finder:
         title = posixpath.basename(wanted)
         paths = (path for top in folders(requester) or [""] for path in self._scanner.walk(top))
         likely = (path for path in paths if not path.isascii() or title.partition(" ")[0] in path.lower())
-        return list(self._present(requester, (path for path in likely if f"/{terms.link_key(path)}".endswith(wanted))))
+        found = (path for path in likely if f"/{terms.link_key(path)}".endswith(wanted))
+        return list(self._permissions.present(requester, found))
 
     def backlinks(self, requester: Requester, path: str, limit: int) -> list[str]:
         titles = terms.names_in(properties.split(self._scanner.text(path))).titles
         found = self._text_index.find([terms.links_to(path, titles), *terms.scope(requester)], limit + 1)
-        return sorted(place.path for place in self._present(requester, found) if place.path != path)[:limit]
+        present = self._permissions.present(requester, found)
+        return sorted(place.path for place in present if place.path != path)[:limit]
 
     def _read(self, paths: Iterable[str]) -> list[Passage]:
         passages: list[Passage] = []
@@ -114,18 +114,7 @@ class Finder:
         return passages
 
     def _searchable(self, requester: Requester, paths: Iterable[str]) -> Iterator[VaultPath]:
-        return self._present(requester, (path for path in paths if not self._scanner.conventions.ignores(path)))
-
-    def _present(self, requester: Requester, paths: Iterable[str]) -> Iterator[VaultPath]:
-        seen = set()
-        for path in paths:
-            try:
-                place = self._permissions.at(requester, path)
-            except ToolError:
-                continue
-            if place.path not in seen and place.is_file():
-                seen.add(place.path)
-                yield place
+        return self._permissions.present(requester, filterfalse(self._scanner.conventions.ignores, paths))
 
 
 def _weight(path: str, words: list[str]) -> float:

@@ -1,6 +1,5 @@
 """Blocking queries on the catalogue: notes by their facts, and open tasks."""
 
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -13,20 +12,17 @@ from bot.core.text import shorten, storable
 from bot.store import catalog
 from bot.store.catalog import Selection, TaskQuery
 from bot.store.search import TextIndex
-from bot.vault.markdown import properties
 from bot.vault.markdown.tasks import Checkbox
 from bot.vault.notes.listing import MAX_FOLDERS, folders_of
 from bot.vault.notes.permissions import Permissions, folders
 from bot.vault.search import terms
-from bot.vault.search.fields import fields_of
-from bot.vault.search.scan import MARKDOWN_SUFFIXES, Scanner
+from bot.vault.search.scan import OPENING_CHARS, Scanner
 from bot.vault.search.words import MAX_QUERY_WORDS, words_in
 
 MAX_READ = 1000
 """How many notes are read in search of a literal text."""
 PLENTY = 2000
 MAX_SUGGESTED = 10_000
-OPENING_CHARS = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,18 +67,27 @@ class Lister:
         in_templates = bool(folder) and self._scanner.conventions.is_template(folder)
         areas = list(map(fold, folders(requester)))
         selection = replace(selection, areas=areas, folder=fold(folder), templates=in_templates)
-        with self._text_index.reading() as db:
-            total = catalog.count(db, selection)
-            paths = catalog.newest(db, selection, MAX_READ if contains else limit, plentiful=total > PLENTY)
-        exact = True
         if contains:
-            if total > MAX_READ:
-                paths, exact = self._likely_to_contain(requester, selection, contains)
-            paths = [path for path in paths if fold(contains) in fold(self._scanner.text(path))]
-            total = len(paths)
-        shown = [path for path in paths[:limit] if self._is_there(requester, path)]
-        missing = len(paths[:limit]) - len(shown)
-        return FoundNotes([self._found(path, contains) for path in shown], total - missing, exact)
+            paths, exact = self._likely_to_contain(requester, selection, contains)
+            lines = {
+                path: line for path in paths if (line := _line_with(contains, self._scanner.text(path))) is not None
+            }
+            paths, total = list(lines)[:limit], len(lines)
+        else:
+            lines, exact = {}, True
+            with self._text_index.reading() as db:
+                total = catalog.count(db, selection)
+                paths = catalog.newest(db, selection, limit, plentiful=total > PLENTY)
+        present = self._permissions.present(requester, paths)
+        shown = [place.named for place in present if not self._scanner.conventions.ignores(place.named)]
+        with self._text_index.reading() as db:
+            previews = catalog.previews_of(db, shown)
+        found = [
+            FoundNote(path, preview.fields, lines.get(path, preview.opening))
+            for path in shown
+            if (preview := previews.get(path))
+        ]
+        return FoundNotes(found, total - (len(paths) - len(found)), exact)
 
     def open_tasks(self, requester: Requester, query: TaskQuery, limit: int) -> FoundTasks:
         """The owner's tasks are not those in other chats' folders."""
@@ -106,7 +111,13 @@ class Lister:
         return place.path
 
     def _likely_to_contain(self, requester: Requester, selection: Selection, text: str) -> tuple[list[str], bool]:
-        """Those that have the text's words, and whether that is all of them. Its last word may be cut short."""
+        """The notes to read, and whether that is all of them. Of many, only those with the text's words are read.
+
+        Its last word may be cut short.
+        """
+        with self._text_index.reading() as db:
+            if catalog.count(db, selection) <= MAX_READ:
+                return catalog.newest(db, selection, MAX_READ), True
         words = words_in(text)[:MAX_QUERY_WORDS]
         match = [*((word,) for word in words[:-1]), *((f"{word}*",) for word in words[-1:])]
         among = self._text_index.find([*match, *terms.scope(requester)], MAX_SUGGESTED) if words else None
@@ -114,19 +125,11 @@ class Lister:
             paths = catalog.newest(db, selection, MAX_READ + 1, among, plentiful=True)
         return paths[:MAX_READ], len(paths) <= MAX_READ and len(among or ()) < MAX_SUGGESTED
 
-    def _is_there(self, requester: Requester, path: str) -> bool:
-        with suppress(ToolError):
-            return self._permissions.at(requester, path).is_file() and not self._scanner.conventions.ignores(path)
-        return False
 
-    def _found(self, path: str, contains: str) -> FoundNote:
-        text = self._scanner.text(path)
-        is_markdown = path.lower().endswith(MARKDOWN_SUFFIXES)
-        note = properties.split(text) if is_markdown else properties.ParsedNote("")
-        if contains:
-            spot = max(text.lower().find(contains.lower()), 0)
-            start = max(text.rfind("\n", 0, spot) + 1, spot - OPENING_CHARS // 2)
-            opening = text[start : start + 2 * OPENING_CHARS].partition("\n")[0]
-        else:
-            opening = (note.body if is_markdown else text).lstrip()[: 2 * OPENING_CHARS]
-        return FoundNote(path, fields_of(path, note), storable(shorten(opening, OPENING_CHARS)))
+def _line_with(wanted: str, text: str) -> str | None:
+    """None if the text doesn't hold it."""
+    if fold(wanted) not in fold(text):
+        return None
+    spot = max(text.lower().find(wanted.lower()), 0)
+    start = max(text.rfind("\n", 0, spot) + 1, spot - OPENING_CHARS // 2)
+    return storable(shorten(text[start : start + 2 * OPENING_CHARS].partition("\n")[0], OPENING_CHARS))

@@ -42,19 +42,20 @@ class Matcher:
         self._prefixes = [prefix_of(word) for word in words]
         self.traces = [re.compile("|".join(map(re.escape, _traces(word)))) for word in words]
         """For each word, what any text that holds it must have. Finding these is much quicker than splitting."""
-        self._any_trace = re.compile("|".join(trace.pattern for trace in self.traces))
+        self._may_match = re.compile("|".join([*(trace.pattern for trace in self.traces), r"[^\0-\x7f]"])).search
+        """A token with accents may match though it has no trace."""
         self._matches = cache(self._matches_of)
 
     def counts(self, text: str) -> Scores:
         counts: Scores = {}
-        for token in tokens(text):
+        if not self._may_match(text.lower()):
+            return counts
+        for token in filter(self._may_match, tokens(text)):
             for place, weight in self._matches(token):
                 counts[place] = counts.get(place, 0) + weight
         return counts
 
     def _matches_of(self, token: str) -> list[tuple[int, float]]:
-        if token.isascii() and not self._any_trace.search(token):
-            return []
         own = forms(token)
         return [
             (place, AS_PREFIX if wanted.isdisjoint(own) else 1)

@@ -10,10 +10,10 @@ from bot.config.layout import fold, is_debris, is_under
 from bot.core.chat import digest
 from bot.core.codec import dump
 from bot.core.decoding import decode
-from bot.core.text import storable
+from bot.core.text import shorten, storable
 from bot.integrations.documents import DOCUMENT_SUFFIXES
 from bot.store import catalog
-from bot.store.catalog import CatalogEntry, TaskRow
+from bot.store.catalog import CatalogEntry, Preview, TaskRow
 from bot.store.search import IndexedDocument, TextIndex
 from bot.vault.conventions import Conventions, conventions_of
 from bot.vault.markdown import properties
@@ -21,12 +21,13 @@ from bot.vault.markdown.tasks import Checkbox, tasks_in
 from bot.vault.notes.files import MAX_TEXT_BYTES
 from bot.vault.notes.permissions import TEXT_SUFFIXES, Permissions
 from bot.vault.search import terms
-from bot.vault.search.fields import facts_in, fields_of
+from bot.vault.search.fields import MAX_VALUE_CHARS, facts_in, fields_of
 
 SLICE_SECONDS = 0.025
 """Of CPU time, so that a busy machine doesn't pay for a commit after every few notes."""
 MAX_SLICE_SECONDS = 0.2
 PAGE = 250
+OPENING_CHARS = 100
 MARKDOWN_SUFFIXES = (".md", ".markdown")
 
 
@@ -56,7 +57,9 @@ class Scanner:
         while found := list(islice(paths, PAGE)):
             known = self._text_index.stamps(found)
             yield from self.refresh([path for path in found if path not in known])
-        self._text_index.mark_built()
+        if not self._text_index.is_built():
+            yield from self._text_index.compact()
+            self._text_index.mark_built()
 
     def refresh(self, paths: Iterable[str]) -> Iterator[None]:
         """Read these again, whatever their stamps say. Yields after each slice of work."""
@@ -75,7 +78,7 @@ class Scanner:
 
     def text(self, path: str) -> str:
         """A note's text as it is now, or what was extracted from this version of a document."""
-        file = f"{self._permissions.root}/{path}"
+        file = self._permissions.file(path)
         try:
             return (self._extract(path, os.stat(file)) or "") if is_document(path) else read_text(file)
         except OSError:
@@ -124,9 +127,11 @@ class Scanner:
             return IndexedDocument(path, stamp, terms.marks(path, text, note)), None
         is_markdown, template = path.lower().endswith(MARKDOWN_SUFFIXES), conventions.is_template(path)
         tasks = tasks_in(text, conventions.tasks, path) if is_markdown and not template else []
-        facts = facts_in(fields_of(path, note if is_markdown else properties.ParsedNote("")))
+        fields = fields_of(path, note if is_markdown else properties.ParsedNote(""))
+        facts, preview = facts_in(fields), _preview(fields, note.body if is_markdown else text)
         rows = [_task_row(path, task) for task in tasks]
-        entry = CatalogEntry(path, fold(path), terms.area_of(path), status.st_mtime, template, unread, facts, rows)
+        area = terms.area_of(path)
+        entry = CatalogEntry(path, fold(path), area, status.st_mtime, template, unread, facts, rows, preview)
         return IndexedDocument(path, stamp, terms.note_terms(path, text, note)), entry
 
     def _extract(self, path: str, status: os.stat_result) -> str | None:
@@ -189,6 +194,11 @@ def _task_rules(conventions: Conventions) -> str:
     tasks = conventions.tasks
     deciding = tasks.global_filter, sorted(tasks.closed), tasks.date_from_name, tasks.name_format, tasks.name_folders
     return digest(ascii(deciding))[:8]
+
+
+def _preview(fields: dict[str, list[str]], body: str) -> Preview:
+    clipped = {key: [value[:MAX_VALUE_CHARS] for value in values] for key, values in fields.items()}
+    return Preview(clipped, storable(shorten(body.lstrip()[: 2 * OPENING_CHARS], OPENING_CHARS)))
 
 
 def _task_row(path: str, task: Checkbox) -> TaskRow:
