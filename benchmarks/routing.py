@@ -23,7 +23,7 @@ from bot.dispatch import Dispatcher
 from bot.dispatch.evaluation import Evaluation, RoutedRow, Row, parse_rows
 from bot.dispatch.parse.clauses import Clause
 from bot.dispatch.parse.words import split_words
-from bot.dispatch.score.gate import Evidence
+from bot.dispatch.score.gate import WEIGHTS
 from bot.dispatch.score.judge import SURE
 from bot.dispatch.score.scorer import Scorer
 from bot.vault.snapshot.loader import read_snapshot
@@ -148,7 +148,7 @@ def evidence(snapshot: Snapshot, rows: Sequence[Row]) -> Iterator[list[float]]:
     for row in (row for row in rows if len(row.personas) < 2):
         guess = scorer.guess(Clause(tuple(split_words(row.text))))
         if guess.evidence:
-            yield [row.personas == {guess.persona}, 1, *guess.evidence]
+            yield [row.personas == {guess.persona}, 1, *map(guess.evidence.__getitem__, WEIGHTS)]
 
 
 def smaller_teams(snapshot: Snapshot, rows: Sequence[Row]) -> Iterator[tuple[Snapshot, Sequence[Row]]]:
@@ -182,13 +182,13 @@ def calibrate(sets: Path, scratch: Path) -> None:
         passed = rows[1 / (1 + np.exp(-rows[:, 1:] @ weights)) >= SURE, 0]
         print(f"{name}, left out: {passed.mean():.1%} of the {len(passed)} guesses past the gate are right")
     bias, *weights = fit(np.vstack(list(data.values()))).round(1).tolist()
-    print(f"WEIGHTS = {Evidence(*weights)}\nBIAS = {bias}")
+    print(f"WEIGHTS = {dict(zip(WEIGHTS, weights, strict=True))}\nBIAS = {bias}")
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("sets", nargs="?", type=Path, default=Path("../shared/routing"))
-    parser.add_argument("--calibrate", action="store_true", help="refit the weights in bot/dispatch/gate.py")
+    parser.add_argument("--calibrate", action="store_true", help="refit the weights in bot/dispatch/score/gate.py")
     arguments = parser.parse_args()
     if missing := [name for name in COVERAGE if not (arguments.sets / name / "dev.jsonl").is_file()]:
         parser.error(f"{arguments.sets} lacks {', '.join(missing)}. Give the folder that holds the routing sets.")

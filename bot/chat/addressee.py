@@ -9,7 +9,7 @@ from bot.chat.answer import deliver
 from bot.core.markup import plain
 from bot.core.route import Assignment, ChatState, Route
 from bot.core.snapshot import KALA, Snapshot
-from bot.dispatch import reasons
+from bot.locale import msg
 from bot.store import history, posts
 from bot.store.history import Conversation, LastTurn
 
@@ -18,7 +18,7 @@ COMMAND = re.compile(r"/(\w{1,32})(?:@\w+)?(?:\s+(.*))?", re.DOTALL)
 
 def chosen(snapshot: Snapshot, persona: str, words: str) -> Route:
     stages = ((Assignment(persona, words),),) if snapshot.persona(persona) else ()
-    return Route("address", reasons.chosen(persona), stages)
+    return Route("address", msg("You chose {name}.", name=persona), stages)
 
 
 async def dispatch(ctx: Context, snapshot: Snapshot, conversation: Conversation, words: str, replied_to: int) -> Route:

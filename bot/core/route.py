@@ -1,6 +1,6 @@
 """Who answers a message, and why."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from bot.core.snapshot import KALA
@@ -38,11 +38,14 @@ class Route:
     """The words of the message that decided."""
     runners_up: tuple[tuple[str, float], ...] = ()
     suggested: tuple[str, ...] = ()
-    """The personas that the router would have chosen, when a prose rule gives the message to Kala instead."""
+    """The personas that the router would have chosen, when Kala gets the message to plan it."""
 
     @property
     def personas(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(assignment.persona for stage in self.stages for assignment in stage))
+
+    def left_to_kala(self, reason: Text, suggested: tuple[str, ...] = ()) -> "Route":
+        return replace(self, step="kala", reason=reason, stages=(), suggested=suggested)
 
     def outline(self, then: str = "then") -> str:
         """Such as "Antareja + Citrasena then Srikandi"."""

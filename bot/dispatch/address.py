@@ -3,14 +3,17 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from bot.core.route import Assignment, Route
 from bot.core.snapshot import KALA, Snapshot
-from bot.dispatch import reasons
 from bot.dispatch.parse.clauses import Clause
+from bot.dispatch.parse.dependence import dependence
+from bot.dispatch.parse.framing import ABOUT_WORK, is_about_work
 from bot.dispatch.parse.masking import HIDDEN
 from bot.dispatch.parse.message import ParsedMessage
-from bot.dispatch.parse.words import Word, dictionary, forms, grammar, holds, phrase_at, spellings, split_words
+from bot.dispatch.parse.words import Word, dictionary, grammar, holds, is_form_of, phrase_at, spellings
+from bot.locale import joined, msg
 
 MAX_LEAD_IN = 5
 """How many small words may come before a name: "eh coba tanya ke Antareja"."""
@@ -104,11 +107,9 @@ def _introduces(before: Clause) -> bool:
     """Whether a closing name ends a list, or says who is meant: "her name is, Srikandi", "ketemu temanku, Budi"."""
     if before.words[-1].proper:
         return True
-    return not before.is_request and (before.texts[-1] in grammar("introducing") or _has_person(before.texts[-2:]))
-
-
-def _has_person(texts: tuple[str, ...]) -> bool:
-    return any(not grammar("person").isdisjoint(forms(text)) for text in texts)
+    return not before.is_request and (
+        before.texts[-1] in grammar("introducing") or is_form_of(before.texts[-2:], "person")
+    )
 
 
 def _is_summons(lead_in: list[str]) -> bool:
@@ -133,7 +134,9 @@ def _describes(message: ParsedMessage, index: int, rest: Clause) -> bool:
     """Whether the name opens a list ("Narada, Semar, dan …") or is explained ("Srikandi, istri Arjuna itu, …")."""
     if phrase_at(rest.texts, len(rest.texts) - 2, "identifying"):
         return True
-    if ":" in _gap(message, index) and _has_person(rest.texts[:2]) and not rest.is_request:  # "Antareja: anak Bima"
+    if (
+        ":" in _gap(message, index) and is_form_of(rest.texts[:2], "person") and not rest.is_request
+    ):  # "Antareja: anak Bima"
         return not any(text in grammar("personal") or text.endswith("ku") for text in rest.texts[:4])
     pause = next((i for i in range(1, 6) if "," in _gap(message, index + i) or holds(rest.texts[i : i + 1], "and")), 0)
     if not pause or rest.is_request:
@@ -156,21 +159,29 @@ def _gap(message: ParsedMessage, index: int) -> str:
 def _route(message: ParsedMessage, names: list[_Name], cuts: list[tuple[int, int]]) -> Route:
     matched = tuple(message.quote(message.words[name.first : name.stop]) for name in names)
     names = [name for name in names if name.persona != KALA]
-    if not names:
-        return Route("address", reasons.addresses([KALA]), matched=matched)
     bounds = [0, *(edge for cut in cuts for edge in cut), len(message.text)]
     parts = [message.text[start:stop] for start, stop in zip(bounds[::2], bounds[1::2], strict=True)]
-    while len(parts) > 2 and _only_joins(parts[0] + " " + parts[1]):
-        parts[:2] = [""]
-    goal = "".join(parts).strip() or message.text
-    stages: list[dict[str, Assignment]] = [{}]
-    for previous, name in zip([None, *names], names, strict=False):
-        if previous and holds([w.text for w in message.words[previous.stop : name.first]][-3:], "then"):
+    joining = grammar("and") | grammar("then")  # what stands between "@Antareja dan @Srikandi" is no part of the goal
+    goal = "".join(part for part in parts if part.strip().casefold() not in joining).strip() or message.text
+    stages = tuple(tuple(Assignment(name, goal) for name in stage) for stage in _in_order(message, names))
+    addressed = joined(msg(" and "), list(dict.fromkeys(name.persona for name in names)) or [KALA])
+    route = Route("address", msg("The message addresses {names}.", names=addressed), stages, matched)
+    if len(route.personas) > 1 and is_about_work(Clause(message.words), None):
+        return route.left_to_kala(ABOUT_WORK)
+    return route
+
+
+def _in_order(message: ParsedMessage, names: list[_Name]) -> list[dict[str, None]]:
+    """A persona waits for those before her if "then" comes between, or if what she is told may need their result."""
+    stages: list[dict[str, None]] = []
+    before = None
+    for name, following in zip_longest(names, names[1:]):
+        told = Clause(message.words[name.stop : following.first if following else None])
+        if (
+            before is None
+            or holds(before.texts[-3:], "then")
+            or (before.is_request and told.words and dependence(before, told))
+        ):
             stages.append({})
-        stages[-1][name.persona] = Assignment(name.persona, goal)
-    reason = reasons.addresses(list(dict.fromkeys(name.persona for name in names)))
-    return Route("address", reason, tuple(tuple(stage.values()) for stage in stages), matched)
-
-
-def _only_joins(text: str) -> bool:
-    return len(text) < 20 and (grammar("and") | grammar("then")).issuperset(word.text for word in split_words(text))
+        stages[-1][name.persona], before = None, told
+    return stages

@@ -4,13 +4,14 @@ from dataclasses import replace
 
 from bot.core.route import Assignment, ChatState, Route, Step
 from bot.core.snapshot import KALA, Example, Snapshot
-from bot.dispatch import reasons
 from bot.dispatch.address import AddressBook
 from bot.dispatch.followup import follows_up, has_no_subject
+from bot.dispatch.parse.framing import ABOUT_WORK
 from bot.dispatch.parse.message import ParsedMessage
-from bot.dispatch.router import Router
+from bot.dispatch.router import route_requests
 from bot.dispatch.rules import RuleBook
-from bot.locale import Text
+from bot.dispatch.score.judge import Judge
+from bot.locale import Text, msg
 
 NEW_CHAT = ChatState()
 
@@ -27,9 +28,8 @@ class Dispatcher:
         self._addresses = AddressBook(snapshot)
         self._rules = RuleBook(snapshot)
         lessons = tuple(example for example in self._corrections.values() if not has_no_subject(example.text))
-        self._router: Router = Router(
-            replace(snapshot, examples=lessons), earlier._router if earlier else None, with_triggers
-        )
+        known = earlier._judge if earlier else None
+        self._judge: Judge = Judge(replace(snapshot, examples=lessons), known, with_triggers)
 
     def route(self, text: str, state: ChatState = NEW_CHAT) -> Route:
         message = ParsedMessage.read(text, self._own_words)
@@ -43,29 +43,29 @@ class Dispatcher:
             corrected = None  # a live follow-up ("lebih pendek") beats a stored correction
         if settled := corrected or self._rules.route(message):
             return settled
-        routed = self._rules.defer(self._router.route(message, follows_up=follow_up is not None))
-        if routed.stages or routed.suggested or not follow_up:
+        routed = self._rules.defer(route_requests(self._judge, message, follows_up=follow_up is not None))
+        if routed.stages or routed.suggested or routed.reason is ABOUT_WORK or not follow_up:
             return routed
         return replace(follow_up, runners_up=tuple(r for r in routed.runners_up if r[0] not in follow_up.personas))
 
     def _corrected(self, text: str) -> Route | None:
         if example := self._corrections.get(_normalized(text)):
-            return _to(example.persona, text, "router", reasons.corrected(example.persona))
+            reason = msg("This message was corrected to {name} before.", name=example.persona)
+            return _to(example.persona, text, "router", reason)
         return None
 
     def _chat_address(self, text: str, state: ChatState) -> Route | None:
         # Kala signs merged answers and notices too, so a reply to her is routed like any message.
         if persona := self._snapshot.persona(state.replied_to):
-            return _to(persona.name, text, "address", reasons.replies_to(persona.name))
+            return _to(persona.name, text, "address", msg("The message replies to {name}.", name=persona.name))
         if name := self._snapshot.speaker(state.pinned):
-            return _to(name, text, "address", reasons.pinned(name))
+            return _to(name, text, "address", msg("{name} is pinned here with /agent.", name=name))
         return None
 
     def _follow_up(self, message: ParsedMessage, state: ChatState) -> Route | None:
         persona = self._snapshot.persona(state.last_persona)
-        if not persona or not (how := follows_up(message, state)):
-            return None
-        return _to(persona.name, message.text, "follow-up", how(persona.name))
+        reason = follows_up(message, state, persona.name) if persona else None
+        return _to(persona.name, message.text, "follow-up", reason) if persona and reason else None
 
 
 def _own_words(snapshot: Snapshot) -> frozenset[str]:

@@ -1,15 +1,23 @@
 """Step 4: tells a short message that carries on the last exchange from one that changes the subject."""
 
 import re
-from collections.abc import Callable
 
 from bot.core.route import ChatState
-from bot.dispatch import reasons
 from bot.dispatch.parse.clauses import Clause
 from bot.dispatch.parse.concepts import read_terms
 from bot.dispatch.parse.message import ParsedMessage
-from bot.dispatch.parse.words import dictionary, forms, function_words, grammar, holds, phrase_at, spellings, words_of
-from bot.locale import Text
+from bot.dispatch.parse.words import (
+    dictionary,
+    forms,
+    function_words,
+    grammar,
+    holds,
+    phrase_at,
+    points_back,
+    spellings,
+    words_of,
+)
+from bot.locale import Text, msg
 
 MAX_SECONDS = 600
 MAX_WORDS = 14
@@ -18,14 +26,16 @@ QUESTION_CHARS = 300
 """A question counts as open if it is within this many characters of the end of the persona's reply."""
 
 
-def follows_up(message: ParsedMessage, state: ChatState) -> Callable[[str], Text] | None:
-    """If the message is a follow-up, a function from the persona's name to the route's reason. Otherwise None."""
+def follows_up(message: ParsedMessage, state: ChatState, name: str) -> Text | None:
+    """Why the message follows up on the last reply, which was from `name`. None if it does not."""
     if state.seconds_since > MAX_SECONDS or not 0 < len(message.words) <= MAX_WORDS:
         return None
     clause = Clause(message.words)
     if _refers_back(clause, clause.is_question or "?" in message.masked, state.last_reply):
-        return reasons.refers_back
-    return reasons.answers if _answers(clause, message.text, state.last_reply) else None
+        return msg("The message refers back to {name}'s last reply.", name=name)
+    if _answers(clause, message.text, state.last_reply):
+        return msg("The message answers a question in {name}'s last reply.", name=name)
+    return None
 
 
 def has_no_subject(text: str) -> bool:
@@ -42,7 +52,7 @@ def _refers_back(clause: Clause, asks: bool, reply: str) -> bool:
     if holds(texts, "reckoning") and sum(text.isdigit() for text in texts) > 1:  # "tambah 5 sama 7 berapa"
         return False
     opens = any(phrase_at(texts, index, "revising") for index in range(clause.head + 1))
-    points = _points(texts) or any(text.endswith("nya") and len(text) > 6 for text in texts)
+    points = points_back(texts, "pointing") or any(text.endswith("nya") and len(text) > 6 for text in texts)
     if opens or (points and not asks and (clause.is_command or holds(texts, "revising"))):
         return new <= (2 if asks else 3)
     if holds(texts, "revising") or holds(texts, "choosing"):
@@ -51,14 +61,6 @@ def _refers_back(clause: Clause, asks: bool, reply: str) -> bool:
         return new <= (1 if asks or clause.is_request else 0)
     bare = asks or texts[0] == "lagi"  # "kenapa?", "lagi dong"
     return bare and new == 0 and len(texts) <= 4 and not holds(texts, "small talk")
-
-
-def _points(texts: tuple[str, ...]) -> bool:
-    """Whether a word such as "ini" points at the last reply. In "hari ini" (today) it doesn't."""
-    return any(
-        text in grammar("pointing") and not (index and texts[index - 1] in grammar("lead-in"))
-        for index, text in enumerate(texts)
-    )
 
 
 def _new_words(clause: Clause, reply: str) -> int:
@@ -80,22 +82,15 @@ def _answers(clause: Clause, text: str, reply: str) -> bool:
     if clause.texts[0] in grammar("replying") and _new_words(clause, reply) <= 2:
         return True
     asked = spellings(" ".join(questions))
-    if _is_own_news(clause.texts, asked):
+    if _is_own_news(clause.texts):
         return False
     is_open = not (grammar("asking") - {"apakah"} | {"atau", "or"}).isdisjoint(asked)
     describes = clause.texts[0] in grammar("for")  # in "buat anak muda", "buat" means "for", not "make"
     return is_open and (describes or not (clause.is_command or clause.texts[0] in grammar("auxiliary")))
 
 
-def _is_own_news(texts: tuple[str, ...], asked: tuple[str, ...]) -> bool:
-    """Whether it is personal news that the question didn't ask about: "kucingku mati" (my cat died)."""
-    mine = texts[0].endswith("ku") and texts[0] not in dictionary()
-    if len(texts) < 2 or not (mine or texts[0] in ("i", "my") or "saya" in texts[:2]) or holds(texts, "wishing"):
-        return False
-    terms = [term for term in read_terms(texts) if term.is_content]
-    only_names = len(terms) < 2 and texts[0] not in grammar("speaker")  # "my students", "teman saya"
-    about_her = any(word in ("kamu", "you", "your") or word.endswith("mu") for word in asked)
-    subjects = {key for term in read_terms(asked) for key in (term.concept, *term.topics)}
-    related = any(subjects.intersection((term.concept, *term.topics)) for term in terms)
-    has_mood = any("feelings" in term.topics for term in terms)
-    return not (only_names or related or (about_her and not has_mood and texts[0] in grammar("speaker")))
+def _is_own_news(texts: tuple[str, ...]) -> bool:
+    """Whether it is a sentence about the sender, and not a short answer: "kucingku mati" (my cat died)."""
+    subject = texts[1:] if texts[0] == "my" else texts
+    mine = texts[0] in ("i", "my", "saya") or (texts[0].endswith("ku") and texts[0] not in dictionary())
+    return mine and len(subject) > 1 and not holds(texts, "wishing")

@@ -2,63 +2,57 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import reduce
 from itertools import pairwise
 
-from bot.core.route import Assignment, Route
-from bot.core.snapshot import KALA, Snapshot
-from bot.dispatch import reasons
+from bot.core.route import Route
+from bot.core.snapshot import KALA
 from bot.dispatch.parse.clauses import Clause, Connective
+from bot.dispatch.parse.dependence import UNSURE_ORDER
+from bot.dispatch.parse.framing import ABOUT_WORK
 from bot.dispatch.parse.message import ParsedMessage
-from bot.dispatch.parse.words import grammar, holds, phrase_at
+from bot.dispatch.parse.words import grammar, holds
 from bot.dispatch.score.judge import LEANING, LIKELY, SENTENCE_WORDS, SURE, Judge, Verdict
-from bot.locale import Text
+from bot.dispatch.stages import in_order, with_remarks
+from bot.locale import Text, joined, msg
 
 MAX_CLAUSES = 24
 RUNNERS_UP = 3
 SURE_FOR_QUESTION = 0.95
 """The higher confidence needed for a general question with one matching word: "what does equality mean"."""
+NO_REQUEST = msg("The message asks for nothing outside quotations, code, refusals and reports of past work.")
+UNCLEAR = msg("No single persona has a trigger here, and none scores clearly enough.")
+TOO_LONG = msg("The message has more than {limit} clauses, too many for code to share out.", limit=MAX_CLAUSES)
 
 
-class Router:
-    def __init__(self, snapshot: Snapshot, earlier: "Router | None" = None, with_triggers: bool = True) -> None:
-        self._judge: Judge = Judge(snapshot, earlier._judge if earlier else None, with_triggers)
-
-    def route(self, message: ParsedMessage, follows_up: bool) -> Route:
-        """A route to personas, or one to Kala with the reason why none was chosen."""
-        if self._judge.is_greeting(message):
-            return Route("kala", reasons.GREETING)
-        requests = self._judge.requests(message)
-        if not requests:
-            return Route("kala", reasons.NO_REQUEST)
-        verdicts = _without_payload(message, [self._judge.verdict(message, r) for r in requests[: MAX_CLAUSES + 1]])
-        if len(verdicts) > MAX_CLAUSES:
-            return Route("kala", reasons.too_many_clauses(MAX_CLAUSES))
-        if len(verdicts) > 1 and all(verdict.confidence < SURE for verdict in verdicts):
-            verdicts = self._scored_together(message, verdicts)
-        chosen = _chosen(verdicts)
-        if follows_up and not any(verdict.trigger or len(verdict.guess.words) > 1 for verdict in chosen):
-            chosen = []  # one matching word doesn't override a follow-up: "tambahin datanya"
-        if len(verdicts) == 1 and _may_be_trivia(verdicts[0]):
-            chosen = []
-        if not chosen:
-            reason = reasons.UNCLEAR
-        elif doubt := next((verdict for verdict in verdicts if _is_loose_end(verdict, verdicts, chosen)), None):
-            reason = reasons.loose_end(chosen[0].persona, message.quote(doubt.clause.words[:8]))
-        else:
-            matched = tuple(dict.fromkeys(word for verdict in chosen for word in verdict.guess.words))
-            stages = _stages(message.text, verdicts, chosen)
-            return Route("router", _reason(chosen), stages, matched, _runners_up(verdicts, chosen))
-        return Route("kala", reason, runners_up=_runners_up(verdicts, ()))
-
-    def _scored_together(self, message: ParsedMessage, verdicts: list[Verdict]) -> list[Verdict]:
-        """Score weak clauses together, unless they point to different personas."""
-        leaning = {verdict.persona for verdict in verdicts if verdict.confidence >= LEANING}
-        asking = [verdict for verdict in verdicts if _is_wanted(verdict, verdicts) and verdict.clause.substance]
-        if len(leaning) > 1 or len(asking) > 1 or any(verdict.clause.is_addition for verdict in verdicts[1:]):
-            return verdicts
-        whole = self._judge.verdict(message, reduce(Clause.joined, (verdict.clause for verdict in verdicts)))
-        return [whole] if leaning <= {whole.persona} else verdicts
+def route_requests(judge: Judge, message: ParsedMessage, follows_up: bool) -> Route:
+    """A route to personas, or one to Kala with the reason why none was chosen."""
+    requests = judge.requests(message)
+    if not requests:
+        return Route("kala", NO_REQUEST)
+    verdicts = _without_payload(message, [judge.verdict(message, request) for request in requests[: MAX_CLAUSES + 1]])
+    if len(verdicts) > MAX_CLAUSES:
+        return Route("kala", TOO_LONG)
+    chosen = _chosen(verdicts)
+    if follows_up and not any(verdict.trigger or len(verdict.guess.words) > 1 for verdict in chosen):
+        chosen = []  # one matching word doesn't override a follow-up: "tambahin datanya"
+    unrouted = Route("kala", UNCLEAR, runners_up=_runners_up(verdicts, ()))
+    if not chosen or (len(verdicts) == 1 and _may_be_trivia(verdicts[0])):
+        return unrouted
+    if doubt := next((verdict for verdict in verdicts if _is_loose_end(verdict, verdicts, chosen)), None):
+        return unrouted.left_to_kala(
+            msg(
+                'Part of the message fits {name}, but it is unclear who should take "{part}".',
+                name=chosen[0].persona,
+                part=message.quote(doubt.clause.words[:8]),
+            )
+        )
+    shares = with_remarks(verdicts, chosen)
+    if any(map(judge.is_about_work, shares)):
+        return unrouted.left_to_kala(ABOUT_WORK)
+    if not (stages := in_order(message.text, shares)):
+        return unrouted.left_to_kala(UNSURE_ORDER, tuple(dict.fromkeys(share.persona for share in shares)))
+    matched = tuple(dict.fromkeys(word for verdict in chosen for word in verdict.guess.words))
+    return Route("router", _reason(chosen), stages, matched, _runners_up(verdicts, chosen))
 
 
 def _without_payload(message: ParsedMessage, verdicts: list[Verdict]) -> list[Verdict]:
@@ -133,10 +127,15 @@ def _reason(chosen: Sequence[Verdict]) -> Text:
     for verdict in chosen:
         name = verdict.persona
         if verdict.trigger:
-            grounds[name] = reasons.trigger(name, verdict.trigger.phrase)
-        else:
-            grounds.setdefault(name, reasons.best_fit(name, verdict.guess.words[:4], verdict.confidence))
-    return reasons.all_of(grounds.values())
+            grounds[name] = msg('{name} has the trigger "{phrase}"', name=name, phrase=verdict.trigger.phrase)
+        elif name not in grounds:
+            grounds[name] = msg(
+                "{name} is the best fit for {quoted} (confidence {confidence:.2f})",
+                name=name,
+                quoted=", ".join(f'"{word}"' for word in verdict.guess.words[:4]),
+                confidence=verdict.confidence,
+            )
+    return joined("", [joined(msg(", and "), grounds.values()), "."])
 
 
 def _runners_up(verdicts: Sequence[Verdict], chosen: Sequence[Verdict]) -> tuple[tuple[str, float], ...]:
@@ -146,31 +145,3 @@ def _runners_up(verdicts: Sequence[Verdict], chosen: Sequence[Verdict]) -> tuple
         if name not in taken and (shown := round(min(score, 1.0), 2)):
             best.setdefault(name, shown)
     return tuple(best.items())[:RUNNERS_UP]
-
-
-def _stages(text: str, verdicts: Sequence[Verdict], chosen: Sequence[Verdict]) -> tuple[tuple[Assignment, ...], ...]:
-    """Order the work as "A and B" or "A, then B", and give each persona her clause with the remarks that follow it."""
-    if len({verdict.persona for verdict in chosen}) == 1:
-        return ((Assignment(chosen[0].persona, text),),)
-    clauses = [verdict.clause for verdict in verdicts]
-    places = [verdicts.index(verdict) for verdict in chosen]
-    bounds = [0, *places[1:], len(clauses)]
-    stages: list[dict[str, list[str]]] = [{}]
-    for turn, verdict in enumerate(chosen):
-        waits = turn and _waits(clauses[places[turn - 1] : places[turn] + 1])
-        if waits and list(stages[-1]) != [verdict.persona]:
-            stages.append({})
-        goal = text[clauses[bounds[turn]].start : clauses[bounds[turn + 1] - 1].stop]
-        stages[-1].setdefault(verdict.persona, []).append(goal.strip())
-    last = chosen[-1]
-    if len(stages) == 1 and last.clause.link is Connective.COMMA and holds(last.clause.texts, "beforehand"):
-        stages.insert(0, {last.persona: stages[0].pop(last.persona)})  # "bikin thread, tapi riset dulu"
-    return tuple(tuple(Assignment(name, "; ".join(goals)) for name, goals in stage.items()) for stage in stages)
-
-
-def _waits(span: Sequence[Clause]) -> bool:
-    """Whether the last of these clauses needs the result of the first."""
-    return bool(phrase_at(span[0].texts, 0, "after")) or any(
-        clause.link is Connective.THEN or phrase_at(clause.texts, 0, "condition") or holds(clause.texts, "earlier")
-        for clause in span[1:]
-    )

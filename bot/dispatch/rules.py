@@ -2,12 +2,17 @@
 
 import re
 from dataclasses import replace
+from functools import reduce
+from itertools import pairwise
 
 from bot.core.route import Assignment, Route
 from bot.core.snapshot import KALA, Rule, Snapshot
-from bot.dispatch import reasons
+from bot.dispatch.parse.clauses import Clause
+from bot.dispatch.parse.dependence import UNSURE_ORDER, dependence
+from bot.dispatch.parse.framing import ABOUT_WORK, is_about_work
 from bot.dispatch.parse.message import ParsedMessage
 from bot.dispatch.parse.phrases import Likeness, PhraseBook
+from bot.locale import joined, msg
 
 
 class RuleBook:
@@ -19,30 +24,40 @@ class RuleBook:
 
     def route(self, message: ParsedMessage) -> Route | None:
         """The route of the first arrow rule whose phrase the message says, and doesn't quote or refuse."""
-        if not self._rules:
-            return None
+        clauses = message.clauses(self._phrases) if self._rules else []
         found = [
-            (match, clause)
-            for clause in message.clauses(self._phrases)
+            (match, place)
+            for place, clause in enumerate(clauses)
             for match in self._phrases.find(clause.words)
             if match.likeness > Likeness.SYNONYM
         ]
         if not found:
             return None
-        match, clause = min(found, key=lambda pair: pair[0].owner)
-        rule = self._rules[match.owner]
-        reason = reasons.rule(match.phrase, [" + ".join(stage) for stage in rule.stages] or [KALA])
+        match, place = min(found, key=lambda pair: pair[0].owner)
+        rule, clause = self._rules[match.owner], clauses[place]
+        names = joined(msg(" then "), [" + ".join(stage) for stage in rule.stages] or [KALA])
+        reason = msg('A rule in SOUL.md sends "{phrase}" to {names}.', phrase=match.phrase, names=names)
         stages = tuple(tuple(Assignment(name, message.text) for name in stage) for stage in rule.stages)
-        typed = message.quote(clause.words[match.first : match.stop])
-        return Route("rule", reason, stages, (typed,))
+        route = Route("rule", reason, stages, (message.quote(clause.words[match.first : match.stop]),))
+        work = match.after(clauses[:place])
+        if stages and is_about_work(reduce(Clause.joined, clauses), range(work.first, work.stop)):
+            return route.left_to_kala(ABOUT_WORK)
+        steps = [each for each in clauses if each is clause or each.is_command]
+        if route.mode == "parallel" and any(dependence(earlier, later) for earlier, later in pairwise(steps)):
+            return route.left_to_kala(UNSURE_ORDER, route.personas)
+        return route
 
     def defer(self, route: Route) -> Route:
         """Send a multi-persona route to Kala if a prose rule names one of them, since only the model can read prose."""
         named = next((name for name in route.personas if name in self._in_prose), None)
         if len(route.personas) < 2 or not named:
             return route
-        reason = reasons.prose_rule(route.personas, named)
-        return replace(route, step="kala", reason=reason, stages=(), suggested=route.personas)
+        reason = msg(
+            "The router suggests {suggested}, but a prose rule names {named}, so Kala decides.",
+            suggested=joined(msg(" and "), route.personas),
+            named=named,
+        )
+        return route.left_to_kala(reason, route.personas)
 
 
 def _enforceable(rule: Rule, snapshot: Snapshot) -> Rule | None:

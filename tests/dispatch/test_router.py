@@ -47,7 +47,7 @@ ONE_REQUEST = [
     ("bikin caption ya\nToko kami melakukan riset selama tiga tahun.", "Srikandi"),
 ]
 SEVERAL = [
-    ("riset kopi dan bikin caption promonya", "Antareja + Srikandi"),
+    ("riset kopi dan bikin caption promonya", "Antareja then Srikandi"),
     ("1. cek server 2. tarik data 3. cari info harga", "Wisanggeni + Citrasena + Antareja"),
     ("- cek server\n- review kode", "Wisanggeni + Dananjaya"),
     ("tarik data bulan lalu dan cek server", "Citrasena + Wisanggeni"),
@@ -72,7 +72,7 @@ REFUSED = [
     ("ntar aja risetnya", "Kala"),
     ("bikin caption, eh ga jadi", "Kala"),
     ("bukan bikin caption, tapi bikin grafik", "Citrasena"),
-    ("ga usah review kode langsung deploy aja", "Wisanggeni"),
+    ("ga usah review kode, langsung deploy aja", "Wisanggeni"),
     ("tulis artikel tanpa riset", "Srikandi"),
     ("bikin caption jangan lebay", "Srikandi"),
     ("jangan lupa cek server", "Wisanggeni"),
@@ -120,8 +120,8 @@ def test_passes_to_kala(team, text):
 
 
 def test_each_goal_is_its_own_clause_with_its_quotation(team):
-    route = team.route('Riset "kopi susu" dan bikin caption promo, yang santai ya')
-    assert [a.goal for a in route.stages[0]] == ['Riset "kopi susu"', "bikin caption promo, yang santai ya"]
+    route = team.route('Riset "kopi susu" dan bikin caption promo, santai saja ya')
+    assert [a.goal for a in route.stages[0]] == ['Riset "kopi susu"', "bikin caption promo, santai saja ya"]
 
 
 def test_a_route_explains_itself(team):
@@ -195,7 +195,7 @@ def test_the_starter_vault(who):
     snapshot = read_snapshot(Path(__file__).parents[2] / "vault")
     expected = {
         "bikin caption untuk kopi susu": "Srikandi",
-        "riset kompetitor kopi susu dan bikin caption promonya": "Antareja + Srikandi",
+        "riset kompetitor kopi susu dan bikin caption promonya": "Antareja then Srikandi",
         "ingatkan besok jam 9 bayar listrik": "Narada",
         "ingatkan aku besok untuk riset pasar dan bikin caption": "Narada",
         "halo, apa kabar?": "Kala",

@@ -32,7 +32,7 @@ def test_a_rule_that_names_someone_who_is_gone_is_not_enforced(team_with, who):
 
 def test_a_prose_rule_takes_over_only_work_for_several_that_it_names(team_with):
     team = team_with(prose_rules=("When a question needs fresh facts, ask Antareja first.",))
-    deferred = team.route("riset kopi dan bikin caption")
+    deferred = team.route("riset kopi dan bikin caption lebaran")
     assert (deferred.mode, deferred.suggested) == ("kala", ("Antareja", "Srikandi"))
     assert team.route("riset kopi").personas == ("Antareja",)
-    assert team.route("cek server dan bikin caption").mode == "parallel"
+    assert team.route("cek server dan bikin caption lebaran").mode == "parallel"

@@ -40,7 +40,7 @@ def test_the_story(bot):
 
     bot.llm.script = fan_out
     bot.llm.requests.clear()
-    bot.ask("riset kompetitor kopi susu dan bikin caption promonya", "gabungan: temuanA temuanS")
+    bot.ask("riset harga sewa ruko dan bikin caption promo lebaran", "gabungan: temuanA temuanS")
     assert len(bot.llm.requests) == 3
 
     # A kill during the model call loses nothing and repeats nothing.

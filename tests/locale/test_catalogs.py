@@ -12,7 +12,6 @@ from bot.core.codec import dump, load
 from bot.core.errors import KalaError
 from bot.core.halt import Halt
 from bot.core.route import Route
-from bot.dispatch import reasons
 from bot.locale import FOLDER, closest_language, edited, joined, msg, translate
 from scripts import catalogs
 
@@ -76,7 +75,10 @@ def test_plurals_and_contexts():
 
 
 def test_a_stored_reason_can_still_be_translated():
-    reason = reasons.all_of([reasons.trigger("A", "{x}"), reasons.best_fit("B", ["kopi"], 0.951)])
+    trigger = msg('{name} has the trigger "{phrase}"', name="A", phrase="{x}")
+    best_fit = "{name} is the best fit for {quoted} (confidence {confidence:.2f})"
+    both = joined(msg(", and "), [trigger, msg(best_fit, name="B", quoted='"kopi"', confidence=0.951)])
+    reason = joined("", [both, "."])
     loaded = load(Route, dump(Route, Route("router", reason))).reason
     assert loaded == 'A has the trigger "{x}", and B is the best fit for "kopi" (confidence 0.95).'
     assert INDONESIAN.tr(loaded) == 'A punya pemicu "{x}", dan B paling cocok untuk "kopi" (keyakinan 0.95).'

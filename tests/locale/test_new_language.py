@@ -58,5 +58,5 @@ def test_a_missing_or_mistyped_translation_falls_back_to_english(french):
 
 
 def test_its_name_reaches_the_model(french):
-    ask(french, "riset kopi dan bikin caption")
+    ask(french, "riset kopi dan cek server")
     eventually(lambda: "Their language is French." in str(french.llm.requests))

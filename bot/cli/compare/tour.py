@@ -47,7 +47,7 @@ async def _play(here: Harness) -> None:
     (here.vault / AGENTS / "Agent-Semar.md").write_text(SEMAR, "utf-8")
     await _say(here, "any words of wisdom for a new shop?")
     await _narrate("## 3. A fan-out\nTwo specialists work at the same time, and one answer comes back.")
-    await _say(here, "riset kompetitor kopi susu dan bikin caption promonya")
+    await _say(here, "riset harga sewa ruko dan bikin caption promo lebaran")
     await _narrate("## 4. A roundtable\nTwo notes disagree. The writer leaves that out, and code puts it back.")
     await here.index()
     await _say(here, f"/roundtable {QUESTION}")

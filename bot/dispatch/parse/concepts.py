@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import chain
 
-from bot.dispatch.parse.words import forms, function_words, grammar, is_known, lists
+from bot.dispatch.parse.words import forms, function_words, grammar, lists
 
 NO_TOPIC = "-"
-MIN_MISTYPED_CHARS = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,20 +38,9 @@ def term(word: str) -> Term:
     for form in (*forms(word), word.removeprefix("ber")):
         if entry := _lexicon().get(form):
             return Term(word, form, *entry)
-    if meant := _mistyped(word):
-        return Term(word, meant, *_lexicon()[meant])
     known = (form for form in forms(word) if form in grammar("verb"))
     root = "0" if word.isdigit() else next(known, None) or _plain_root(word)
     return Term(word, root, root)
-
-
-def _mistyped(word: str) -> str | None:
-    """The lexicon's word for one with two letters swapped or a vowel left out. Other slips often make real words."""
-    if len(word) < MIN_MISTYPED_CHARS or is_known(word):
-        return None
-    swapped = (word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(1, len(word) - 1))
-    restored = (word[:at] + letter + word[at:] for at in range(1, len(word)) for letter in "aeiou")
-    return next((meant for meant in chain(swapped, restored) if meant in _lexicon()), None)
 
 
 def _plain_root(word: str) -> str:

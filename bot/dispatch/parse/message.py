@@ -26,8 +26,7 @@ class ParsedMessage:
         """The clauses that ask for something. No split falls inside one of the book's phrases."""
         phrases = [range(match.first, match.stop) for match in book.exact(self.words)]
         pieces = clauses.split(self.masked, self.words, {index for phrase in phrases for index in phrase[1:]})
-        places = {self.words[index]: place for phrase in phrases for place, index in enumerate(phrase)}
-        return refusals.wanted(self.masked, pieces, places)
+        return refusals.wanted(self.masked, pieces, {self.words[index] for phrase in phrases for index in phrase})
 
     def quote(self, words: Sequence[Word]) -> str:
         """These words as they were typed."""

@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import lru_cache
-from typing import Generic, TypeVar
+from typing import Generic, Self, TypeVar
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from bot.dispatch.parse.clauses import Clause
 from bot.dispatch.parse.concepts import term
 from bot.dispatch.parse.words import Word, consonants, forms, function_words, grammar, is_known, is_typo, spellings
 
@@ -42,6 +43,11 @@ class Match(Generic[Owner]):
     @property
     def size(self) -> int:
         return self.stop - self.first
+
+    def after(self, clauses: Sequence[Clause]) -> Self:
+        """The same match, once these clauses are joined to the front of its own."""
+        offset = sum(len(clause.words) for clause in clauses)
+        return replace(self, first=self.first + offset, stop=self.stop + offset)
 
 
 @dataclass(frozen=True, slots=True)
@@ -174,8 +180,7 @@ def _same_use(word: Word, wanted: str, likeness: Likeness) -> bool:
     if word.proper or likeness is Likeness.SYNONYM:
         return False
     if likeness is Likeness.TYPO:
-        replaced = len(word.text) == len(wanted) and sorted(word.text) != sorted(wanted)
-        return is_typo(word.text, wanted) and len(word.text) >= (7 if replaced else 4)
+        return is_typo(word.text, wanted) and len(word.text) >= 4
     if word.text == f"{wanted}s":
         return False
     return word.text.endswith(("kan", "in")) or not wanted.endswith("kan")

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import pairwise
 from pathlib import Path
 
 from rapidfuzz.distance import OSA
@@ -17,9 +18,6 @@ MIN_ROOT_CHARS = 3
 _ALONE = "\u2600-\u27bf\u3040-\u30ff\u4e00-\u9fff\U0001f300-\U0001faff"
 _LETTER = rf"(?:[^\W{_ALONE}]|[\u0300-\u036f])"
 WORD = re.compile(rf"[{_ALONE}]|{_LETTER}++(?:['’]{_LETTER}++|-(?i:nya|in|kan|ku|mu)\b)*+(?:\+\+|#)?")
-
-_KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
-_SOUND_ALIKE = ("aeiouy", "ckq", "csz", "fpv", "bp", "dt")
 
 _CLITICS = ("nya", "lah", "kah", "ku", "mu")
 _VERB_ENDINGS = ("kan", "in", "i")
@@ -147,16 +145,7 @@ def is_typo(typed: str, meant: str) -> bool:
         return False
     if len(typed) != len(meant):
         return max(len(typed), len(meant)) >= 6  # "debu" and "chat" are words of their own
-    slip = "".join(next(pair for pair in zip(typed, meant, strict=True) if pair[0] != pair[1]))
-    return sorted(typed) == sorted(meant) or (len(meant) >= 6 and _are_confused(slip))
-
-
-def _are_confused(letters: str) -> bool:
-    """Whether two letters sound alike or are neighbours on a keyboard. If not, "konter" is no slip for "konten"."""
-    if any(set(letters) <= set(group) for group in _SOUND_ALIKE):
-        return True
-    keys = [(row, keys.index(letter)) for letter in letters for row, keys in enumerate(_KEYBOARD) if letter in keys]
-    return len(keys) == 2 and abs(keys[0][0] - keys[1][0]) <= 1 and abs(keys[0][1] - keys[1][1]) <= 1
+    return sorted(typed) == sorted(meant) or len(meant) >= 7  # "konter" is no slip for "konten"
 
 
 def consonants(word: str) -> str:
@@ -180,6 +169,16 @@ def holds(texts: Sequence[str], label: str) -> bool:
     if _by_first_word(label).keys().isdisjoint(texts):
         return False
     return any(phrase_at(texts, index, label) for index in range(len(texts)))
+
+
+def is_form_of(texts: Iterable[str], label: str) -> bool:
+    """Like `holds`, for a class of single words that may be inflected."""
+    return any(not grammar(label).isdisjoint(forms(text)) for text in texts)
+
+
+def points_back(texts: Sequence[str], label: str) -> bool:
+    """Whether a word of this class, such as "itu", points at something. In "hari itu" (that day) it doesn't."""
+    return any(text in grammar(label) and before not in grammar("lead-in") for before, text in pairwise(("", *texts)))
 
 
 @cache

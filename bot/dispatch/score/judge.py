@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 
 from bot.core.snapshot import KALA, Snapshot
 from bot.dispatch.parse.clauses import Clause, Connective
+from bot.dispatch.parse.framing import is_about_work, names_time
 from bot.dispatch.parse.message import ParsedMessage
 from bot.dispatch.parse.phrases import Likeness, Match, PhraseBook
-from bot.dispatch.parse.words import grammar, holds, phrase_at, words_of
+from bot.dispatch.parse.words import grammar, holds, phrase_at, spellings
 from bot.dispatch.score.scorer import Guess, Scorer
 
 SURE = 0.9
@@ -34,6 +35,10 @@ class Verdict:
     @property
     def confidence(self) -> float:
         return self.guess.confidence
+
+    @property
+    def work(self) -> range | None:
+        return range(self.trigger.first, self.trigger.stop) if self.trigger else None
 
     @property
     def asks(self) -> bool:
@@ -67,12 +72,12 @@ class Judge:
                 requests.append(clause)
         return [part for request in requests for part in self._split_run_on(request)]
 
-    def is_greeting(self, message: ParsedMessage) -> bool:
-        """Whether it is only a greeting or thanks, which no persona has as a trigger."""
-        texts = [word.text for word in message.words]
-        plain = words_of("greeting", "courtesy", "filler").issuperset(texts)
-        greets = plain and (holds(texts, "greeting") or holds(texts, "courtesy"))
-        return greets and not self._triggers.exact(message.words)
+    def is_about_work(self, request: Verdict) -> bool:
+        """To a persona who keeps the schedule, scheduling is the work itself."""
+        if self._scorer.keeps_schedule(request.persona):
+            return False
+        takes_times = any(names_time(" ".join(spellings(text))) for text in self._trigger_lists[request.persona])
+        return is_about_work(request.clause, request.work, takes_times)
 
     def verdict(self, message: ParsedMessage, clause: Clause) -> Verdict:
         guess = self._scorer.guess(clause)
@@ -105,8 +110,8 @@ class Judge:
         has_subject = holds(before.texts, "about")
         if listed and (self._continues_dictation(before, clause) or (has_subject and len(clause.words) == 1)):
             return True
-        if orders := [match for match in self._matches(clause) if match.size > 1 or _is_order(clause, match)]:
-            return listed and has_subject and not clause.head and self._is_about(before, orders[0].owner)
+        if any(match.size > 1 or _is_order(clause, match) for match in self._matches(clause)):
+            return False
         if clause.is_request or (listed and clause.is_question):
             return not listed and not before.is_request and clause.substance < 2  # "server lemot, tolong dicek"
         if clause.texts[0] == "i" or phrase_at(clause.texts, 0, "condition"):
@@ -117,12 +122,6 @@ class Judge:
             return True
         guess = self._scorer.guess(clause)  # "bikin caption dan grafik penjualan" is two things
         return guess.confidence < LIKELY or guess.persona == self._scorer.guess(before).persona
-
-    def _is_about(self, clause: Clause, persona: str) -> bool:
-        """Whether her trigger is only the topic of another persona's request: "bikin thread soal cara cari klien"."""
-        matches = self._matches(clause)
-        hers = (match for match in matches[1:] if match.owner == persona and match.size > 1)
-        return any(holds(clause.texts[matches[0].stop : match.first], "about") for match in hers)
 
     def _continues_dictation(self, before: Clause, clause: Clause) -> bool:
         """Whether the clause continues the text of a reminder or a note: "ingatkan aku untuk A dan B"."""

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise, zip_longest
+from itertools import pairwise
 
 from bot.core.snapshot import KALA, Persona, Snapshot
 from bot.dispatch.parse import clauses, refusals
@@ -59,25 +59,16 @@ def scope_phrases(persona: Persona) -> Iterator[tuple[str, ...]]:
     for line in "\n".join((persona.domain, *persona.scope))[:MAX_SCOPE_CHARS].split("\n"):
         text = re.sub(r"[/(]", ",", line)
         pieces = clauses.split(text, split_words(text))
-        yield from (clause.texts for clause in refusals.wanted(text, pieces, {}))
+        yield from (clause.texts for clause in refusals.without_refused(pieces))
 
 
-def shards(by_persona: Samples) -> Iterator[list[Sample]]:
-    """Fill the shards round-robin, so that each one has samples from several personas."""
-    batches = [
-        [[(terms, name) for terms in samples[i : i + BATCH_SAMPLES]] for i in range(0, len(samples), BATCH_SAMPLES)]
-        for name, samples in by_persona.items()
-    ]
-    total = sum(map(len, by_persona.values()))
-    size = total / (math.ceil(total / SHARD_SAMPLES) or 1)
-    shard: list[Sample] = []
-    for batch in (batch for turn in zip_longest(*batches) for batch in turn if batch):
-        shard += batch
-        if len(shard) >= size:
-            yield shard
-            shard = []
-    if shard:
-        yield shard
+def shards(by_persona: Samples) -> list[list[Sample]]:
+    """Deal the samples out in batches, so that each shard has some from several personas."""
+    samples = [(terms, name) for name, texts in by_persona.items() for terms in texts]
+    found: list[list[Sample]] = [[] for _ in range(math.ceil(len(samples) / SHARD_SAMPLES))]
+    for index, sample in enumerate(samples):
+        found[index // BATCH_SAMPLES % len(found)].append(sample)
+    return found
 
 
 def small_talk() -> list[Sample]:

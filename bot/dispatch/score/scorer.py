@@ -21,6 +21,7 @@ WEAK_WORD_CONFIDENCE = 0.5
 """The cap on confidence when the only evidence is one incidental word."""
 SUPPORT_SHARE = 0.2
 """A word supports a persona if at least this share of its uses are in her samples."""
+SCHEDULE_TOPICS = ("reminders", "calendar", "alarms")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +31,7 @@ class Guess:
     confidence: float
     words: tuple[str, ...] = ()
     ranking: tuple[tuple[str, float], ...] = ()
-    evidence: gate.Evidence | None = None
+    evidence: Mapping[str, float] | None = None
 
 
 class Scorer:
@@ -72,22 +73,25 @@ class Scorer:
         if not ranking or not telling:
             return Guess(KALA, 0.0, ranking=ranking)
         own_topics, rival_topics = _tally(list(by_topic.values()), best)
-        evidence = gate.Evidence(
-            score=score,
-            rival_score=ranking[1][1] if len(ranking) > 1 else 0.0,
-            kala_score=kala_score,
-            own_words=math.log1p(sum(by_word.values())),
-            own_topics=math.log1p(own_topics),
-            rival_topics=math.log1p(rival_topics),
-            foreign_topics=math.log1p(sum(1 - sum(by_topic[term].values()) for term in content if term.topics)),
-            lone_word=len(telling) == 1,
-            unexplained=1 - len(telling) / len(content),
-            trivia=clause.is_question and grammar("personal").isdisjoint(clause.texts),
-        )
+        evidence = {
+            "score": score,
+            "rival_score": ranking[1][1] if len(ranking) > 1 else 0.0,
+            "kala_score": kala_score,
+            "own_words": math.log1p(sum(by_word.values())),
+            "own_topics": math.log1p(own_topics),
+            "rival_topics": math.log1p(rival_topics),
+            "foreign_topics": math.log1p(sum(1 - sum(by_topic[term].values()) for term in content if term.topics)),
+            "lone_word": len(telling) == 1,
+            "unexplained": 1 - len(telling) / len(content),
+            "trivia": clause.is_question and grammar("personal").isdisjoint(clause.texts),
+        }
         confidence = gate.confidence(evidence)
         if len(telling) < len(content) and self._is_weak_evidence(telling, len(content) - len(telling), best, clause):
             confidence = min(confidence, WEAK_WORD_CONFIDENCE)
         return Guess(best, confidence, tuple(term.text for term in telling), ranking, evidence)
+
+    def keeps_schedule(self, persona: str) -> bool:
+        return any(self._topics.shares(topic).get(persona, 0) > SUPPORT_SHARE for topic in SCHEDULE_TOPICS)
 
     def _terms(self, clause: Clause) -> list[Term]:
         """The clause's terms, without proper names that no note has: those are no evidence either way."""
@@ -116,15 +120,11 @@ class Scorer:
     def _is_weak_evidence(self, telling: list[Term], others: int, persona: str, clause: Clause) -> bool:
         """Whether the matching words are weak evidence: rare in her note, generic verbs, or part of a remark."""
         if len(telling) > 1:
-            subjects = [term for term in telling if not _fits_any_work(term)]
-            return (len(subjects) == 1 and self._is_ambiguous(subjects[0], persona)) or self._is_scattered(
-                telling, clause
-            )
+            return self._is_scattered(telling, clause)
         term = telling[0]
         rare = self._concepts.uses(term.concept, persona) < min(2 * others, MAIN_WORD)
-        if _fits_any_work(term) or (
-            rare and all(self._topics.uses(topic, persona) < MAIN_TOPIC for topic in term.topics)
-        ):
+        fits_any_work = not term.topics and term.root in grammar("verb")
+        if fits_any_work or (rare and all(self._topics.uses(topic, persona) < MAIN_TOPIC for topic in term.topics)):
             return True
         if clause.is_request:
             return False
@@ -133,19 +133,11 @@ class Scorer:
         # An opening noun belongs to the words after it ("jadwal sholat maghrib"), unless they report a fault.
         return others > 1 and clause.texts[1] not in grammar("for") and not holds(clause.texts, "trouble")
 
-    def _is_ambiguous(self, term: Term, persona: str) -> bool:
-        """Whether a word that is rare in her samples also has a sense that fits no persona: "table"."""
-        return self._concepts.uses(term.concept, persona) < 2 and not all(map(self._topics.shares, term.topics))
-
     def _is_scattered(self, telling: list[Term], clause: Clause) -> bool:
         """Whether a remark only happens to hold a trigger's two words: "aku masuk angin ga punya uang"."""
         backwards = tuple(term.concept for term in reversed(telling)) in self._pairs
         asks = clause.is_question or holds(clause.texts, "wishing") or (clause.is_command and not clause.head)
         return backwards and not asks and set(telling[0].topics).isdisjoint(telling[1].topics)
-
-
-def _fits_any_work(term: Term) -> bool:
-    return not term.topics and term.root in grammar("verb")
 
 
 class _Usage:

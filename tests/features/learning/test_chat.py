@@ -88,7 +88,7 @@ def test_a_correction_stays_with_its_persona_and_its_person(kala):
 
     kala.llm.requests.clear()
     kala.llm.script = lambda request: "part" if "You are a subagent" in request.text else "merged"
-    kala.ask("research our competitors and write a caption", "merged")
+    kala.ask("research our competitors and write a caption for Ramadan", "merged")
     children = [each.text for each in kala.llm.requests if "You are a subagent" in each.text]
     assert sorted(("Agent: Srikandi" in text, "rhyme" in text) for text in children) == [(False, False), (True, True)]
 

@@ -1,0 +1,60 @@
+"""Tells whether one request needs the result of another, so that the two can't run at once."""
+
+from enum import IntEnum
+from itertools import pairwise
+
+from bot.dispatch.parse.clauses import Clause, Connective
+from bot.dispatch.parse.concepts import read_terms
+from bot.dispatch.parse.words import grammar, holds, is_form_of, points_back
+from bot.locale import msg
+
+UNSURE_ORDER = msg("One request may need another's result, so Kala plans the work.")
+
+
+class Dependence(IntEnum):
+    NONE = 0
+    POSSIBLE = 1
+    CERTAIN = 2
+
+
+def dependence(earlier: Clause, later: Clause, trigger: range | None = None) -> Dependence:
+    """`trigger` has the places of the later request's trigger. Without one, its verb and object name the work."""
+    work = trigger or range(later.head, later.head + 2)
+    if is_form_of(earlier.texts, "result") or earlier.texts[0] in grammar("before"):
+        return Dependence.POSSIBLE  # the order may be the other way round
+    rest = later.texts[: work.start] + later.texts[work.stop :]
+    makes = _makes(later)
+    if later.link is Connective.THEN or holds(earlier.texts, "opening step"):
+        return Dependence.CERTAIN
+    if later.is_command and (holds(rest, "before") or rest[-1:] == ("first",)):
+        return Dependence.POSSIBLE
+    if holds(rest, "condition"):
+        return Dependence.CERTAIN
+    if points_back(rest, "earlier") or is_form_of(rest, "result"):
+        return Dependence.CERTAIN
+    if any(text.endswith("nya") for text in (later.texts if makes else rest)):  # "its": "bikin grafiknya"
+        return Dependence.CERTAIN
+    if (makes or _makes(earlier)) and _subjects(rest) & _subjects(earlier.texts):
+        return Dependence.POSSIBLE
+    lacks_subject = not _subjects(rest) or _is_left_open(later.texts[work.stop - 1 :])
+    return Dependence.POSSIBLE if makes and lacks_subject else Dependence.NONE
+
+
+def _makes(clause: Clause) -> bool:
+    """Whether it writes, saves or sends something, which takes material. A look-up takes none."""
+    return is_form_of(clause.texts[clause.head : clause.head + 1], "making")
+
+
+def _subjects(texts: tuple[str, ...]) -> set[str]:
+    return {term.concept for term in read_terms(texts) if term.is_content and term.root not in grammar("verb")}
+
+
+def _is_left_open(texts: tuple[str, ...]) -> bool:
+    """Whether the subject is described and not named: "on the root cause", "explaining the dip", "yang sesuai"."""
+    if (
+        is_form_of(texts[1:], "describing")
+        or points_back(texts, "pointing")
+        or any(text.endswith("ing") for text in texts[1:2])
+    ):
+        return True
+    return any(word in grammar("source") and following == "the" for word, following in pairwise(texts))
