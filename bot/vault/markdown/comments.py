@@ -6,7 +6,8 @@ from collections.abc import Iterator
 CODE_SPAN = r"(?<!`)(?P<ticks>`{1,3})(?!`)[^\n]{1,2000}?(?<!`)(?P=ticks)(?!`)"
 
 _OPENER = re.compile(
-    rf"^[ \t>]*+(?:[-*+] +|\d+[.)] +)?(?P<fence>`{{3,}}+(?![^\n`]*`)|~{{3,}}+)|{CODE_SPAN}|(?P<comment>%%|<!--)",
+    rf"^[ \t>]*+(?:[-*+] +|\d+[.)] +)?(?P<fence>`{{3,}}+(?![^\n`]*`)|~{{3,}}+)|{CODE_SPAN}|(?P<comment>%%|<!--)"
+    r"|\n",  # a search keeps the GIL, so none goes past the end of its line
     re.MULTILINE,
 )
 _FENCE_END = re.compile(r"^[ \t>]*+(`{3,}+|~{3,}+)[ \t]*+$", re.MULTILINE)
@@ -36,7 +37,8 @@ def strip_comments(text: str) -> str:
 def _comments(text: str) -> Iterator[tuple[int, int]]:
     """A comment marker inside code, or one that is never closed, is left as plain text."""
     position, unclosed = 0, set()
-    while found := _OPENER.search(text, position):
+    last_opener = max(map(text.rfind, _CLOSERS))
+    while position <= last_opener and (found := _OPENER.search(text, position)):
         position = found.end()
         if fence := found["fence"]:
             ends = (end.end() for end in _FENCE_END.finditer(text, position) if end[1].startswith(fence))

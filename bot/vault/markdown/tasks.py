@@ -43,7 +43,7 @@ _CLOCK = r"[0-9]{1,2}[:.][0-9]{2}(?::[0-9]{2})?(?: ?[apAP][mM]\b)?"
 _WHEN = rf"{_DAY}(?:(?:T|\s++){_CLOCK})?"
 
 CHECKBOX = re.compile(r"(?P<indent>[\s>]*+)(?:[-*+]|[0-9]{1,9}[.)])\s++\[(?P<status>.)\](?:\s++|$)")
-_ANY_CHECKBOX = re.compile(r"[-*+.)]\s++\[[^x\n]\]")
+_ANY_CHECKBOX = re.compile(r"\[(?<=\s\[)[^x\n]\]")
 _ITEM = re.compile(r"\s*+(?:[-*+]|[0-9]{1,9}[.)])(?:\s|$)")
 _QUOTES = re.compile(r"(?:[ \t]*+> ?)*+")
 _FENCE = re.compile(r"\s*+(?:(?:[-*+]|[0-9]{1,9}[.)]) ++)?(?P<fence>`{3,}+(?!.*`)|~{3,}+)(?P<info>.*)")
