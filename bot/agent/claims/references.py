@@ -14,7 +14,7 @@ _ITEM = re.compile(r"\s*(?:[-*+•|]|\d+[.)])\s")
 _URL = re.compile(r"https?://\S+")
 _EXTENSION = r"\.[A-Za-z][A-Za-z0-9]{0,7}"
 _QUOTED_FILE = re.compile(
-    rf"[`\"“'](?P<path>[\w/~.][\w./ -]{{0,200}}{_EXTENSION})[`\"”']|\[\[(?P<note>[^]|#]{{1,200}})"
+    rf"[`\"“'](?P<path>[\w/~.][\w./ -]{{0,200}}{_EXTENSION})[`\"”']|\[\[(?P<note>[^]|#\n]{{1,200}})"
 )
 _SPACED_FILE = re.compile(
     rf"(?<![\w./@~:-])[\w~][\w.-]{{0,80}}(?:/[\w.-]{{1,80}}){{1,9}}"
@@ -83,7 +83,7 @@ def _sentences(text: str) -> Iterator[tuple[str, str]]:
 def _claims_of(lead: str, sentence: str, known_paths: Sequence[str]) -> Iterator[Claim]:
     yield from (Claim("url", link) for link in links_in(sentence) if _URL.match(link))
     yield from (Claim("exit", status, sentence) for status in _EXIT.findall(sentence))
-    prose = _URL.sub(" ", sentence)
+    prose = _URL.sub("\n", sentence)  # no path goes on across it
     paths = [path for path in known_paths if " " in path and path in prose]
     for path in paths:
         prose = prose.replace(path, " ")

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from bot.agent.claims.references import claims_in
@@ -106,5 +106,6 @@ def test_what_counts_as_a_claim(said, claims):
 
 @settings(max_examples=300)
 @given(st.lists(st.sampled_from([*"`\"'[]()./ \n", "a", "md", "http://", "saved", "exit 1", "```"])).map("".join))
+@example("saved[[http://`")
 def test_every_claim_is_a_part_of_the_report(said):
     assert all(claim.subject in said for claim in claims_in(said))
