@@ -124,3 +124,15 @@ def test_the_five_starters_are_sound_and_off():
     snapshot = read_snapshot(starter_vault(), BUILTINS)
     assert [routine.enabled for routine in snapshot.routines] == [False] * 5
     assert not [problem for problem in snapshot.problems if "Routines" in problem.path]
+
+
+def test_a_slip_in_the_personas_name_keeps_the_last_good_version(vault):
+    vault.write("Shared/Agents/Agent-Penjaga.md", "# Agent: Penjaga\n> Scope: prices\n")
+    loader = Loader(vault.root, BUILTINS)
+    read(vault, "every: 1h\npersona: Penjaga")
+    loader.load()
+    read(vault, "every: 2h\npersona: Pnjga")
+    for _ in range(2):
+        snapshot = loader.load()
+        assert [(routine.persona, routine.rhythm.every) for routine in snapshot.routines] == [("Penjaga", 3600)]
+        assert [problem.severity for problem in snapshot.problems if problem.path == PATH] == ["error"]

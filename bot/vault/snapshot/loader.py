@@ -192,13 +192,15 @@ class Loader:
             document = self._embeds.expand(document) if "![[" in note.body else document
             known = last.get(note.path)
             routine = known[1] if known and known[0] is document else read_routine(document, self._builtins)[0]
+            if routine.persona and not is_kala(routine.persona) and not roster.find(routine.persona):
+                self._problems.append(note.problem("persona", roster.advice(routine.persona), "error"))
+                if known and known[0] is not document:  # a slip in her name: the last good version stays
+                    document, routine = known
             self._routines[note.path] = document, routine
             if is_kala(routine.persona):
                 routine = replace(routine, persona="")
             elif persona := roster.find(routine.persona) if routine.persona else None:
                 routine = replace(routine, persona=persona.name)
-            elif routine.persona:
-                self._problems.append(note.problem("persona", roster.advice(routine.persona), "error"))
             first = by_name.setdefault(layout.fold(routine.name), routine)
             if first is not routine:
                 self._problems.append(note.problem("", f"Duplicate name: {first.path} has it too. Rename one."))
