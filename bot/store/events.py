@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, fields
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, bindparam, delete, select
 
 from bot.store import runs
 from bot.store.database import insert_new
@@ -27,6 +27,7 @@ class Event:
 
 
 _EVENT = [events.c[field.name] for field in fields(Event)]
+_LATEST = select(events.c.seq).where(events.c.expires > bindparam("now")).order_by(events.c.seq.desc()).limit(1)
 
 
 def publish(db: Connection, event: Event) -> bool:
@@ -37,10 +38,7 @@ def publish(db: Connection, event: Event) -> bool:
 
 def latest(db: Connection) -> int:
     """The number of the newest event that has not expired, or 0."""
-    return (
-        db.scalar(select(events.c.seq).where(events.c.expires > time.time()).order_by(events.c.seq.desc()).limit(1))
-        or 0
-    )
+    return db.scalar(_LATEST, {"now": time.time()}) or 0
 
 
 def deliver(

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Self
 
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, select, update
+from sqlalchemy import ColumnElement, Connection, Executable, bindparam, delete, func, select, update
 
 from bot.core.chat import CONSOLE, ConversationId, Requester
 from bot.store import runs
@@ -53,6 +53,10 @@ class Reminder:
 _COLUMNS = [reminders.c[field.name] for field in fields(Reminder)]
 _PENDING = ~reminders.c.ended
 _IS_JOB = reminders.c.persona != ""
+_IN_ORDER = select(*_COLUMNS).order_by(reminders.c.due, reminders.c.id)
+_IS_DUE = reminders.c.due <= bindparam("moment")
+_DUE_REMINDERS = _IN_ORDER.where(_PENDING, ~_IS_JOB, _IS_DUE)
+_DUE_OR_WATCHING_JOBS = _IN_ORDER.where(_PENDING, _IS_JOB, _IS_DUE | (reminders.c.watch != ""))
 
 
 def add(db: Connection, reminder: Reminder) -> Reminder:
@@ -97,8 +101,7 @@ def owners(db: Connection) -> list[tuple[int, int]]:
 
 def due_by(db: Connection, moment: float, *, only_console: bool) -> list[Reminder]:
     """Plain reminders only."""
-    here = [reminders.c.chat == CONSOLE] if only_console else []
-    return _where(db, _PENDING, ~_IS_JOB, reminders.c.due <= moment, *here)
+    return _polled(db, _DUE_REMINDERS, moment, only_console)
 
 
 def relative(db: Connection) -> list[Reminder]:
@@ -112,8 +115,7 @@ def jobs(db: Connection) -> list[Reminder]:
 
 def due_or_watching(db: Connection, moment: float, *, only_console: bool) -> list[Reminder]:
     """The jobs that fall due by then, and all that watch something."""
-    here = [reminders.c.chat == CONSOLE] if only_console else []
-    return _where(db, _PENDING, _IS_JOB, (reminders.c.due <= moment) | (reminders.c.watch != ""), *here)
+    return _polled(db, _DUE_OR_WATCHING_JOBS, moment, only_console)
 
 
 def fire(db: Connection, reminder: Reminder, following: float | None, new_run: runs.NewRun | None) -> None:
@@ -158,5 +160,10 @@ def _change(db: Connection, reminder: Reminder, **values: object) -> None:
 
 
 def _where(db: Connection, *conditions: ColumnElement[bool]) -> list[Reminder]:
-    found = db.execute(select(*_COLUMNS).where(*conditions).order_by(reminders.c.due, reminders.c.id))
-    return [Reminder(*row) for row in found]
+    return [Reminder(*row) for row in db.execute(_IN_ORDER.where(*conditions))]
+
+
+def _polled(db: Connection, query: Executable, moment: float, only_console: bool) -> list[Reminder]:
+    """The query is built once, since an idle bot asks it every few seconds."""
+    found = (Reminder(*row) for row in db.execute(query, {"moment": moment}))
+    return [reminder for reminder in found if reminder.chat == CONSOLE or not only_console]
