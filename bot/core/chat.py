@@ -1,6 +1,7 @@
 """The seam between Kala and a place to chat: Telegram or the terminal."""
 
 import hashlib
+from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -199,6 +200,11 @@ def answer_key(run_id: str) -> str:
 
 def digest(key: str) -> str:
     return hashlib.sha256(key.encode()).hexdigest()[:24]
+
+
+def declining(buttons: Sequence[Button]) -> Button:
+    """The button that says no or, in a choice among answers, the last."""
+    return next((button for button in buttons if button.argument == "no"), buttons[-1])
 
 
 def button_data(key: str, button: Button) -> str:

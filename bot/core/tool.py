@@ -3,6 +3,7 @@
 import inspect
 import json
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, Concatenate, Generic, TypeVar, get_type_hints
@@ -81,6 +82,13 @@ def parse_arguments(text: str) -> Json:
     if not isinstance(arguments, dict):
         raise ToolError("The arguments must be one JSON object. Send the call again.")
     return arguments
+
+
+def from_json(value: object) -> object:
+    """Models often send a list or an object as a string of JSON."""
+    with suppress(ValueError, RecursionError):
+        return json.loads(value, strict=False) if isinstance(value, str) else value
+    return value
 
 
 def _compact(schema: Json, definitions: Json) -> Json:

@@ -12,7 +12,7 @@ from bot.app import Coro, Deployment, Kala, alongside, assemble
 from bot.cli.compare.golden import copy_corpus
 from bot.config.folder import CHECKPOINTS
 from bot.config.settings import Settings
-from bot.core.chat import CONSOLE, Attachment, ConversationId, Incoming, Post, Requester, Tap, button_data
+from bot.core.chat import CONSOLE, Attachment, ConversationId, Incoming, Post, Requester, Tap, button_data, declining
 from bot.core.errors import KalaError
 from bot.core.events import Emit, ignore
 from bot.core.model import Model
@@ -78,10 +78,10 @@ class Harness:
         return await self.settle()
 
     async def answer(self, argument: str) -> list[Post]:
-        """Tap this button on the waiting post. If there is no such button, tap the last one, which declines."""
+        """Tap this button on the waiting post. If there is no such button, decline."""
         key, post = self.chat.waiting.popitem()
         by_argument = {each.argument: each for each in post.buttons}
-        button = by_argument.get(argument) or by_argument.get("no") or post.buttons[-1]
+        button = by_argument.get(argument) or declining(post.buttons)
         await self.kala.intake.tap(
             Tap(uuid4().hex, REQUESTER.conversation_id, REQUESTER.user, button_data(key, button))
         )

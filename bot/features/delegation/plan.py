@@ -15,21 +15,15 @@ from bot.config.layout import fold
 from bot.core.errors import ToolError
 from bot.core.snapshot import Persona, Snapshot
 from bot.core.threads import in_thread
+from bot.core.tool import from_json
 from bot.features.delegation.types import Task
 from bot.store import owned_names
 
 MAX_TASKS = 1_000
 
 
-def _decoded(value: object) -> object:
-    """Models often send a list or an object as a string of JSON."""
-    with suppress(ValueError, RecursionError):
-        return json.loads(value, strict=False) if isinstance(value, str) else value
-    return value
-
-
 def _listed(value: object) -> object:
-    value = _decoded(value)
+    value = from_json(value)
     return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
 
 
@@ -38,7 +32,7 @@ def _texted(value: object) -> object:
 
 
 def _specs(value: object) -> object:
-    value = _decoded(value)
+    value = from_json(value)
     if isinstance(value, list):
         return [_spec(item) for item in value]
     return [_spec(value)] if isinstance(value, dict) else value
@@ -51,7 +45,7 @@ def _spec(item: object) -> object:
 
 
 Names = Annotated[list[str] | None, BeforeValidator(_listed)]
-Schema = Annotated[dict[str, Any] | None, BeforeValidator(lambda value: _decoded(value or None))]
+Schema = Annotated[dict[str, Any] | None, BeforeValidator(lambda value: from_json(value or None))]
 Text = Annotated[str, BeforeValidator(_texted)]
 Role = Literal["leaf", "orchestrator"]
 

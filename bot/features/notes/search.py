@@ -1,8 +1,6 @@
 """The tools that search the vault."""
 
-import json
 from collections import Counter
-from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from itertools import accumulate
@@ -15,7 +13,7 @@ from bot.agent.context import Context
 from bot.core.errors import ToolError
 from bot.core.messages import Fact
 from bot.core.text import shorten, storable
-from bot.core.tool import Output, read_only, tool
+from bot.core.tool import Output, from_json, read_only, tool
 from bot.features.notes.embedding import meaning_of
 from bot.features.notes.tools import is_closed
 from bot.store.catalog import Condition, Selection
@@ -36,9 +34,8 @@ _STILL_INDEXING = "[The vault is still being indexed, so notes may be missing he
 
 def _as_list(given: object) -> object:
     """Models also send one item by itself, or the list as JSON in a string."""
-    if isinstance(given, str) and given.lstrip().startswith("["):
-        with suppress(ValueError, RecursionError):
-            return json.loads(given)
+    if isinstance(listed := from_json(given), list):
+        return listed
     return [given] if isinstance(given, str) else given
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal
 from uuid import uuid4
 
-from bot.core.chat import Attachment, ConversationId, File, Incoming, Post, Receiver, Tap, button_data
+from bot.core.chat import Attachment, ConversationId, File, Incoming, Post, Receiver, Tap, button_data, declining
 from bot.core.errors import KalaError
 from bot.core.events import Emit, Event, TextArrived, TextRetracted, ToolStarted
 from bot.core.markup import code, plain
@@ -186,18 +186,19 @@ class Console:
         await self._notify(await intake.tap(Tap(_new_key(), choice.conversation_id, self._user, data, self._locale)))
 
     async def _ask_approval(self, choices: Sequence[Choice]) -> Choice:
-        """With nobody to ask, the answer is the button that says no or, in a choice among answers, the last."""
-        declining = next((choice for choice in choices if choice.button.argument == "no"), choices[-1])
+        """With nobody to ask, it is declined."""
+        by_button = {choice.button: choice for choice in choices}
+        declined = by_button[declining(list(by_button))]
         while sys.stdin.isatty():
             print(self.tr("Type a number: "), end="", file=sys.stderr, flush=True)
             if not (typed := (await self._screen.read() or "").strip()):
-                return declining
+                return declined
             if choice := self._menus.pick(typed):
                 return choice
         await self._notify(
             self.tr("Denied: there is no terminal in which to ask for approval. Run this in one, or use `kala chat`.")
         )
-        return declining
+        return declined
 
     async def _notify(self, words: str) -> None:
         if words:
