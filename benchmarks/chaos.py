@@ -23,7 +23,8 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.fakes.fake_llm import Reply
+from bot.chat.turn import MEANWHILE
+from tests.fakes.fake_llm import Reply, message_text
 from tests.fakes.fake_telegram import CURSOR, BotMessage
 from tests.harness import OWNER, PATIENCE, Bot, buttons, call, eventually
 from tests.postgres import Postgres
@@ -103,11 +104,34 @@ def plan(options):
     ]
 
 
+def numbers_in(text):
+    return [int(number) for number in TAG.findall(text)]
+
+
+def asked_in(request):
+    """The numbers of the messages that this turn has taken in. Those that came after a tool ran are marked so."""
+    numbers = []
+    for text in (message_text(each) for each in reversed(request.messages) if each["role"] == "user"):
+        numbers[:0] = numbers_in(text)
+        if MEANWHILE not in text:
+            break
+    return numbers
+
+
+def has_acted(request, message):
+    skipped = {each.get("tool_call_id") for each in request.messages if message_text(each).startswith("Not done")}
+    calls = (made for each in request.messages for made in each.get("tool_calls") or ())
+    return any(message.tag in str(made) and made["id"] not in skipped for made in calls)
+
+
 class Model:
-    """Like a real model, it makes a tool call unless its prompt shows that it already has."""
+    """Like a real model, it makes a tool call unless its prompt shows that it already has. Its answer names each
+    message of the turn, in the order in which they stand in the prompt."""
 
     def __init__(self, messages):
         self.messages, self.faulted, self.first_heard = messages, {}, {}
+        self.refused = set()
+        """The messages of the turns that it failed."""
         self.calls = 0
 
     def __call__(self, request):
@@ -122,15 +146,23 @@ class Model:
         if message.kind == "fan-out":
             parts = " ".join(sorted(set(re.findall(r"\w+-done", text))))
             return self._fault(message, passing_only=True) or f"answer {message.tag} {parts}"
-        self.first_heard.setdefault(message.number, time.monotonic())
-        acted = any(message.tag in str(each.get("tool_calls")) for each in request.messages)
-        if message.kind == "plain" or acted:
-            return self._fault(message) or Reply(f"answer {message.tag}", latency=0.05)
-        if not message.after_tool and (fault := self._fault(message)):
+        asked = [self.messages[number] for number in asked_in(request)]
+        for each in asked:
+            self.first_heard.setdefault(each.number, time.monotonic())
+        if (reply := self._reply(request, asked)).status == 400:
+            self.refused.update(each.number for each in asked)
+        return reply
+
+    def _reply(self, request, asked):
+        undone = next((each for each in asked if each.kind != "plain" and not has_acted(request, each)), None)
+        if undone is None:
+            answer = Reply(f"answer {' '.join(each.tag for each in asked)}", latency=0.05)
+            return next(filter(None, map(self._fault, asked)), answer)
+        if not undone.after_tool and (fault := self._fault(undone)):
             return fault
-        if message.kind == "reminder":
-            return call("schedule", action="add", text=f"ring {message.tag}", at="PT3S")
-        return call("remember", fact=f"fact {message.tag}")
+        if undone.kind == "reminder":
+            return call("schedule", action="add", text=f"ring {undone.tag}", at="PT3S")
+        return call("remember", fact=f"fact {undone.tag}")
 
     def _fault(self, message, passing_only=False):
         if not message.fault or message.number in self.faulted or (passing_only and message.fault == "refusal"):
@@ -181,8 +213,8 @@ class Transcript:
         finished, text = next(version for version in message.versions if not version[1].endswith(CURSOR))
         post = Post(finished, text, buttons(message), message)
         kind = next((name for name, mark in POSTS.items() if mark in text), "other")
-        numbers = [int(number) for number in TAG.findall(text)]
-        subjects = numbers if kind == "ring" else numbers[:1]  # a digest rings for several reminders
+        numbers = numbers_in(text)
+        subjects = numbers if kind in ("ring", "answer") else numbers[:1]  # only these can be for several messages
         for subject in subjects or [(text, str(post.buttons))]:
             self.copies[message.chat_id, subject, kind].append(post)
         self._seen.add(message.message_id)
@@ -367,6 +399,7 @@ class Verdict:
         shown = (message for chat in chaos.chats for message in chaos.bot.tg.all_messages(chat))
         breaches = {
             "lost": [post for message in self.messages for post in self.transcript.lacks(message)],
+            "in_two_turns": [m.tag for m in self.messages if len({post.text for post in self._answers(m)}) > 1],
             "out_of_order": self._out_of_order(),
             "wrong_effects": self._wrong_effects(),
             "incomplete_merges": self._incomplete_merges(),
@@ -378,6 +411,7 @@ class Verdict:
             "passed": not any(breaches.values()),
             "options": vars(chaos.options),
             "messages": Counter(message.kind for message in self.messages),
+            "joined": sum(numbers_in(post.text)[0] != m.number for m in self.messages for post in self._answers(m)[:1]),
             "kills": len(chaos.kills),
             "telegram_faults": Counter(str(c.status) for c in chaos.bot.tg.calls if c.status in (429, 502)),
             "model_faults": Counter(chaos.model.faulted.values()),
@@ -389,6 +423,9 @@ class Verdict:
             "breaches": breaches,
         } | (shared if chaos.url else {})
 
+    def _answers(self, message):
+        return self.transcript.of(message, "answer")
+
     def _was_cut_off(self, first, second):
         """Telegram can't be asked whether a send arrived. So a post may come again if a kill fell between sending it
         and recording that, however long a busy machine made that gap."""
@@ -396,19 +433,24 @@ class Verdict:
         return killed and first.message.message_id not in self.chaos.recorded
 
     def _out_of_order(self):
-        """A turn must reach the model, and the chat, after those before it. A fan-out leaves the chat free, and so
-        does an approval once it has asked. A refused turn is answered only after its Retry."""
+        """A message must reach the model, and the chat, after those before it, whether or not they share a turn.
+        A fan-out leaves the chat free, and so does a turn once it has asked for an approval. A refused turn is
+        answered only after its Retry."""
         model, events = self.chaos.model, defaultdict(list)
         for message in self.messages:
             if message.number in model.first_heard:
-                events[message.chat, "model"].append((model.first_heard[message.number], message.number))
-            if message.kind != "fan-out" and model.faulted.get(message.number) != "refusal":
-                copies = self.transcript.of(message, "approval" if message.kind == "approval" else "answer")
-                events[message.chat, "chat"] += [(sent.time, message.number) for sent in copies]
+                events[message.chat, "model"].append((model.first_heard[message.number], [message.number]))
+            for answer in self._answers(message):
+                turn = numbers_in(answer.text)
+                if turn[0] == message.number and message.kind != "fan-out" and model.refused.isdisjoint(turn):
+                    copies = self.transcript.of(message, "approval") if message.kind == "approval" else [answer]
+                    events[message.chat, "chat"] += [(sent.time, turn) for sent in copies]
         return [
             f"m{first}q reached the {where} before m{second}q"
             for (_, where), timed in events.items()
-            for (_, first), (_, second) in itertools.pairwise(sorted(timed))
+            for first, second in itertools.pairwise(
+                number for turn, _ in itertools.groupby(turn for _, turn in sorted(timed)) for number in turn
+            )
             if first > second
         ]
 

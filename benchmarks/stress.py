@@ -279,16 +279,24 @@ def many_reminders(stage):
 
 
 def backlog(stage):
+    """The model repeats the messages of its turn, so each chat must come to show them all, once and in order."""
+
+    def answered(chat):
+        return [
+            int(n) for each in stage.bot.tg.messages(chat)[seen[chat] :] for n in re.findall(r"halo (\d+)", each.text)
+        ]
+
+    stage.script(lambda request: " ".join(re.findall(r"halo \d+", request.last_user_text)))
     for messages, chats in ((1_000, 1), (300, 300), (300, 30), (3_000, 300)):
         messages = stage.scaled(messages)
         people = CROWD[: min(chats, messages)]
-        expected = len(people) * (messages // len(people)) + sum(len(stage.bot.tg.messages(chat)) for chat in people)
+        sent, seen = list(range(messages // len(people))), {chat: len(stage.bot.tg.messages(chat)) for chat in people}
         with stage.phase(f"{messages:,} messages at once from {len(people)} chats"):
-            for n in range(messages // len(people)):
+            for n in sent:
                 for chat in people:
                     stage.bot.say(f"halo {n}", chat)
             deadline = time.monotonic() + TIMEOUT_SECONDS
-            while sum(len(stage.bot.tg.messages(chat)) for chat in people) < expected:
+            while any(answered(chat) != sent for chat in people):
                 if time.monotonic() > deadline:
                     raise TimeoutError("The backlog was not answered")
                 time.sleep(0.5)
@@ -312,11 +320,15 @@ def model_floods(stage):
     def chunk(text, finish=None):
         return {"choices": [{"index": 0, "delta": {"content": text}, "finish_reason": finish}]}
 
+    def see_through():
+        """A command waits for the turn's end, where a message would cut it short."""
+        stage.bot.say("go on")
+        stage.ask("/start", "/team")
+
     def flood(name, script):
         stage.script(script)
         with stage.phase(name):
-            stage.bot.say("go on")
-            stage.ask("ping", "pong")
+            see_through()
 
     stage.bot.write("Long.md", "kopi susu gula aren\n" * stage.scaled(60_000))
     chunks, calls = stage.scaled(40_000), stage.scaled(1_500)
@@ -343,8 +355,7 @@ def model_floods(stage):
             stage.ask("/new", "🆕")
             text = start + piece * (stage.scaled(100_000) // len(piece)) + "x"
             stage.script(lambda _, text=text: Reply(chunks=[chunk(text, "stop"), "[DONE]"]))
-            stage.bot.say("go on")
-            stage.ask("ping", "pong")
+            see_through()
 
 
 SCENARIOS = {

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from bot.core.chat import Requester
+from bot.core.model import ToolSpec
 from bot.core.snapshot import KALA, Persona
 
 if TYPE_CHECKING:
@@ -44,6 +45,8 @@ class AgentConfig:
     """The tools that need no tap for outside text that was read."""
     may_be_silent: bool = False
     """An empty reply is an answer, and is not asked for again."""
+    offered: tuple[ToolSpec, ...] | None = None
+    """The tools that an earlier pass offered, when this one goes on from its messages."""
 
     @classmethod
     def of(cls, persona: Persona | None, requester: Requester, registry: "Registry") -> "AgentConfig":

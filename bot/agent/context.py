@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
@@ -40,6 +40,8 @@ class Context:
     """The tool that is being called."""
     owners: tuple[tuple[Mapping[str, str], str], ...] = ()
     """Within a tool: `agent.plans`, with each plan's owners in place of its name."""
+    is_steered: Callable[[], Awaitable[bool]] | None = None
+    """In a person's turn: whether they have added something that makes the reply under way stale."""
 
     @property
     def db(self) -> Database:

@@ -31,6 +31,7 @@ from bot.core.model import Reply, Request, ToolSpec
 from bot.core.taint import Taint
 from bot.core.text import storable
 from bot.core.tool import Output, parse_arguments
+from bot.core.waiting import unless
 from bot.store import ledger, runs, steps
 
 MAX_SHRINKS = 4
@@ -54,6 +55,7 @@ class AgentResult:
     taint: Taint
     overflowed: bool
     """The prompt was too long for the model, and had to be shrunk."""
+    offered: tuple[ToolSpec, ...] | None = None
 
 
 async def run_agent(
@@ -62,7 +64,7 @@ async def run_agent(
     """Run the loop on `ctx.agent`, outside any step."""
     durable = _DurableAgent(ctx, emit)
     outcome = await run_loop(durable, prompt, review)
-    return AgentResult(outcome, durable.ctx.taint, durable.shrinks > 0)
+    return AgentResult(outcome, durable.ctx.taint, durable.shrinks > 0, durable.offered)
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,18 +81,18 @@ class _DurableAgent:
         self.ctx, self._emit = ctx, emit
         self._heard = 0
         self._effort = ctx.agent.effort
-        self._tools: tuple[ToolSpec, ...] | None = None
-        self._tools_stored = False
+        self._tools = self.offered = ctx.agent.offered
+        """`offered` is set once a checkpoint holds the list."""
         self._updates: list[asyncio.Task[None]] = []
         self._shortener = Shortener()
         self.shrinks = 0
 
     async def think(self, messages: Sequence[Message]) -> tuple[Sequence[Message], Reply]:
-        thought = await self.ctx.run.step("think", _Thought, lambda: self._think(messages))
+        thought = await self.ctx.run.step("think", _Thought, lambda: self._unless_steered(messages))
         self._heard += sum(message != WRITE_UP for message in thought.heard)
         self.shrinks, self._effort = thought.shrinks, thought.reply.effort or self._effort
         if thought.tools is not None:
-            self._tools, self._tools_stored = thought.tools, True
+            self._tools = self.offered = thought.tools
         return thought.heard, thought.reply
 
     async def act(self, call: ToolCall) -> Output:
@@ -102,6 +104,18 @@ class _DurableAgent:
             self._shortener.add(call, output)
         self._emit(ToolFinished(call, output.failed))
         return output
+
+    async def _unless_steered(self, messages: Sequence[Message]) -> _Thought:
+        """Think, but hang up on the model as soon as the person adds something."""
+        if (is_steered := self.ctx.is_steered) is None:
+            return await self._think(messages)
+        with self.ctx.db.signals.listening(str(self.ctx.conversation_id)) as arrived:
+            if await is_steered():
+                raise Halted("steered")
+            thought = await unless(self._think(messages), arrived, is_steered)
+        if thought is None:
+            raise Halted("steered")
+        return thought
 
     async def _think(self, messages: Sequence[Message]) -> _Thought:
         """A child that is steered while it writes its answer thinks again, so that no instruction is lost."""
@@ -115,7 +129,7 @@ class _DurableAgent:
             if reply.dropped_tools:
                 await self._report_dropped_tools(reply.model)
             if reply.message.calls or (latest := await self._steering()) == heard:
-                tools = self._tools if reply.message.calls and not self._tools_stored else None
+                tools = self._tools if reply.message.calls and self.offered is None else None
                 return _Thought((*heard, *warning), reply, shrinks, tools)
             heard = latest
 
@@ -184,6 +198,8 @@ class _DurableAgent:
         return tuple(Message("user", f"New instruction for this task: {note}") for note in notes[self._heard :])
 
     async def _act(self, call: ToolCall) -> Output:
+        if self.ctx.is_steered and not self.ctx.run.was_interrupted and await self.ctx.is_steered():
+            raise Halted("steered")
         await self._show(call.name)
         try:
             result = await self._run_tool(call)

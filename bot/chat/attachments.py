@@ -1,6 +1,7 @@
 """What a message means once its voice notes are heard, its files are saved, and its quote or forward is marked."""
 
 import zlib
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -35,14 +36,18 @@ class ResolvedMessage:
     """The person has been told all there is to say, so no model call follows."""
 
 
-async def resolve_attachments(ctx: Context, incoming: Incoming) -> ResolvedMessage:
+async def resolve_attachments(ctx: Context, incoming: Incoming, key: str) -> ResolvedMessage:
     """Within a step. A file that can't be used is reported to the person, and the rest of the message goes on."""
     parts = [_quote(incoming)] if incoming.quoted else []
     if incoming.text or not incoming.attachments:
         parts.append(_said(incoming, incoming.text))
     for number, attachment in enumerate(incoming.attachments):
-        key = f"{ctx.key}:attachment:{number}"
-        parts.append(await ctx.run.cancellably(partial(_attached, ctx, key, incoming, attachment)))
+        attached = partial(_attached, ctx, f"{key}:attachment:{number}", incoming, attachment)
+        parts.append(await ctx.run.cancellably(attached))
+    return combined(parts)
+
+
+def combined(parts: Sequence[ResolvedMessage]) -> ResolvedMessage:
     return ResolvedMessage(
         words="\n".join(part.words for part in parts if part.words),
         text="\n\n".join(part.text for part in parts if part.text),

@@ -9,15 +9,14 @@ from sqlalchemy import Connection
 from bot.agent.feature import Command
 from bot.agent.flow import Notice
 from bot.chat.addressee import COMMAND
+from bot.chat.burst import HOLD_SECONDS, Turn
 from bot.chat.commands import Call, Press
-from bot.chat.turn import Turn
+from bot.chat.edits import Edit
 from bot.core.chat import Incoming, Requester, Tap
 from bot.core.codec import dump, load
 from bot.dispatch.parse.language import after_writing
-from bot.store import buttons, people, runs
+from bot.store import buttons, lanes, people, runs
 
-HOLD_SECONDS = 0.8
-"""How long a message waits for the rest of its paste or album."""
 MAX_WAIT_SECONDS = 300
 """The longest that a message over the rate limit is kept waiting."""
 
@@ -27,7 +26,13 @@ def accept(
 ) -> None:
     command = None if incoming.forwarded_from else COMMAND.fullmatch(incoming.text.strip())
     known = commands.get(command[1].lower()) if command else None
-    if runs.exists(db, incoming.key) or (not known and _continues(db, incoming)) or incoming.continuation_only:
+    if incoming.edited:
+        if not (known or incoming.continuation_only):  # a command is not run again
+            runs.add(db, Edit(requester, incoming).in_turn(incoming.key))
+        return
+    if runs.exists(db, incoming.key) or (not known and _continues(db, incoming)):
+        return
+    if incoming.continuation_only and not _is_forward_for_a_turn(db, incoming):
         return
     person = people.get(db, requester.user)
     requester = _as_they_write(db, person, requester, incoming, "" if command and known else incoming.text)
@@ -64,11 +69,18 @@ def _continues(db: Connection, incoming: Incoming) -> bool:
     text = "\n".join(filter(None, (inputs.incoming.text, incoming.text)))
     attachments = inputs.incoming.attachments + incoming.attachments
     whole = replace(inputs.incoming, text=text, attachments=attachments, may_continue=incoming.may_continue)
+    if incoming.text:
+        whole = replace(whole, message_id=0)  # or an edit of the first piece would replace all of them
     paced = held.not_before if held.not_before > time.time() + HOLD_SECONDS else 0
     runs.amend(db, held.id, dump(Turn, replace(inputs, incoming=whole)), max(paced, _hold(incoming)))
     runs.add(db, inputs.new_run(incoming.key))  # so that a second delivery is known as one
     runs.finish(db, incoming.key)
     return True
+
+
+def _is_forward_for_a_turn(db: Connection, incoming: Incoming) -> bool:
+    """In a group, a forward can't address Kala. It counts while she is answering its sender."""
+    return bool(incoming.forwarded_from) and lanes.holds(db, str(incoming.conversation_id), incoming.user, Turn.FLOW)
 
 
 def _hold(incoming: Incoming) -> float:

@@ -32,7 +32,7 @@ class Intake:
         incoming = self._cleaned(incoming)
         requester = await self._services.access.requester(incoming.user, incoming.conversation_id, incoming.locale)
         if requester is None:
-            return await self._meet_stranger(incoming)
+            return None if incoming.edited else await self._meet_stranger(incoming)
         if incoming.conversation_id.is_group:
             incoming = replace(incoming, continuation_only=not await self._is_for_kala(incoming))
             requester = replace(requester, message_id=incoming.message_id)

@@ -9,37 +9,34 @@ from sqlalchemy import Connection
 from bot.agent.claims.correction import facts_of
 from bot.agent.context import Context
 from bot.agent.durable import AgentResult
-from bot.agent.flow import RunInput, flow
-from bot.agent.metering import today
+from bot.agent.flow import flow
+from bot.agent.prompt import stamp
 from bot.chat import summary
 from bot.chat.addressee import chosen, dispatch, is_only_a_command
 from bot.chat.answer import deliver, failed, for_history, reply_text, stream_answer
-from bot.chat.attachments import resolve_attachments
+from bot.chat.attachments import ResolvedMessage
+from bot.chat.burst import Burst, Turn, before, hear, save
 from bot.chat.carryover import with_work_done
+from bot.chat.edits import as_edited, signed
 from bot.chat.prompt import PreparedPrompt, prepare_prompt
+from bot.chat.steering import Steering
 from bot.core.chat import Button, Incoming
-from bot.core.codec import dump, stored_as
-from bot.core.halt import Halted
+from bot.core.codec import stored_as
+from bot.core.halt import Halt, Halted
 from bot.core.loop import Outcome
 from bot.core.messages import Fact, Message
 from bot.core.route import Route
-from bot.core.snapshot import KALA
+from bot.core.snapshot import KALA, Snapshot
 from bot.core.taint import Taint, addresses_in
-from bot.store import history, usage
+from bot.store import history, runs
 from bot.store.history import Conversation, LastTurn
 
 AGAIN = "again"
 MAX_HANDOFFS = 2
-
-
-@dataclass(frozen=True)
-class Turn(RunInput):
-    FLOW = "turn"
-    FROM_PERSON = True
-
-    incoming: Incoming
-    persona: str = ""
-    """Set when the person has corrected the route."""
+MEANWHILE = (
+    "(This came while you worked. What your tools did stands, so mend it if need be. "
+    "The user has seen no reply yet: give one for everything.)"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,93 +47,157 @@ class _Routed:
     prepared: PreparedPrompt = field(metadata=stored_as("opening"))
     check_claims: bool = False
     """False for a run that version 0.1.0 began, whose tools did not report their effects."""
+    burst: Burst = Burst()
+    """Empty for such a run too, which nothing steers."""
 
 
 @flow
 async def turn(ctx: Context, inputs: Turn) -> None:
     try:
-        routed = await ctx.run.step("route", _Routed | None, lambda: _route(ctx, inputs), cancellable=False)
+        routed = await ctx.run.step("route", _Routed | None, lambda: _begin(ctx, inputs), cancellable=False)
         if routed:
-            await _answer(replace(ctx, taint=routed.taint), inputs, routed)
+            await _answer(ctx, inputs, routed)
     except Halted as halted:
-        await deliver(ctx, "", reply_text(ctx, Outcome(halt=halted.halt)), _retry(ctx, inputs))
+        await deliver(ctx, "", reply_text(ctx, Outcome(halt=halted.halt)), await _retry_button(ctx))
 
 
-async def start_turn(ctx: Context, said: Incoming | str, persona: str = "") -> None:
+async def start_turn(ctx: Context, text: str, persona: str = "") -> None:
     """From a button's action: answer this as the conversation's next message."""
-    incoming = Incoming(ctx.run.id, ctx.conversation_id, ctx.requester.user, said) if isinstance(said, str) else said
-    requester = replace(ctx.requester, message_id=incoming.message_id if incoming.conversation_id.is_group else 0)
-    await ctx.start(Turn(requester, incoming, persona).in_turn(f"again:{ctx.run.id}"))
+    await retry_turn(
+        ctx, Turn(ctx.requester, Incoming(ctx.run.id, ctx.conversation_id, ctx.requester.user, text), persona)
+    )
 
 
-async def _route(ctx: Context, inputs: Turn) -> _Routed | None:
-    """None when the message needs no model call of its own."""
-    began, conversation_id = time.time(), ctx.conversation_id
-    heard = await resolve_attachments(ctx, inputs.incoming)
-    if heard.answered:
-        return None
+async def retry_turn(ctx: Context, earlier: Turn) -> None:
+    """From a button's action: answer these messages, as they read now, in the conversation's next turn."""
+    first, *joined = [await ctx.db.read(as_edited, each) for each in earlier.messages]
+    requester = replace(ctx.requester, message_id=first.message_id if first.conversation_id.is_group else 0)
+    await ctx.start(Turn(requester, first, earlier.persona, tuple(joined)).in_turn(f"again:{ctx.run.id}"))
+
+
+async def _begin(ctx: Context, inputs: Turn) -> _Routed | None:
+    began = time.time()
+    burst, heard = await hear(ctx, Burst(), inputs.messages)
+    return None if heard.answered else await _route(ctx, inputs, burst, began)
+
+
+async def _route(
+    ctx: Context, inputs: Turn, burst: Burst, began: float, earlier: _Routed | None = None
+) -> _Routed | None:
+    """Take the burst as one message. None when it needs no model call of its own."""
+    heard = burst.whole
     snapshot = await ctx.services.vault.snapshot(patient=ctx.requester.owner)  # the owner expects to see their edit
-    conversation, is_repeat = _before(await ctx.db.read(history.get, conversation_id), heard.text)
-    if inputs.persona:
-        route = chosen(snapshot, inputs.persona, heard.words)
-    else:
-        route = await dispatch(ctx, snapshot, conversation, heard.words, inputs.incoming.replied_to)
+    conversation, saved = before(await ctx.db.read(history.get, ctx.conversation_id), burst)
+    route = await _choose(ctx, inputs, snapshot, conversation, heard.words, earlier)
     last = LastTurn(
         ctx.requester.user, heard.words, route, route.personas[0] if route.mode == "persona" else KALA, began
     )
-    if heard.text == heard.words and await is_only_a_command(ctx, snapshot, last):
+    if not earlier and heard.text == heard.words and await is_only_a_command(ctx, snapshot, last):
         return None
-    said = f"{ctx.requester.name}: {heard.text}" if conversation_id.is_group and ctx.requester.name else heard.text
-    if not is_repeat:
-        await ctx.db.write(_save_user_message, ctx, heard.text, Message("user", said, images=heard.images), route)
-    taint = Taint(heard.untrusted, private=True, addresses=addresses_in(heard.text))
-    hint = f"\n\n(The router suggests {' and '.join(route.suggested)}; weigh that against your rules.)"
-    message = Message("user", said + (hint if route.suggested else ""), images=heard.images)
+    await ctx.db.write(save, ctx, burst, route, len(earlier.burst.heard) if earlier else saved)
+    taint = _taint_of(heard)
     fan_out = next((feature.fan_out for feature in ctx.services.registry.features if feature.fan_out), None)
-    if fan_out and route.mode in ("parallel", "sequence") and not heard.images and snapshot.policy.max_spawn_depth:
+    fans_out = len(route.personas) > 1 and not heard.images and snapshot.policy.max_spawn_depth
+    if fan_out and fans_out and not await _has_more_come(ctx, inputs, burst):
         await fan_out(replace(ctx, taint=taint), snapshot, last, conversation, heard.text)
         return None
+    hint = f"\n\n(The router suggests {' and '.join(route.suggested)}; weigh that against your rules.)"
+    message = Message(
+        "user", signed(ctx.requester, heard.text) + (hint if route.suggested else ""), images=heard.images
+    )
     first = await prepare_prompt(
         ctx, snapshot, last.speaker, conversation, message, ctx.services.registry.default_for("turn")
     )
-    return _Routed(last, message, taint, first, check_claims=True)
+    return _Routed(last, message, taint, first, check_claims=True, burst=burst)
 
 
-def _before(conversation: Conversation, text: str) -> tuple[Conversation, bool]:
-    """The conversation before this message, which after a retry or a restart is its last entry already."""
-    entries = conversation.entries
-    if entries and not entries[-1].speaker and entries[-1].text == text:
-        return replace(conversation, entries=entries[:-1]), True
-    return conversation, False
+async def _has_more_come(ctx: Context, inputs: Turn, burst: Burst) -> bool:
+    """If so, a fan-out waits: the first pass is steered before it calls the model, and all of it is routed again."""
+    return not ctx.run.was_interrupted and await Steering(ctx, inputs, burst, speaker="").is_due()
 
 
-def _save_user_message(db: Connection, ctx: Context, text: str, message: Message, route: Route) -> None:
-    if history.add(db, ctx.run.id, ctx.conversation_id, "", text, [message]):
-        usage.count_route(db, today(ctx.services.settings), ctx.requester.user, route.step)
+async def _choose(
+    ctx: Context, inputs: Turn, snapshot: Snapshot, conversation: Conversation, words: str, earlier: _Routed | None
+) -> Route:
+    """A persona keeps a request that has only grown: "oh wait, matcha instead" would name nobody."""
+    if inputs.persona:
+        return chosen(snapshot, inputs.persona, words)
+    if earlier and earlier.turn.route.mode == "persona" and earlier.turn.text and words.startswith(earlier.turn.text):
+        return earlier.turn.route
+    replied_to = next((each.replied_to for each in inputs.messages if each.replied_to), 0)
+    return await dispatch(ctx, snapshot, conversation, words, replied_to)
+
+
+def _taint_of(heard: ResolvedMessage) -> Taint:
+    return Taint(heard.untrusted, private=True, addresses=addresses_in(heard.text))
 
 
 async def _answer(ctx: Context, inputs: Turn, routed: _Routed) -> None:
-    current = routed.prepared
-    request = routed.turn.text if routed.check_claims else None
-    passes = [await stream_answer(ctx, current, request, _facts(inputs, []))]
-    while successor := passes[-1].outcome.handoff:
-        ctx = replace(ctx, taint=passes[-1].taint)
-        current = await ctx.run.step(
-            "handoff", PreparedPrompt, partial(_hand_off, ctx, routed, successor, passes), cancellable=False
-        )
-        passes.append(await stream_answer(ctx, current, request, _facts(inputs, passes)))
-    outcome = passes[-1].outcome
-    speaker = current.agent.label if outcome.said or not outcome.halt else ""
-    await deliver(ctx, speaker, reply_text(ctx, outcome), _retry(ctx, inputs) if failed(outcome) else ())
-    await ctx.db.write(_save_answer, ctx, routed.turn, current.agent.persona, passes, _facts(inputs, passes))
+    """Each pass of the loop ends in the answer, in a handoff, or because the person has added something."""
+    passes: list[AgentResult] = []
+    while True:
+        several = len(routed.turn.route.personas) > 1
+        steering = Steering(ctx, inputs, routed.burst, "" if several else routed.prepared.agent.persona)
+        ctx = replace(ctx, taint=routed.taint, is_steered=steering.is_due)
+        request = routed.turn.text if routed.check_claims else None
+        passes.append(done := await stream_answer(ctx, routed.prepared, request, _facts(inputs, routed, passes)))
+        ctx = replace(ctx, taint=done.taint)
+        if successor := done.outcome.handoff:
+            hand_off = partial(_hand_off, ctx, routed, successor, passes)
+            prepared = await ctx.run.step("handoff", PreparedPrompt, hand_off, cancellable=False)
+            routed = replace(routed, prepared=prepared, taint=done.taint)
+        elif done.outcome.steered:
+            steer = partial(_steer, ctx, steering, routed, tuple(passes))
+            try:
+                steered = await ctx.run.step("steer", _Routed | None, steer, cancellable=False)
+            except Halted as halted:
+                passes[-1] = _without_words(done, halted.halt)
+                break
+            if steered is None:
+                return
+            routed, passes[-1] = steered, _without_words(done)
+        else:
+            break
+    outcome, agent = passes[-1].outcome, routed.prepared.agent
+    speaker = agent.label if outcome.said or not outcome.halt else ""
+    await deliver(ctx, speaker, reply_text(ctx, outcome), await _retry_button(ctx) if failed(outcome) else ())
+    await ctx.db.write(_save_answer, ctx, routed.turn, agent.persona, passes, _facts(inputs, routed, passes))
+
+
+async def _steer(ctx: Context, steering: Steering, routed: _Routed, passes: tuple[AgentResult, ...]) -> _Routed | None:
+    """If no tool has run, the turn starts over. Otherwise the same speaker goes on, with the same tools."""
+    await ctx.services.frontend.discard(ctx.answer_key, ctx.conversation_id)
+    inputs, earlier = await steering.take_in(), routed.burst
+    burst, news = await hear(ctx, replace(earlier, restarts=earlier.restarts + 1), inputs.messages[earlier.taken :])
+    if not any(each.outcome.trace for each in passes):
+        return await _route(ctx, inputs, burst, routed.turn.at, routed)
+    await ctx.db.write(save, ctx, burst, routed.turn.route, len(earlier.heard))
+    done, heard = passes[-1], burst.whole
+    added = f"{signed(ctx.requester, news.text)}\n\n{MEANWHILE}\n[{stamp(time.time(), ctx.requester.zone)}]"
+    prompt = (*routed.prepared.prompt, *done.outcome.messages)
+    prompt += (Message("user", added, images=news.images),) if news.text else ()
+    return replace(
+        routed,
+        turn=replace(routed.turn, text=heard.words),
+        message=Message("user", signed(ctx.requester, heard.text), images=heard.images),
+        taint=done.taint | _taint_of(news),
+        prepared=replace(routed.prepared, agent=replace(routed.prepared.agent, offered=done.offered), prompt=prompt),
+        burst=burst,
+    )
+
+
+def _without_words(stale: AgentResult, halt: Halt | None = None) -> AgentResult:
+    """What is kept of a pass that was steered: its calls and their results."""
+    return replace(stale, outcome=replace(stale.outcome.without_words(), halt=halt))
 
 
 async def _hand_off(ctx: Context, routed: _Routed, successor: str, passes: list[AgentResult]) -> PreparedPrompt:
     conversation = await ctx.db.read(history.get, ctx.conversation_id)
     asked = max((index for index, entry in enumerate(conversation.entries) if not entry.speaker), default=0)
-    conversation = replace(conversation, entries=conversation.entries[:asked])
+    conversation, _ = before(replace(conversation, entries=conversation.entries[:asked]), routed.burst)
     chat_tools = ctx.services.registry.default_for("turn")
-    tools = [name for name in chat_tools if name != "handoff" or len(passes) < MAX_HANDOFFS]
+    handoffs = sum(bool(each.outcome.handoff) for each in passes)
+    tools = [name for name in chat_tools if name != "handoff" or handoffs < MAX_HANDOFFS]
     message = with_work_done(routed.message, [each.outcome for each in passes])
     return await prepare_prompt(ctx, await ctx.services.vault.snapshot(), successor, conversation, message, tools)
 
@@ -156,11 +217,13 @@ def _save_answer(
     summary.start_if_due(db, ctx, urgent=passes[-1].overflowed)
 
 
-def _facts(inputs: Turn, passes: list[AgentResult]) -> list[Fact]:
+def _facts(inputs: Turn, routed: _Routed, passes: list[AgentResult]) -> list[Fact]:
     """What the turn has done. Code saves a received file, so the model may say so."""
-    received = [Fact("changed", "Inbox")] if inputs.incoming.attachments else []
+    received = [Fact("changed", "Inbox")] if inputs.incoming.attachments or routed.burst.has_files else []
     return [*received, *(fact for each in passes for fact in facts_of(each.outcome))]
 
 
-def _retry(ctx: Context, inputs: Turn) -> tuple[Button, ...]:
-    return (Button(ctx.tr("🔁 Retry"), AGAIN, dump(Turn, inputs)),)
+async def _retry_button(ctx: Context) -> tuple[Button, ...]:
+    """It carries the turn's input as it is stored now, with all that has joined."""
+    row = await ctx.db.read(runs.get, ctx.run.id) or ctx.run.row
+    return (Button(ctx.tr("🔁 Retry"), AGAIN, row.payload),)

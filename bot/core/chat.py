@@ -108,6 +108,8 @@ class Incoming:
     continuation_only: bool = False
     """Not addressed to Kala: it counts only as the rest of a message that may continue."""
     message_id: int = 0
+    edited: bool = False
+    """It is the new text of the earlier message with this `message_id`."""
 
 
 @dataclass(frozen=True, slots=True)

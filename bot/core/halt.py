@@ -8,8 +8,10 @@ from bot.locale import Text
 
 Reason = (
     Literal["stopped", "time", "turn_budget", "task_budget", "tree_budget", "day_budget", "looping", "crashed", "error"]
+    | Literal["steered"]
     | Fault
 )
+"""A turn that is `steered` takes in what the person has added and goes on, so nobody is told of it."""
 
 
 @dataclass(frozen=True, slots=True)

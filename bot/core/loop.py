@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from bot.core.halt import Halt, Halted
@@ -40,9 +40,18 @@ class Outcome:
     halt: Halt | None = None
 
     @property
+    def steered(self) -> bool:
+        return self.halt is not None and self.halt.reason == "steered"
+
+    @property
     def said(self) -> str:
         """The answer, after whatever the model wrote beside its tool calls."""
         return "\n\n".join(text.strip() for text in [*self.asides, self.answer] if text.strip())
+
+    def without_words(self) -> "Outcome":
+        """Only its calls and their results, for a reply that is not posted."""
+        calls = [replace(each, text="") if each.calls else each for each in self.messages if each.calls or each.call_id]
+        return replace(self, answer="", asides=[], messages=calls, cut_off=False)
 
 
 Review = Callable[[str], Awaitable[str | None]]

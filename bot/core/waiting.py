@@ -1,6 +1,10 @@
 """Waiting for something that may not happen."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+T = TypeVar("T")
 
 BUSY_LAG_SECONDS = 0.005
 """While timers fire this late, the processor has a backlog."""
@@ -23,3 +27,29 @@ async def sleep_while_busy(seconds: float, *, at_most: float) -> None:
         await asyncio.sleep(seconds)
         if loop.time() - due < BUSY_LAG_SECONDS:
             return
+
+
+async def unless(work: Awaitable[T], event: asyncio.Event, condition: Callable[[], Awaitable[bool]]) -> T | None:
+    """The work's result, or None if the condition cancels it. The condition is tested whenever the event is set."""
+    was_set = False
+
+    async def watch() -> None:
+        nonlocal was_set
+        while True:
+            was_set = await event.wait()
+            event.clear()
+            if await condition():
+                return timeout.reschedule(0)
+
+    try:
+        async with asyncio.timeout(None) as timeout:
+            watcher = asyncio.create_task(watch())
+            try:
+                result = await work
+            finally:
+                watcher.cancel()
+    except TimeoutError:
+        if timeout.expired():
+            return None
+        raise
+    return None if (was_set or event.is_set()) and await condition() else result

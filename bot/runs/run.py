@@ -62,6 +62,11 @@ class Run:
         """Names the current step, the same on every replay. Effects that are keyed by it happen once."""
         return f"{self.id}#{self._added_key or self._steps}"
 
+    @property
+    def was_interrupted(self) -> bool:
+        """If so, the current step may already have had its effect."""
+        return self.row.entries > 1
+
     def stop(self) -> None:
         self.stopped = True
         if self._timeout and not self._timeout.expired():

@@ -17,9 +17,10 @@ class ChatMessage:
     """Empty for a person."""
     text: str
     created: float
+    edited: float | None
 
 
-_MESSAGES = select(*history.c["seq", "key", "chat", "speaker", "text", "created"])
+_MESSAGES = select(*history.c["seq", "key", "chat", "speaker", "text", "created", "edited"])
 
 
 def since(db: Connection, seq: int, limit: int) -> list[ChatMessage]:
@@ -33,6 +34,11 @@ def since(db: Connection, seq: int, limit: int) -> list[ChatMessage]:
 def earliest(db: Connection, chat: int) -> ChatMessage | None:
     row = db.execute(_MESSAGES.where(history.c.chat == chat).order_by(history.c.topic, history.c.seq).limit(1)).first()
     return ChatMessage(*row) if row else None
+
+
+def edited(db: Connection, chat: int) -> list[ChatMessage]:
+    rows = db.execute(_MESSAGES.where(history.c.chat == chat, history.c.edited.is_not(None)))
+    return [ChatMessage(*row) for row in rows]
 
 
 def pick(db: Connection, chat: int, seqs: Sequence[int]) -> list[ChatMessage]:

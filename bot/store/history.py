@@ -33,6 +33,15 @@ class HistoryEntry:
 
 
 @dataclass(frozen=True, slots=True)
+class Original:
+    """The chat message that a person's row came from."""
+
+    message_id: int
+    typed: str
+    """Its own text, without what it quotes or what its files say."""
+
+
+@dataclass(frozen=True, slots=True)
 class LastTurn:
     """What /why and /trace tell, and what a follow-up follows."""
 
@@ -62,8 +71,9 @@ class Conversation:
 _HEAD = select(conversations).where(
     conversations.c.chat == bindparam("chat"), conversations.c.topic == bindparam("topic")
 )
+_ENTRY = history.c["seq", "speaker", "text", "messages", "tokens", "created"]
 _ENTRIES = (
-    select(*history.c["seq", "speaker", "text", "messages", "tokens", "created"])
+    select(*_ENTRY)
     .where(history.c.chat == bindparam("chat"), history.c.topic == bindparam("topic"))
     .where(history.c.seq > bindparam("since"))
     .order_by(history.c.seq.desc())
@@ -88,12 +98,35 @@ def get(db: Connection, conversation_id: ConversationId) -> Conversation:
 
 
 def add(
-    db: Connection, key: str, conversation_id: ConversationId, speaker: str, text: str, messages: Sequence[Message]
+    db: Connection,
+    key: str,
+    conversation_id: ConversationId,
+    speaker: str,
+    text: str,
+    messages: Sequence[Message],
+    original: Original | None = None,
 ) -> bool:
     """`text` is what was seen in the chat, and `messages` what later prompts hold. False if it was there already."""
-    stored, tokens = dump(tuple[Message, ...], tuple(messages)), sum(map(estimate_message, messages))
-    row = {"chat": conversation_id.chat, "topic": conversation_id.topic, "speaker": speaker, "text": text}
-    return insert_new(db, history, key=key, **row, messages=stored, tokens=tokens, created=time.time())
+    row = {"chat": conversation_id.chat, "topic": conversation_id.topic, "speaker": speaker}
+    return insert_new(db, history, key=key, **row, **_content(text, messages, original), created=time.time())
+
+
+def rows_of(db: Connection, conversation_id: ConversationId, message_id: int) -> list[tuple[HistoryEntry, str]]:
+    """The rows that came from one chat message, oldest first, each with what was typed."""
+    here = history.c.chat == conversation_id.chat, history.c.topic == conversation_id.topic
+    query = select(func.coalesce(history.c.typed, history.c.text), *_ENTRY).order_by(history.c.seq)
+    rows = db.execute(query.where(*here, history.c.message_id == message_id))
+    return [(HistoryEntry(*entry), typed) for typed, *entry in rows]
+
+
+def rewrite(db: Connection, seq: int, text: str, messages: Sequence[Message], original: Original) -> None:
+    content = _content(text, messages, original)
+    db.execute(update(history).where(history.c.seq == seq).values(**content, edited=time.time()))
+
+
+def is_summarised(db: Connection, conversation_id: ConversationId, seq: int) -> bool:
+    head = db.execute(_HEAD, {"chat": conversation_id.chat, "topic": conversation_id.topic}).first()
+    return bool(head and head.summary and seq <= head.since)
 
 
 def erase_answers(db: Connection, *keys: str) -> None:
@@ -140,11 +173,22 @@ def topics(db: Connection, chat: int) -> list[ConversationId]:
 
 def move_chat(db: Connection, old: int, new: int) -> None:
     """Give everything of one chat to its successor. Message ids start again there, so what names one stays behind."""
+    db.execute(update(history).where(history.c.chat == old).values(message_id=None))
     for table in metadata.tables.values():
         if "chat" in table.c and table not in (runs, posts, buttons):
             taken = table.c.chat.primary_key and db.scalar(select(table.c.chat).where(table.c.chat == new))
             if not taken:
                 db.execute(update(table).where(table.c.chat == old).values(chat=new))
+
+
+def _content(text: str, messages: Sequence[Message], original: Original | None) -> dict[str, object]:
+    return {
+        "text": text,
+        "messages": dump(tuple[Message, ...], tuple(messages)),
+        "tokens": sum(map(estimate_message, messages)),
+        "message_id": original.message_id if original else None,
+        "typed": original.typed if original and original.typed != text else None,
+    }
 
 
 def _change(db: Connection, conversation_id: ConversationId, **values: object) -> None:

@@ -10,12 +10,24 @@ queuing). Background work has rounds of its own.
 
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
 
 from sqlalchemy import ColumnElement, Connection, Select, bindparam, func, select, update
 
 from bot.core.chat import CONSOLE, ConversationId
 from bot.store.schema import runs
+from bot.store.signals import announce
+
+
+@dataclass(frozen=True, slots=True)
+class WaitingRun:
+    id: str
+    flow: str
+    payload: str
+    created: float
+    not_before: float
+
 
 _other = runs.alias("other")
 _in_lane = select(func.count()).where(_other.c.lane == bindparam("lane"))
@@ -41,15 +53,36 @@ _MAKE_READY = (
 )
 _START = update(runs).where(runs.c.id == bindparam("run")).values(state="running", round=None)
 _NEXT_DUE = select(func.min(runs.c.not_before)).where(runs.c.state == "queued", runs.c.not_before > bindparam("now"))
+_BEHIND = (
+    select(*runs.c["id", "flow", "payload", "created", "not_before"])
+    .where(runs.c.lane == bindparam("lane"), runs.c.state == "queued", runs.c.round.is_(None))
+    .where(runs.c.user + 0 == bindparam("user"), ~runs.c.background, ~runs.c.stop)  # `+ 0`: use the lane's index
+    .where(select(_other.c.state).where(_other.c.id == bindparam("run")).scalar_subquery() == "running")
+    .order_by(runs.c.seq)
+    .limit(bindparam("limit"))
+)
 
 
 def advance(db: Connection, lane: str) -> None:
-    """Make ready as many of a lane's runs as it has room for."""
+    """Make ready as many of a lane's runs as it has room for. Signals the lane's name if it has room for none."""
     while (head := db.execute(_NEXT_IN_LANE, {"lane": lane}).first()) and head.room > 0:
         place = {"in_chat": head.chat, "is_background": head.background, "now": time.time()}
         db.execute(_MAKE_READY, {"run": head.id} | place)
         if head.room == 1:
-            break
+            return
+    if head:
+        announce(db, lane)
+
+
+def behind(db: Connection, id: str, lane: str, user: int, limit: int) -> list[WaitingRun]:
+    """What one person has sent that waits for this run, in order. Nothing waits for a run that has left its lane."""
+    return [WaitingRun(*row) for row in db.execute(_BEHIND, {"run": id, "lane": lane, "user": user, "limit": limit})]
+
+
+def holds(db: Connection, lane: str, user: int, flow: str) -> bool:
+    """Whether such a run of this person's is waiting or running in the lane."""
+    in_lane = select(runs.c.seq).where(runs.c.lane == lane, runs.c.state.in_(("queued", "running")))
+    return db.scalar(in_lane.where(runs.c.user + 0 == user, runs.c.flow == flow).limit(1)) is not None
 
 
 def advance_all(db: Connection) -> None:

@@ -17,7 +17,7 @@ from sqlalchemy import (
     false,
 )
 
-REVISION = "0006"
+REVISION = "0007"
 
 metadata = MetaData()
 
@@ -116,6 +116,7 @@ workers = Table(
     _required("seen", Double),
 )
 
+_IS_EDITED = column("edited").is_not(None)
 history = Table(
     "history",
     metadata,
@@ -127,7 +128,11 @@ history = Table(
     _required("messages", Text),
     _required("tokens", Integer),
     _required("created", Double),
+    Column("message_id", BigInteger),
+    Column("typed", Text),  # the part of the text that an edit replaces, unless that is all of it
+    Column("edited", Double),
     Index("history_by_address", "chat", "topic", "seq"),
+    Index("history_edited", "chat", sqlite_where=_IS_EDITED, postgresql_where=_IS_EDITED),
 )
 
 conversations = Table(

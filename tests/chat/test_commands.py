@@ -135,8 +135,8 @@ def test_new_leaves_the_past_out_of_the_prompt(kala):
 def test_stop_works_at_once_behind_a_queue_and_keeps_the_messages(kala):
     release = threading.Event()
     kala.llm.script = lambda _: release.wait(60) and "terlambat"
-    for number in range(3):
-        kala.say(f"antre{number}")
+    for number, persona in enumerate(["kala", "srikandi", "kala"]):
+        kala.say(f"/{persona} antre{number}")
     assert kala.llm.wait_for_request("antre0", 30)
     kala.ask("/stop", "⏹")
     kala.llm.script = lambda _: "lanjut"

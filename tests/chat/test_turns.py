@@ -6,21 +6,21 @@ import threading
 import pytest
 
 from tests.fakes.fake_llm import Reply, ToolCall
-from tests.harness import API_KEY, GUEST, OWNER, call, eventually, plays, results
+from tests.harness import API_KEY, GUEST, OWNER, PATIENCE, call, eventually, plays, results
 
 
 def test_one_chat_keeps_its_order_while_another_goes_on(kala):
     other_answered = threading.Event()
 
     def script(request):
-        (number,) = re.findall(r"urut(\d+)", request.last_user_text)
-        if number == "0":
-            other_answered.wait(30)
-        return f"jawab{number}."
+        numbers = re.findall(r"urut(\d+)", request.last_user_text)
+        if numbers[0] == "0":
+            other_answered.wait(PATIENCE)
+        return " ".join(f"jawab{number}." for number in numbers)
 
     kala.llm.script = script
     for number in range(8):
-        kala.say(f"urut{number}")
+        kala.say(f"{'/kala' if number // 2 % 2 else '/srikandi'} urut{number}")  # only the pairs may join
     kala.ask("urut99", "jawab99.", user=GUEST)
     assert "jawab" not in kala.tg.visible_text(OWNER)
     other_answered.set()

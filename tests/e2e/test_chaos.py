@@ -1,5 +1,6 @@
 """Nothing is lost: the real process through kills, outages and a full disk."""
 
+import itertools
 import json
 import os
 import signal
@@ -19,11 +20,14 @@ SHORT = {"messages": 60, "chats": 6, "kills": 3}
 
 
 def echo(request):
-    return f"re: {request.last_user_text.splitlines()[0]}"
+    """The turn's messages, without the line that holds the time."""
+    return "re: " + ", ".join(filter(None, request.last_user_text.splitlines()[:-1]))
 
 
 def answers(bot, chat=OWNER):
-    return [message.text.partition("re: ")[2] for message in bot.tg.messages(chat) if "re: " in message.text]
+    """Each message that was answered, alone or with others."""
+    echoed = (message.text.partition("re: ")[2] for message in bot.tg.messages(chat) if "re: " in message.text)
+    return [said for text in echoed for said in text.split(", ")]
 
 
 def rows(bot, file, sql):
@@ -39,22 +43,31 @@ def test_chaos_on_sqlite(bot):
     chaos = Chaos(bot, Options(**SHORT))
     report = chaos.run()
     assert report["passed"], json.dumps(report, indent=1) + bot.log[-4000:]
-    assert report["kills"] == 3 and len(report["messages"]) == 5
+    assert report["kills"] == 3 and len(report["messages"]) == 5 and report["joined"]
     assert report["telegram_faults"].keys() == {"429", "502"} and report["model_faults"] and report["taps"]["Approve"]
 
     # The verdict does notice each kind of breach.
-    first = next(m for m in chaos.messages if m.kind == "plain" and not m.fault)
+    plain = [m for m in chaos.messages if m.kind == "plain" and m.number not in chaos.model.refused]
+    first = plain[0]
     note = next(m for m in chaos.messages if m.kind == "note" and m.chat != OWNER)
     for _ in range(2):
         bot.tg.call("sendMessage", {"chat_id": first.chat, "text": f"answer {first.tag}"})
     for post in chaos.transcript.of(note, "answer"):
         post.message.deleted = True
+    lost = [f"answer {tag}" for tag in post.text.partition("answer ")[2].split() if tag != first.tag]
     bot.write(f"Chats/{note.chat}/MEMORY.md", f"- fact {note.tag}\n" * 2)
     chaos.kills.clear()
     breaches = Verdict(chaos).report()["breaches"]
-    assert breaches["lost"] == [f"answer {note.tag}"]
+    assert f"answer {note.tag}" in lost and breaches["lost"] == lost
     assert f"note {note.tag} took effect 2 times" in breaches["wrong_effects"]
     assert breaches["out_of_order"] and breaches["repeats_without_a_kill"]
+
+    # Nor may a message be in two turns, or stand before an earlier one within its turn.
+    earlier, later = next((a, b) for a, b in itertools.combinations(plain, 2) if a.chat == b.chat)
+    bot.tg.call("sendMessage", {"chat_id": later.chat, "text": f"answer {later.tag} {earlier.tag}"})
+    breaches = Verdict(chaos).report()["breaches"]
+    assert later.tag in breaches["in_two_turns"]
+    assert f"{later.tag} reached the chat before {earlier.tag}" in breaches["out_of_order"]
 
     # A kill is no excuse for repeating a post that Kala had recorded.
     chaos.kills[:] = [post.time for post in chaos.transcript.of(first, "answer")]
@@ -82,7 +95,7 @@ def waits_out(bot, outage):
         eventually(lambda: "The database is not usable" in bot.log)
         time.sleep(3)
         assert unconfirmed(bot) == 2
-    bot.expect("re: during 2")
+    bot.expect("during 2")
     assert answers(bot) == ["before", "during 1", "during 2"]
     assert bot.process.poll() is None
 
@@ -161,13 +174,13 @@ def test_a_message_that_always_kills_the_process_is_set_aside(bot):
     bot.llm.script = script
     bot.start().say("bystander", GUEST)
     bot.say("poison")
-    bot.say("next")
+    bot.say("Srikandi: next")
     for _ in range(8):
         eventually(lambda: bot.process.poll() is not None or answers(bot))
         if answers(bot):
             break
         bot.process = bot.spawn("run")
-    assert answers(bot) == ["next"]
+    assert answers(bot) == ["Srikandi: next"]
     assert "set aside" in bot.tg.messages(OWNER)[0].text
     bot.expect("re: bystander", GUEST)
 
@@ -190,7 +203,20 @@ def test_a_run_goes_on_although_its_checkpoints_count_it_as_ended(bot):
     bot.kill()
     rows(bot, "runs.db", "UPDATE workflow_status SET status = 'SUCCESS'")
     bot.llm.script = echo
-    bot.start().ask("second", "re: second")
+    bot.start().ask("second", "second")
+    assert answers(bot) == ["first", "second"]
+
+
+def test_messages_that_have_joined_a_turn_outlive_its_checkpoints(bot):
+    """A power cut can also leave the checkpoints' file behind the database's."""
+    bot.llm.script = lambda request: Reply("never sent", latency=10 * PATIENCE)
+    bot.start().say("first")
+    bot.say("second")
+    assert bot.llm.wait_for_request("first\n\nsecond", PATIENCE)
+    bot.kill()
+    rows(bot, "runs.db", "DELETE FROM operation_outputs WHERE function_name != 'route'")
+    bot.llm.script = echo
+    bot.start().expect("second")
     assert answers(bot) == ["first", "second"]
 
 
@@ -201,5 +227,5 @@ def test_a_run_that_was_claimed_but_never_started_goes_on_without_a_restart(bot)
     again = "'copy', flow, replace(payload, 'first', 'stuck'), chat, topic, user, lane, width, 'running', 0, 0, 0, 0, 0"
     columns = "id, flow, payload, chat, topic, user, lane, width, state, stop, not_before, entries, crash_step, crashes"
     rows(bot, "kala.db", f"INSERT INTO runs ({columns}, activity, created) SELECT {again}, '', created FROM runs")
-    bot.ask("second", "re: second")
+    bot.ask("second", "second")
     assert answers(bot) == ["first", "stuck", "second"]

@@ -42,19 +42,23 @@ async def run_checked_agent(
 ) -> AgentResult:
     """`run_agent`, for the user's `request`. `facts` are from earlier in the same turn."""
     first = await run_agent(ctx, prompt, emit)
-    if first.outcome.handoff or not (claims := await _false_claims(ctx, first.outcome, request, facts)):
+    goes_on = first.outcome.handoff or first.outcome.steered
+    if goes_on or not (claims := await _false_claims(ctx, first.outcome, request, facts)):
         return first
     if first.outcome.halt:
         return replace(first, outcome=_with_warning(ctx, first.outcome, claims))
     emit(TextRetracted())
     correction = Message("user", CORRECTION.format(sentence=claims[0][1]))
-    second = await run_agent(replace(ctx, taint=first.taint), [*prompt, *first.outcome.messages, correction], emit)
+    again = replace(ctx, taint=first.taint, agent=replace(ctx.agent, offered=first.offered))
+    second = await run_agent(again, [*prompt, *first.outcome.messages, correction], emit)
     outcome = _joined(first.outcome, second.outcome)
-    if not outcome.handoff:
+    if outcome.steered:  # the next pass goes on from exactly what this one was sent
+        outcome.messages = [*first.outcome.messages, correction, *second.outcome.messages]
+    elif not outcome.handoff:
         gave_up = not facts_of(second.outcome) and not _ADMISSION.search(outcome.said)
         claims = await _false_claims(ctx, outcome, request, facts) or (claims if gave_up else ())
         outcome = _with_warning(ctx, outcome, claims) if claims else outcome
-    return AgentResult(outcome, second.taint, first.overflowed or second.overflowed)
+    return AgentResult(outcome, second.taint, first.overflowed or second.overflowed, second.offered)
 
 
 async def _false_claims(ctx: Context, outcome: Outcome, request: str, facts: Sequence[Fact]) -> Claims:
@@ -72,7 +76,7 @@ async def _false_claims(ctx: Context, outcome: Outcome, request: str, facts: Seq
 
 def _joined(first: Outcome, second: Outcome) -> Outcome:
     """Both passes as one, keeping the first's calls and results but not its words or the correction."""
-    calls = [replace(each, text="") if each.calls else each for each in first.messages if each.calls or each.call_id]
+    calls = first.without_words().messages
     trace, usage = first.trace + second.trace, first.usage + second.usage
     return replace(
         second, messages=calls + second.messages, trace=trace, usage=usage, model=second.model or first.model

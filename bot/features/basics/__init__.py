@@ -3,10 +3,13 @@
 from bot.agent.feature import Feature
 from bot.chat.background import background_turn, notice
 from bot.chat.commands import call, press
+from bot.chat.edits import edit
 from bot.chat.summary import summarise
 from bot.chat.turn import turn
 from bot.features.basics.commands import again, help, new, start, stop
 
 FEATURE = Feature(
-    commands=[start, help, new, stop], actions=[again], flows=[turn, call, press, summarise, background_turn, notice]
+    commands=[start, help, new, stop],
+    actions=[again],
+    flows=[turn, edit, call, press, summarise, background_turn, notice],
 )

@@ -4,7 +4,8 @@ from sqlalchemy import Connection
 
 from bot.agent.context import Context
 from bot.agent.feature import action, command
-from bot.chat.turn import Turn, start_turn
+from bot.chat.burst import Turn
+from bot.chat.turn import retry_turn
 from bot.core.codec import load
 from bot.core.markup import plain
 from bot.locale import msg
@@ -59,5 +60,4 @@ def _stop_everything(db: Connection, ctx: Context) -> bool:
 
 @action
 async def again(ctx: Context, argument: str, source: str) -> None:
-    failed = load(Turn, argument)
-    await start_turn(ctx, failed.incoming, failed.persona)
+    await retry_turn(ctx, load(Turn, argument))

@@ -19,7 +19,7 @@ from bot.core.errors import KalaError
 T = TypeVar("T")
 
 DRAFT_STOPPED = "stopped_message_generation"
-UPDATE_KINDS = ("message", "callback_query", DRAFT_STOPPED)
+UPDATE_KINDS = ("message", "edited_message", "callback_query", DRAFT_STOPPED)
 POLL_SECONDS = 30
 CONNECT_SECONDS = 10
 TIMEOUT_SECONDS = 90

@@ -81,6 +81,14 @@ def read_message(key: str, message: Message, me: User) -> Incoming | None:
     )
 
 
+def read_edit(key: str, message: Message, me: User) -> Incoming | None:
+    """Only typed text counts. A live location is sent as edits too, and a forward's text is not the sender's."""
+    incoming = read_message(key, message, me)
+    if incoming is None or message.forward_origin or not (message.text or message.caption):
+        return None
+    return replace(incoming, quoted="", attachments=(), may_continue=False, edited=True)
+
+
 def _replied(message: Message) -> Message | None:
     """Every message in a topic comes as a reply to the topic's creation."""
     replied = message.reply_to_message

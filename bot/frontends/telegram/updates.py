@@ -13,7 +13,7 @@ from telegram.error import TelegramError
 from bot.core.chat import ConversationId, Incoming, Receiver, Tap, answer_key
 from bot.core.text import shorten, storable
 from bot.frontends.telegram.client import DRAFT_STOPPED, SHORT_TIMEOUT_SECONDS, UPDATE_KINDS, pauses
-from bot.frontends.telegram.incoming import address_of, read_message
+from bot.frontends.telegram.incoming import address_of, read_edit, read_message
 from bot.frontends.telegram.preview import draft_id
 from bot.frontends.telegram.rate_limit import RateLimitedApi
 from bot.store import runs
@@ -80,6 +80,9 @@ class UpdateHandler:
         if stopped := raw.get(DRAFT_STOPPED):  # newer than python-telegram-bot, so it is read from the JSON
             conversation_id = ConversationId(int(stopped["chat"]["id"]), int(stopped.get("message_thread_id", 0)))
             return partial(self._stop_draft, key, conversation_id, int(stopped["draft_id"]))
+        if edited := update.edited_message:
+            edit = read_edit(f"{key}-{int((edited.edit_date or edited.date).timestamp())}", edited, me)
+            return partial(self._intake.receive, edit) if edit else None
         if (message := update.message) is None:
             return None
         if message.migrate_to_chat_id:
@@ -123,8 +126,6 @@ def _parse(raw: dict[str, Any]) -> Update:
     try:
         return Update.de_json(known)
     except Exception:  # it may be a reply to a kind of message that is newer than the library
-        if "message" not in known:
+        if (kind := "edited_message" if "edited_message" in known else "message") not in known:
             raise
-        return Update.de_json(
-            known | {"message": known["message"] | {"reply_to_message": None, "external_reply": None}}
-        )
+        return Update.de_json(known | {kind: known[kind] | {"reply_to_message": None, "external_reply": None}})

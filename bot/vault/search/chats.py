@@ -11,6 +11,7 @@ from bot.vault.search.threads import Threads
 from bot.vault.search.words import count_terms, query_words
 
 BATCH = 200
+_EDITED = " edited "
 
 
 class Chats:
@@ -22,6 +23,7 @@ class Chats:
         await self._notice_a_move(chat)
         while await self.index_some():
             pass
+        await self._index_edits(chat)
         scope = [(terms.within(str(chat)),)]
         scores = await self._threads.search(lambda: ranking.rank(self._text_index, query_words(query), scope))
         best = sorted(scores, key=lambda name: (scores[name], name), reverse=True)[:limit]
@@ -32,7 +34,7 @@ class Chats:
         async with self._turn:
             last = await self._threads.change(self._text_index.last)
             rows = await self._db.read(chat_search.since, int(last[0]) if last else 0, BATCH)
-            if last and (not rows or (_name(rows[0]), _stamp(rows[0])) != last):  # a backup was restored
+            if last and not (rows and _is_same_row(rows[0], *last)):  # a backup was restored
                 await self._threads.change(self._text_index.clear)
                 return True
             if new := rows[1:] if last else rows:
@@ -44,11 +46,19 @@ class Chats:
         with self._text_index.writing() as db:
             self._text_index.update(db, documents)
 
+    async def _index_edits(self, chat: int) -> None:
+        """Only rows that are in the index already: a later one would hide those before it from `index_some`."""
+        if edited := await self._db.read(chat_search.edited, chat):
+            known = await self._threads.search(lambda: self._text_index.stamps([_name(said) for said in edited]))
+            if outdated := [said for said in edited if known.get(_name(said)) not in (None, _stamp(said))]:
+                async with self._turn:
+                    await self._threads.change(lambda: self._add(outdated))
+
     async def _notice_a_move(self, chat: int) -> None:
         """A group that becomes a supergroup takes its history to a new id."""
         if said := await self._db.read(chat_search.earliest, chat):
             known = await self._threads.search(lambda: self._text_index.stamps([_name(said)]))
-            if known and known[_name(said)] != _stamp(said):
+            if known and not _is_same_row(said, _name(said), known[_name(said)]):
                 async with self._turn:
                     await self._threads.change(self._text_index.clear)
 
@@ -62,4 +72,8 @@ def _name(said: ChatMessage) -> str:
 
 
 def _stamp(said: ChatMessage) -> str:
-    return f"{said.chat}:{said.key}"
+    return f"{said.chat}:{said.key}" + (f"{_EDITED}{said.edited}" if said.edited else "")
+
+
+def _is_same_row(said: ChatMessage, name: str, stamp: str) -> bool:
+    return (name, stamp.partition(_EDITED)[0]) == (_name(said), _stamp(said).partition(_EDITED)[0])

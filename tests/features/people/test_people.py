@@ -150,7 +150,7 @@ def test_everyone_but_the_owner_has_limits(bot):
     bot.start().set_policy("guest_messages_per_minute: 3")
     for user in (GUEST, OWNER):
         for number in range(6):
-            bot.say(f"hello {number}", user=user)
+            bot.say(f"/{('kala', 'srikandi')[number % 2]} hello {number}", user=user)  # so that none joins another
     bot.expect("limit", GUEST)
     eventually(lambda: [bot.tg.visible_text(chat).count("ok") for chat in (OWNER, GUEST)] == [6, 3])
     assert bot.tg.visible_text(GUEST).count("limit") <= 2  # once in each minute of the clock, not once a message
@@ -167,10 +167,10 @@ def test_everyone_but_the_owner_has_limits(bot):
 
 def test_messages_over_the_rate_limit_wait_and_keep_their_order(bot):
     bot.start().set_policy("guest_messages_per_minute: 60")
-    bot.llm.script = lambda request: f"re {request.last_user_text.split()[1]}."
+    bot.llm.script = lambda request: request.last_user_text.replace("hello", "re")
     for number in range(63):
         pushed = bot.say(f"hello {number}", user=GUEST)
-    assert bot.expect("re 62.", GUEST).versions[0][0] > pushed.time + 2
+    assert bot.expect("re 62", GUEST).versions[0][0] > pushed.time + 2
     assert re.findall(r"re (\d+)", bot.tg.visible_text(GUEST)) == list(map(str, range(63)))
 
 

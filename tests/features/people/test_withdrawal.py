@@ -75,7 +75,7 @@ def test_trust_off_ends_a_streaming_answer_and_the_next_message_is_answered_with
     kala.llm.script = lambda request: "second answer" if "second" in request.last_user_text else first
     kala.say("Kala, the first", chat=group)
     assert kala.tg.wait_for_text(group, "so far", PATIENCE)
-    kala.say("Kala, the second", chat=group)
+    kala.say("Srikandi, the second", chat=group)
     kala.ask("/trust off", "This group is no longer trusted", chat=group)
     gate.opened.set()
     kala.expect("second answer", group)

@@ -108,7 +108,8 @@ async def test_an_offset_is_not_kept_once_it_has_confirmed(serve, tg, monkeypatc
 
 async def test_odd_updates_are_skipped_and_the_rest_go_on(read, tg, monkeypatch, caplog):
     monkeypatch.setattr(updates, "RETRY_PAUSES", (0,))
-    tg.push_edit(tg.push_text("first", USER), "edited")
+    tg.push_text("first", USER)
+    tg.push_unchecked("edited_message", {"text": "no chat"})
     tg.push_unchecked("something_new", {"a": 1})
     tg.push_unchecked("message", {"text": "no chat"})
     tg.push_unchecked("message", 5)
@@ -122,7 +123,16 @@ async def test_odd_updates_are_skipped_and_the_rest_go_on(read, tg, monkeypatch,
     received = await read()
     assert [incoming.text for incoming in received] == ["first", "last"]
     assert received[0].key != received[1].key
-    assert caplog.text.count("Skipped update") == 5
+    assert caplog.text.count("Skipped update") == 6
+
+
+async def test_an_edit_of_typed_text_names_its_message(read, tg):
+    tg.push_edit(tg.push_text("Selasa", USER), "Kamis")
+    moving = tg.push_message({"location": {"latitude": 1, "longitude": 2, "live_period": 60}}, USER)
+    tg.push_update("edited_message", moving.update["message"] | {"edit_date": 2})
+    original, edit, _ = await read()
+    assert (edit.text, edit.edited, edit.message_id) == ("Kamis", True, original.message_id)
+    assert edit.key != original.key and not original.edited
 
 
 async def test_what_addresses_kala_in_a_group(read, tg):

@@ -1,0 +1,109 @@
+"""The messages that one turn answers: usually one, but also a comment with its forwards, or a quick run of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from sqlalchemy import Connection
+
+from bot.agent.context import Context
+from bot.agent.flow import RunInput
+from bot.agent.metering import today
+from bot.chat import edits
+from bot.chat.attachments import ResolvedMessage, combined, resolve_attachments
+from bot.core.chat import Incoming
+from bot.core.messages import Message
+from bot.core.route import Route
+from bot.store import history, usage
+from bot.store.history import Conversation, Original
+
+HOLD_SECONDS = 0.8
+"""How long a message waits for the rest of its paste or album."""
+
+
+@dataclass(frozen=True)
+class Turn(RunInput):
+    FLOW = "turn"
+    FROM_PERSON = True
+
+    incoming: Incoming
+    persona: str = ""
+    """Set when the person has corrected the route."""
+    joined: tuple[Incoming, ...] = ()
+    """The messages and edits that the turn has taken in since. Their own runs have ended."""
+
+    @property
+    def messages(self) -> tuple[Incoming, ...]:
+        return self.incoming, *self.joined
+
+
+@dataclass(frozen=True, slots=True)
+class HeardMessage:
+    original: Original
+    resolved: ResolvedMessage
+
+    def edited(self, typed: str) -> "HeardMessage":
+        words = "\n".join(filter(None, [typed, self.resolved.words.removeprefix(self.original.typed).strip()]))
+        text = edits.with_typed(self.resolved.text, self.original.typed, typed)
+        return HeardMessage(replace(self.original, typed=typed), replace(self.resolved, words=words, text=text))
+
+
+@dataclass(frozen=True, slots=True)
+class Burst:
+    """What a turn has heard so far."""
+
+    heard: tuple[HeardMessage, ...] = ()
+    taken: int = 0
+    """How many of the turn's messages and edits that covers."""
+    size: int = 0
+    """Of those after the first."""
+    restarts: int = 0
+    has_files: bool = False
+
+    @property
+    def whole(self) -> ResolvedMessage:
+        return combined([each.resolved for each in self.heard])
+
+
+def size_of(incoming: Incoming) -> int:
+    """About how many characters it adds to a prompt."""
+    return len(incoming.text) + len(incoming.quoted) + 2_000 * len(incoming.attachments)
+
+
+async def hear(ctx: Context, burst: Burst, messages: Sequence[Incoming]) -> tuple[Burst, ResolvedMessage]:
+    """Within a step: the burst with these messages and edits, and what is new in it."""
+    heard, news = list(burst.heard), []
+    for number, incoming in enumerate(messages, burst.taken):
+        if not incoming.edited:
+            resolved = await resolve_attachments(ctx, incoming, f"{ctx.key}:{number}" if number else ctx.key)
+            heard.append(HeardMessage(Original(incoming.message_id, incoming.text), resolved))
+            news.append(resolved)
+            continue
+        place = next((n for n, each in enumerate(heard) if each.original.message_id == incoming.message_id), None)
+        if place is not None:
+            heard[place] = heard[place].edited(incoming.text)
+        if place is None or place < len(burst.heard):  # the others are not in the history yet
+            await ctx.db.write(edits.correct, ctx.requester, incoming, answered=place is None)
+        news.append(ResolvedMessage(incoming.text, edits.NOW_READS + incoming.text))
+    size = burst.size + sum(map(size_of, messages if burst.taken else messages[1:]))
+    has_files = burst.has_files or any(each.attachments for each in messages)
+    return Burst(tuple(heard), burst.taken + len(messages), size, burst.restarts, has_files), combined(news)
+
+
+def before(conversation: Conversation, burst: Burst) -> tuple[Conversation, int]:
+    """The conversation without the burst's messages, and how many of them it had.
+
+    It ends in them once they are saved, which after a retry or a restart they already are.
+    """
+    entries, texts = conversation.entries, {each.resolved.text for each in burst.heard}
+    unanswered = next((n + 1 for n in reversed(range(len(entries))) if entries[n].speaker), 0)
+    others = tuple(entry for entry in entries[unanswered:] if entry.text not in texts)
+    return replace(conversation, entries=entries[:unanswered] + others), len(entries) - unanswered - len(others)
+
+
+def save(db: Connection, ctx: Context, burst: Burst, route: Route, start: int) -> None:
+    """From this place in the burst on, each message gets a row of its own, so that an edit finds it."""
+    for place, heard in enumerate(burst.heard[start:], start):
+        key, text = f"{ctx.run.id}:{place}" if place else ctx.run.id, heard.resolved.text
+        message = Message("user", edits.signed(ctx.requester, text), images=heard.resolved.images)
+        if history.add(db, key, ctx.conversation_id, "", text, [message], heard.original):
+            usage.count_route(db, today(ctx.services.settings), ctx.requester.user, route.step)
