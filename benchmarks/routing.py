@@ -2,7 +2,7 @@
 
     python benchmarks/routing.py [SETS] [--calibrate]
 
-Each folder in SETS holds `personas.json` and `dev.jsonl`. Exits with 1 when a target is missed.
+Each folder in SETS holds `dev.jsonl` and, except for `plans`, `personas.json`. Exits with 1 when a target is missed.
 """
 
 import argparse
@@ -18,6 +18,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from bot.agent.routing import LEARNED_PER_FIT
+from bot.config.layout import LEARNED
 from bot.core.snapshot import Example, Persona, Snapshot
 from bot.dispatch import Dispatcher
 from bot.dispatch.evaluation import Evaluation, RoutedRow, Row, parse_rows
@@ -26,10 +28,15 @@ from bot.dispatch.parse.words import split_words
 from bot.dispatch.score.gate import WEIGHTS
 from bot.dispatch.score.judge import SURE
 from bot.dispatch.score.scorer import Scorer
+from bot.features.routing.learning import may_keep
+from bot.vault.markdown.document import from_text
+from bot.vault.snapshot.examples import read_examples, with_learned
 from bot.vault.snapshot.loader import read_snapshot
+from bot.vault.snapshot.roster import Roster
+from bot.vault.starter import starter_vault
 
-COVERAGE = {"clinc150": 0.45, "clinc150-narrow": 0.62, "clinc150-multi": 0.45, "indonesian": 0.72, "wayang": 0.60}
-PRECISION, FALSE_ROUTES = 0.97, 0.05
+COVERAGE = {"clinc150": 0.58, "clinc150-narrow": 0.74, "clinc150-multi": 0.50, "indonesian": 0.73, "wayang": 0.74}
+PRECISION, FALSE_ROUTES = 0.98, 0.04
 RESAMPLES = 500
 MEMORY_PROBE = """
 import sys, pathlib
@@ -106,6 +113,45 @@ def accuracy(sets: Path, scratch: Path) -> bool:
         coverage, precision, false_routes = rates(report)
         met &= coverage >= target and precision >= PRECISION and false_routes <= FALSE_ROUTES and not traps
     return met
+
+
+def plans(sets: Path) -> bool:
+    """Requests of several steps, on the starter vault. One row of each kind may be wrong."""
+    dispatcher = Dispatcher(read_snapshot(starter_vault()))
+    outcomes: dict[str, list[bool]] = {}
+    for row in map(json.loads, (sets / "plans" / "dev.jsonl").read_text(encoding="utf-8").splitlines()):
+        route = dispatcher.route(row["text"])
+        right = {
+            "dependent": route.mode != "parallel",
+            "framed": route.personas in ((), ("Narada",)),
+            "independent": route.mode == "parallel" and set(route.personas) == set(row.get("personas", ())),
+        }
+        outcomes.setdefault(row["kind"], []).append(right[row["kind"]])
+    print("\nPlans:", ", ".join(f"{sum(rights)} of {len(rights)} {kind}" for kind, rights in outcomes.items()))
+    return all(rights.count(False) <= 1 for rights in outcomes.values())
+
+
+def replay(snapshot: Snapshot, rows: Sequence[Row]) -> Snapshot:
+    """The vault after these messages, if Kala hands each that reaches her to the right persona."""
+    dispatcher, note, unfitted = Dispatcher(snapshot), "", 0
+    for row in rows:
+        if len(row.personas) == 1 and may_keep(row.text) and dispatcher.can_learn(row.text):
+            note, unfitted = with_learned(note, Example(row.text, *row.personas)), unfitted + 1
+        if unfitted == LEARNED_PER_FIT:
+            learned, _ = read_examples(from_text(LEARNED, note), Roster(snapshot.personas, ()))
+            dispatcher, unfitted = Dispatcher(snapshot := replace(snapshot, learned=tuple(learned))), 0
+    return snapshot
+
+
+def learning(sets: Path, scratch: Path) -> None:
+    """Half of a set's rows are replayed, and the other half routed before and after."""
+    print("\n| Set | Learned | Coverage % | Precision % | False routes % |\n" + "|---" * 5 + "|")
+    for name in COVERAGE:
+        snapshot, rows = load(sets / name, scratch / "learning")
+        random.Random(0).shuffle(rows)
+        used = replay(snapshot, rows[::2])
+        pairs = zip(*(rates(evaluate(each, rows[1::2])) for each in (snapshot, used)), strict=True)
+        print(f"| {name} | {len(used.learned)} |", *(f"{100 * old:.1f} → {100 * new:.1f} |" for old, new in pairs))
 
 
 def cpu_ms(work: Callable[..., object], *arguments: object) -> float:
@@ -190,14 +236,15 @@ def main() -> int:
     parser.add_argument("sets", nargs="?", type=Path, default=Path("../shared/routing"))
     parser.add_argument("--calibrate", action="store_true", help="refit the weights in bot/dispatch/score/gate.py")
     arguments = parser.parse_args()
-    if missing := [name for name in COVERAGE if not (arguments.sets / name / "dev.jsonl").is_file()]:
+    if missing := [name for name in (*COVERAGE, "plans") if not (arguments.sets / name / "dev.jsonl").is_file()]:
         parser.error(f"{arguments.sets} lacks {', '.join(missing)}. Give the folder that holds the routing sets.")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     with tempfile.TemporaryDirectory() as scratch:
         if arguments.calibrate:
             calibrate(arguments.sets, Path(scratch))
             return 0
-        met = accuracy(arguments.sets, Path(scratch))
+        met = accuracy(arguments.sets, Path(scratch)) & plans(arguments.sets)
+        learning(arguments.sets, Path(scratch))
         costs(arguments.sets, Path(scratch))
     print("\nEvery accuracy target is met." if met else "\nAn accuracy target is missed.")
     return 0 if met else 1

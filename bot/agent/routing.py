@@ -17,6 +17,8 @@ QUICK_TRIGGERS = 500
 """So many new triggers are indexed in about the same time."""
 SETTLE_SECONDS = 1.0
 """A fit in the background waits this long, since an editor saves again and again while someone types."""
+LEARNED_PER_FIT = 5
+"""A learned message is routed at once. The score learns from such messages in the background, this many at a time."""
 
 log = logging.getLogger(__name__)
 
@@ -42,15 +44,16 @@ class Routing:
 
         Only a `patient` caller waits for hundreds of new triggers to be indexed.
         """
-        if snapshot is not self._last_seen and _inputs(snapshot) != _inputs(self._snapshot):
+        latest = self._snapshot
+        if snapshot is not self._last_seen and (_is_edited(latest, snapshot) or snapshot.learned != latest.learned):
             self._snapshot, self._interim = snapshot, {}
         self._last_seen, snapshot = snapshot, self._snapshot
-        if self._fit is None or (self._fit.snapshot is not snapshot and _samples(snapshot) <= QUICK_FIT_SAMPLES):
+        if self._fit is None or (_is_edited(self._fit.snapshot, snapshot) and _samples(snapshot) <= QUICK_FIT_SAMPLES):
             self._fit = _Fit(snapshot, _build(snapshot))
         fit, interim = self._fit, self._interim
         if fit.snapshot is snapshot:
             return await asyncio.shield(fit.dispatcher)
-        if self._refit is None or self._refit.done():
+        if (self._refit is None or self._refit.done()) and _is_due(fit.snapshot, snapshot):
             self._refit = asyncio.create_task(self._fit_latest())
         earlier = await asyncio.shield(fit.dispatcher)
         with_triggers = patient or _new_triggers(fit.snapshot, snapshot) <= QUICK_TRIGGERS
@@ -60,7 +63,7 @@ class Routing:
         return await asyncio.shield(indexed if indexed and indexed.done() else interim[with_triggers])
 
     async def _fit_latest(self) -> None:
-        while (outdated := self._fit) and outdated.snapshot is not (snapshot := self._snapshot):
+        while (outdated := self._fit) and _is_due(outdated.snapshot, snapshot := self._snapshot):
             await asyncio.sleep(SETTLE_SECONDS)
             if snapshot is self._snapshot:
                 await asyncio.wait([dispatcher := _build(snapshot)])
@@ -71,6 +74,15 @@ class Routing:
                     self._fit, self._interim = _Fit(snapshot, dispatcher), {}
 
 
+def _is_edited(before: Snapshot, after: Snapshot) -> bool:
+    """Whether dispatch would read something else, other than newly learned messages."""
+    return before is not after and (_inputs(before) != _inputs(after) or not set(before.learned) <= set(after.learned))
+
+
+def _is_due(fitted: Snapshot, latest: Snapshot) -> bool:
+    return _is_edited(fitted, latest) or len(latest.learned) - len(fitted.learned) >= LEARNED_PER_FIT
+
+
 def _inputs(snapshot: Snapshot) -> object:
     """What dispatch reads of a snapshot. An edit to anything else, such as a persona's instructions, needs no fit."""
     team = [(p.name, p.command, p.aliases, p.triggers, p.domain, p.scope) for p in snapshot.personas]
@@ -78,7 +90,8 @@ def _inputs(snapshot: Snapshot) -> object:
 
 
 def _samples(snapshot: Snapshot) -> int:
-    return len(snapshot.examples) + sum(1 + len(p.triggers) + len(p.scope) for p in snapshot.personas)
+    examples = len(snapshot.examples) + len(snapshot.learned)
+    return examples + sum(1 + len(p.triggers) + len(p.scope) for p in snapshot.personas)
 
 
 def _new_triggers(before: Snapshot, after: Snapshot) -> int:

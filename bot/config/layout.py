@@ -18,12 +18,14 @@ SKILLS = "Shared/Skills"
 PROMPTS = "Shared/Prompts"
 ROUTINES = "Shared/Routines"
 EXAMPLES = "Shared/Routing Examples.md"
+LEARNED = "Learned Routes.md"
+"""It quotes the owner's messages, so it lies outside `Shared/`, which guests can read."""
 JOURNAL = "Journal"
 REPORTS = "Reports"
 INBOX = "Inbox"
 CHATS = "Chats"
 TRASH = ".trash"
-INSTRUCTIONS = (SOUL, EXAMPLES, AGENTS, SKILLS, PROMPTS, ROUTINES)
+INSTRUCTIONS = (SOUL, EXAMPLES, LEARNED, AGENTS, SKILLS, PROMPTS, ROUTINES)
 """The notes and folders that instruct Kala."""
 
 _DEBRIS = re.compile(

@@ -181,6 +181,8 @@ class Snapshot:
     rules: tuple[Rule, ...] = ()
     prose_rules: tuple[str, ...] = ()
     examples: tuple[Example, ...] = ()
+    learned: tuple[Example, ...] = ()
+    """Messages that Kala handed off. They count for less than the owner's own examples."""
     skills: tuple[Skill, ...] = ()
     routines: tuple[Routine, ...] = ()
     """Those that are off too."""

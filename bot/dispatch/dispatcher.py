@@ -1,14 +1,17 @@
 """The five steps of dispatch. The first that applies wins."""
 
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from bot.core.route import Assignment, ChatState, Route, Step
 from bot.core.snapshot import KALA, Example, Snapshot
 from bot.dispatch.address import AddressBook
 from bot.dispatch.followup import follows_up, has_no_subject
+from bot.dispatch.parse.concepts import subjects
 from bot.dispatch.parse.framing import ABOUT_WORK
 from bot.dispatch.parse.message import ParsedMessage
-from bot.dispatch.router import route_requests
+from bot.dispatch.parse.words import spellings
+from bot.dispatch.router import UNCLEAR, route_requests
 from bot.dispatch.rules import RuleBook
 from bot.dispatch.score.judge import Judge
 from bot.locale import Text, msg
@@ -22,14 +25,16 @@ class Dispatcher:
     def __init__(self, snapshot: Snapshot, earlier: "Dispatcher | None" = None, with_triggers: bool = True) -> None:
         """Given a fully trained `earlier` one, it trains nothing, and is quick to build: see `Judge`."""
         self._snapshot = snapshot
-        examples = tuple(Example(e.text, name) for e in snapshot.examples if (name := snapshot.speaker(e.persona)))
-        self._corrections = {_normalized(example.text): example for example in examples}
+        self._corrections = _by_text(snapshot.examples, snapshot)
+        self._learned = _by_text(_unopposed(snapshot.learned, self._corrections.values()), snapshot)
         self._own_words = _own_words(snapshot)
         self._addresses = AddressBook(snapshot)
         self._rules = RuleBook(snapshot)
         lessons = tuple(example for example in self._corrections.values() if not has_no_subject(example.text))
         known = earlier._judge if earlier else None
-        self._judge: Judge = Judge(replace(snapshot, examples=lessons), known, with_triggers)
+        self._judge: Judge = Judge(
+            replace(snapshot, examples=lessons, learned=tuple(self._learned.values())), known, with_triggers
+        )
 
     def route(self, text: str, state: ChatState = NEW_CHAT) -> Route:
         message = ParsedMessage.read(text, self._own_words)
@@ -44,9 +49,16 @@ class Dispatcher:
         if settled := corrected or self._rules.route(message):
             return settled
         routed = self._rules.defer(route_requests(self._judge, message, follows_up=follow_up is not None))
+        if routed.reason is UNCLEAR and not follow_up and (learned := self._learned.get(_normalized(text))):
+            reason = msg("Kala handed this message to {name} before.", name=learned.persona)
+            return _to(learned.persona, text, "router", reason)
         if routed.stages or routed.suggested or routed.reason is ABOUT_WORK or not follow_up:
             return routed
         return replace(follow_up, runners_up=tuple(r for r in routed.runners_up if r[0] not in follow_up.personas))
+
+    def can_learn(self, text: str) -> bool:
+        """Whether it means something with no chat before it, and goes to Kala only for want of a score."""
+        return self.route(text).reason is UNCLEAR and len(subjects(spellings(text))) > 1 and not has_no_subject(text)
 
     def _corrected(self, text: str) -> Route | None:
         if example := self._corrections.get(_normalized(text)):
@@ -66,6 +78,19 @@ class Dispatcher:
         persona = self._snapshot.persona(state.last_persona)
         reason = follows_up(message, state, persona.name) if persona else None
         return _to(persona.name, message.text, "follow-up", reason) if persona and reason else None
+
+
+def _by_text(examples: Iterable[Example], snapshot: Snapshot) -> dict[str, Example]:
+    return {_normalized(e.text): Example(e.text, name) for e in examples if (name := snapshot.speaker(e.persona))}
+
+
+def _unopposed(learned: Sequence[Example], corrections: Iterable[Example]) -> Iterator[Example]:
+    """A correction outweighs what was learned for someone else from a message with half of the same subjects."""
+    corrected = [(subjects(spellings(each.text)), each.persona) for each in corrections] if learned else []
+    for example in learned:
+        own = subjects(spellings(example.text))
+        if not any(name != example.persona and 2 * len(own & theirs) >= len(own) for theirs, name in corrected):
+            yield example
 
 
 def _own_words(snapshot: Snapshot) -> frozenset[str]:

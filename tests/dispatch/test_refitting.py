@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from bot.agent import routing
-from bot.core.snapshot import Persona, Prose, Snapshot
+from bot.core.snapshot import Example, Persona, Prose, Snapshot
 from bot.dispatch.score import samples
 from tests.harness import PATIENCE
 
@@ -73,3 +73,17 @@ async def test_the_fit_follows_in_the_background(router, fits, monkeypatch):
         while await router.dispatcher(grown) is interim:
             await asyncio.sleep(0.02)
     assert fits[1:] == [grown.names]
+
+
+async def test_a_learned_message_is_routed_at_once_and_fitted_only_with_others(router, fits, monkeypatch):
+    monkeypatch.setattr(routing, "QUICK_FIT_SAMPLES", 1_000)
+    monkeypatch.setattr(routing, "SETTLE_SECONDS", 0)
+    learned = tuple(Example(f"zumba studio{number}", "Lawyer") for number in range(routing.LEARNED_PER_FIT))
+    for count, example in enumerate(learned, 1):
+        assert len(fits) == 1
+        snapshot = replace(team(BARISTA, LAWYER), learned=learned[:count])
+        assert await chosen(router, snapshot, example.text) == ("Lawyer",)
+    async with asyncio.timeout(PATIENCE):
+        while len(fits) == 1:
+            await asyncio.sleep(0.02)
+    assert await chosen(router, team(BARISTA, LAWYER), learned[0].text) == ()

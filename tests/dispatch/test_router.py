@@ -256,3 +256,17 @@ def test_no_note_crashes_dispatch(parts):
     find_overlaps(snapshot.personas)
     assert dispatcher.route(example).personas == ("B",)
     assert all(dispatcher.route(text).reason for text in parts)
+
+
+def test_a_correction_outweighs_what_was_learned_from_messages_like_it(team_with, who):
+    learned = tuple(Example(f"seduh matcha {kind}", "Narada") for kind in ("dingin", "panas", "manis", "pahit"))
+    assert who("seduh matcha hangat", dispatcher=team_with(learned=learned)) == "Narada"
+    corrected = team_with(learned=learned, examples=(Example("seduh matcha pekat", "Gandamana"),))
+    assert "Narada" not in {who(text, dispatcher=corrected) for text in ("seduh matcha hangat", "seduh matcha dingin")}
+
+
+@pytest.mark.parametrize(
+    "text", ["halo", "yang kedua saja", "bikin caption kopi", "tiap Senin cek server", "Kala, seduh teh hijau"]
+)
+def test_only_a_request_that_the_score_missed_can_be_learned(team, text):
+    assert team.can_learn("seduh teh hijau") and not team.can_learn(text)

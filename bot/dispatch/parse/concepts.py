@@ -33,6 +33,10 @@ def read_terms(texts: Sequence[str]) -> list[Term]:
     return terms
 
 
+def subjects(texts: Sequence[str]) -> set[str]:
+    return {term.concept for term in read_terms(texts) if term.is_content and term.root not in grammar("verb")}
+
+
 @lru_cache(maxsize=4096)
 def term(word: str) -> Term:
     for form in (*forms(word), word.removeprefix("ber")):

@@ -4,7 +4,7 @@ from enum import IntEnum
 from itertools import pairwise
 
 from bot.dispatch.parse.clauses import Clause, Connective
-from bot.dispatch.parse.concepts import read_terms
+from bot.dispatch.parse.concepts import subjects
 from bot.dispatch.parse.words import grammar, holds, is_form_of, points_back
 from bot.locale import msg
 
@@ -34,19 +34,15 @@ def dependence(earlier: Clause, later: Clause, trigger: range | None = None) -> 
         return Dependence.CERTAIN
     if any(text.endswith("nya") for text in (later.texts if makes else rest)):  # "its": "bikin grafiknya"
         return Dependence.CERTAIN
-    if (makes or _makes(earlier)) and _subjects(rest) & _subjects(earlier.texts):
+    if (makes or _makes(earlier)) and subjects(rest) & subjects(earlier.texts):
         return Dependence.POSSIBLE
-    lacks_subject = not _subjects(rest) or _is_left_open(later.texts[work.stop - 1 :])
+    lacks_subject = not subjects(rest) or _is_left_open(later.texts[work.stop - 1 :])
     return Dependence.POSSIBLE if makes and lacks_subject else Dependence.NONE
 
 
 def _makes(clause: Clause) -> bool:
     """Whether it writes, saves or sends something, which takes material. A look-up takes none."""
     return is_form_of(clause.texts[clause.head : clause.head + 1], "making")
-
-
-def _subjects(texts: tuple[str, ...]) -> set[str]:
-    return {term.concept for term in read_terms(texts) if term.is_content and term.root not in grammar("verb")}
 
 
 def _is_left_open(texts: tuple[str, ...]) -> bool:

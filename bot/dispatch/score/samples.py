@@ -41,7 +41,7 @@ def collect(snapshot: Snapshot) -> dict[str, list[list[Term]]]:
     texts = {
         p.name: [*(spellings(t[:MAX_SAMPLE_CHARS]) for t in p.triggers), *scope_phrases(p)] for p in snapshot.personas
     }
-    for example in snapshot.examples:
+    for example in (*snapshot.examples, *snapshot.learned):
         texts.setdefault(example.persona, []).append(spellings(example.text[:MAX_SAMPLE_CHARS]))
     return {name: [read_terms(words) for words in dict.fromkeys(samples) if words] for name, samples in texts.items()}
 

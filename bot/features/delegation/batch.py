@@ -1,6 +1,6 @@
 """Running tasks in the background while the chat stays free, for `delegate_task`, a fan-out or `kala spawn`."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -33,6 +33,23 @@ async def run_tasks(ctx: Context, tasks: Sequence[Task], width: int, lane: str =
     return tuple(task.result(each) for task, each in zip(tasks, stored, strict=True))
 
 
+async def run_stages(
+    stages: Sequence[Sequence[Task]], run: Callable[[Sequence[Task]], Awaitable[tuple[TaskResult, ...]]]
+) -> tuple[TaskResult, ...]:
+    """Run each stage after those before it, and give it their results."""
+    results: tuple[TaskResult, ...] = ()
+    for stage in stages:
+        latest = await run([task.after(results) for task in stage] if results else stage)
+        results += latest
+        if not any(result.status == "completed" for result in latest):
+            break  # the next stage would have nothing to build on
+    skipped = [task for stage in stages for task in stage][len(results) :]
+    error = "Not started, because the step before it did not complete."
+    return results + tuple(
+        TaskResult(each.id, each.agent.persona, each.goal, "interrupted", error=error) for each in skipped
+    )
+
+
 def as_output(results: Sequence[TaskResult]) -> Output:
     taint = taint_after(results, Taint())
     facts = tuple(fact for result in results for fact in result.facts)
@@ -49,19 +66,12 @@ async def start_batch(ctx: Context, stages: tuple[tuple[Task, ...], ...], width:
 @flow
 async def batch(ctx: Context, inputs: Batch) -> None:
     status = StatusMessage(ctx)
-    results: tuple[TaskResult, ...] = ()
-    latest: tuple[TaskResult, ...] = ()
-    for stage in inputs.stages:
-        tasks = [task.after(latest) for task in stage] if latest else stage
-        latest = await ctx.run.step(
-            "stage", tuple[TaskResult, ...], partial(_stage, ctx, inputs, tasks, status), cancellable=False
-        )
-        results += latest
-        if not any(result.status == "completed" for result in latest):
-            break  # the next stage would have nothing to build on
-    skipped = [task for stage in inputs.stages for task in stage][len(results) :]
-    error = "Not started, because the step before it did not complete."
-    results += tuple(TaskResult(task.id, task.agent.persona, task.goal, "interrupted", error=error) for task in skipped)
+
+    async def run(tasks: Sequence[Task]) -> tuple[TaskResult, ...]:
+        stage = partial(_stage, ctx, inputs, tasks, status)
+        return await ctx.run.step("stage", tuple[TaskResult, ...], stage, cancellable=False)
+
+    results = await run_stages(inputs.stages, run)
     row = await ctx.db.read(runs.get, ctx.run.id)
     merge = Merge(ctx.requester, inputs.speaker, results, stopped=bool(row and row.stop), hops=inputs.hops)
     await ctx.start(merge.in_turn(f"merge:{ctx.run.id}"))

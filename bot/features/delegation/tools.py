@@ -10,7 +10,7 @@ from bot.core.errors import ToolError
 from bot.core.messages import Fact
 from bot.core.text import shorten
 from bot.core.tool import Output, tool
-from bot.features.delegation.batch import as_output, run_tasks, start_batch
+from bot.features.delegation.batch import as_output, run_stages, run_tasks, start_batch
 from bot.features.delegation.plan import Names, Role, Schema, Specs, TaskSpec, Text, plan_with_owners
 from bot.features.delegation.schemas import check_schemas
 from bot.features.delegation.status import steer, stop, visible
@@ -28,8 +28,10 @@ async def delegate_task(
     output_schema: Schema = None,
     owns: Names = None,
     tasks: Specs = None,
+    in_order: bool = False,
 ) -> Output:
     """Run a subagent on `goal`, or several at once with `tasks`. Each sees only its goal and context.
+    in_order: each waits for the results before it.
     owns: notes or board keys that it alone may write."""
     shared = TaskSpec(
         goal=goal, context=context, persona=persona, toolsets=toolsets, role=role, output_schema=output_schema
@@ -41,9 +43,10 @@ async def delegate_task(
     await check_schemas(spec.output_schema for spec in specs or [shared])
     planned = await plan_with_owners(ctx, snapshot, specs or [shared.model_copy(update={"owns": owns})])
     width = snapshot.policy.max_concurrent_children
+    stages = tuple((task,) for task in planned) if in_order else (planned,)
     if ctx.agent.depth:
-        return as_output(await run_tasks(ctx, planned, width))
-    await start_batch(ctx, (planned,), width)
+        return as_output(await run_stages(stages, lambda stage: run_tasks(ctx, stage, width)))
+    await start_batch(ctx, stages, width)
     started = [{"id": task.id, "toolsets": task.agent.toolsets} for task in planned]
     note = "Their results will arrive in a later message. Don't wait or poll: tell the user in one line."
     said = json.dumps({"status": "started", "tasks": started, "note": note}, ensure_ascii=False)

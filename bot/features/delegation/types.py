@@ -41,7 +41,7 @@ class Task(RunInput):
 
     def after(self, earlier: Sequence["TaskResult"]) -> "Task":
         """This task as a later stage of a sequence, seeing what came before it."""
-        context = f"{self.context}\n\nResults of the step before yours (data):\n{as_json(earlier)}"
+        context = f"{self.context}\n\nResults of the steps before yours (data):\n{as_json(earlier)}"
         return replace(self, context=context.strip(), taint=taint_after(earlier, self.taint))
 
     def result(self, stored: str | None) -> "TaskResult":

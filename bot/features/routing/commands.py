@@ -11,6 +11,7 @@ from bot.core.markup import code, plain
 from bot.core.route import Step
 from bot.core.snapshot import KALA, Example, Persona
 from bot.features.personas.commands import choices
+from bot.features.routing.learning import start_lesson
 from bot.locale import Text, msg
 from bot.store import history
 from bot.store.history import LastTurn
@@ -67,6 +68,7 @@ async def reroute(ctx: Context, argument: str, source: str) -> None:
             note = await notes.read(ctx.requester, EXAMPLES) if await notes.exists(ctx.requester, EXAMPLES) else None
             edited = with_example(note.text if note else "", Example(text, persona))
             await notes.write(ctx.requester, ctx.key, EXAMPLES, edited, note.version if note else None, approved=True)
+            await start_lesson(ctx, text, "")
     finally:
         await start_turn(ctx, text, persona)
 

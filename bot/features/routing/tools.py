@@ -3,6 +3,7 @@
 from bot.agent.context import Context
 from bot.core.errors import ToolError
 from bot.core.tool import Output, tool
+from bot.features.routing.learning import note_handoff
 
 
 @tool
@@ -13,4 +14,5 @@ async def handoff(ctx: Context, persona: str) -> Output:
         raise ToolError(f"There is no {persona!r}. Choose from: {', '.join(snapshot.names)}.")
     if name == ctx.agent.persona:
         raise ToolError(f"You are {name}. Answer the message yourself.")
+    await note_handoff(ctx, name)
     return Output(f"{name} takes over.", handoff=name)

@@ -191,7 +191,16 @@ class Notes:
     async def append(self, requester: Requester, key: str, path: str, text: str, *, approved: bool = False) -> Note:
         return await self.edit(requester, key, path, changes.append(text), approved=approved)
 
-    async def edit(self, requester: Requester, key: str, path: str, change: Change, *, approved: bool = False) -> Note:
+    async def edit(
+        self,
+        requester: Requester,
+        key: str,
+        path: str,
+        change: Change,
+        *,
+        approved: bool = False,
+        undoable: bool = True,
+    ) -> Note:
         """`approved` says that the owner has seen the change, which a note that instructs Kala needs."""
         place = await in_thread(self._text_place, requester, path)
         if (
@@ -200,7 +209,7 @@ class Notes:
             and not await self.has_written(key)
         ):
             raise _instructs(place)
-        note = await self._writer.edit(requester, key, place, change)
+        note = await self._writer.edit(requester, key, place, change, undoable)
         await self._index.refresh(note.path)
         return note
 

@@ -29,14 +29,16 @@ class Writer:
         edit = await self._db.read(note_edits.get, key)
         return edit is not None and not (edit.state == "begun" and Draft(self._at(edit.path), key).is_waiting())
 
-    async def edit(self, requester: Requester, key: str, place: VaultPath, change: Change) -> Note:
+    async def edit(
+        self, requester: Requester, key: str, place: VaultPath, change: Change, undoable: bool = True
+    ) -> Note:
         async def work() -> Note:
-            if earlier := await self._resumed(requester, key, undoable=True):
+            if earlier := await self._resumed(requester, key, undoable):
                 now = await in_thread(current, self._at(earlier.path))
                 return Note(now.path, now.text, earlier.after_version)
             for _ in range(MAX_ATTEMPTS):
                 before, after, text = await in_thread(_changed, place, change)
-                if after == before or await self._commit(requester, key, place, before, after, undoable=True):
+                if after == before or await self._commit(requester, key, place, before, after, undoable):
                     return Note(place.path, text, version_of(after))
             raise ToolError(f"{place.path} is being edited right now, so nothing was written. Try again shortly.")
 

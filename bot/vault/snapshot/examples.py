@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from bot.config.layout import EXAMPLES
+from bot.config.layout import EXAMPLES, LEARNED
 from bot.core import markup
 from bot.core.errors import KalaError
 from bot.core.snapshot import KALA, Example, Problem
@@ -14,6 +14,13 @@ from bot.vault.markdown.phrases import displayed
 from bot.vault.snapshot.roster import Roster, is_kala
 
 _INTRODUCTION = "# Routing Examples\n\nEach message goes to the persona above it, and so do messages like it."
+_LEARNED_INTRODUCTION = (
+    "# Learned Routes\n\nKala handed each message to the persona above it, so messages like it now go straight to her. "
+    "Delete a line to unlearn it."
+)
+MAX_LEARNED = 200
+KEPT_LEARNED = 150
+"""A full note is cut back to this many. Each removal makes the router fit again, so removals come together."""
 _BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+")
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
 
@@ -31,10 +38,10 @@ def read_examples(document: Document, roster: Roster) -> tuple[list[Example], li
     return examples, list(unknown.values())
 
 
-def with_example(text: str, example: Example) -> str:
+def with_example(text: str, example: Example, path: str = EXAMPLES) -> str:
     """The note with this message under its persona, and under no other."""
     message = " ".join(example.text.replace("\0", "").split())
-    document = from_text(EXAMPLES, text if text.strip() else (text := _INTRODUCTION))
+    document = from_text(path, text if text.strip() else (text := _INTRODUCTION))
     if document.note.broken:
         raise KalaError(msg("The example was not saved. {problem}", problem=document.note.problems[0].text))
     if not message:
@@ -54,11 +61,35 @@ def with_example(text: str, example: Example) -> str:
     else:
         lines.append(["", f"## {example.persona}", bullet])
     edited = "".join(f"{line}\n" for group in lines for line in group)
-    if all(message != kept for _, _, kept in _bullets(from_text(EXAMPLES, edited).lines)):
+    if all(message != kept for _, _, kept in _bullets(from_text(path, edited).lines)):
         raise KalaError(
-            msg("The example was not saved: {path} is full or ends in an open code block. Tidy it.", path=EXAMPLES)
+            msg("The example was not saved: {path} is full or ends in an open code block. Tidy it.", path=path)
         )
     return edited
+
+
+def with_learned(text: str, example: Example) -> str:
+    """The note of learned routes with this message. Past the limit, the personas with the most lose their oldest."""
+    text = with_example(text if text.strip() else _LEARNED_INTRODUCTION, example, LEARNED)
+    by_persona: dict[str, list[list[int]]] = {}
+    for heading, numbers, _ in _bullets(from_text(LEARNED, text).lines):
+        by_persona.setdefault(heading.title, []).append(numbers)
+    count = sum(map(len, by_persona.values()))
+    surplus = count - KEPT_LEARNED if count > MAX_LEARNED else 0
+    return _without_lines(text, {number for _ in range(surplus) for number in max(by_persona.values(), key=len).pop(0)})
+
+
+def without_example(text: str, example: Example) -> str:
+    """The note without this message, under whomever it stands."""
+    message = " ".join(example.text.split()).casefold()
+    bullets = _bullets(from_text(LEARNED, text).lines)
+    return _without_lines(
+        text, {number for _, numbers, old in bullets if old.casefold() == message for number in numbers}
+    )
+
+
+def _without_lines(text: str, numbers: set[int]) -> str:
+    return "\n".join(line for number, line in enumerate(text.split("\n"), 1) if number not in numbers)
 
 
 def _bullets(lines: Sequence[Line]) -> Iterator[tuple[Line, list[int], str]]:

@@ -76,7 +76,8 @@ class Loader:
         roster = Roster(self._personas(), self._builtins.commands)
         soul, policy = self._soul(roster)
         team = [_with_row(persona, soul.domains.get(persona.name, "")) for persona in roster.personas]
-        examples, skills, prompts = self._examples(roster), self._skills(), self._prompts()
+        examples, learned = self._examples(layout.EXAMPLES, roster), self._examples(layout.LEARNED, roster)
+        skills, prompts = self._skills(), self._prompts()
         routines = self._read_routines(routine_notes, roster)
         self._notes.end()
         entries = self._notes.entries
@@ -90,6 +91,7 @@ class Loader:
             rules=tuple(soul.rules),
             prose_rules=tuple(soul.prose_rules),
             examples=tuple(examples),
+            learned=tuple(learned),
             skills=tuple(skills),
             routines=tuple(routines),
             prompts=prompts,
@@ -151,8 +153,8 @@ class Loader:
         reading: T = known[1]
         return reading
 
-    def _examples(self, roster: Roster) -> list[Example]:
-        document = self._notes.open(self.disk.locate(layout.EXAMPLES) or layout.EXAMPLES)
+    def _examples(self, path: str, roster: Roster) -> list[Example]:
+        document = self._notes.open(self.disk.locate(path) or path)
         if document is None:
             return []
         examples, problems = self._reading(

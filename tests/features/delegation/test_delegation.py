@@ -70,6 +70,21 @@ def test_a_sequence_shows_each_step_the_one_before(kala):
     assert traced > sum(result["tokens"] for result in team.results) > 0
 
 
+def test_tasks_in_order_are_each_given_the_results_before_them(kala):
+    team = Team(kala, lambda request: f"result of {goal_of(request)}")
+    team.delegate(tasks=goals("a", "b", "c"), in_order=True).merged()
+    a, b, c = team.requests()
+    assert a.finished <= b.time and b.finished <= c.time
+    assert "result of a" in b.last_user_text and all(f"result of {goal}" in c.last_user_text for goal in "ab")
+
+
+def test_a_task_in_order_does_not_start_after_one_that_failed(kala):
+    team = Team(kala, plays(Reply("no", status=400))).delegate(tasks=goals("a", "b"), in_order=True)
+    team.merged()
+    assert [result["status"] for result in team.results] == ["failed", "interrupted"]
+    assert not team.requests("b")
+
+
 def test_no_more_than_the_limit_run_at_once_and_the_rest_queue(kala):
     kala.set_policy("max_concurrent_children: 3")
     three = threading.Barrier(3, timeout=30)
