@@ -25,7 +25,6 @@ from tests.harness import API_KEY, PATIENCE
 from tests.jobs.solutions import SOLUTIONS, Solver, on, use
 
 ROOT = Path(__file__).parents[2]
-NOT_YET = ("correction", "edited-message", "comment-and-forward")
 
 
 def variables(llm):
@@ -67,8 +66,6 @@ def test_the_job_can_be_done(solved, name):
     if reason := lacks(name):
         pytest.skip(reason)
     result = solved[name]
-    if name in NOT_YET and result.status == "failed":
-        pytest.xfail("Kala doesn't yet take in what arrives during a reply")
     assert result.status == "done", (result.reason, result.chat)
     assert result.calls and result.prompt_tokens > result.completion_tokens > 0
 
