@@ -38,7 +38,7 @@ async def calendar(
     id: str = "",
 ) -> Output:
     """The user's calendar. start, end: ISO 8601 local time, or dates for whole days. move and cancel take an id
-    from list, and ask the user themselves."""
+    from list, and get the user's approval, so don't ask first. move without end keeps the length."""
     calendars = Calendars.of(ctx.services.settings, ctx.requester.zone)
     first, last = _time(start, calendars), _time(end, calendars)
     title = harmless(shorten(ctx.services.redact(title), 200))

@@ -32,7 +32,7 @@ async def delegate_task(
 ) -> Output:
     """Run a subagent on `goal`, or several at once with `tasks`. Each sees only its goal and context.
     in_order: each waits for the results before it.
-    owns: notes or board keys that it alone may write."""
+    owns: notes or board keys only it may write."""
     shared = TaskSpec(
         goal=goal, context=context, persona=persona, toolsets=toolsets, role=role, output_schema=output_schema
     )

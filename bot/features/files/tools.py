@@ -55,7 +55,7 @@ async def _find(ctx: Context, path: str) -> tuple[str, bytes]:
     try:
         return await ctx.services.notes.read_bytes(ctx.requester, path)
     except ToolError as error:
-        raise ToolError(f"{error} Nor is it a file in the work folder, out of which no link is followed.") from None
+        raise ToolError(f"{path} is not a file in the work folder, out of which no link is followed. {error}") from None
 
 
 def _read_work_file(root: Path, path: str) -> bytes | None:

@@ -29,6 +29,8 @@ LISTED = 15
 WATCHED = 200
 """The most mail that one round of a watch can report."""
 SHOWN_CHARACTERS = 8_000
+PREVIEW_CHARACTERS = 1_500
+"""Shared among the mails that a search lists. A short mail that is found alone then needs no second call."""
 
 log = logging.getLogger(__name__)
 
@@ -47,11 +49,12 @@ async def mail(
     subject: str = "",
     body: str = "",
 ) -> Output:
-    """The user's email. query: words, from: subject: since:YYYY-MM-DD is:unread in:sent. With id, draft and send
-    reply to that mail. send asks the user itself."""
+    """The user's email. query: words, from: subject: since:YYYY-MM-DD is:unread in:sent. read gives all of a mail and
+    its files. With id, draft and send reply to that mail. send gets the user's approval, so don't ask first."""
     if action == "search":
-        found = await _search(ctx.services, query, LISTED)
-        return _outside("Mail", _listing(found, ctx.requester) or "No mail matches.", Fact("read", "mail"))
+        found = await _search(ctx.services, query, LISTED, previews=True)
+        listing = _listing(ctx.services, found, ctx.requester)
+        return _outside("Mail", listing or "No mail matches.", Fact("read", "mail"))
     if action == "read":
         return await _read(ctx, id)
     from bot.integrations.mail import mailbox, message
@@ -79,7 +82,7 @@ async def newest_mail(services: Services, requester: Requester) -> dict[str, str
 async def unread_mail(services: Services, requester: Requester) -> str:
     if not services.settings.has_mail:
         return ""
-    return _listing(await _search(services, "is:unread", LISTED), requester) or "No unread mail."
+    return _listing(services, await _search(services, "is:unread", LISTED), requester) or "No unread mail."
 
 
 def _account(services: Services) -> "Account":
@@ -88,10 +91,10 @@ def _account(services: Services) -> "Account":
     return Account.of(services.settings)
 
 
-async def _search(services: Services, query: str, limit: int) -> "Found":
+async def _search(services: Services, query: str, limit: int, *, previews: bool = False) -> "Found":
     from bot.integrations.mail.mailbox import search
 
-    return await run_isolated(search, _account(services), query, limit)
+    return await run_isolated(search, _account(services), query, limit, previews)
 
 
 async def _read(ctx: Context, id: str) -> Output:
@@ -156,10 +159,14 @@ def _outside(source: str, text: str, fact: Fact) -> Output:
     return Output(as_data(source, text), untrusted=True, private=True, facts=(fact,))
 
 
-def _listing(found: "Found", requester: Requester) -> str:
-    lines = [_line(summary, requester) + (" (unread)" if summary.unread else "") for summary in found.newest]
-    if found.total > len(lines):
-        lines.append(f"These are the newest {len(lines)} of {found.total:,}.")
+def _listing(services: Services, found: "Found", requester: Requester) -> str:
+    lines = []
+    for summary in found.newest:
+        lines.append(_line(summary, requester) + (" (unread)" if summary.unread else ""))
+        if preview := shorten(services.redact(summary.text), PREVIEW_CHARACTERS // len(found.newest)):
+            lines.append(f"  > {preview}")
+    if found.total > len(found.newest):
+        lines.append(f"These are the newest {len(found.newest)} of {found.total:,}.")
     return "\n".join(lines)
 
 

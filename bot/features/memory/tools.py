@@ -30,7 +30,7 @@ JOURNAL_HEADING = "journal|jurnal|(?:daily )?log|diary|catatan harian"
 
 @tool
 async def remember(ctx: Context, fact: str, about_user: bool = False, persona: str = "") -> Output:
-    """Keep a lasting fact; persona: for her only."""
+    """Keep a lasting fact; persona: for her work."""
     line, owner = facts.one_line(fact), await _persona_named(ctx, persona)
     name = persona_memory(owner) if owner else layout.USER if about_user else layout.MEMORY
     if not await ctx.services.notes.has_written(ctx.key):

@@ -10,7 +10,7 @@ from bot.core.messages import Fact
 from bot.core.threads import in_thread
 from bot.core.tool import Output, tool
 from bot.features.notes.ringing import moved_rings
-from bot.features.notes.tools import MAX_DIFF_CHARS, diff, refuse_if_off_limits
+from bot.features.notes.tools import MAX_DIFF_CHARS, backlinks, diff, refuse_if_off_limits
 from bot.vault.notes import Moved, MovePlan, MoveReview
 
 
@@ -35,7 +35,10 @@ async def delete_note(ctx: Context, path: str) -> Output:
     """Move to trash."""
     moved = await _reviewed(ctx, lambda review: ctx.services.notes.delete(ctx.requester, ctx.key, path, review))
     said = f"Moved {moved.source} to the trash." if moved.target else f"Deleted {moved.source}."
-    return Output(f"{said} /undo brings it back.", facts=(Fact("changed", moved.source),))
+    said += " /undo brings it back."
+    if links := await backlinks(ctx, moved.source):
+        said += f" Links to its name remain in: {links}"
+    return Output(said, private=bool(links), facts=(Fact("changed", moved.source),))
 
 
 async def _reviewed(ctx: Context, attempt: Callable[[MoveReview], Awaitable[Moved]]) -> Moved:

@@ -165,15 +165,19 @@ async def _header(ctx: Context, note: Note, part: int) -> str:
     notes, lines = ctx.services.notes, [f"path: {note.path}", f"version: {note.version}"]
     if "terminal" in ctx.agent.toolsets and is_under(note.path, SKILLS) and fold(note.path).endswith("/skill.md"):
         lines.append(f"its files, in the terminal: vault/{posixpath.dirname(note.path)}/ (read-only; write to ~)")
-    found = await notes.backlinks(ctx.requester, note.path, MAX_BACKLINKS + 1) if part == 1 else []
-    # Even the name of an outsider's file can carry an instruction.
-    if links := [
-        path for path in found if not is_closed(ctx, path) and not notes.written_by_others(ctx.requester, path)
-    ]:
-        lines.append(f"backlinks: {'; '.join(links[:MAX_BACKLINKS])}{'; and more' if links[MAX_BACKLINKS:] else ''}")
+    if part == 1 and (links := await backlinks(ctx, note.path)):
+        lines.append(f"backlinks: {links}")
     if part == 1 and notes.uses_markdown_links():
         lines.append(_MARKDOWN_LINKS)
     return "\n".join(lines)
+
+
+async def backlinks(ctx: Context, path: str) -> str:
+    """The notes that link to it, without outsiders': even the name of such a file can carry an instruction."""
+    notes = ctx.services.notes
+    found = await notes.backlinks(ctx.requester, path, MAX_BACKLINKS + 1)
+    links = [each for each in found if not (is_closed(ctx, each) or notes.written_by_others(ctx.requester, each))]
+    return "; ".join(links[:MAX_BACKLINKS]) + ("; and more" if links[MAX_BACKLINKS:] else "")
 
 
 def diff(path: str, before: str, after: str) -> str:

@@ -8,7 +8,7 @@ from bot.features.routing.learning import note_handoff
 
 @tool
 async def handoff(ctx: Context, persona: str) -> Output:
-    """Let a teammate whose field this is answer instead."""
+    """Let one teammate answer, with her tools and rules."""
     snapshot = await ctx.services.vault.snapshot()
     if not (name := snapshot.speaker(persona)):
         raise ToolError(f"There is no {persona!r}. Choose from: {', '.join(snapshot.names)}.")

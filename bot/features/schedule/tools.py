@@ -35,8 +35,8 @@ async def schedule(
     id: str = "",
     watch: Sources = "",
 ) -> Output:
-    """Set a reminder. at: ISO 8601 local time or wait (PT20M). cron repeats. Omit persona, unless a teammate or Kala
-    must do text as a job. watch (URL, [[Note]], Folder/, mail, calendar) runs it only on a change."""
+    """Set a reminder. at: ISO 8601 local time or wait (PT20M). cron repeats. With persona (or Kala), she does text
+    as a job. With watch (URL, [[Note]], Folder/, mail, calendar), cron looks and the job gets any change."""
     if action == "add":
         added = await set_reminder(ctx, text, at, cron, persona, watch)
         done = "Set" if added.key == ctx.key else "It was set already"

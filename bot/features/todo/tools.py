@@ -142,7 +142,10 @@ def _report(ctx: Context, verb: str, written: Written, text: str) -> Output:
     effects = [Fact("wrote", written.path), Fact("changed", text)]
     for task in written.tasks:
         zone = f" · time zone {ctx.requester.zone}" if task.ring else ""
-        lines += ["Now open:", listing.entry(FoundTask(written.path, task)) + zone]
+        lines += [
+            "Its next time:" if verb == "Ticked" else "It reads:",
+            listing.entry(FoundTask(written.path, task)) + zone,
+        ]
         effects += [Fact("scheduled", text)] if task.day else []
     untrusted = ctx.services.notes.written_by_others(ctx.requester, written.path)
     return Output("\n".join(lines), private=True, untrusted=untrusted, facts=tuple(effects))

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 INBOX = "INBOX"
 MAX_MAIL_BYTES = 40 * 2**20
 MAX_QUERY_CHARACTERS = 500
+PREVIEW_BYTES = 2**16
+"""A mail's text comes before its attachments, so a preview needs only its start."""
 
 _DRAFTS, _SENT = rb"\Drafts", rb"\Sent"
 _TERM = re.compile(r'(?:(\w+):)?(?:"([^"]*)"|(\S+))')
@@ -35,6 +37,8 @@ class Summary:
     sender: str
     to: str
     subject: str
+    text: str
+    """Its start, if previews were asked for."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,18 +47,19 @@ class Found:
     newest: list[Summary]
 
 
-def search(account: Account, query: str, limit: int) -> Found:
+def search(account: Account, query: str, limit: int, previews: bool = False) -> Found:
     wanted, criteria = _criteria(query)
+    part = f"BODY.PEEK[]<0.{PREVIEW_BYTES}>" if previews else "BODY.PEEK[HEADER.FIELDS (FROM TO SUBJECT)]"
     with account.imap() as client:
         client.select_folder(folder := _folder(client, wanted), readonly=True)
         uids = sorted(client.search(criteria, None if query.isascii() else "UTF-8"), reverse=True)
-        rows = client.fetch(uids[:limit], ["FLAGS", "INTERNALDATE", "BODY.PEEK[HEADER.FIELDS (FROM TO SUBJECT)]"])
+        rows = client.fetch(uids[:limit], ["FLAGS", "INTERNALDATE", part])
     newest = []
     for uid in (uid for uid in uids[:limit] if uid in rows):
         row = rows[uid]
         mail = parse(next((value for key, value in row.items() if key.startswith(b"BODY[")), None) or b"")
         unread = rb"\Seen" not in row[b"FLAGS"]
-        newest.append(Summary(_id(folder, uid), _received(row), unread, mail.sender, mail.to, mail.subject))
+        newest.append(Summary(_id(folder, uid), _received(row), unread, mail.sender, mail.to, mail.subject, mail.text))
     return Found(len(uids), newest)
 
 

@@ -80,6 +80,8 @@ class Finder:
         weighed = _with_rest_of_best_note({each: score * weights[each.path] for each, score in weighed.items()}, words)
         floor = MIN_SHARE_OF_BEST * max(weighed.values(), default=0)
         best = sorted((each for each in weighed if weighed[each] > floor), key=weighed.__getitem__, reverse=True)
+        if best and weights[best[0].path] == 1:  # the user's own notes answer, so Kala's instructions are noise
+            best = [each for each in best if weights[each.path] == 1]
         return fitting(best or [each for each in passages if each.number == 0])
 
     def named(self, requester: Requester, name: str) -> Iterator[list[VaultPath]]:

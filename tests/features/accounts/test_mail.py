@@ -38,6 +38,16 @@ def test_searching_and_reading_leave_mail_unread(kala, inbox):
     assert len(inbox.messages(criteria="UNSEEN")) == 2
 
 
+def test_a_search_shows_how_each_mail_starts_even_before_a_large_attachment(kala, inbox):
+    html = f"<p>Total <b>Rp 50.000</b></p><p>{'panjang ' * 500}ending</p>"
+    inbox.deliver(letter("Tagihan", html=html, attachment=("bill.pdf", b"\xff" * 300_000)))
+
+    [found] = use(kala, call("mail", action="search"))
+
+    assert "> Total **Rp 50.000** panjang" in found and "…" in found and "ending" not in found
+    assert len(inbox.messages(criteria="UNSEEN")) == 1
+
+
 def test_an_attachment_is_saved_in_the_inbox_whatever_its_name(kala, inbox):
     uid = inbox.deliver(letter(attachment=("../../bill.pdf", b"%PDF-\0\xff")))
 

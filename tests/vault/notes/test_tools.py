@@ -202,6 +202,21 @@ def test_instructions_change_after_a_tap_on_the_diff_even_across_a_restart(kala)
     assert "brief" in kala.read(path)
 
 
+def test_deleting_a_note_names_those_that_link_to_it(kala):
+    linking = call("write_note", path="Drinks.md", content="[[Old brew]]")
+    made = call("write_note", path="Old brew.md", content="12 hours")
+    *_, deleted = kala.use(linking, made, call("delete_note", path="Old brew"))
+    assert deleted.endswith("Links to its name remain in: Drinks.md")
+
+
+def test_personas_are_left_out_of_a_search_that_the_users_notes_answer(kala):
+    note = call("write_note", path="Slogans.md", content="Our newsletters and headlines: short.")
+    searches = (call("search_notes", query=query) for query in ("newsletters headlines", "TikTok naskah"))
+    _, answered, unanswered = kala.use(note, *searches)
+    assert "Slogans.md" in answered and "Agent-Srikandi" not in answered
+    assert "Agent-Srikandi" in unanswered
+
+
 def test_an_inbox_is_tidied_in_three_model_calls(kala):
     kala.write("00 Inbox/Untitled.md", "---\ntags: [resep]\n---\nRendang: 1 kg daging %%private%%")
     kala.write("00 Inbox/Untitled 2.md", "test test")
