@@ -16,7 +16,7 @@ EDITED_LATER = "\n[The user edited this later. What follows it may rest on the o
 
 
 @dataclass(frozen=True)
-class Edit(RunInput):
+class MessageEdit(RunInput):
     FLOW = "edit"
     FROM_PERSON = True
     STOPPABLE = False
@@ -25,7 +25,7 @@ class Edit(RunInput):
 
 
 @flow
-async def edit(ctx: Context, inputs: Edit) -> None:
+async def edit(ctx: Context, inputs: MessageEdit) -> None:
     await ctx.db.write(correct, ctx.requester, inputs.incoming, answered=True)
 
 

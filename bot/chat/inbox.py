@@ -11,7 +11,7 @@ from bot.agent.flow import Notice
 from bot.chat.addressee import COMMAND
 from bot.chat.burst import HOLD_SECONDS, Turn
 from bot.chat.commands import Call, Press
-from bot.chat.edits import Edit
+from bot.chat.edits import MessageEdit
 from bot.core.chat import Incoming, Requester, Tap
 from bot.core.codec import dump, load
 from bot.dispatch.parse.language import after_writing
@@ -28,7 +28,7 @@ def accept(
     known = commands.get(command[1].lower()) if command else None
     if incoming.edited:
         if not (known or incoming.continuation_only):  # a command is not run again
-            runs.add(db, Edit(requester, incoming).in_turn(incoming.key))
+            runs.add(db, MessageEdit(requester, incoming).in_turn(incoming.key))
         return
     if runs.exists(db, incoming.key) or (not known and _continues(db, incoming)):
         return

@@ -16,7 +16,7 @@ from bot.agent.context import Context
 from bot.chat.addressee import COMMAND, dispatch
 from bot.chat.burst import HOLD_SECONDS, Burst, Turn, size_of
 from bot.chat.commands import Call
-from bot.chat.edits import Edit
+from bot.chat.edits import MessageEdit
 from bot.core.chat import Incoming, Requester
 from bot.core.codec import dump, load
 from bot.core.snapshot import KALA
@@ -65,7 +65,7 @@ class Steering:
                 staying.add(0)
             elif (
                 inputs.incoming.message_id not in staying
-                if isinstance(inputs, Edit)
+                if isinstance(inputs, MessageEdit)
                 else not staying and await self._belongs(run, inputs)
             ):
                 if (room := room - size_of(inputs.incoming)) < 0 or len(joining) == limit:
@@ -117,10 +117,10 @@ class Steering:
         return inputs
 
 
-def _message_in(run: WaitingRun) -> Turn | Edit | None:
+def _message_in(run: WaitingRun) -> Turn | MessageEdit | None:
     if run.flow == Turn.FLOW:
         return load(Turn, run.payload)
-    return load(Edit, run.payload) if run.flow == Edit.FLOW else None
+    return load(MessageEdit, run.payload) if run.flow == MessageEdit.FLOW else None
 
 
 def _rights(requester: Requester) -> object:

@@ -95,7 +95,7 @@ vectors = _table(
 TABLES = (files, facts, previews, tasks, extracts, vectors)
 
 
-class Preview(NamedTuple):
+class NotePreview(NamedTuple):
     """What a list shows of a note, so that listing needn't read and parse it."""
 
     fields: dict[str, list[str]]
@@ -126,7 +126,7 @@ class CatalogEntry:
     facts: Collection[tuple[str, str]]
     """Keys, and values that sort as they should compare."""
     tasks: Sequence[TaskRow]
-    preview: Preview
+    preview: NotePreview
 
 
 @dataclass(frozen=True, slots=True)
@@ -196,9 +196,9 @@ def newest(
     return list(db.scalars(query.order_by(files.c.modified.desc()).limit(limit)))
 
 
-def previews_of(db: Connection, names: Sequence[str]) -> dict[str, Preview]:
+def previews_of(db: Connection, names: Sequence[str]) -> dict[str, NotePreview]:
     query = select(files.c.name, previews.c.preview).where(files.c.name.in_(names), previews.c.file == files.c.id)
-    return {name: Preview(*json.loads(preview)) for name, preview in db.execute(query)}
+    return {name: NotePreview(*json.loads(preview)) for name, preview in db.execute(query)}
 
 
 def open_tasks(

@@ -50,7 +50,7 @@ def test_a_wait_for_the_rate_limit_shows_and_then_gives_way_to_the_answer(kala):
 
 
 def test_the_tools_stay_the_same_through_a_turn_and_a_crash(kala):
-    child, parent = Gate(), Gate("on it")
+    child, parent = Gate(), Gate("digging now")
 
     def script(request):
         if is_child(request):
@@ -64,7 +64,7 @@ def test_the_tools_stay_the_same_through_a_turn_and_a_crash(kala):
     child.reached(), parent.reached()
     kala.restart()
     parent.open()
-    kala.expect("on it")
+    kala.expect("digging now")
     kala.ask("and now?", "still at it")
     *turn, later = (request for request in kala.llm.requests if not is_child(request))
     assert len(turn) == 3 and all(request.body["tools"] == turn[0].body["tools"] for request in turn)

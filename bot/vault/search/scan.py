@@ -13,7 +13,7 @@ from bot.core.decoding import decode
 from bot.core.text import shorten, storable
 from bot.integrations.documents import DOCUMENT_SUFFIXES
 from bot.store import catalog
-from bot.store.catalog import CatalogEntry, Preview, TaskRow
+from bot.store.catalog import CatalogEntry, NotePreview, TaskRow
 from bot.store.search import IndexedDocument, TextIndex
 from bot.vault.conventions import Conventions, conventions_of
 from bot.vault.markdown import properties
@@ -196,9 +196,9 @@ def _task_rules(conventions: Conventions) -> str:
     return digest(ascii(deciding))[:8]
 
 
-def _preview(fields: dict[str, list[str]], body: str) -> Preview:
+def _preview(fields: dict[str, list[str]], body: str) -> NotePreview:
     clipped = {key: [value[:MAX_VALUE_CHARS] for value in values] for key, values in fields.items()}
-    return Preview(clipped, storable(shorten(body.lstrip()[: 2 * OPENING_CHARS], OPENING_CHARS)))
+    return NotePreview(clipped, storable(shorten(body.lstrip()[: 2 * OPENING_CHARS], OPENING_CHARS)))
 
 
 def _task_row(path: str, task: Checkbox) -> TaskRow:
