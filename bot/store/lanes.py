@@ -107,6 +107,11 @@ def start_next(db: Connection, console: ConversationId | None, *, background: bo
     return id
 
 
+def anyone_is_ready(db: Connection) -> bool:
+    """Whether a person's run waits only for the processor."""
+    return db.scalar(_next(None, background=False, newest=False), {"now": time.time()}) is not None
+
+
 def mark_started(db: Connection, id: str) -> None:
     db.execute(_START, {"run": id, "started": time.time()})
 

@@ -17,7 +17,7 @@ from sqlalchemy import (
     false,
 )
 
-REVISION = "0007"
+REVISION = "0008"
 
 metadata = MetaData()
 
@@ -107,6 +107,15 @@ effects = Table(
     metadata,
     Column("key", Text, primary_key=True),
     Column("run", Text, nullable=False, index=True),
+)
+
+backlog = Table(
+    "backlog",
+    metadata,
+    _serial(),
+    _required("chat", Text),
+    _required("payload", Text),
+    Index("backlog_chat", "chat", "seq"),
 )
 
 workers = Table(

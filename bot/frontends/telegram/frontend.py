@@ -13,6 +13,7 @@ from bot.core.chat import Attachment, ConversationId, Post, Receiver
 from bot.core.errors import KalaError
 from bot.core.events import Emit
 from bot.core.text import shorten, storable
+from bot.frontends.telegram.backlog import Backlog
 from bot.frontends.telegram.client import CONNECT_SECONDS, Client
 from bot.frontends.telegram.delivery import Delivery, delete_preview
 from bot.frontends.telegram.download import download
@@ -57,12 +58,15 @@ class Telegram:
         if not self.username:
             await self.connect()
         self._intake, handler = intake, UpdateHandler(self._api, intake)
+        backlog = Backlog(self._db, handler)
+        await backlog.load()
         if url := self._settings.webhook_url:
             from bot.frontends.telegram.webhook import serve_webhook
 
+            await backlog.read_all()
             await serve_webhook(self._settings, url, self._api, handler)
         else:
-            await poll(self._client, handler)
+            await poll(self._client, backlog)
 
     async def set_commands(self, commands: Sequence[tuple[str, str]], language: str | None = None) -> None:
         """Fill the menu with the commands whose names Telegram allows. Best effort."""

@@ -2,30 +2,48 @@
 
 import asyncio
 import logging
-from typing import Any
+from collections.abc import Coroutine
+from typing import Any, TypeVar
 
 from telegram.error import Conflict, InvalidToken, TelegramError
 
+from bot.frontends.telegram.backlog import FULL_BATCH, Backlog, RawUpdate
 from bot.frontends.telegram.client import Client, TokenRefused, pauses, retry_after, says
-from bot.frontends.telegram.updates import UpdateHandler
+
+T = TypeVar("T")
+
+FLOOD_PAUSE_SECONDS = 0.1
+"""While batches of a flood come within this time of each other, they are only stored."""
 
 log = logging.getLogger(__name__)
 
 
-async def poll(client: Client, handler: UpdateHandler) -> None:
-    offset, is_first = None, True
+async def poll(client: Client, backlog: Backlog) -> None:
+    updates = await _meanwhile(backlog, _next_updates(client, None, may_remove_webhook=True), pause=0)
     while True:
-        updates = await _next_updates(client, offset, may_remove_webhook=is_first)
-        # An offset is sent only once: after an idle week, ids may start again below it.
-        offset, is_first = None, False
-        for update in updates:
-            await handler.handle(update)
         if updates:
-            await handler.sync()
-            offset = updates[-1]["update_id"] + 1
+            await backlog.receive(updates)
+        # An offset is sent only once: after an idle week, ids may start again below it.
+        request = _next_updates(client, updates[-1]["update_id"] + 1 if updates else None)
+        updates = await _meanwhile(backlog, request, pause=FLOOD_PAUSE_SECONDS if len(updates) >= FULL_BATCH else 0)
 
 
-async def _next_updates(client: Client, offset: int | None, *, may_remove_webhook: bool) -> list[dict[str, Any]]:
+async def _meanwhile(backlog: Backlog, request: Coroutine[Any, Any, T], pause: float) -> T:
+    """Read the backlog for as long as the request takes, after a pause."""
+    if not backlog:
+        return await request
+    answer = asyncio.create_task(request)
+    try:
+        await asyncio.wait([answer], timeout=pause)
+        while backlog and not answer.done():
+            await backlog.read_some()
+            await asyncio.sleep(0)
+        return await answer
+    finally:
+        answer.cancel()
+
+
+async def _next_updates(client: Client, offset: int | None, *, may_remove_webhook: bool = False) -> list[RawUpdate]:
     waits, reported = pauses(), ""
     while True:
         try:

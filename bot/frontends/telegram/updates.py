@@ -43,20 +43,20 @@ class UpdateHandler:
 
     async def sync(self) -> None:
         """Returns once what has been handled is on the disk, and may be confirmed. Replies are under way meanwhile."""
-        await self._until_stored(self._api.db.sync)
+        await self.until_stored(self._api.db.sync)
 
     async def _with_retries(self, store: Callable[[], Awaitable[None]], update_id: int) -> None:
         for pause in RETRY_PAUSES:
             with suppress(Exception):
-                await self._until_stored(store)
+                await self.until_stored(store)
                 return
             await asyncio.sleep(pause)
         try:
-            await self._until_stored(store)
+            await self.until_stored(store)
         except Exception:
             log.exception("Skipped update %s, which failed each time.", update_id)
 
-    async def _until_stored(self, store: Callable[[], Awaitable[None]]) -> None:
+    async def until_stored(self, store: Callable[[], Awaitable[None]]) -> None:
         waits, reported = pauses(), False
         while True:
             try:

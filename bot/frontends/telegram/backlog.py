@@ -1,0 +1,97 @@
+"""Floods of updates. Telegram hands them over in order, so a newcomer waits until all before hers are confirmed.
+
+Reading an update costs far more than storing it unread. So a flood is stored as it is, and read between polls.
+"""
+
+import asyncio
+import json
+import time
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from bot.frontends.telegram.updates import UpdateHandler
+from bot.store import backlog, lanes
+from bot.store.database import Database
+
+FULL_BATCH = 100
+"""The most updates that Telegram hands over at once. Such a batch is a flood."""
+READ_AT_ONCE = 20
+BUSY_PAUSE_SECONDS, MAX_BUSY_SECONDS = 0.01, 1.0
+
+RawUpdate = dict[str, Any]
+
+
+class Backlog:
+    def __init__(self, db: Database, handler: UpdateHandler) -> None:
+        self._db, self._handler = db, handler
+        self._waiting: Counter[str] = Counter()
+        self._newest_is_next, self._last_read = False, 0.0
+
+    def __bool__(self) -> bool:
+        return bool(self._waiting)
+
+    async def load(self) -> None:
+        """Find what an earlier process left."""
+        self._waiting = await self._db.read(backlog.counts)
+
+    async def receive(self, updates: Sequence[RawUpdate]) -> None:
+        """Returns once they are on the disk, read or not. No update passes an earlier one of its chat."""
+        is_flood, unread = len(updates) >= FULL_BATCH, []
+        if any(map(_moves_a_group, updates)):  # its old and its new chat must be read in order
+            await self.read_all()
+            is_flood = False
+        for update in updates:
+            if (chat := _chat_of(update)) in self._waiting or is_flood:
+                unread.append((chat, json.dumps(update)))
+            else:
+                await self._handler.handle(update)
+        if unread:
+            await self._handler.until_stored(partial(self._db.write, backlog.add, unread))
+            self._waiting.update(chat for chat, _ in unread)
+        await self._handler.sync()
+
+    async def read_some(self) -> None:
+        """Hardly faster than runs start, so that a newcomer's run finds no crowd before it."""
+        if time.monotonic() < self._last_read + MAX_BUSY_SECONDS and await self._db.read(lanes.anyone_is_ready):
+            await asyncio.sleep(BUSY_PAUSE_SECONDS)
+        else:
+            await self._read(self._next_chat())
+            self._last_read = time.monotonic()
+
+    async def read_all(self) -> None:
+        while self._waiting:
+            await self._read(self._next_chat())
+
+    def _next_chat(self) -> str:
+        """The one with the fewest. Among equals, the oldest and the newest take turns, as their runs do."""
+        chats = reversed(self._waiting) if self._newest_is_next else iter(self._waiting)
+        self._newest_is_next = not self._newest_is_next
+        return min(chats, key=self._waiting.__getitem__)
+
+    async def _read(self, chat: str) -> None:
+        """After a crash an update may be read again, which is as harmless as when Telegram repeats one."""
+        payloads = await self._db.read(backlog.oldest, chat, READ_AT_ONCE)
+        for payload in payloads.values():
+            await self._handler.handle(json.loads(payload))
+        if payloads:
+            await self._handler.until_stored(partial(self._db.write, backlog.remove, chat, max(payloads)))
+        self._waiting[chat] -= len(payloads)
+        if len(payloads) < READ_AT_ONCE:
+            del self._waiting[chat]
+
+
+def _event_of(update: RawUpdate) -> dict[str, Any]:
+    """The message or the like that it is about. Empty if it has none."""
+    event = next((value for value in update.values() if isinstance(value, dict)), {})
+    return tapped if isinstance(tapped := event.get("message"), dict) else event
+
+
+def _chat_of(update: RawUpdate) -> str:
+    chat = _event_of(update).get("chat")
+    return ascii(chat.get("id")) if isinstance(chat, dict) else ""
+
+
+def _moves_a_group(update: RawUpdate) -> bool:
+    return not _event_of(update).keys().isdisjoint(("migrate_to_chat_id", "migrate_from_chat_id"))
