@@ -13,6 +13,7 @@ from bot.core.errors import ToolError
 from bot.core.messages import Fact
 from bot.core.threads import in_thread
 from bot.core.tool import Output, tool
+from bot.features.notes.ringing import confirm_if_file_rings
 from bot.vault.notes.files import MAX_FILE_BYTES
 
 
@@ -40,6 +41,8 @@ async def save_file(ctx: Context, path: str, to: str) -> Output:
     if ctx.is_off_limits(wanted := notes.canonical(ctx.requester, to)):
         raise ToolError(f"{wanted} is owned by another task. Save it under another name.")
     content = await in_thread(_redacted, content, ctx.services.redact)
+    if ctx.taint.needs_tap:
+        await confirm_if_file_rings(ctx, wanted, content)
     saved = await notes.save_new(ctx.requester, ctx.key, to, content)
     return Output(f"Saved {saved}", facts=(Fact("wrote", saved),))
 

@@ -12,11 +12,11 @@ from bot.agent.services import Services
 from bot.config import layout
 from bot.core.chat import Requester
 from bot.core.errors import KalaError, ToolError
-from bot.core.markup import block, code
+from bot.core.markup import block
 from bot.core.messages import Fact
 from bot.core.text import as_data, shorten
 from bot.core.tool import Output, Tool, tool
-from bot.features.notes.ringing import file_rings
+from bot.features.notes.ringing import confirm_if_file_rings
 from bot.integrations.isolation import run_isolated
 from bot.vault.notes.permissions import safe_name
 
@@ -130,8 +130,8 @@ async def _save(ctx: Context, found: "Mail", number: int) -> Output:
         raise ToolError(f"That mail has {len(found.attachments)} attachment(s).")
     name, content = files[number]
     wanted = f"{layout.INBOX}/{safe_name(name)}"
-    if not ctx.taint.excused and await file_rings(ctx, wanted, content):
-        await ctx.confirm(f"{ctx.tr('⏰ Save this attachment? It has tasks that would ring.')}\n{code(wanted)}")
+    if not ctx.taint.excused:
+        await confirm_if_file_rings(ctx, wanted, content)
     path = await ctx.services.notes.save_new(ctx.requester, ctx.key, wanted, content)
     return _outside("Saved. read_note reads it and send_file sends it, by this path", path, Fact("wrote", path))
 

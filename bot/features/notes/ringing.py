@@ -7,6 +7,7 @@ from bot.agent.context import Context
 from bot.config.layout import is_note
 from bot.core.decoding import decode
 from bot.core.errors import ToolError
+from bot.core.markup import code
 from bot.core.threads import in_thread
 from bot.vault.conventions import conventions_of
 from bot.vault.markdown.tasks import TaskSettings, tasks_in
@@ -32,9 +33,10 @@ async def edit_alters_rings(ctx: Context, before: Note, change: Change) -> bool:
     return is_note(before.path) and await in_thread(compare)
 
 
-async def file_rings(ctx: Context, path: str, content: bytes) -> bool:
-    """Whether a new file would bring a task that rings."""
-    return await edit_alters_rings(ctx, Note(path, "", ""), lambda _: decode(content).text)
+async def confirm_if_file_rings(ctx: Context, path: str, content: bytes) -> None:
+    """Ask before a new file brings a task that rings."""
+    if await edit_alters_rings(ctx, Note(path, "", ""), lambda _: decode(content).text):
+        await ctx.confirm(f"{ctx.tr('⏰ Save this file? It has tasks that would ring.')}\n{code(path)}")
 
 
 async def moved_rings(ctx: Context, plan: MovePlan) -> set[str]:

@@ -114,7 +114,7 @@ class Index:
             return False
 
         if self._extractor.busy:
-            return "PDF and DOCX files"
+            return "Documents"
         if not self._embedding_model:
             return ""
         is_waiting = await self._threads.search(lacks_embeddings)

@@ -6,9 +6,11 @@ from datetime import datetime
 
 import pytest
 
+from bot.config.folder import WORK
 from bot.features.notes.ringing import alters_rings
 from bot.vault.markdown.tasks import TaskSettings
 from tests.harness import OWNER, call, plays, results
+from tests.integrations.support import needs_sandbox
 
 FORWARD = {"forward_origin": {"type": "hidden_user", "date": 1, "sender_user_name": "Someone"}}
 COMING, RUNG = "- [ ] Rent ⏰ 2099-01-31 09:00\n", "- [ ] Rent ⏰ 2020-01-31 09:00\n"
@@ -80,6 +82,22 @@ def test_a_task_starts_or_stops_ringing_only_after_a_tap(kala, obeyed):
 
     assert "denied" in obeying(kala, obeyed, "Deny")[1]
     assert kala.read("Bills.md") == kala.read("Templates/Dues.md") == COMING
+
+
+@needs_sandbox
+def test_a_commands_file_with_a_task_that_rings_is_saved_only_after_a_tap(kala):
+    (work := kala.home / ".kala" / WORK / str(OWNER)).mkdir(parents=True, exist_ok=True)
+    (work / "made.md").write_text(COMING)
+    before = len(kala.tg.messages(OWNER))
+    saving = plays(call("save_file", path="made.md", to="Made.md"), "left unsaved")
+    handoff = call("handoff", persona="Wisanggeni")
+    kala.llm.script = lambda request: saving(request) if "save_file" in request.tool_names else handoff
+
+    kala.say("see to this", **FORWARD)
+    kala.tap(kala.expect_button("Deny", after=before), "Deny")
+
+    kala.expect("left unsaved")
+    assert not (kala.vault / "Made.md").exists()
 
 
 def test_what_leaves_the_rings_alone_needs_no_tap(kala):
