@@ -35,7 +35,7 @@ def test_a_handoff_is_learned_until_it_is_deleted_or_corrected(bot):
     bot.ask("/undo")
     assert text in learned(bot)
 
-    bot.write(LEARNED, "")
+    bot.write(LEARNED, learned(bot).replace(f"- {text}\n", ""))
     assert model_calls(bot, text) == 2
     eventually(lambda: text in learned(bot))
 
