@@ -15,7 +15,6 @@ from bot.dispatch.parse.words import (
     phrase_at,
     points_back,
     spellings,
-    words_of,
 )
 from bot.locale import Text, msg
 
@@ -40,7 +39,8 @@ def follows_up(message: ParsedMessage, state: ChatState, name: str) -> Text | No
 
 def has_no_subject(text: str) -> bool:
     """Whether it is all small words and follow-up words, which mean something only after a reply: "lebih pendek"."""
-    cues = words_of("revising", "choosing", "manner", "replying", "pointing") | {"buat", "bikin"}
+    phrases = grammar("revising") | grammar("choosing") | grammar("manner") | grammar("replying") | grammar("pointing")
+    cues = {"buat", "bikin", *" ".join(phrases).split()}
     return all(word in function_words() or word.isdigit() or cues.intersection(forms(word)) for word in spellings(text))
 
 

@@ -17,8 +17,8 @@ from bot.locale import Text, joined, msg
 
 MAX_CLAUSES = 24
 RUNNERS_UP = 3
-SURE_FOR_QUESTION = 0.95
-"""The higher confidence needed for a general question with one matching word: "what does equality mean"."""
+SURE_FOR_ONE_WORD = 0.95
+"""The higher confidence that one matching word needs in a general question, or to add a second persona."""
 NO_REQUEST = msg("The message asks for nothing outside quotations, code, refusals and reports of past work.")
 UNCLEAR = msg("No single persona has a trigger here, and none scores clearly enough.")
 TOO_LONG = msg("The message has more than {limit} clauses, too many for code to share out.", limit=MAX_CLAUSES)
@@ -59,13 +59,9 @@ def _without_payload(message: ParsedMessage, verdicts: list[Verdict]) -> list[Ve
     """Drop what follows a colon, which is the content of the request before it: "catat ini: besok deploy"."""
     for index, (verdict, following) in enumerate(pairwise(verdicts)):
         clause = verdict.clause
-        if ":" in message.masked[clause.words[-1].end : following.clause.words[0].start]:
-            presents = (
-                clause.is_request and holds(clause.texts, "presenting") and following.clause.link is Connective.COLON
-            )
-        elif not (presents := clause.texts[-1] in grammar("following")):
-            continue
-        if presents or verdict.confidence >= SURE or clause.texts[-1] in grammar("saying"):
+        has_colon = ":" in message.masked[clause.words[-1].end : following.clause.words[0].start]
+        presents = (clause.is_request and holds(clause.texts, "presenting")) or clause.texts[-1] in grammar("saying")
+        if clause.texts[-1] in grammar("following") or (has_colon and (presents or verdict.confidence >= SURE)):
             return [*verdicts[:index], replace(verdict, clause=replace(clause, stop=len(message.text)))]
     return verdicts
 
@@ -76,14 +72,25 @@ def _chosen(verdicts: Sequence[Verdict]) -> list[Verdict]:
     if len({verdict.persona for verdict in sure}) < 2:
         return sure
     return [
-        verdict for verdict in sure if verdict.asks or any(clause.listed for clause in _with_next(verdict, verdicts))
+        verdict
+        for verdict in sure
+        if (verdict.asks or _is_item(verdict, verdicts))
+        and (len(verdict.guess.words) > 1 or verdict.confidence >= SURE_FOR_ONE_WORD)
     ]
+
+
+def _is_item(verdict: Verdict, verdicts: Sequence[Verdict]) -> bool:
+    """Whether it is one of a list of requests. After a question, "and …" is more of that question."""
+    place = verdicts.index(verdict)
+    if place and verdicts[place - 1].clause.is_question and not verdict.trigger:
+        return verdict.clause.listed and verdict.clause.link > Connective.AND
+    return any(clause.listed for clause in _with_next(verdict, verdicts))
 
 
 def _may_be_trivia(verdict: Verdict) -> bool:
     lone_word = len(verdict.guess.words) == 1 < verdict.clause.substance
     general = verdict.clause.is_question and not holds(verdict.clause.texts, "at hand")
-    return lone_word and general and verdict.confidence < SURE_FOR_QUESTION
+    return lone_word and general and verdict.confidence < SURE_FOR_ONE_WORD
 
 
 def _with_next(verdict: Verdict, verdicts: Sequence[Verdict]) -> list[Clause]:
@@ -101,13 +108,16 @@ def _is_loose_end(verdict: Verdict, verdicts: Sequence[Verdict], chosen: Sequenc
     """Whether routing the chosen clauses alone might drop something that was asked for."""
     clause, wanted = verdict.clause, _is_wanted(verdict, verdicts)
     theirs = verdict.persona in {other.persona for other in chosen}
-    if theirs and verdict.confidence >= LIKELY:
+    if theirs and verdict.confidence >= (LIKELY if clause.is_addition or clause.is_command else LEANING):
         return False
     if any(other.trigger and other.trigger.size < SENTENCE_WORDS for other in chosen):
         # A whole trigger is the owner's explicit choice, so only a second request can block it.
         leans_away = not theirs and verdict.confidence >= LEANING
         return wanted and (leans_away or _is_separate(verdict, verdicts))
-    if verdict.confidence >= LEANING or (wanted and clause.substance):
+    sets_scene = verdict is verdicts[0] and not (
+        clause.is_request or clause.is_question or verdicts[1].clause.is_addition
+    )
+    if verdict.confidence >= LEANING or (wanted and clause.substance and not sets_scene):
         return True
     return clause.is_question and (clause.is_addition or (clause.listed and verdict.persona != KALA))
 

@@ -179,8 +179,8 @@ def _conjunction(masked: str, words: Sequence[Word], texts: Sequence[str], index
         after_pause = bool(_punctuation(masked, words, index))
         if index + size == len(words) or (not after_pause and _punctuation(masked, words, index + size)):
             return Connective.NONE, 0
-        if texts[index] == "terus" and texts[index + 1] in grammar("and") | grammar("but"):  # "mati terus dan …"
-            return Connective.NONE, 0
+        if texts[index] == "terus" and texts[index + 1] in grammar("and") | grammar("but") | grammar("past"):
+            return Connective.NONE, 0  # "mati terus dan …", "error terus sejak …"
         if after_pause or rest.is_request or not index or _surely_then(texts, index):
             return Connective.THEN, size
     if texts[index] == "baru" and "dulu" in texts[max(0, index - 3) : index]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import product
 
 from bot.dispatch.parse.words import forms, function_words, grammar, lists
 
@@ -56,17 +57,10 @@ def _plain_root(word: str) -> str:
 
 
 def _pair(first: str, second: str) -> Term | None:
-    for head in forms(first):
-        if head in _pair_heads():
-            for tail in forms(second):
-                if entry := _lexicon().get(phrase := f"{head} {tail}"):
-                    return Term(f"{first} {second}", phrase, *entry)
+    for phrase in map(" ".join, product(forms(first), forms(second))):
+        if entry := _lexicon().get(phrase):
+            return Term(f"{first} {second}", phrase, *entry)
     return None
-
-
-@cache
-def _pair_heads() -> frozenset[str]:
-    return frozenset(phrase.split()[0] for phrase in _lexicon() if " " in phrase)
 
 
 @cache

@@ -1,5 +1,6 @@
 """Tells whether one request needs the result of another, so that the two can't run at once."""
 
+import re
 from enum import IntEnum
 from itertools import pairwise
 
@@ -9,6 +10,7 @@ from bot.dispatch.parse.words import grammar, holds, is_form_of, points_back
 from bot.locale import msg
 
 UNSURE_ORDER = msg("One request may need another's result, so Kala plans the work.")
+_SUPERLATIVE = re.compile(r"paling|ter\w{4,}|\w{3,}est")
 
 
 class Dependence(IntEnum):
@@ -36,7 +38,9 @@ def dependence(earlier: Clause, later: Clause, trigger: range | None = None) -> 
         return Dependence.CERTAIN
     if (makes or _makes(earlier)) and subjects(rest) & subjects(earlier.texts):
         return Dependence.POSSIBLE
-    lacks_subject = not subjects(rest) or _is_left_open(later.texts[work.stop - 1 :])
+    after = later.texts[work.stop :]
+    lacks_object = len(work) == 1 and after[:1] in (("ke",), ("to",))  # "deploy to staging"
+    lacks_subject = not subjects(rest) or lacks_object or points_back(later.texts, "pointing") or _is_left_open(after)
     return Dependence.POSSIBLE if makes and lacks_subject else Dependence.NONE
 
 
@@ -47,10 +51,8 @@ def _makes(clause: Clause) -> bool:
 
 def _is_left_open(texts: tuple[str, ...]) -> bool:
     """Whether the subject is described and not named: "on the root cause", "explaining the dip", "yang sesuai"."""
-    if (
-        is_form_of(texts[1:], "describing")
-        or points_back(texts, "pointing")
-        or any(text.endswith("ing") for text in texts[1:2])
-    ):
+    if is_form_of(texts, "describing") or holds(texts, "asking") or "".join(texts[:1]).endswith("ing"):
         return True
-    return any(word in grammar("source") and following == "the" for word, following in pairwise(texts))
+    tail = texts[texts.index("of") :] if "of" in texts else texts  # "the history of tea" names its subject
+    is_definite = any(word != "for" and following == "the" for word, following in pairwise(tail))
+    return is_definite or any(_SUPERLATIVE.fullmatch(text) for text in texts)

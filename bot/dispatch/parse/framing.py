@@ -24,7 +24,7 @@ _REPEATED = re.compile(
 _CLOCK = re.compile(rf"\b(?:(?:at|jam|pukul) \d+\w*|\d+ ?[ap]m|(?:in|dalam) (?:\w+ ){{1,2}}{_UNIT}s?|{_UNIT} lagi)\b")
 _DATE = re.compile(rf"\b(?:{_DAY}|{_any('later')}|tanggal \d+|next {_UNIT}|{_UNIT} depan)\b")
 _SAVED_AS = re.compile(rf"\b(?:as|into|sebagai|jadi|jadikan) (?:an? )?{_any('machinery')}\b")
-_SUPPOSED = re.compile(rf"\b(?:{_any('supposing')} {_any('speaker')} (?:\w+ )?{_any('telling')}|{_any('standing')})\b")
+_SUPPOSED = re.compile(rf"\b(?:{_any('supposing')} (?:\w+ ){{1,2}}{_any('telling')}s?|{_any('standing')})\b")
 
 
 def names_time(text: str) -> bool:

@@ -159,12 +159,6 @@ def phrase_at(texts: Sequence[str], index: int, label: str) -> int:
     return next((len(phrase) for phrase in candidates if tuple(texts[index : index + len(phrase)]) == phrase), 0)
 
 
-@cache
-def words_of(*labels: str) -> frozenset[str]:
-    """The single words of these grammar classes' phrases."""
-    return frozenset(word for label in labels for phrase in grammar(label) for word in phrase.split())
-
-
 def holds(texts: Sequence[str], label: str) -> bool:
     if _by_first_word(label).keys().isdisjoint(texts):
         return False

@@ -4,19 +4,20 @@ import math
 from collections.abc import Mapping
 
 WEIGHTS = {
-    "score": 9.9,
-    "rival_score": -4.7,
-    "kala_score": -0.9,
-    "own_words": -1.3,
-    "own_topics": 1.4,
+    "log_score": 3.9,
+    "rival_score": -4.5,
+    "kala_score": -2.8,
+    "own_words": -1.2,
+    "own_topics": -0.7,
     "rival_topics": -1.4,
     "foreign_topics": -1.0,  # words on topics that no persona has
-    "lone_word": -1.3,  # only one word supports her
-    "unexplained": 0.8,  # the share of the clause's words that don't support her
-    "trivia": -0.7,  # a question with no "I" or "my" in it, which is probably general knowledge
+    "in_scope": 1.1,  # a supporting word is on a topic that her scope names
+    "lone_word": -1.4,  # only one word supports her
+    "about_kala": -1.5,  # "you" or "your", other than in "can you"
+    "trivia": -0.6,  # a question with no "I" or "my" in it, which is probably general knowledge
 }
-BIAS = -0.8
-"""A logistic regression on labelled messages gave these. `benchmarks/routing.py --calibrate` fits them anew."""
+BIAS = 7.6
+"""Adjusted from a logistic regression on labelled messages, which `benchmarks/routing.py --calibrate` repeats."""
 
 
 def confidence(evidence: Mapping[str, float]) -> float:

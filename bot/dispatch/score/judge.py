@@ -189,8 +189,16 @@ def _doubtful(guess: Guess) -> Guess:
 
 
 def _split_points(clause: Clause) -> Sequence[int]:
-    places = range(max(3, clause.head + 1), len(clause.words) - 2)
-    return [i for i in places if phrase_at(clause.texts, i, "restart") or phrase_at(clause.texts, i, "fresh start")]
+    """Where a second request may begin. The "do I" of "how many days do I have" belongs to the question before it."""
+    texts, cues = clause.texts, grammar("asking") | grammar("auxiliary")
+    points, last_cue = [], ""
+    for index, text in enumerate(texts[:-2]):
+        completes_question = text in grammar("auxiliary") and last_cue in grammar("asking")
+        restarts = phrase_at(texts, index, "restart") or phrase_at(texts, index, "fresh start")
+        if restarts and not completes_question and index > max(2, clause.head):
+            points.append(index)
+        last_cue = text if text in cues else last_cue
+    return points
 
 
 def _is_order(clause: Clause, match: Match[str]) -> bool:

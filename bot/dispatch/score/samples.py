@@ -16,7 +16,7 @@ SHARD_SAMPLES = 600
 """Solving is cubic in the samples, so a large vault gets several models of this size, and its cost stays linear."""
 BATCH_SAMPLES = 50
 
-SMALL_WORD, ROOT, TOPIC, PAIR = 0.6, 0.6, 0.8, 0.5
+SMALL_WORD, ROOT, TOPIC, PAIR = 0.4, 0.6, 0.8, 0.5
 """The weight of each kind of feature, where a concept weighs 1."""
 
 Samples = Mapping[str, list[list[Term]]]
@@ -60,6 +60,10 @@ def scope_phrases(persona: Persona) -> Iterator[tuple[str, ...]]:
         text = re.sub(r"[/(]", ",", line)
         pieces = clauses.split(text, split_words(text))
         yield from (clause.texts for clause in refusals.without_refused(pieces))
+
+
+def scope_topics(persona: Persona) -> set[str]:
+    return {topic for words in scope_phrases(persona) for term in read_terms(words) for topic in term.topics}
 
 
 def shards(by_persona: Samples) -> list[list[Sample]]:

@@ -15,6 +15,7 @@ from bot.dispatch.score import gate, samples
 from bot.dispatch.score.samples import Samples, features_of
 
 RANKED = 4
+SCORE_FLOOR = 0.05
 MAIN_WORD, MAIN_TOPIC = 5, 15
 """With this many samples, a word or a topic counts as the persona's, whatever else the clause says."""
 WEAK_WORD_CONFIDENCE = 0.5
@@ -48,6 +49,7 @@ class Scorer:
         self._concepts = _Usage(by_persona, lambda term: (term.concept,) if term.is_content else ())
         self._topics = _Usage(by_persona, lambda term: term.topics)
         self._pairs = {(t[0].concept, t[1].concept) for texts in by_persona.values() for t in texts if len(t) == 2}
+        self._scope_topics = {persona.name: samples.scope_topics(persona) for persona in snapshot.personas}
         self._sources = samples.sources(snapshot)
         self._outdated: set[str] = set()
 
@@ -74,15 +76,16 @@ class Scorer:
             return Guess(KALA, 0.0, ranking=ranking)
         own_topics, rival_topics = _tally(list(by_topic.values()), best)
         evidence = {
-            "score": score,
+            "log_score": math.log(score + SCORE_FLOOR),
             "rival_score": ranking[1][1] if len(ranking) > 1 else 0.0,
             "kala_score": kala_score,
             "own_words": math.log1p(sum(by_word.values())),
             "own_topics": math.log1p(own_topics),
             "rival_topics": math.log1p(rival_topics),
             "foreign_topics": math.log1p(sum(1 - sum(by_topic[term].values()) for term in content if term.topics)),
+            "in_scope": any(self._scope_topics.get(best, set()).intersection(term.topics) for term in telling),
             "lone_word": len(telling) == 1,
-            "unexplained": 1 - len(telling) / len(content),
+            "about_kala": holds(clause.texts[clause.head :], "listener"),
             "trivia": clause.is_question and grammar("personal").isdisjoint(clause.texts),
         }
         confidence = gate.confidence(evidence)
@@ -124,7 +127,10 @@ class Scorer:
         term = telling[0]
         rare = self._concepts.uses(term.concept, persona) < min(2 * others, MAIN_WORD)
         fits_any_work = not term.topics and term.root in grammar("verb")
-        if fits_any_work or (rare and all(self._topics.uses(topic, persona) < MAIN_TOPIC for topic in term.topics)):
+        is_ambiguous = self._concepts.uses(term.concept, persona) < 2 and not all(map(self._topics.shares, term.topics))
+        if fits_any_work or is_ambiguous:  # such as "table", whose other sense is nobody's work
+            return True
+        if rare and all(self._topics.uses(topic, persona) < MAIN_TOPIC for topic in term.topics):
             return True
         if clause.is_request:
             return False
