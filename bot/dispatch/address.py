@@ -31,12 +31,9 @@ class AddressBook:
     def __init__(self, snapshot: Snapshot) -> None:
         aliases = [(alias, p.name) for p in snapshot.personas for alias in p.aliases]
         names = [(name, p.name) for p in snapshot.personas for name in (p.command, p.name)]
-        self._personas: dict[str, str] = {}
-        self._longest = 1
-        for name, persona in [*aliases, (KALA, KALA), *names]:
-            self._longest = max(self._longest, len(words := spellings(name)))
-            if words:
-                self._personas[_key(words)] = persona
+        spelled = [(spellings(name), persona) for name, persona in [*aliases, (KALA, KALA), *names]]
+        self._personas = {_key(words): persona for words, persona in spelled if words}
+        self._longest = max(len(words) for words, _ in spelled)
 
     def route(self, message: ParsedMessage) -> Route | None:
         names = list(self._names(message.words))
@@ -94,9 +91,8 @@ def _called(message: ParsedMessage, names: list[_Name]) -> list[_Name]:
     if len(lead_in) <= MAX_LEAD_IN and HIDDEN not in message.masked[: message.words[group[0].first].start]:
         if not common and not described and _is_summons(lead_in):
             return group
-        if grammar("greeting").issuperset(lead_in) and _speaks_to(
-            message, group[-1].stop, greeted=bool(lead_in), common=common
-        ):
+        is_greeting = grammar("greeting").issuperset(lead_in)
+        if is_greeting and _speaks_to(message, group[-1].stop, greeted=bool(lead_in), common=common):
             return group
     last = names[-1]
     closes = last.stop == len(texts) and "," in _gap(message, last.first)
@@ -134,9 +130,7 @@ def _describes(message: ParsedMessage, index: int, rest: Clause) -> bool:
     """Whether the name opens a list ("Narada, Semar, dan …") or is explained ("Srikandi, istri Arjuna itu, …")."""
     if phrase_at(rest.texts, len(rest.texts) - 2, "identifying"):
         return True
-    if (
-        ":" in _gap(message, index) and is_form_of(rest.texts[:2], "person") and not rest.is_request
-    ):  # "Antareja: anak Bima"
+    if ":" in _gap(message, index) and is_form_of(rest.texts[:2], "person") and not rest.is_request:
         return not any(text in grammar("personal") or text.endswith("ku") for text in rest.texts[:4])
     pause = next((i for i in range(1, 6) if "," in _gap(message, index + i) or holds(rest.texts[i : i + 1], "and")), 0)
     if not pause or rest.is_request:
@@ -177,11 +171,8 @@ def _in_order(message: ParsedMessage, names: list[_Name]) -> list[dict[str, None
     before = None
     for name, following in zip_longest(names, names[1:]):
         told = Clause(message.words[name.stop : following.first if following else None])
-        if (
-            before is None
-            or holds(before.texts[-3:], "then")
-            or (before.is_request and told.words and dependence(before, told))
-        ):
+        needs_result = before and before.is_request and told.words and dependence(before, told)
+        if before is None or holds(before.texts[-3:], "then") or needs_result:
             stages.append({})
         stages[-1][name.persona], before = None, told
     return stages

@@ -25,20 +25,22 @@ class Dispatcher:
     def __init__(self, snapshot: Snapshot, earlier: "Dispatcher | None" = None, with_triggers: bool = True) -> None:
         """Given a fully trained `earlier` one, it trains nothing, and is quick to build: see `Judge`."""
         self._snapshot = snapshot
-        self._corrections = _by_text(snapshot.examples, snapshot)
-        self._learned = _by_text(_unopposed(snapshot.learned, self._corrections.values()), snapshot)
+        corrections = _usable(snapshot.examples, snapshot)
+        learned = _usable(_unopposed(snapshot.learned, corrections), snapshot)
+        self._corrections = {_normalized(example.text): example.persona for example in corrections}
+        self._learned = {_normalized(example.text): example.persona for example in learned}
         self._own_words = _own_words(snapshot)
         self._addresses = AddressBook(snapshot)
         self._rules = RuleBook(snapshot)
-        lessons = tuple(example for example in self._corrections.values() if not has_no_subject(example.text))
+        lessons = tuple(example for example in corrections if not has_no_subject(example.text))
         known = earlier._judge if earlier else None
-        self._judge: Judge = Judge(
-            replace(snapshot, examples=lessons, learned=tuple(self._learned.values())), known, with_triggers
-        )
+        self._judge: Judge = Judge(replace(snapshot, examples=lessons, learned=learned), known, with_triggers)
 
     def route(self, text: str, state: ChatState = NEW_CHAT) -> Route:
         message = ParsedMessage.read(text, self._own_words)
-        corrected = self._corrected(text)
+        corrected = None
+        if name := self._corrections.get(_normalized(text)):
+            corrected = _to(name, text, "router", msg("This message was corrected to {name} before.", name=name))
         if addressed := self._addresses.route(message):
             return corrected or addressed
         if pinned := self._chat_address(text, state):
@@ -49,9 +51,8 @@ class Dispatcher:
         if settled := corrected or self._rules.route(message):
             return settled
         routed = self._rules.defer(route_requests(self._judge, message, follows_up=follow_up is not None))
-        if routed.reason is UNCLEAR and not follow_up and (learned := self._learned.get(_normalized(text))):
-            reason = msg("Kala handed this message to {name} before.", name=learned.persona)
-            return _to(learned.persona, text, "router", reason)
+        if routed.reason is UNCLEAR and not follow_up and (name := self._learned.get(_normalized(text))):
+            return _to(name, text, "router", msg("Kala handed this message to {name} before.", name=name))
         if routed.stages or routed.suggested or routed.reason is ABOUT_WORK or not follow_up:
             return routed
         return replace(follow_up, runners_up=tuple(r for r in routed.runners_up if r[0] not in follow_up.personas))
@@ -59,12 +60,6 @@ class Dispatcher:
     def can_learn(self, text: str) -> bool:
         """Whether it means something with no chat before it, and goes to Kala only for want of a score."""
         return self.route(text).reason is UNCLEAR and len(subjects(spellings(text))) > 1 and not has_no_subject(text)
-
-    def _corrected(self, text: str) -> Route | None:
-        if example := self._corrections.get(_normalized(text)):
-            reason = msg("This message was corrected to {name} before.", name=example.persona)
-            return _to(example.persona, text, "router", reason)
-        return None
 
     def _chat_address(self, text: str, state: ChatState) -> Route | None:
         # Kala signs merged answers and notices too, so a reply to her is routed like any message.
@@ -80,8 +75,10 @@ class Dispatcher:
         return _to(persona.name, message.text, "follow-up", reason) if persona and reason else None
 
 
-def _by_text(examples: Iterable[Example], snapshot: Snapshot) -> dict[str, Example]:
-    return {_normalized(e.text): Example(e.text, name) for e in examples if (name := snapshot.speaker(e.persona))}
+def _usable(examples: Iterable[Example], snapshot: Snapshot) -> tuple[Example, ...]:
+    """The last example of each message, among those whose persona can answer."""
+    last = {_normalized(e.text): Example(e.text, name) for e in examples if (name := snapshot.speaker(e.persona))}
+    return tuple(last.values())
 
 
 def _unopposed(learned: Sequence[Example], corrections: Iterable[Example]) -> Iterator[Example]:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from bot.core.route import Route
 from bot.core.snapshot import KALA
-from bot.dispatch.parse.clauses import Clause, Connective
+from bot.dispatch.parse.clauses import Connective
 from bot.dispatch.parse.dependence import UNSURE_ORDER
 from bot.dispatch.parse.framing import ABOUT_WORK
 from bot.dispatch.parse.message import ParsedMessage
@@ -17,8 +17,8 @@ from bot.locale import Text, joined, msg
 
 MAX_CLAUSES = 24
 RUNNERS_UP = 3
-SURE_FOR_ONE_WORD = 0.95
-"""The higher confidence that one matching word needs in a general question, or to add a second persona."""
+SURE_FOR_QUESTION = 0.95
+"""The higher confidence needed for a general question with one matching word: "what does equality mean"."""
 NO_REQUEST = msg("The message asks for nothing outside quotations, code, refusals and reports of past work.")
 UNCLEAR = msg("No single persona has a trigger here, and none scores clearly enough.")
 TOO_LONG = msg("The message has more than {limit} clauses, too many for code to share out.", limit=MAX_CLAUSES)
@@ -71,42 +71,28 @@ def _chosen(verdicts: Sequence[Verdict]) -> list[Verdict]:
     sure = [verdict for verdict in verdicts if verdict.confidence >= SURE]
     if len({verdict.persona for verdict in sure}) < 2:
         return sure
-    return [
-        verdict
-        for verdict in sure
-        if (verdict.asks or _is_item(verdict, verdicts))
-        and (len(verdict.guess.words) > 1 or verdict.confidence >= SURE_FOR_ONE_WORD)
-    ]
-
-
-def _is_item(verdict: Verdict, verdicts: Sequence[Verdict]) -> bool:
-    """Whether it is one of a list of requests. After a question, "and …" is more of that question."""
-    place = verdicts.index(verdict)
-    if place and verdicts[place - 1].clause.is_question and not verdict.trigger:
-        return verdict.clause.listed and verdict.clause.link > Connective.AND
-    return any(clause.listed for clause in _with_next(verdict, verdicts))
+    return [verdict for verdict in sure if verdict.asks or _is_listed(verdict, verdicts)]
 
 
 def _may_be_trivia(verdict: Verdict) -> bool:
     lone_word = len(verdict.guess.words) == 1 < verdict.clause.substance
     general = verdict.clause.is_question and not holds(verdict.clause.texts, "at hand")
-    return lone_word and general and verdict.confidence < SURE_FOR_ONE_WORD
+    return lone_word and general and verdict.confidence < SURE_FOR_QUESTION
 
 
-def _with_next(verdict: Verdict, verdicts: Sequence[Verdict]) -> list[Clause]:
+def _is_listed(verdict: Verdict, verdicts: Sequence[Verdict]) -> bool:
+    """Whether it is one of a list of requests. After a question, a plain "and …" is more of that question."""
     place = verdicts.index(verdict)
-    return [other.clause for other in verdicts[place : place + 2]]
-
-
-def _is_wanted(verdict: Verdict, verdicts: Sequence[Verdict]) -> bool:
-    """A clause asks for something by its form, or by being listed beside another with "and", "also" or "then"."""
-    listed = any(clause.is_addition or clause.listed for clause in _with_next(verdict, verdicts))
-    return listed or verdict.asks or holds(verdict.clause.texts, "wishing")
+    if place and verdicts[place - 1].clause.is_question and verdict.clause.link is Connective.AND:
+        return verdict.trigger is not None
+    return any(other.clause.listed for other in verdicts[place : place + 2])
 
 
 def _is_loose_end(verdict: Verdict, verdicts: Sequence[Verdict], chosen: Sequence[Verdict]) -> bool:
     """Whether routing the chosen clauses alone might drop something that was asked for."""
-    clause, wanted = verdict.clause, _is_wanted(verdict, verdicts)
+    clause, place = verdict.clause, verdicts.index(verdict)
+    is_joined = any(other.clause.is_addition or other.clause.listed for other in verdicts[place : place + 2])
+    wanted = is_joined or verdict.asks or holds(clause.texts, "wishing")
     theirs = verdict.persona in {other.persona for other in chosen}
     if theirs and verdict.confidence >= (LIKELY if clause.is_addition or clause.is_command else LEANING):
         return False
@@ -114,9 +100,8 @@ def _is_loose_end(verdict: Verdict, verdicts: Sequence[Verdict], chosen: Sequenc
         # A whole trigger is the owner's explicit choice, so only a second request can block it.
         leans_away = not theirs and verdict.confidence >= LEANING
         return wanted and (leans_away or _is_separate(verdict, verdicts))
-    sets_scene = verdict is verdicts[0] and not (
-        clause.is_request or clause.is_question or verdicts[1].clause.is_addition
-    )
+    is_statement = not (clause.is_request or clause.is_question)
+    sets_scene = is_statement and place == 0 and not verdicts[1].clause.is_addition  # "I just moved, …"
     if verdict.confidence >= LEANING or (wanted and clause.substance and not sets_scene):
         return True
     return clause.is_question and (clause.is_addition or (clause.listed and verdict.persona != KALA))

@@ -1,6 +1,5 @@
 """Step 2: the dispatch rules of SOUL.md."""
 
-import re
 from dataclasses import replace
 from functools import reduce
 from itertools import pairwise
@@ -12,6 +11,7 @@ from bot.dispatch.parse.dependence import UNSURE_ORDER, dependence
 from bot.dispatch.parse.framing import ABOUT_WORK, is_about_work
 from bot.dispatch.parse.message import ParsedMessage
 from bot.dispatch.parse.phrases import Likeness, PhraseBook
+from bot.dispatch.parse.words import split_words
 from bot.locale import joined, msg
 
 
@@ -19,8 +19,9 @@ class RuleBook:
     def __init__(self, snapshot: Snapshot) -> None:
         self._rules = [rule for written in snapshot.rules if (rule := _enforceable(written, snapshot))]
         self._phrases = PhraseBook((phrase, i) for i, rule in enumerate(self._rules) for phrase in rule.phrases)
-        prose = "\n".join(snapshot.prose_rules).casefold()
-        self._in_prose = {p.name for p in snapshot.personas if any(_names(prose, n) for n in (p.name, *p.aliases))}
+        prose = split_words("\n".join(snapshot.prose_rules))
+        names = PhraseBook((name, p.name) for p in snapshot.personas if prose for name in (p.name, *p.aliases))
+        self._in_prose = {match.owner for match in names.exact(prose)}
 
     def route(self, message: ParsedMessage) -> Route | None:
         """The route of the first arrow rule whose phrase the message says, and doesn't quote or refuse."""
@@ -66,8 +67,3 @@ def _enforceable(rule: Rule, snapshot: Snapshot) -> Rule | None:
         return None
     stages = [tuple(dict.fromkeys(p.name for name in stage if (p := snapshot.persona(name)))) for stage in rule.stages]
     return replace(rule, stages=tuple(stages))
-
-
-def _names(prose: str, name: str) -> bool:
-    name = name.casefold()
-    return bool(name) and name in prose and bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", prose))

@@ -32,7 +32,7 @@ def in_order(text: str, requests: list[Verdict]) -> tuple[tuple[Assignment, ...]
     if all(request.persona == first.persona for request in requests):
         return ((Assignment(first.persona, text),),)
     if len(requests) == 2 and last.clause.link is Connective.COMMA and holds(last.clause.texts, "beforehand"):
-        return _assigned(text, [[last], [first]])  # "bikin thread, tapi riset dulu"
+        return _assigned(text, [last]), _assigned(text, [first])  # "bikin thread, tapi riset dulu"
     stages = [[first]]
     for request in requests[1:]:
         others = [other for other in stages[-1] if other.persona != request.persona]
@@ -42,16 +42,11 @@ def in_order(text: str, requests: list[Verdict]) -> tuple[tuple[Assignment, ...]
         if needs is Dependence.CERTAIN:
             stages.append([])
         stages[-1].append(request)
-    return _assigned(text, stages)
+    return tuple(_assigned(text, stage) for stage in stages)
 
 
-def _assigned(text: str, stages: list[list[Verdict]]) -> tuple[tuple[Assignment, ...], ...]:
-    def goal(persona: str, stage: list[Verdict]) -> str:
-        return "; ".join(
-            text[each.clause.start : each.clause.stop].strip() for each in stage if each.persona == persona
-        )
-
-    return tuple(
-        tuple(Assignment(name, goal(name, stage)) for name in dict.fromkeys(each.persona for each in stage))
-        for stage in stages
-    )
+def _assigned(text: str, stage: list[Verdict]) -> tuple[Assignment, ...]:
+    goals: dict[str, list[str]] = {}
+    for request in stage:
+        goals.setdefault(request.persona, []).append(text[request.clause.start : request.clause.stop].strip())
+    return tuple(Assignment(persona, "; ".join(parts)) for persona, parts in goals.items())

@@ -185,3 +185,20 @@ def test_no_item_of_a_series_is_dropped(team, text, expected):
 def test_the_mailbox_is_naradas_but_not_every_mention_of_email(who):
     assert who("reply to Budi's mail that the invoice is paid") == who("ada email baru?") == "Narada"
     assert who("bikin email promo kopi") != "Narada"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("how many meetings and appointments do i have left over", "Narada"),
+        ("server nginx mati terus sejak jumat, cek log", "Wisanggeni"),
+        ("i feel rather lazy, show the meetings and appointments", "Narada"),
+        ("what are the industry trends and sql dashboards", "Kala"),
+        (
+            "please rewrite the blog headlines in my newsletter with a few catchy slogans move the dentist appointment",
+            "Kala",
+        ),
+    ],
+)
+def test_where_one_request_ends(team, who, text, expected):
+    assert who(text, dispatcher=team) == expected

@@ -177,11 +177,12 @@ def _conjunction(masked: str, words: Sequence[Word], texts: Sequence[str], index
     if size := phrase_at(texts, index, "then"):
         rest = Clause(tuple(words[index + size : index + size + 6]))
         after_pause = bool(_punctuation(masked, words, index))
-        if index + size == len(words) or (not after_pause and _punctuation(masked, words, index + size)):
+        if not rest.words or (not after_pause and _punctuation(masked, words, index + size)):
             return Connective.NONE, 0
-        if texts[index] == "terus" and texts[index + 1] in grammar("and") | grammar("but") | grammar("past"):
+        if texts[index] == "terus" and rest.texts[0] in grammar("and") | grammar("but") | grammar("past"):
             return Connective.NONE, 0  # "mati terus dan …", "error terus sejak …"
-        if after_pause or rest.is_request or not index or _surely_then(texts, index):
+        may_describe = word.text == "selanjutnya" or (word.text == "lalu" and texts[index - 1] in grammar("period"))
+        if after_pause or rest.is_request or not index or not may_describe:  # "minggu lalu" is "last week"
             return Connective.THEN, size
     if texts[index] == "baru" and "dulu" in texts[max(0, index - 3) : index]:
         return Connective.THEN, 1
@@ -190,13 +191,6 @@ def _conjunction(masked: str, words: Sequence[Word], texts: Sequence[str], index
     if texts[index] in grammar("but"):
         return Connective.COMMA, 1
     return (Connective.AND, 1) if texts[index] in grammar("and") else (Connective.NONE, 0)
-
-
-def _surely_then(texts: Sequence[str], index: int) -> bool:
-    """Whether the word means "then". It doesn't in "minggu lalu" (last week) or "error terus" (keeps failing)."""
-    if texts[index] == "lalu":
-        return texts[index - 1] not in grammar("period")
-    return texts[index] != "selanjutnya"
 
 
 def _is_list_number(masked: str, word: Word) -> bool:

@@ -30,11 +30,8 @@ def dependence(earlier: Clause, later: Clause, trigger: range | None = None) -> 
         return Dependence.CERTAIN
     if later.is_command and (holds(rest, "before") or rest[-1:] == ("first",)):
         return Dependence.POSSIBLE
-    if holds(rest, "condition"):
-        return Dependence.CERTAIN
-    if points_back(rest, "earlier") or is_form_of(rest, "result"):
-        return Dependence.CERTAIN
-    if any(text.endswith("nya") for text in (later.texts if makes else rest)):  # "its": "bikin grafiknya"
+    says_its = any(text.endswith("nya") for text in (later.texts if makes else rest))  # "bikin grafiknya"
+    if holds(rest, "condition") or points_back(rest, "earlier") or is_form_of(rest, "result") or says_its:
         return Dependence.CERTAIN
     if (makes or _makes(earlier)) and subjects(rest) & subjects(earlier.texts):
         return Dependence.POSSIBLE

@@ -1,6 +1,5 @@
 """Picks the persona for a single request: by a whole trigger, or else by score."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bot.core.snapshot import KALA, Snapshot
@@ -19,6 +18,8 @@ LEANING = 0.3
 SENTENCE_WORDS = 4
 """A trigger this long is a request in itself, so what surrounds it may be another."""
 MAX_SPLIT_POINTS = 4
+LONG_CLAUSE_WORDS = 14
+"""A longer clause may end in a second request that no word announces."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,9 +50,7 @@ class Judge:
     def __init__(self, snapshot: Snapshot, earlier: "Judge | None" = None, with_triggers: bool = True) -> None:
         """Given an `earlier` judge, it keeps what that one knows of the personas who are unchanged. The others get no
         score, and are found by their triggers alone, if those are wanted."""
-        self._trigger_lists: dict[str, tuple[str, ...]] = {
-            persona.name: persona.triggers for persona in snapshot.personas
-        }
+        self._trigger_lists: dict[str, tuple[str, ...]] = {p.name: p.triggers for p in snapshot.personas}
         known = earlier._trigger_lists if earlier else {}
         unchanged = {name for name, triggers in self._trigger_lists.items() if triggers == known.get(name)}
         new = (p for p in snapshot.personas if with_triggers and p.name not in unchanged)
@@ -70,7 +69,7 @@ class Judge:
                 requests[-1] = requests[-1].joined(clause)
             else:
                 requests.append(clause)
-        return [part for request in requests for part in self._split_run_on(request)]
+        return requests
 
     def is_about_work(self, request: Verdict) -> bool:
         """To a persona who keeps the schedule, scheduling is the work itself."""
@@ -118,8 +117,6 @@ class Judge:
             return False
         if not listed or has_subject or len(clause.words) < 2:
             return True
-        if holds(before.texts[1:], "for") and self._matches(before):
-            return True
         guess = self._scorer.guess(clause)  # "bikin caption dan grafik penjualan" is two things
         return guess.confidence < LIKELY or guess.persona == self._scorer.guess(before).persona
 
@@ -129,21 +126,6 @@ class Judge:
         if frame is None or clause.head or clause.texts[0] in grammar("asking") | grammar("auxiliary"):
             return False
         return holds(before.texts[frame:], "complement") or len({match.owner for match in self._matches(before)}) > 1
-
-    def _split_run_on(self, clause: Clause) -> tuple[Clause, ...]:
-        """Split two sentences with no punctuation between them, if each is clearly for a different persona."""
-        for split_at in [i for i in _split_points(clause) if phrase_at(clause.texts, i, "fresh start")][
-            :MAX_SPLIT_POINTS
-        ]:
-            middle = clause.words[split_at].start
-            first = replace(clause.part(0, split_at), stop=middle)
-            second = replace(clause.part(split_at), link=Connective.SENTENCE, start=middle)
-            if first.asks and not any(holds(first.texts, label) for label in ("about", "framing", "saying")):
-                one, other = self._scorer.guess(first), self._scorer.guess(second)
-                ends_whole = first.texts[-1] not in grammar("purpose")
-                if ends_whole and one.persona != other.persona and min(one.confidence, other.confidence) >= SURE:
-                    return first, second
-        return (clause,)
 
     def _by_score(self, clause: Clause, guess: Guess) -> Guess:
         opening = self._opening(clause)
@@ -164,7 +146,7 @@ class Judge:
 
     def _is_divided(self, clause: Clause, persona: str) -> bool:
         """Whether it may be two requests typed with nothing between them, of which one is not hers."""
-        for split_at in _split_points(clause)[:MAX_SPLIT_POINTS]:
+        for split_at in _split_points(clause):
             surely_two = clause.is_request and phrase_at(clause.texts, split_at, "fresh start")
             for half in (clause.part(0, split_at), clause.part(split_at)):
                 guess = self._scorer.guess(half)
@@ -188,17 +170,17 @@ def _doubtful(guess: Guess) -> Guess:
     return Guess(KALA, LEANING, ranking=guess.ranking)
 
 
-def _split_points(clause: Clause) -> Sequence[int]:
+def _split_points(clause: Clause) -> list[int]:
     """Where a second request may begin. The "do I" of "how many days do I have" belongs to the question before it."""
-    texts, cues = clause.texts, grammar("asking") | grammar("auxiliary")
-    points, last_cue = [], ""
+    texts, points, in_question = clause.texts, [], False
     for index, text in enumerate(texts[:-2]):
-        completes_question = text in grammar("auxiliary") and last_cue in grammar("asking")
-        restarts = phrase_at(texts, index, "restart") or phrase_at(texts, index, "fresh start")
-        if restarts and not completes_question and index > max(2, clause.head):
+        if in_question and text in grammar("auxiliary"):
+            in_question = False
+        elif phrase_at(texts, index, "restart") or phrase_at(texts, index, "fresh start"):
             points.append(index)
-        last_cue = text if text in cues else last_cue
-    return points
+        in_question |= text in grammar("asking")
+    points = [index for index in points if index > max(2, clause.head)][:MAX_SPLIT_POINTS]
+    return [*points, len(texts) * 2 // 3] if len(texts) > LONG_CLAUSE_WORDS else points
 
 
 def _is_order(clause: Clause, match: Match[str]) -> bool:

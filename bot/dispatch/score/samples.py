@@ -62,8 +62,8 @@ def scope_phrases(persona: Persona) -> Iterator[tuple[str, ...]]:
         yield from (clause.texts for clause in refusals.without_refused(pieces))
 
 
-def scope_topics(persona: Persona) -> set[str]:
-    return {topic for words in scope_phrases(persona) for term in read_terms(words) for topic in term.topics}
+def scope_terms(persona: Persona) -> list[Term]:
+    return [term for words in scope_phrases(persona) for term in read_terms(words) if term.is_content]
 
 
 def shards(by_persona: Samples) -> list[list[Sample]]:

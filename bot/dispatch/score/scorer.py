@@ -49,7 +49,7 @@ class Scorer:
         self._concepts = _Usage(by_persona, lambda term: (term.concept,) if term.is_content else ())
         self._topics = _Usage(by_persona, lambda term: term.topics)
         self._pairs = {(t[0].concept, t[1].concept) for texts in by_persona.values() for t in texts if len(t) == 2}
-        self._scope_topics = {persona.name: samples.scope_topics(persona) for persona in snapshot.personas}
+        self._scopes = {persona.name: samples.scope_terms(persona) for persona in snapshot.personas}
         self._sources = samples.sources(snapshot)
         self._outdated: set[str] = set()
 
@@ -69,21 +69,19 @@ class Scorer:
         by_word = {term: self._concepts.shares(term.concept).get(best, 0.0) for term in content}
         by_topic = {term: self._topic_votes(term) for term in content}
         telling = [term for term in content if by_word[term] + by_topic[term].get(best, 0) > SUPPORT_SHARE]
-        if best in self._outdated:
-            return Guess(KALA, 0.0)
         ranking = tuple(pair for pair in ranking if pair[0] not in self._outdated)
-        if not ranking or not telling:
+        if not ranking or not telling or best in self._outdated:
             return Guess(KALA, 0.0, ranking=ranking)
-        own_topics, rival_topics = _tally(list(by_topic.values()), best)
+        scope_topics = {topic for term in self._scopes.get(best, ()) for topic in term.topics}
         evidence = {
             "log_score": math.log(score + SCORE_FLOOR),
             "rival_score": ranking[1][1] if len(ranking) > 1 else 0.0,
             "kala_score": kala_score,
             "own_words": math.log1p(sum(by_word.values())),
-            "own_topics": math.log1p(own_topics),
-            "rival_topics": math.log1p(rival_topics),
+            "own_topics": math.log1p(sum(votes.get(best, 0.0) for votes in by_topic.values())),
+            "rival_topics": math.log1p(_rival_votes(by_topic.values(), best)),
             "foreign_topics": math.log1p(sum(1 - sum(by_topic[term].values()) for term in content if term.topics)),
-            "in_scope": any(self._scope_topics.get(best, set()).intersection(term.topics) for term in telling),
+            "in_scope": any(topic in scope_topics for term in telling for topic in term.topics),
             "lone_word": len(telling) == 1,
             "about_kala": holds(clause.texts[clause.head :], "listener"),
             "trivia": clause.is_question and grammar("personal").isdisjoint(clause.texts),
@@ -127,10 +125,9 @@ class Scorer:
         term = telling[0]
         rare = self._concepts.uses(term.concept, persona) < min(2 * others, MAIN_WORD)
         fits_any_work = not term.topics and term.root in grammar("verb")
-        is_ambiguous = self._concepts.uses(term.concept, persona) < 2 and not all(map(self._topics.shares, term.topics))
-        if fits_any_work or is_ambiguous:  # such as "table", whose other sense is nobody's work
-            return True
-        if rare and all(self._topics.uses(topic, persona) < MAIN_TOPIC for topic in term.topics):
+        is_ambiguous = len(term.topics) > 1 and self._concepts.uses(term.concept, persona) < 2  # "table"
+        off_her_topics = all(self._topics.uses(topic, persona) < MAIN_TOPIC for topic in term.topics)
+        if fits_any_work or is_ambiguous or (rare and off_her_topics):
             return True
         if clause.is_request:
             return False
@@ -168,10 +165,10 @@ class _Usage:
         return self._shares.get(key, {})
 
 
-def _tally(votes: Sequence[Mapping[str, float]], best: str) -> tuple[float, float]:
-    """The votes for one persona, and for her strongest rival among the words that are not mostly hers."""
+def _rival_votes(votes: Iterable[Mapping[str, float]], best: str) -> float:
+    """The votes for her strongest rival, among the words that are not mostly hers."""
     rivals: dict[str, float] = defaultdict(float)
     for vote in votes:
         for name, share in vote.items():
             rivals[name] += max(0.0, share - vote.get(best, 0.0))
-    return sum(vote.get(best, 0.0) for vote in votes), max(rivals.values(), default=0.0)
+    return max(rivals.values(), default=0.0)
