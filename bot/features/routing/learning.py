@@ -3,6 +3,7 @@
 import logging
 import re
 from dataclasses import dataclass
+from itertools import takewhile
 
 from bot.agent.context import Context
 from bot.agent.flow import RunInput, flow
@@ -38,8 +39,11 @@ async def note_handoff(ctx: Context, successor: str) -> None:
     if not ctx.requester.trusted or ctx.taint.tainted:
         return
     entries = (await ctx.db.read(history.get, ctx.conversation_id)).entries
-    asked = next((entry for entry in reversed(entries) if not entry.speaker), None)
-    if asked is None or any(message.images for message in asked.messages):
+    unanswered = list(takewhile(lambda entry: not entry.speaker, reversed(entries)))
+    if len(unanswered) != 1:  # of several messages, none need be the one that she was chosen for
+        return
+    [asked] = unanswered
+    if any(message.images for message in asked.messages):
         return
     if may_keep(asked.text) and ctx.services.redact(asked.text) == asked.text:
         await start_lesson(ctx, asked.text, successor if ctx.agent.persona == KALA else "")

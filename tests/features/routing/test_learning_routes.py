@@ -6,6 +6,7 @@ from bot.config.layout import LEARNED
 from bot.core.snapshot import Example
 from bot.features.routing.learning import may_keep
 from bot.vault.snapshot.examples import KEPT_LEARNED, MAX_LEARNED, with_learned
+from tests.features.delegation.scripts import Gate
 from tests.harness import OWNER, call, eventually
 
 
@@ -44,6 +45,21 @@ def test_a_handoff_is_learned_until_it_is_deleted_or_corrected(bot):
     bot.tap(bot.ask("/why"), "Narada")
     bot.expect("dari Narada", after=before)
     eventually(lambda: text not in learned(bot))
+
+
+def test_an_afterthought_is_not_learned(bot):
+    first = Gate()
+    bot.start()
+    bot.llm.script = lambda request: hands_off(request) if "lampu" in request.text else first(request)
+    bot.say("raspberry gudang ngadat")
+    first.reached()
+    bot.ask("lampu merah kedip", "dari dia")
+    first.open()
+
+    bot.llm.script = hands_off
+    model_calls(bot, "mikrotik teras ngadat")
+    eventually(lambda: "mikrotik" in learned(bot))
+    assert "lampu" not in learned(bot)
 
 
 @pytest.mark.parametrize(
