@@ -160,8 +160,13 @@ async def _answer(ctx: Context, inputs: Turn, routed: _Routed) -> None:
             break
     outcome, agent = passes[-1].outcome, routed.prepared.agent
     speaker = agent.label if outcome.said or not outcome.halt else ""
-    await deliver(ctx, speaker, reply_text(ctx, outcome), await _retry_button(ctx) if failed(outcome) else ())
-    await ctx.db.write(_save_answer, ctx, routed.turn, agent.persona, passes, _facts(inputs, routed, passes))
+    facts = _facts(inputs, routed, passes)
+    if failed(outcome):  # saved first, since a Retry must find what the tools did
+        await ctx.db.write(_save_answer, ctx, routed.turn, agent.persona, passes, facts)
+        await deliver(ctx, speaker, reply_text(ctx, outcome), await _retry_button(ctx))
+    else:
+        await deliver(ctx, speaker, reply_text(ctx, outcome))
+        await ctx.db.write(_save_answer, ctx, routed.turn, agent.persona, passes, facts)
 
 
 async def _steer(ctx: Context, steering: Steering, routed: _Routed, passes: tuple[AgentResult, ...]) -> _Routed | None:
