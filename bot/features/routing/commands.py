@@ -37,7 +37,7 @@ async def why(ctx: Context, argument: str) -> Answer:
     likely = [name for name, _ in last.route.runners_up]
     personas = (await ctx.services.vault.snapshot()).personas
     everyone = [Persona(KALA), *sorted(personas, key=lambda each: each.name not in likely)]
-    others = [each for each in everyone if (each.name,) != (last.route.personas or (KALA,))]
+    others = [each for each in everyone if each.name != last.speaker or len(last.route.personas) > 1]
     buttons = choices(others, lambda each: Button(each.label, reroute.name, json.dumps([each.name, last.text])))
     offer = ctx.tr("Wrong? Tap who should have answered.")
     if _can_learn(ctx, last.text):

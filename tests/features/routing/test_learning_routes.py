@@ -7,7 +7,7 @@ from bot.core.snapshot import Example
 from bot.features.routing.learning import may_keep
 from bot.vault.snapshot.examples import KEPT_LEARNED, MAX_LEARNED, with_learned
 from tests.features.delegation.scripts import Gate
-from tests.harness import OWNER, call, eventually
+from tests.harness import OWNER, buttons, call, eventually
 
 
 def hands_off(request):
@@ -32,6 +32,8 @@ def test_a_handoff_is_learned_until_it_is_deleted_or_corrected(bot):
     assert model_calls(bot, secret) == model_calls(bot, text) == 2
     eventually(lambda: f"## Wisanggeni\n- {text}" in learned(bot))
     assert "kucing" not in learned(bot)
+    offered = " ".join(buttons(bot.ask("/why")))
+    assert "Kala" in offered and "Wisanggeni" not in offered
     assert model_calls(bot, text) == 1
     bot.ask("/undo")
     assert text in learned(bot)
