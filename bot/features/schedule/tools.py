@@ -40,7 +40,7 @@ async def schedule(
     if action == "add":
         added = await set_reminder(ctx, text, at, cron, persona, watch)
         done = "Set" if added.key == ctx.key else "It was set already"
-        said = f"{done}, and the user has been shown its time: {_line(ctx, added)}"
+        said = f"{done}, and the user has been shown its time, so don't repeat it: {_line(ctx, added)}"
         return Output(said, facts=(Fact("scheduled", added.text or added.watch),))
     if action == "cancel":
         return Output(said := await _cancel(ctx, id), facts=(Fact("changed", said),))
