@@ -4,10 +4,12 @@ from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping, S
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from sqlalchemy import Connection
+
 from bot.agent.context import Context
 from bot.agent.flow import Flow
 from bot.agent.services import Services
-from bot.core.chat import Post, Requester
+from bot.core.chat import Incoming, Post, Requester
 from bot.core.snapshot import Builtins, Snapshot
 from bot.core.tool import Tool
 from bot.locale import Text
@@ -100,6 +102,8 @@ class Feature:
     """The tools of toolsets that no feature declares, such as an MCP server's."""
     fan_out: Callable[[Context, Snapshot, LastTurn, Conversation, str], Awaitable[None]] | None = None
     """Carries out a message that was routed to several personas."""
+    on_edit: Callable[[Connection, Context, Incoming], None] | None = None
+    """Hears of an edited message, in the transaction that corrects the history. It may hear of one twice."""
     receive_file: Callable[[Context, str, str, bytes], Awaitable[str | None]] | None = None
     """Given a step's key, and a file's name and content. If it takes the file, it returns what to tell the model."""
     sources: Mapping[str, Source] = field(default_factory=dict)

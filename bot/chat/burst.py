@@ -82,7 +82,7 @@ async def hear(ctx: Context, burst: Burst, messages: Sequence[Incoming]) -> tupl
         if place is not None:
             heard[place] = heard[place].edited(incoming.text)
         if place is None or place < len(burst.heard):  # the others are not in the history yet
-            await ctx.db.write(edits.correct, ctx.requester, incoming, answered=place is None)
+            await ctx.db.write(edits.correct, ctx, incoming, answered=place is None)
         news.append(ResolvedMessage(incoming.text, edits.NOW_READS + incoming.text))
     size = burst.size + sum(map(size_of, messages if burst.taken else messages[1:]))
     has_files = burst.has_files or any(each.attachments for each in messages)

@@ -26,12 +26,12 @@ class MessageEdit(RunInput):
 
 @flow
 async def edit(ctx: Context, inputs: MessageEdit) -> None:
-    await ctx.db.write(correct, ctx.requester, inputs.incoming, answered=True)
+    await ctx.db.write(correct, ctx, inputs.incoming, answered=True)
 
 
-def correct(db: Connection, requester: Requester, edited: Incoming, *, answered: bool) -> None:
+def correct(db: Connection, ctx: Context, edited: Incoming, *, answered: bool) -> None:
     """Harmless to repeat. If prompts no longer hold the message, or it can't be found, a new row tells of the edit."""
-    conversation_id, original = requester.conversation_id, Original(edited.message_id, edited.text)
+    conversation_id, original = ctx.conversation_id, Original(edited.message_id, edited.text)
     rows = history.rows_of(db, conversation_id, edited.message_id)
     outdated = [(entry, typed) for entry, typed in rows if typed != edited.text]
     for entry, typed in outdated:
@@ -40,8 +40,11 @@ def correct(db: Connection, requester: Requester, edited: Incoming, *, answered:
         message = replace(message, text=opening + text + (EDITED_LATER if answered else ""))
         history.rewrite(db, entry.seq, text, [message], original)
     if not rows or (outdated and history.is_summarised(db, conversation_id, rows[-1][0].seq)):
-        note = Message("user", signed(requester, NOW_READS + edited.text))
+        note = Message("user", signed(ctx.requester, NOW_READS + edited.text))
         history.add(db, edited.key, conversation_id, "", edited.text, [note], original)
+    for feature in ctx.services.registry.features:
+        if feature.on_edit and outdated:
+            feature.on_edit(db, ctx, edited)
 
 
 def as_edited(db: Connection, incoming: Incoming) -> Incoming:

@@ -20,6 +20,7 @@ from bot.chat.edits import MessageEdit
 from bot.core.chat import Incoming, Requester
 from bot.core.codec import dump, load
 from bot.core.snapshot import KALA
+from bot.dispatch.followup import takes_back
 from bot.store import lanes, ledger, runs
 from bot.store.history import Conversation
 from bot.store.lanes import WaitingRun
@@ -86,14 +87,15 @@ class Steering:
         return bool(incoming.forwarded_from) or await self._is_for_speaker(incoming)
 
     async def _is_for_speaker(self, incoming: Incoming) -> bool:
-        """It is, unless it names someone else, or is clearly another specialist's work."""
+        """It is, unless it names someone else, or is clearly another specialist's work and no correction."""
         snapshot, command = await self.ctx.services.vault.snapshot(), COMMAND.fullmatch(incoming.text.strip())
         if command and not (command[2] and snapshot.speaker(command[1])):
             return False
         if not self.burst.whole.words:
             return True  # it says what to do with a forward or a file
         route = await dispatch(self.ctx, snapshot, Conversation(), incoming.text, incoming.replied_to)
-        if route.step != "address" and (route.mode == "kala" or (route.mode, self.speaker) == ("persona", KALA)):
+        could_be_theirs = route.mode == "kala" or (route.mode, self.speaker) == ("persona", KALA)
+        if route.step != "address" and (could_be_theirs or takes_back(incoming.text)):
             return True
         return (route.personas or (KALA,)) == (self.speaker,)
 

@@ -44,6 +44,12 @@ def has_no_subject(text: str) -> bool:
     return all(word in function_words() or word.isdigit() or cues.intersection(forms(word)) for word in spellings(text))
 
 
+def takes_back(text: str) -> bool:
+    """Whether it corrects what its sender has just asked for: "eh jangan caption, riset aja", "sorry, I meant…"."""
+    opening = spellings(text)[:4]
+    return holds(opening, "correcting") or any(phrase_at(opening, index, "refusal") for index in (0, 1))
+
+
 def _refers_back(clause: Clause, asks: bool, reply: str) -> bool:
     """Whether a cue word refers to the last reply. The weaker the cue, the fewer new words are allowed."""
     texts, new = clause.texts, _new_words(clause, reply)

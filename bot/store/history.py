@@ -119,6 +119,12 @@ def rows_of(db: Connection, conversation_id: ConversationId, message_id: int) ->
     return [(HistoryEntry(*entry), typed) for typed, *entry in rows]
 
 
+def keys_of(db: Connection, conversation_id: ConversationId, message_id: int) -> list[str]:
+    """The keys of those rows. Each begins with the id of the turn that heard the message."""
+    here = history.c.chat == conversation_id.chat, history.c.topic == conversation_id.topic
+    return list(db.scalars(select(history.c.key).where(*here, history.c.message_id == message_id)))
+
+
 def rewrite(db: Connection, seq: int, text: str, messages: Sequence[Message], original: Original) -> None:
     content = _content(text, messages, original)
     db.execute(update(history).where(history.c.seq == seq).values(**content, edited=time.time()))

@@ -210,6 +210,58 @@ def test_a_retry_asks_for_all_that_had_joined_as_it_reads_now(kala):
     assert re.findall(r"part (one|two|three)", kala.llm.requests[-1].text) == ["one", "three"]
 
 
+def test_a_retry_that_is_tapped_at_once_finds_what_the_failed_turn_did(kala, monkeypatch):
+    """A turn that has asked for a tap leaves the chat free, so the retry does not wait for its end."""
+    tapped, telegram = threading.Event(), kala.tg.call
+
+    def slow_to_confirm(method, params):
+        result = telegram(method, params)
+        if "Retry" in str(params):
+            tapped.wait(PATIENCE)
+        return result
+
+    monkeypatch.setattr(kala.tg, "call", slow_to_confirm)
+    kala.llm.script = lambda r: Reply("no", status=401) if has_called(r) else call("remember", fact="only once")
+    kala.tap(kala.ask("remember this", "approval", **FORWARD), "Approve")
+    failed = eventually(lambda: next((m for m in kala.tg.messages(OWNER)[-1:] if "Retry" in str(buttons(m))), None))
+    kala.llm.script, asked = lambda _: "fresh", len(kala.llm.requests)
+    kala.tap(failed, "Retry")
+    retry = eventually(lambda: kala.llm.requests[asked:])[0]
+    tapped.set()
+    said(kala, "fresh")
+    assert has_called(retry)
+
+
+@pytest.mark.parametrize("correction", ["eh jangan caption, riset harga teh aja", "sorry, I meant to check the server"])
+def test_a_correction_joins_the_turn_even_if_it_is_for_someone_else(kala, correction):
+    kala.llm.script = once_it_has(correction)
+    begin(kala, "bikin caption teh")
+    kala.say(correction)
+    said(kala, "fresh")
+    assert len(shown(kala)) == 1
+
+
+def test_subagents_hear_of_an_edit_of_the_message_that_started_them(kala):
+    def script(request):
+        if "You are a subagent" not in request.text:
+            return "merged" if "Your subagents have finished" in request.text else "noted"
+        released.wait(PATIENCE)
+        return "done" if has_called(request) else call("search_notes", query="tea")
+
+    released, kala.llm.script = threading.Event(), script
+    other = kala.say("/kala the weather is fine")
+    said(kala, "noted")
+    sent = kala.say("@Srikandi @Antareja look at black tea")
+    eventually(lambda: sum("You are a subagent" in request.text for request in kala.llm.requests) == 2)
+    kala.tg.push_edit(other, "/kala the weather is foul")
+    kala.tg.push_edit(sent, "@Srikandi @Antareja look at green tea")
+    kala.ask("/start", "/team")
+    released.set()
+    said(kala, "merged")
+    last = [request for request in kala.llm.requests if "You are a subagent" in request.text and has_called(request)]
+    assert len(last) == 2 and all("green tea" in each.last_user_text and "foul" not in each.text for each in last)
+
+
 def test_a_steady_stream_of_messages_still_gets_an_answer(kala):
     released = hold(kala, lambda request: "re: " + " ".join(re.findall(r"n(\d+)q", request.last_user_text)))
     for number in range(MAX_RESTARTS + 1):

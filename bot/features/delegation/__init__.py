@@ -3,6 +3,7 @@
 from bot.agent.feature import Feature, Toolset
 from bot.features.delegation.batch import batch, fan_out, spawn
 from bot.features.delegation.commands import steer_task, steer_with, stop_process, stop_task, tasks
+from bot.features.delegation.edits import pass_on_edit
 from bot.features.delegation.merge import merge
 from bot.features.delegation.subagent import subagent
 from bot.features.delegation.tools import delegate_task, offer_delegation, offer_subagents, subagents
@@ -16,4 +17,5 @@ FEATURE = Feature(
     actions=[stop_task, steer_task, steer_with, stop_process],
     flows=[batch, subagent, merge, spawn],
     fan_out=fan_out,
+    on_edit=pass_on_edit,
 )
