@@ -12,7 +12,7 @@ from bot.core.messages import Message, Usage
 from bot.core.model import estimate_message
 from bot.core.route import Route
 from bot.store.database import insert_new, upsert
-from bot.store.schema import buttons, conversations, history, metadata, posts, runs
+from bot.store.schema import backlog, buttons, conversations, history, metadata, posts, runs
 
 MAX_ROWS = 200
 
@@ -181,7 +181,7 @@ def move_chat(db: Connection, old: int, new: int) -> None:
     """Give everything of one chat to its successor. Message ids start again there, so what names one stays behind."""
     db.execute(update(history).where(history.c.chat == old).values(message_id=None))
     for table in metadata.tables.values():
-        if "chat" in table.c and table not in (runs, posts, buttons):
+        if "chat" in table.c and table not in (runs, posts, buttons, backlog):
             taken = table.c.chat.primary_key and db.scalar(select(table.c.chat).where(table.c.chat == new))
             if not taken:
                 db.execute(update(table).where(table.c.chat == old).values(chat=new))

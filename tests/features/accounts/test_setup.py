@@ -56,7 +56,7 @@ def test_a_wrong_password_host_or_certificate_names_its_fix(variables, dovecot, 
 
 
 async def test_a_watch_sees_what_is_new_or_changed_and_a_briefing_sees_today(variables, radicale, dovecot):
-    services, sources = SimpleNamespace(settings=settings_from(variables)), REGISTRY.sources
+    services, sources = SimpleNamespace(settings=settings_from(variables), redact=str), REGISTRY.sources
     radicale.clear()
     dovecot.clear()
     began = f"{datetime.now(UTC) - timedelta(days=3):%Y%m%d}"
