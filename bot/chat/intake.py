@@ -39,6 +39,11 @@ class Intake:
         limit = None if requester.owner else (await self._services.vault.snapshot()).policy.guest_messages_per_minute
         return await self._db.write(inbox.accept, await self._commands_for(incoming), requester, incoming, limit)
 
+    async def admitted(self) -> frozenset[int]:
+        access, known = self._services.access, await self._db.read(people.everyone)
+        removed = {person.id for person in known if not access.admits(person)}
+        return frozenset({*self._services.settings.allowed_users, *(person.id for person in known)} - removed)
+
     async def tap(self, tap: Tap) -> str:
         requester = await self._services.access.requester(tap.user, tap.conversation_id, tap.locale)
         return await self._db.write(inbox.press, requester, tap) if requester else ""

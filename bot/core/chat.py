@@ -188,6 +188,9 @@ class Receiver(Protocol):
 
     async def receive(self, incoming: Incoming) -> None: ...
 
+    async def admitted(self) -> frozenset[int]:
+        """The users who are let in."""
+
     async def tap(self, tap: Tap) -> str:
         """Returns a few words to flash to the person who tapped."""
 

@@ -11,12 +11,15 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+from bot.core.chat import Receiver
 from bot.frontends.telegram.updates import UpdateHandler
 from bot.store import backlog, lanes
 from bot.store.database import Database
 
 FULL_BATCH = 100
 """The most updates that Telegram hands over at once. Such a batch is a flood."""
+MAX_UNREAD = 20_000
+"""Past so many, later updates wait at Telegram."""
 READ_AT_ONCE = 20
 BUSY_PAUSE_SECONDS, MAX_BUSY_SECONDS = 0.01, 1.0
 
@@ -24,8 +27,8 @@ RawUpdate = dict[str, Any]
 
 
 class Backlog:
-    def __init__(self, db: Database, handler: UpdateHandler) -> None:
-        self._db, self._handler = db, handler
+    def __init__(self, db: Database, handler: UpdateHandler, intake: Receiver) -> None:
+        self._db, self._handler, self._intake = db, handler, intake
         self._waiting: Counter[str] = Counter()
         self._newest_is_next, self._last_read = False, 0.0
 
@@ -42,8 +45,13 @@ class Backlog:
         if any(map(_moves_a_group, updates)):  # its old and its new chat must be read in order
             await self.read_all()
             is_flood = False
+        while self._waiting.total() > MAX_UNREAD:
+            await self.read_some()
+        may_wait = await self._intake.admitted() if is_flood else frozenset()  # strangers must not fill the disk
+        held = set(self._waiting)
         for update in updates:
-            if (chat := _chat_of(update)) in self._waiting or is_flood:
+            if (chat := _chat_of(update)) in held or _sender_of(update) in may_wait:
+                held.add(chat)
                 unread.append((chat, json.dumps(update)))
             else:
                 await self._handler.handle(update)
@@ -91,6 +99,12 @@ def _event_of(update: RawUpdate) -> dict[str, Any]:
 def _chat_of(update: RawUpdate) -> str:
     chat = _event_of(update).get("chat")
     return ascii(chat.get("id")) if isinstance(chat, dict) else ""
+
+
+def _sender_of(update: RawUpdate) -> int | None:
+    sender = next((value.get("from") for value in update.values() if isinstance(value, dict)), None)
+    user = sender.get("id") if isinstance(sender, dict) else None
+    return user if isinstance(user, int) else None
 
 
 def _moves_a_group(update: RawUpdate) -> bool:

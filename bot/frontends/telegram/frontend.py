@@ -58,7 +58,7 @@ class Telegram:
         if not self.username:
             await self.connect()
         self._intake, handler = intake, UpdateHandler(self._api, intake)
-        backlog = Backlog(self._db, handler)
+        backlog = Backlog(self._db, handler, intake)
         await backlog.load()
         if url := self._settings.webhook_url:
             from bot.frontends.telegram.webhook import serve_webhook

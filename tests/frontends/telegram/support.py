@@ -22,6 +22,9 @@ class Door:
             raise ValueError("a fault behind the door")
         self.received.append(incoming)
 
+    async def admitted(self):
+        return frozenset(range(USER, USER + 3))
+
     async def tap(self, tap):
         self.taps.append(tap)
         return "Noted"

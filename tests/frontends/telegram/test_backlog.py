@@ -52,6 +52,19 @@ async def test_what_was_confirmed_unread_is_read_after_a_crash(serve, tg, by_web
     assert list(dict.fromkeys(texts(second))) == [*FLOOD, "later"]
 
 
+async def test_past_its_limit_a_flood_waits_at_telegram(serve, tg, db, monkeypatch):
+    monkeypatch.setattr("bot.frontends.telegram.backlog.MAX_UNREAD", FULL_BATCH - 1)
+    for text in FLOOD:
+        tg.push_text(text, USER)
+    intake = serve()
+    intake.open.clear()
+    await until(lambda: intake.knocks)
+    assert (await db.read(backlog.counts)).total() == FULL_BATCH == len(FLOOD) - tg.unconfirmed
+    intake.open.set()
+    await until(lambda: len(intake.received) == len(FLOOD))
+    assert texts(intake) == FLOOD
+
+
 async def test_odd_updates_in_a_flood_block_no_others(serve, tg):
     for odd in ("text", {"chat": 5}, {"chat": {"id": [10**30]}}, {"message": None, "text": "\0\ud800"}):
         tg.push_unchecked("message", odd)
