@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Literal
 
+from bot.core.text import shorten
+
 MAX_CHANGE_CHARACTERS = 6_000
 """Of one source's change. The rest is only counted."""
 MIN_SHARE_CHARACTERS = 100
@@ -14,7 +16,9 @@ MAX_REMEMBERED_ITEMS = 3_000
 MAX_ALIGNED_LINES = 1_000
 """Aligning takes quadratic time, so longer stretches are compared as sets of lines."""
 LONG_LINE_CHARACTERS = 400
-CONTEXT_LINES = 2
+CONTEXT_LINES, PAGE_LEAD_LINES = 2, 6
+"""On a page, a product's name may stand several lines above its price."""
+MAX_CONTEXT_CHARACTERS = 120
 
 _CLAUSE = re.compile(rf".{{1,{LONG_LINE_CHARACTERS}}}?(?:[.!?] |,(?!\d)|$)|.{{{LONG_LINE_CHARACTERS}}}")
 
@@ -73,7 +77,8 @@ def describe(kind: Kind, old: Items, new: Items, ids: Sequence[str]) -> str:
             return "\n".join([*parts, _left_out(len(ids) - len(parts))])
         before, after = old[id].text if id in old else "", new[id].text
         title = f"{id} ({'changed' if id in old else 'new'})" if kind == "notes" else ""
-        lines = diff(before, after) if after or kind != "notes" else ()  # its text may be too long to keep
+        lead = PAGE_LEAD_LINES if kind == "text" else CONTEXT_LINES
+        lines = diff(before, after, lead) if after or kind != "notes" else ()  # its text may be too long to keep
         parts.append("\n".join(filter(None, [title, _clipped(lines, share)])))
         room -= len(parts[-1])
     return "\n".join(filter(None, parts))
@@ -87,10 +92,10 @@ def remembered(kind: Kind, old: Items, new: Items) -> Items:
     return {id: Item("") if kind == "feed" else item for id, item in [*new.items(), *gone]}
 
 
-def diff(old: str, new: str) -> Iterator[str]:
+def diff(old: str, new: str, lead: int = CONTEXT_LINES) -> Iterator[str]:
     """The lines that differ, with a few around them, which often name what a figure belongs to."""
     before, after = _lines(old), _lines(new)
-    start = max(0, _shared(before, after) - CONTEXT_LINES)
+    start = max(0, _shared(before, after) - lead)
     end = max(0, _shared(before[start:][::-1], after[start:][::-1]) - CONTEXT_LINES)
     before, after = before[start : len(before) - end], after[start : len(after) - end]
     if max(len(before), len(after)) > MAX_ALIGNED_LINES:
@@ -98,12 +103,16 @@ def diff(old: str, new: str) -> Iterator[str]:
         yield from (f"- {line}" for line in before if line not in has)
         yield from (f"+ {line}" for line in after if line not in had)
         return
-    for number, hunk in enumerate(SequenceMatcher(None, before, after).get_grouped_opcodes(CONTEXT_LINES)):
+    for number, hunk in enumerate(SequenceMatcher(None, before, after).get_grouped_opcodes(lead)):
         if number:
             yield "  …"
-        for tag, old_start, old_end, new_start, new_end in hunk:
-            yield from (f"{' ' if tag == 'equal' else '-'} {line}" for line in before[old_start:old_end])
-            yield from (f"+ {line}" for line in after[new_start:new_end] if tag != "equal")
+        for place, (tag, old_start, old_end, new_start, new_end) in enumerate(hunk, 1):
+            if tag == "equal":
+                around = before[old_start:old_end][: CONTEXT_LINES if place == len(hunk) else None]
+                yield from (f"  {shorten(line, MAX_CONTEXT_CHARACTERS)}" for line in around)
+            else:
+                yield from (f"- {line}" for line in before[old_start:old_end])
+                yield from (f"+ {line}" for line in after[new_start:new_end])
 
 
 def newest(changes: Sequence[SourceChange]) -> tuple[SourceChange, ...]:

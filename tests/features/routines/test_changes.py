@@ -26,6 +26,15 @@ def test_a_change_deep_in_a_long_page_or_a_single_line_is_shown_with_its_old_val
     assert len(in_json) < 300
 
 
+def test_a_price_comes_with_the_name_of_its_product():
+    def shop(price):
+        return f"Comandante\n{'Steel burrs. ' * 25}\nIn stock\n4.8 stars\nRp {price}\nTimemore\nCheap\nRp 900"
+
+    lines = changed(shop(4000), shop(3500)).splitlines()
+    assert lines[0] == "  Comandante" and len(lines[1]) < 130
+    assert lines[-4:] == ["- Rp 4000", "+ Rp 3500", "  Timemore", "  Cheap"]
+
+
 def test_a_page_that_is_all_new_is_clipped_and_keeps_room_for_the_new():
     old, new = ("\n".join(f"{word} line {number}" for number in range(9_000)) for word in ("old", "new"))
     text = changed(old, new)
