@@ -82,7 +82,8 @@ async def newest_mail(services: Services, requester: Requester) -> dict[str, str
 async def unread_mail(services: Services, requester: Requester) -> str:
     if not services.settings.has_mail:
         return ""
-    return _listing(services, await _search(services, "is:unread", LISTED), requester) or "No unread mail."
+    unread = await _search(services, "is:unread", LISTED, previews=True)
+    return _listing(services, unread, requester) or "No unread mail."
 
 
 def _account(services: Services) -> "Account":

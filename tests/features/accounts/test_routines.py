@@ -22,7 +22,7 @@ def test_the_starter_briefing_takes_one_model_call_for_tasks_events_and_mail(kal
     [post] = run(kala, "Morning briefing")
     assert "Good morning." in post
     [request] = kala.llm.requests
-    for part in ("Order milk", "Coffee fair", "Invoice 29"):
+    for part in ("Order milk", "Coffee fair", "Invoice 29", "Please pay."):
         assert part in request.last_user_text
     assert len(json.dumps(request.body, ensure_ascii=False)) / 4 < 4_000
 
