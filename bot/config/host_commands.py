@@ -10,6 +10,7 @@ from bot.config.envfile import QUOTES
 
 READ_ONLY = (
     "uptime",
+    "nproc",
     "free -h",
     "df -h",
     "df --output=pcent /",

@@ -97,8 +97,12 @@ class Interview:
             typer.echo(f"\nKala can check this server's health with these read-only commands:\n  {read_only}")
             return {HOST: read_only} if typer.confirm("Let her run them without asking?", default=True) else {}
 
+        def check(settings: Settings) -> list[CheckResult]:
+            opened = ", ".join(settings.host_commands)
+            return [CheckResult("ok", "Server", f"These run with no tap: {opened}")] if opened else []
+
         if listed is not None or HOST not in self._current:
-            self._settle((HOST,), answer, lambda settings: [])
+            self._settle((HOST,), answer, check)
 
     def calendar(self, *flags: str | None) -> None:
         def ask() -> tuple[str | None, ...]:
