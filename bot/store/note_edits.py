@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Literal
 
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, delete, func, select, update
 
 from bot.core.chat import Requester
 from bot.store.database import upsert
@@ -100,6 +100,13 @@ def claim_undo(db: Connection, requester: Requester, undo: str) -> Edit | None:
     if row:
         db.execute(update(edits).where(edits.c.key == row.key).values(undo=undo))
     return Edit(*row) if row else None
+
+
+def left_to_undo(db: Connection, undo: str) -> int:
+    """How many writes can still be taken back of the run whose write this undo has had."""
+    run = (db.scalar(select(edits.c.key).where(edits.c.undo == undo)) or "").partition("#")[0]
+    waiting = edits.c.state == "undoable", edits.c.undo.is_(None), edits.c.key.startswith(f"{run}#", autoescape=True)
+    return db.scalar(select(func.count()).where(*waiting)) or 0
 
 
 def release_undo(db: Connection, undo: str) -> None:

@@ -4,6 +4,7 @@ from bot.agent.context import Context
 from bot.agent.feature import command
 from bot.core.markup import code
 from bot.locale import msg
+from bot.store import note_edits
 
 MAX_NAMED = 10
 
@@ -31,8 +32,9 @@ async def undo(ctx: Context, argument: str) -> str:
             path=code(undone.path),
         ),
     }
-    if not undone.unmended:
-        return wording[undone.outcome]
-    paths = ", ".join(map(code, undone.unmended[:MAX_NAMED]))
-    warning = ctx.tr("⚠️ I could not put the links back in {paths}.", paths=paths)
-    return f"{wording[undone.outcome]}\n{warning}"
+    lines = [wording[undone.outcome]]
+    if paths := ", ".join(map(code, undone.unmended[:MAX_NAMED])):
+        lines.append(ctx.tr("⚠️ I could not put the links back in {paths}.", paths=paths))
+    if left := await ctx.db.read(note_edits.left_to_undo, ctx.key):
+        lines.append(ctx.tr("Changes left from the same request: {count}. Send /undo for the next.", count=left))
+    return "\n".join(lines)

@@ -231,8 +231,8 @@ def test_an_inbox_is_tidied_in_three_model_calls(kala):
     assert "Untitled.md\n  tags: [resep] Rendang: 1 kg daging\n" in listed
     assert "Dapur/" in listed
     assert (kala.read("Dapur/Menu.md"), kala.read(".trash/Untitled 2.md")) == ("[[Rendang]]", "test test")
-    kala.ask("/undo", "Untitled 2.md is back")
-    kala.ask("/undo", "Untitled.md is back")
+    assert "left from the same request: 1" in kala.ask("/undo", "Untitled 2.md is back").text
+    assert "left" not in kala.ask("/undo", "Untitled.md is back").text
     assert kala.read("Dapur/Menu.md") == "[[Untitled]]"
 
 
