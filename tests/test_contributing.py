@@ -51,7 +51,8 @@ def test_the_new_feature_passes_its_own_test_and_is_in_the_help(copy, extended):
 
 def test_the_added_tool_writes(extended):
     extended.write("Teh.md", "teh manis\n")
-    assert extended.use(call("stamp_count", path="Teh")) == ["Added to Teh.md"]
+    extended.write("Shared/Agents/Agent-Juru.md", "---\ntoolsets: [word_count]\n---\n# Agent: Juru\n")
+    assert extended.use(call("stamp_count", path="Teh"), text="/juru stamp") == ["Added to Teh.md"]
     assert extended.read("Teh.md").split() == ["teh", "manis", "Words:", "2"]
 
 

@@ -41,7 +41,7 @@ def test_the_readmes_persona_rule_and_messages_do_what_it_says(tmp_path):
 
 def test_the_manual_lists_exactly_the_commands_there_are():
     listed = first_cells("running.md")
-    assert set(re.findall(r"`/(\w+)", listed)) - {"srikandi"} == set(REGISTRY.commands)
+    assert set(re.findall(r"`/(\w+)", listed)) - {"srikandi"} == set(REGISTRY.commands), "See docs/running.md"
     assert set(re.findall(r"`kala (\w+)", listed)) == set(get_command(app).commands)
 
 
@@ -68,4 +68,5 @@ def test_the_manual_and_kala_check_know_every_tool():
     ]
     tools = {value.name for module in modules for value in vars(module).values() if isinstance(value, Tool)}
     assert tools == {tool.name for toolset in REGISTRY.toolsets for tool in toolset.tools}
-    assert tools <= set(re.findall(r"`(\w+)`", (ROOT / "docs/tools.md").read_text().partition("\n## ")[0]))
+    listed = re.findall(r"`(\w+)`", (ROOT / "docs/tools.md").read_text().partition("\n## ")[0])
+    assert tools <= set(listed), "List it in docs/tools.md"
