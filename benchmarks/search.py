@@ -193,7 +193,7 @@ def cpu_seconds(bot: Bot) -> float:
 def wait_until_quiet(bot: Bot) -> float:
     """Gives the CPU time that it has used by then."""
     spent = -1.0
-    while (now := cpu_seconds(bot)) - spent > 0.1:
+    while (now := cpu_seconds(bot)) - spent > 0.3:  # a tenth of a core; idle on PostgreSQL takes half of that
         spent = now
         time.sleep(3)
     return now
