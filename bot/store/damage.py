@@ -54,7 +54,7 @@ def fault_in_file(file: Path) -> str:
 def damaged(name: str, fault: str, backups: Path, marker: Path) -> DatabaseDamaged:
     """For the main database. With no fault, it is gone."""
     if fault:
-        afresh = msg("To start with an empty one instead, move it away and delete {marker}.", marker=str(marker))
+        afresh = msg("To start with an empty one instead, move this one away and delete {marker}.", marker=str(marker))
     else:
         afresh = msg("To start with an empty one instead, delete {marker}.", marker=str(marker))
     if found := daily_backups(backups):
@@ -65,7 +65,8 @@ def damaged(name: str, fault: str, backups: Path, marker: Path) -> DatabaseDamag
         )
     else:
         back = msg("To go back to a backup, run `kala restore --no-vault FILE` and start Kala again.")
-    return DatabaseDamaged(joined("\n", [_what(name, fault), back, afresh]))
+    cost = msg("History, reminders and people then go back to the time of the backup.")
+    return DatabaseDamaged(joined("\n", [_what(name, fault), back, cost, afresh]))
 
 
 def damaged_checkpoints(file: Path, fault: str) -> DatabaseDamaged:
