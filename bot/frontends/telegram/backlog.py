@@ -83,6 +83,7 @@ class Backlog:
         payloads = await self._db.read(backlog.oldest, chat, READ_AT_ONCE)
         for payload in payloads.values():
             await self._handler.handle(json.loads(payload))
+            await asyncio.sleep(0)  # SQLite never yields, and a turn needs the event loop dozens of times
         if payloads:
             await self._handler.until_stored(partial(self._db.write, backlog.remove, chat, max(payloads)))
         self._waiting[chat] -= len(payloads)
