@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Generic, Self, TypeVar
+from weakref import proxy
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -82,7 +83,8 @@ class PhraseBook(Generic[Owner]):
         self._by_consonants: dict[str, list[str]] = defaultdict(list)
         for spelling in self._spellings:
             self._by_consonants[consonants(spelling)].append(spelling)
-        self._readings = lru_cache(maxsize=1024)(self._read)  # a clause is searched several times
+        # A clause is searched several times. A strong reference would leave a large book to a slow full collection.
+        self._readings = lru_cache(maxsize=1024)(partial(PhraseBook._read, proxy(self)))
 
     def _add(self, phrase: _Phrase[Owner]) -> None:
         self._by_opening[phrase.words[:2]].append(phrase)
