@@ -1,5 +1,6 @@
 """Turning the reminders that fall due into runs, each exactly once."""
 
+import asyncio
 import logging
 import time
 from collections import defaultdict
@@ -22,6 +23,8 @@ CONSOLE_HEAD_START = 1.0
 """The bot waits this long with a reminder from the console, so that a console that is still open gets it."""
 MAX_OVERDUE_ONE_BY_ONE = 4
 """More overdue reminders than this, for one person in one chat, arrive as a digest."""
+DIGEST_PAUSE_SECONDS = 0.1
+"""Digests fall due together after a restart, just when people are waiting for answers."""
 
 log = logging.getLogger(__name__)
 
@@ -79,6 +82,7 @@ async def _fire(services: Services, batch: list[Reminder], began: float) -> None
     overdue = {reminder.id: reminder for reminder in batch if reminder.due < late_before}
     digested = overdue if len(overdue) > MAX_OVERDUE_ONE_BY_ONE else {}
     if digested:
+        await asyncio.sleep(DIGEST_PAUSE_SECONDS)
         await services.db.write(_fire_as_digest, list(digested.values()), requester, now)
     for reminder in batch:
         if reminder.id not in digested:
