@@ -4,6 +4,7 @@ import json
 import posixpath
 import re
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -27,7 +28,9 @@ _LINK = re.compile(
       [ \t]*+\\?(?P<rest>[|\#](?:(?!\[\[)[^\n]){0,2000}?)?\]\]
     | \](?:\(\s*+|(?P<definition>:)[ \t]*+)
       (?: <(?P<angled>[^<>\#\n]{1,1000}+)[^<>\n]{0,1000}+>
-        | (?P<markdown>(?:[^\s()<\#\\]|\\.|\([^\s()\#]*+\)){1,3000}+)(?:\#(?:[^\s()]|\([^\s()]*+\)){0,1000}+)? )
+        # A target ends before the next `]:`, or a run of those would be read again from each.
+        | (?P<markdown>(?:(?!\\?\]:)(?:[^\s()<\#\\]|\\.|\([^\s()\#]*+\))){1,3000}+)
+          (?:\#(?:(?!\]:)(?:[^\s()]|\([^\s()]*+\))){0,1000}+)? )
       (?=(?(definition)[ \t]*+(?:["'(]|\r?$)|\s*+["'()]))
     """,
     re.VERBOSE | re.MULTILINE,
@@ -38,7 +41,8 @@ _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
 _PROPERTIES = re.compile(r"\s*+---[ \t]*+\r?\n(?:.*?\n)??(?:---|\.\.\.)[ \t]*+\r?$", re.DOTALL | re.MULTILINE)
 _SINGLE_QUOTED = re.compile(r"(?:: |- |[\[,])[ \t]*+'(?:[^']|'')*+$")
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n|\Z)")
-_CODE_SPAN = re.compile(r"\\.|(?P<ticks>`++)(?P<code>.*?(?<!`)(?P=ticks)(?!`))?", re.DOTALL)
+_TICKS = re.compile(r"`+")
+_ESCAPE_OR_TICKS = re.compile(r"\\.|(`+)", re.DOTALL)
 _CANVAS_FIELD = re.compile(r'("(file|background|text)"\s*+:\s*+)("(?:[^"\\]|\\.)*+")')
 _TO_ENCODE = {"markdown": re.compile(r"[\s%()<>#?\\\"|]"), "angled": re.compile(r"[%<>#\\|]")}
 
@@ -225,8 +229,19 @@ def _code(text: str) -> Iterator[tuple[int, int]]:
         if token.map and token.type in ("fence", "code_block"):
             yield offsets[token.map[0]], offsets[token.map[1]]
         elif token.map and token.type in ("paragraph_open", "heading_open", "tr_open"):
-            spans = _CODE_SPAN.finditer(text, offsets[token.map[0]], offsets[token.map[1]])
-            yield from (span.span() for span in spans if span["code"])
+            yield from _inline_code(text, offsets[token.map[0]], offsets[token.map[1]])
+
+
+def _inline_code(text: str, position: int, end: int) -> Iterator[tuple[int, int]]:
+    """A run of backticks opens a span if a later run in its paragraph is just as long."""
+    run_ends = defaultdict[int, list[int]](list)
+    for run in _TICKS.finditer(text, position, end):
+        run_ends[len(run[0])].append(run.end())
+    while found := _ESCAPE_OR_TICKS.search(text, position, end):
+        position, closers = found.end(), run_ends[len(found[1] or "")]
+        if (closer := bisect_right(closers, position)) < len(closers):
+            position = closers[closer]
+            yield found.start(), position
 
 
 @cache

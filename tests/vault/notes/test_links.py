@@ -51,6 +51,12 @@ def test_code_and_other_links_are_left(text):
     assert mended(text) == text
 
 
+@pytest.mark.parametrize("piece", ["\\``` ", "]:", "[a]:#"])
+def test_a_link_after_a_long_run_of_what_never_closes_is_mended(piece):
+    run = piece * 20_000
+    assert mended(f"{run} [[Old]] `[[Old]]`") == f"{run} [[New one]] `[[Old]]`"
+
+
 def test_a_bare_name_survives_while_it_is_unique():
     assert mended("[[Old]] [[A/Old]]", {"A/Old.md": "Z/Old.md"}) == "[[Old]] [[Z/Old]]"
     assert mended("[[Old]]", {"A/Old.md": "Z/Other.md"}) == "[[Z/Other]]"
