@@ -1,6 +1,7 @@
 """Step 4: tells a short message that carries on the last exchange from one that changes the subject."""
 
 import re
+from functools import cache
 
 from bot.core.route import ChatState
 from bot.dispatch.parse.clauses import Clause
@@ -39,8 +40,7 @@ def follows_up(message: ParsedMessage, state: ChatState, name: str) -> Text | No
 
 def has_no_subject(text: str) -> bool:
     """Whether it is all small words and follow-up words, which mean something only after a reply: "lebih pendek"."""
-    phrases = grammar("revising") | grammar("choosing") | grammar("manner") | grammar("replying") | grammar("pointing")
-    cues = {"buat", "bikin", *" ".join(phrases).split()}
+    cues = _follow_up_words()
     return all(word in function_words() or word.isdigit() or cues.intersection(forms(word)) for word in spellings(text))
 
 
@@ -48,6 +48,12 @@ def takes_back(text: str) -> bool:
     """Whether it corrects what its sender has just asked for: "eh jangan caption, riset aja", "sorry, I meant…"."""
     opening = spellings(text)[:4]
     return holds(opening, "correcting") or any(phrase_at(opening, index, "refusal") for index in (0, 1))
+
+
+@cache
+def _follow_up_words() -> frozenset[str]:
+    phrases = grammar("revising") | grammar("choosing") | grammar("manner") | grammar("replying") | grammar("pointing")
+    return frozenset({"buat", "bikin", *" ".join(phrases).split()})
 
 
 def _refers_back(clause: Clause, asks: bool, reply: str) -> bool:

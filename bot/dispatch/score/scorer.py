@@ -49,7 +49,10 @@ class Scorer:
         self._concepts = _Usage(by_persona, lambda term: (term.concept,) if term.is_content else ())
         self._topics = _Usage(by_persona, lambda term: term.topics)
         self._pairs = {(t[0].concept, t[1].concept) for texts in by_persona.values() for t in texts if len(t) == 2}
-        self._scopes = {persona.name: samples.scope_terms(persona) for persona in snapshot.personas}
+        self._scope_topics = {
+            persona.name: {topic for term in samples.scope_terms(persona) for topic in term.topics}
+            for persona in snapshot.personas
+        }
         self._sources = samples.sources(snapshot)
         self._outdated: set[str] = set()
 
@@ -72,7 +75,7 @@ class Scorer:
         ranking = tuple(pair for pair in ranking if pair[0] not in self._outdated)
         if not ranking or not telling or best in self._outdated:
             return Guess(KALA, 0.0, ranking=ranking)
-        scope_topics = {topic for term in self._scopes.get(best, ()) for topic in term.topics}
+        scope_topics = self._scope_topics.get(best, set())
         evidence = {
             "log_score": math.log(score + SCORE_FLOOR),
             "rival_score": ranking[1][1] if len(ranking) > 1 else 0.0,
