@@ -45,6 +45,12 @@ class Access:
                 del self._owners[next(iter(self._owners))]
         return owners
 
+    async def admitted(self) -> list[people.Person]:
+        """Everyone who is let in, by the settings or in the chat."""
+        known = {id: people.Person(id) for id in self._settings.allowed_users}
+        known |= {person.id: person for person in await self._db.read(people.everyone)}
+        return [person for person in known.values() if self.admits(person)]
+
     def admits(self, person: people.Person) -> bool:
         return person.role in ("owner", "member") or (not person.role and person.id in self._settings.allowed_users)
 

@@ -40,9 +40,7 @@ class Intake:
         return await self._db.write(inbox.accept, await self._commands_for(incoming), requester, incoming, limit)
 
     async def admitted(self) -> frozenset[int]:
-        access, known = self._services.access, await self._db.read(people.everyone)
-        removed = {person.id for person in known if not access.admits(person)}
-        return frozenset({*self._services.settings.allowed_users, *(person.id for person in known)} - removed)
+        return frozenset(person.id for person in await self._services.access.admitted())
 
     async def tap(self, tap: Tap) -> str:
         requester = await self._services.access.requester(tap.user, tap.conversation_id, tap.locale)

@@ -198,6 +198,11 @@ class Receiver(Protocol):
         """A group has become a supergroup, under a new id."""
 
 
+def run_of(key: str) -> str:
+    """The id of the run whose step has this key."""
+    return key.partition("#")[0]
+
+
 def answer_key(run_id: str) -> str:
     """Names a run's answer: its preview, its post and its row in the history."""
     return f"{run_id}:answer"

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, bindparam, func, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, func, select, update
 
 from bot.core.chat import ConversationId
 from bot.core.codec import dump, load
@@ -113,16 +113,14 @@ def add(
 
 def rows_of(db: Connection, conversation_id: ConversationId, message_id: int) -> list[tuple[HistoryEntry, str]]:
     """The rows that came from one chat message, oldest first, each with what was typed."""
-    here = history.c.chat == conversation_id.chat, history.c.topic == conversation_id.topic
     query = select(func.coalesce(history.c.typed, history.c.text), *_ENTRY).order_by(history.c.seq)
-    rows = db.execute(query.where(*here, history.c.message_id == message_id))
+    rows = db.execute(query.where(_from_message(conversation_id, message_id)))
     return [(HistoryEntry(*entry), typed) for typed, *entry in rows]
 
 
 def keys_of(db: Connection, conversation_id: ConversationId, message_id: int) -> list[str]:
     """The keys of those rows. Each begins with the id of the turn that heard the message."""
-    here = history.c.chat == conversation_id.chat, history.c.topic == conversation_id.topic
-    return list(db.scalars(select(history.c.key).where(*here, history.c.message_id == message_id)))
+    return list(db.scalars(select(history.c.key).where(_from_message(conversation_id, message_id))))
 
 
 def rewrite(db: Connection, seq: int, text: str, messages: Sequence[Message], original: Original) -> None:
@@ -185,6 +183,11 @@ def move_chat(db: Connection, old: int, new: int) -> None:
             taken = table.c.chat.primary_key and db.scalar(select(table.c.chat).where(table.c.chat == new))
             if not taken:
                 db.execute(update(table).where(table.c.chat == old).values(chat=new))
+
+
+def _from_message(conversation_id: ConversationId, message_id: int) -> ColumnElement[bool]:
+    here = (history.c.chat == conversation_id.chat) & (history.c.topic == conversation_id.topic)
+    return here & (history.c.message_id == message_id)
 
 
 def _content(text: str, messages: Sequence[Message], original: Original | None) -> dict[str, object]:

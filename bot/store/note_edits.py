@@ -7,7 +7,7 @@ from typing import Literal
 
 from sqlalchemy import Connection, delete, func, select, update
 
-from bot.core.chat import Requester
+from bot.core.chat import Requester, run_of
 from bot.store.database import upsert
 from bot.store.schema import effects
 from bot.store.schema import note_edits as edits
@@ -104,7 +104,7 @@ def claim_undo(db: Connection, requester: Requester, undo: str) -> Edit | None:
 
 def left_to_undo(db: Connection, undo: str) -> int:
     """How many writes can still be taken back of the run whose write this undo has had."""
-    run = (db.scalar(select(edits.c.key).where(edits.c.undo == undo)) or "").partition("#")[0]
+    run = run_of(db.scalar(select(edits.c.key).where(edits.c.undo == undo)) or "")
     waiting = edits.c.state == "undoable", edits.c.undo.is_(None), edits.c.key.startswith(f"{run}#", autoescape=True)
     return db.scalar(select(func.count()).where(*waiting)) or 0
 

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, fields
 
 from sqlalchemy import Connection, bindparam, delete, or_, select, update
 
+from bot.core.chat import run_of
 from bot.store.database import insert_new, upsert
 from bot.store.runs import UNFINISHED
 from bot.store.schema import baselines, ledger, note_edits, note_mends, routines, runs
@@ -141,7 +142,7 @@ def own_edits(db: Connection, key: str, paths: Collection[str]) -> list[OwnEdit]
         *db.execute(writes.where(note_edits.c.path.in_(paths))),
         *db.execute(mends.where(note_mends.c.path.in_(paths))),
     ]
-    run_of = {row.key: row.key.partition("#")[0] for row in rows}
-    in_its_trees = select(ledger.c.run).where(ledger.c.run.in_(set(run_of.values())), ledger.c.tree.startswith(key))
+    writers = {run_of(row.key) for row in rows}
+    in_its_trees = select(ledger.c.run).where(ledger.c.run.in_(writers), ledger.c.tree.startswith(key))
     own = set(db.scalars(in_its_trees))
-    return [OwnEdit(*row[2:]) for row in sorted(rows, key=lambda row: -row.seq) if run_of[row.key] in own]
+    return [OwnEdit(*row[2:]) for row in sorted(rows, key=lambda row: -row.seq) if run_of(row.key) in own]

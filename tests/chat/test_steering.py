@@ -30,7 +30,7 @@ def begin(bot, text, *where, **extra):
 
 def stored(bot):
     """Wait until Kala has confirmed every update."""
-    eventually(lambda: not bot.tg.call("getWebhookInfo", {})["pending_update_count"])
+    eventually(lambda: not bot.tg.unconfirmed)
 
 
 def shown(bot, chat=OWNER):

@@ -13,7 +13,6 @@ from bot.core.errors import KalaError
 from bot.core.markup import code, plain
 from bot.locale import joined, msg
 from bot.store import history, people, runs
-from bot.store.people import Person
 
 INVITATION_SECONDS = 86_400
 USAGE = "`/people invite`, `/people add|remove ID`, `/people grant|revoke ID TOOLSET`"
@@ -39,9 +38,7 @@ async def manage_people(ctx: Context, argument: str) -> Answer:
 
 
 async def _listed(ctx: Context) -> Post:
-    known = {id: Person(id) for id in ctx.services.settings.allowed_users}
-    known |= {person.id: person for person in await ctx.db.read(people.everyone)}
-    others = [each for each in known.values() if ctx.services.access.admits(each) and each.id != ctx.requester.user]
+    others = [each for each in await ctx.services.access.admitted() if each.id != ctx.requester.user]
     lines = [f"{code(str(each.id))} {plain(each.name)} {plain(', '.join(each.grants.splitlines()))}" for each in others]
     remove = ctx.tr("Remove")
     buttons = [

@@ -92,7 +92,7 @@ def remembered(kind: Kind, old: Items, new: Items) -> Items:
     return {id: Item("") if kind == "feed" else item for id, item in [*new.items(), *gone]}
 
 
-def diff(old: str, new: str, lead: int = CONTEXT_LINES) -> Iterator[str]:
+def diff(old: str, new: str, lead: int) -> Iterator[str]:
     """The lines that differ, with a few around them, which often name what a figure belongs to."""
     before, after = _lines(old), _lines(new)
     start = max(0, _shared(before, after) - lead)
